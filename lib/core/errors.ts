@@ -1,0 +1,20 @@
+/** A fault in what the user gave us. It is shown as its message alone, never with a stack. */
+export class InputError extends Error {
+  override readonly name: string = 'InputError';
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Something wrong with one file or line, which did not stop the rest from opening. */
+export interface Problem {
+  code: 'line.invalid' | 'file.unreadable' | 'file.note';
+  file: string;
+  line?: number;
+  message: string;
+}
+
+export function describeProblem({ file, line, message }: Problem): string {
+  return line === undefined ? `${file}: ${message}` : `${file}, line ${line}: ${message}`;
+}

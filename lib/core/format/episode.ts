@@ -1,0 +1,59 @@
+import { z } from 'zod';
+import { eventChangeSchema, targetRowSchema } from './change';
+import { finishSchema } from './task';
+import { integer, jsonValue, key } from './values';
+
+export const AGENT = 'agent';
+
+export const OUTCOMES = [
+  'applied',
+  'read',
+  'replayed',
+  'conflict',
+  'rejected',
+  'not_found',
+  'key_reused',
+  'invalid',
+  'error',
+] as const;
+export type Outcome = (typeof OUTCOMES)[number];
+
+export function isOutcome(word: string): word is Outcome {
+  return (OUTCOMES as readonly string[]).includes(word);
+}
+
+export const episodeSchema = z.looseObject({
+  episode_id: z.string().min(1, 'must not be empty'),
+  task_id: z.string().nullish(),
+  agent: z.string().nullish(),
+  outcome: finishSchema.nullish(),
+  /** The verdict that the environment recorded. */
+  passed: z.boolean().nullish(),
+  end_rows: z.array(targetRowSchema).nullish(),
+  usage: z.looseObject({ tokens: z.number().nullish(), cost_usd: z.number().nullish() }).nullish(),
+});
+export type Episode = z.infer<typeof episodeSchema>;
+
+export const eventSchema = z.looseObject({
+  episode_id: z.string().min(1, 'must not be empty'),
+  seq: z.int(),
+  step: z.int().nullish(),
+  action_id: z.string().nullish(),
+  type: z.enum(['call', 'scheduled', 'message']),
+  actor: z.string().default(AGENT),
+  tool: z.string().nullish(),
+  args: jsonValue.optional(),
+  /** One of `OUTCOMES`, or another tool's word that the mapping does not translate. */
+  outcome: z.string().nullish(),
+  reason_code: z.string().nullish(),
+  /** The record that the event concerns, where no tool contract says so. */
+  record: z.looseObject({ table: z.string(), key }).optional(),
+  previous_version: integer.nullish(),
+  resulting_version: integer.nullish(),
+  changes: z.array(eventChangeSchema).default([]),
+  result: jsonValue.optional(),
+  dropped: z.boolean().nullish(),
+  text: z.string().nullish(),
+  at: z.string().nullish(),
+});
+export type EpisodeEvent = z.infer<typeof eventSchema>;

@@ -1,0 +1,108 @@
+import { compareText, own } from '../collections';
+
+/** JSON with exact integers: those that a double cannot hold are `bigint`, all others `number`. */
+export type Json = null | boolean | number | bigint | string | Json[] | JsonObject;
+export interface JsonObject {
+  [name: string]: Json;
+}
+
+export function isJsonObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function isInteger(value: unknown): value is number | bigint {
+  return typeof value === 'bigint' || Number.isSafeInteger(value);
+}
+
+/** The one representation of an integer, so that `===` compares them. */
+export function exactInteger(value: string | bigint): number | bigint {
+  const near = Number(value);
+  return Number.isSafeInteger(near) ? near : BigInt(value);
+}
+
+/** Follows a dotted path such as `meta.run_id`. A member whose own name has the dot wins. */
+export function memberAt(value: Json | undefined, path: string): Json | undefined {
+  if (!isJsonObject(value)) return undefined;
+  const direct = own(value, path);
+  const dot = path.indexOf('.');
+  if (direct !== undefined || dot < 0) return direct;
+  return memberAt(own(value, path.slice(0, dot)), path.slice(dot + 1));
+}
+
+interface StringifyOptions {
+  indent?: number;
+  sortKeys?: boolean;
+  /** Separators as Python's `json.dumps` writes them: `", "` and `": "`. */
+  spaced?: boolean;
+}
+
+/** Like `JSON.stringify`, but writes `bigint` as digits and keeps NaN and Infinity. */
+export function stringifyJson(value: unknown, options: StringifyOptions = {}): string {
+  const { indent = 0, sortKeys = false, spaced = false } = options;
+  const colon = indent > 0 || spaced ? ': ' : ':';
+
+  function wrap(open: string, parts: string[], close: string, margin: string): string {
+    if (indent === 0 || parts.length === 0) return open + parts.join(spaced ? ', ' : ',') + close;
+    const inner = margin + ' '.repeat(indent);
+    return `${open}\n${inner}${parts.join(`,\n${inner}`)}\n${margin}${close}`;
+  }
+
+  function write(item: unknown, margin: string): string {
+    if (typeof item === 'bigint' || typeof item === 'number') return String(item);
+    if (item === undefined || item === null) return 'null';
+    if (typeof item !== 'object') return JSON.stringify(item);
+    const inner = margin + ' '.repeat(indent);
+    if (Array.isArray(item)) {
+      const elements = item.map((element) => write(element, inner));
+      return wrap('[', elements, ']', margin);
+    }
+    const entries = Object.entries(item).filter(([, member]) => member !== undefined);
+    if (sortKeys) entries.sort(([left], [right]) => compareText(left, right));
+    const members = entries.map(
+      ([name, member]) => JSON.stringify(name) + colon + write(member, inner),
+    );
+    return wrap('{', members, '}', margin);
+  }
+
+  return write(value, '');
+}
+
+/** The text of a JSON file as Waybill writes it. */
+export function jsonFileText(value: unknown): string {
+  return `${stringifyJson(value, { indent: 2 })}\n`;
+}
+
+export function jsonLinesText(values: readonly unknown[]): string {
+  return values.map((value) => `${stringifyJson(value)}\n`).join('');
+}
+
+/** Deep equality, whatever the order of members. NaN equals NaN. */
+export function jsonEqual(left: Json | undefined, right: Json | undefined): boolean {
+  if (left === right || Object.is(left, right)) return true;
+  if (Array.isArray(left) && Array.isArray(right)) {
+    return (
+      left.length === right.length && left.every((item, index) => jsonEqual(item, right[index]))
+    );
+  }
+  if (!isJsonObject(left) || !isJsonObject(right)) return false;
+  const names = Object.keys(left);
+  return (
+    names.length === Object.keys(right).length &&
+    names.every((name) => jsonEqual(left[name], own(right, name)))
+  );
+}
+
+/** Calls `visit` with every scalar in a value, and the name of the member that holds it. */
+export function visitScalars(
+  value: Json,
+  visit: (scalar: Exclude<Json, Json[] | JsonObject>, name: string) => void,
+  name = '',
+): void {
+  if (Array.isArray(value)) {
+    for (const item of value) visitScalars(item, visit, name);
+  } else if (isJsonObject(value)) {
+    for (const [member, item] of Object.entries(value)) visitScalars(item, visit, member);
+  } else {
+    visit(value, name);
+  }
+}

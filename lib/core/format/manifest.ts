@@ -1,0 +1,51 @@
+import canonicalize from 'canonicalize';
+import { z } from 'zod';
+import { sha256Hex, utf8 } from '../bytes';
+import { omit } from '../collections';
+import { stringifyJson, type JsonObject } from './json';
+import { namedMap } from './values';
+
+export const FORMAT = 'waybill/1';
+export const MANIFEST_PATH = 'manifest.json';
+export const SIGNATURE_PATH = 'manifest.json.sig';
+export const ORIGINAL_MANIFEST_PATH = 'manifest.original.json';
+
+export const FILE_KINDS = [
+  'table',
+  'tasks',
+  'policy',
+  'tools',
+  'episodes',
+  'events',
+  'handoffs',
+  'waivers',
+  'spec',
+  'other',
+] as const;
+export type FileKind = (typeof FILE_KINDS)[number];
+
+export const tableSpecSchema = z.looseObject({
+  key: z.union([z.string(), z.array(z.string())], 'must be a column or a list of them').nullish(),
+  version: z.string().nullish(),
+  links: namedMap(z.string()).optional(),
+  hidden: z.union([z.boolean(), z.array(z.string())], 'must be true or a list').optional(),
+});
+export type TableSpec = z.infer<typeof tableSpecSchema>;
+
+export function keyColumns(spec: TableSpec | undefined): string[] {
+  return [spec?.key ?? []].flat();
+}
+
+export const invariantSchema = z.looseObject({
+  id: z.string(),
+  description: z.string().optional(),
+  sql: z.string(),
+});
+export type Invariant = z.infer<typeof invariantSchema>;
+
+export async function releaseIdOf(manifest: JsonObject): Promise<string> {
+  // RFC 8785 reads every number as a double, so long integers are rounded here, as it requires.
+  const asDoubles: unknown = JSON.parse(stringifyJson(omit(manifest, ['release_id'])));
+  const digest = await sha256Hex([utf8(canonicalize(asDoubles) ?? '')]);
+  return `r-${digest.slice(0, 16)}`;
+}

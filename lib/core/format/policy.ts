@@ -1,0 +1,96 @@
+import { LineCounter, parseDocument, type Document } from 'yaml';
+import { z } from 'zod';
+import { messageOf } from '../errors';
+import { exactInteger, type JsonObject } from './json';
+import { describeIssue, integer, jsonObject, shapeIssues } from './values';
+
+const name = z.union([z.string(), integer.transform(String)], 'must be text');
+
+const frontMatterSchema = z.looseObject({
+  id: name.nullish(),
+  title: name.nullish(),
+  team: name.nullish(),
+  rules: jsonObject.nullish(),
+  overrides: z.union([z.array(name), name.transform((id) => [id])]).nullish(),
+});
+type FrontMatter = z.infer<typeof frontMatterSchema>;
+
+export interface PolicyIssue {
+  line: number;
+  message: string;
+}
+
+export interface Policy {
+  id: string;
+  path: string;
+  title: string;
+  team: string | null;
+  rules: JsonObject;
+  overrides: string[];
+  /** The Markdown below the front matter. */
+  body: string;
+  /** The whole file. */
+  text: string;
+  /** What is wrong with the front matter. While there is any, the policy has no rules. */
+  issues: PolicyIssue[];
+}
+
+const FRONT_MATTER = /^---[ \t]*\r?\n((?:.*\r?\n)*?)(?:---|\.\.\.)[ \t]*(?:\r?\n|$)/;
+
+export function parsePolicy(path: string, text: string): Policy {
+  const match = FRONT_MATTER.exec(text);
+  const body = text.slice(match?.[0].length ?? 0);
+  const { fields, issues } = match ? readFrontMatter(match[1] ?? '') : withoutFrontMatter(text);
+  const id = fields.id ?? path.replace(/^.*\//, '').replace(/\.(md|markdown|txt)$/i, '');
+  return {
+    id,
+    path,
+    title: fields.title ?? /^#{1,3}[ \t]+(.+)/m.exec(body)?.[1]?.trim() ?? id,
+    team: fields.team ?? null,
+    rules: fields.rules ?? {},
+    overrides: fields.overrides ?? [],
+    body,
+    text,
+    issues,
+  };
+}
+
+interface FrontMatterReading {
+  fields: FrontMatter;
+  issues: PolicyIssue[];
+}
+
+function withoutFrontMatter(text: string): FrontMatterReading {
+  const isUnclosed = /^---[ \t]*\r?\n\w+:/.test(text);
+  const issues = isUnclosed ? [{ line: 1, message: 'the front matter has no closing ---' }] : [];
+  return { fields: {}, issues };
+}
+
+function readFrontMatter(yaml: string): FrontMatterReading {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(yaml, { intAsBigInt: true, prettyErrors: false, lineCounter });
+  // The opening --- is line 1.
+  const lineAt = (offset: number): number => lineCounter.linePos(offset).line + 1;
+
+  if (document.errors.length > 0) {
+    const issues = document.errors.map(({ pos, message }) => ({ line: lineAt(pos[0]), message }));
+    return { fields: {}, issues };
+  }
+  try {
+    const result = frontMatterSchema.safeParse(plainValue(document));
+    if (result.success) return { fields: result.data, issues: [] };
+    const issues = shapeIssues(result.error.issues).map((issue) => {
+      const node = document.getIn(issue.path, true) as { range?: number[] } | undefined;
+      return { line: lineAt(node?.range?.[0] ?? 0), message: describeIssue(issue) };
+    });
+    return { fields: {}, issues };
+  } catch (error) {
+    return { fields: {}, issues: [{ line: 1, message: messageOf(error) }] };
+  }
+}
+
+function plainValue(document: Document): unknown {
+  const reviver = (_name: unknown, value: unknown): unknown =>
+    typeof value === 'bigint' ? exactInteger(value) : value;
+  return document.toJS({ reviver }) ?? {};
+}

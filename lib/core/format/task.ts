@@ -1,0 +1,79 @@
+import { z } from 'zod';
+import { changeSchema, expectedChangeSchema } from './change';
+import { jsonObject } from './values';
+
+export const BASE_SNAPSHOT = 'base';
+
+/** How an agent says that it ended an episode. */
+export const finishSchema = z.looseObject({
+  outcome: z.string(),
+  reason_code: z.string().nullish(),
+});
+export type Finish = z.infer<typeof finishSchema>;
+
+const stateDiffSchema = z.looseObject({
+  changes: z.array(expectedChangeSchema).default([]),
+  ignore: z.array(z.string()).optional().describe('Tables, or table.column, not to compare.'),
+  unordered: z.array(z.string()).optional().describe('table.column lists whose order is free.'),
+});
+export type StateDiff = z.infer<typeof stateDiffSchema>;
+
+const expectedStateSchema = z
+  .union([stateDiffSchema, z.string()], 'must be {"changes": […]} or the path of a JSONL file')
+  .describe('The changes that must have happened, or the path of a JSONL file of target rows.');
+export type ExpectedState = z.infer<typeof expectedStateSchema>;
+
+const allowedOutcomeSchema = z.looseObject({
+  outcome: z.string(),
+  reason_codes: z.array(z.string()).optional(),
+  expected_state: expectedStateSchema.optional(),
+});
+export type AllowedOutcome = z.infer<typeof allowedOutcomeSchema>;
+
+const scheduledEventSchema = z.looseObject({
+  step: z.int().min(1).describe('Fires just before this call by the agent, counted from 1.'),
+  actor: z.string().optional(),
+  tool: z.string().optional().describe('Count only the calls of this tool.'),
+  changes: z.array(changeSchema).optional(),
+  fault: z.enum(['drop_response']).optional(),
+});
+export type ScheduledEvent = z.infer<typeof scheduledEventSchema>;
+
+export const callSchema = z.looseObject({
+  tool: z.string(),
+  args: jsonObject.default({}),
+});
+export type Call = z.infer<typeof callSchema>;
+
+export const taskSchema = z.looseObject({
+  task_id: z.string().min(1, 'must not be empty'),
+  instruction: z.string().describe('What the agent is told.'),
+  seed_snapshot: z.string().default(BASE_SNAPSHOT).describe('The state that the task starts from.'),
+  policies: z.array(z.string()).default([]).describe('Ids of the policies that apply.'),
+  tags: z.array(z.string()).default([]),
+  now: z.string().optional().describe('The time that expressions see, in ISO 8601.'),
+  forbidden: z
+    .array(z.looseObject({ tool: z.string().optional(), outcome: z.string().optional() }))
+    .optional()
+    .describe('Calls that fail the episode, by tool, outcome or both.'),
+  events: z.array(scheduledEventSchema).default([]).describe('What happens during the episode.'),
+  expected_state: expectedStateSchema.optional(),
+  allowed_outcomes: z
+    .array(z.union([z.string(), allowedOutcomeSchema], 'must be a name or {"outcome": …}'))
+    .default([]),
+  reference: z
+    .looseObject({ calls: z.array(callSchema).default([]), outcome: finishSchema.optional() })
+    .optional()
+    .describe('A known-good solution.'),
+  communicate_info: z
+    .array(z.string())
+    .optional()
+    .describe('Facts that the agent must tell the user.'),
+});
+export type Task = z.infer<typeof taskSchema>;
+
+export function allowedOutcomes(task: Task): AllowedOutcome[] {
+  return task.allowed_outcomes.map((entry) =>
+    typeof entry === 'string' ? { outcome: entry } : entry,
+  );
+}

@@ -1,0 +1,6 @@
+export const MAX_LINE_BYTES = 64 * 1024 * 1024;
+export const MAX_JSON_DEPTH = 200;
+export const MAX_FILES = 100_000;
+export const MAX_ZIP_EXPANSION = 1_000;
+/** DuckDB-WASM addresses 4 GB, and needs room to sort and join beside the data. */
+export const MAX_BROWSER_BYTES = 2.5 * 1000 ** 3;

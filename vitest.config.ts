@@ -1,0 +1,12 @@
+import { fileURLToPath } from 'node:url';
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  resolve: { alias: { '@': fileURLToPath(new URL('.', import.meta.url)) } },
+  test: {
+    include: ['{lib,components,test}/**/*.test.ts'],
+    // Only a guard against hangs: no test asserts on time.
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+  },
+});
