@@ -1,0 +1,126 @@
+import { type Bytes, concatBytes, equalBytes, utf8 } from '../bytes';
+import { armour, unarmour } from './armour';
+import {
+  describeKeyType,
+  ED25519,
+  pointOf,
+  type PublicKey,
+  publicKeyFromBlob,
+  type SigningKey,
+} from './keys';
+import { digest, signEd25519, verifyEd25519 } from './web-crypto';
+import { EncodingError, WireReader, wireStrings, wireUint32 } from './wire';
+
+/** Keeps a signature that the same key made for another purpose from passing as a release's. */
+export const NAMESPACE = 'waybill';
+
+const LABEL = 'SSH SIGNATURE';
+const MAGIC = utf8('SSHSIG');
+const VERSION = 1;
+const RESERVED = '';
+const SIGNATURE_BYTES = 64;
+const HASHES = { sha256: 'SHA-256', sha512: 'SHA-512' } as const;
+const SIGNING_HASH = 'sha512';
+
+type HashName = keyof typeof HASHES;
+
+/** On a failure, `publicKey` is only the key that the file claims. */
+export type SignatureCheck =
+  { valid: true; publicKey: PublicKey } | { valid: false; reason: string; publicKey?: PublicKey };
+
+interface Envelope {
+  publicKey: PublicKey;
+  namespace: string;
+  hash: string;
+  signature: Bytes;
+}
+
+/** Byte for byte what `ssh-keygen -Y sign -n waybill` writes. */
+export async function signBytes(key: SigningKey, message: Bytes): Promise<string> {
+  const signature = await signEd25519(key.seed, await signedData(SIGNING_HASH, message));
+  const fields = wireStrings(
+    key.publicKey.blob,
+    NAMESPACE,
+    RESERVED,
+    SIGNING_HASH,
+    wireStrings(ED25519, signature),
+  );
+  return armour(LABEL, concatBytes([MAGIC, wireUint32(VERSION), fields]));
+}
+
+/**
+ * Says whether the key inside the signature signed `message`, not whether that key is trusted.
+ * Bad input never throws. Missing WebCrypto does, since that says nothing about the signature.
+ */
+export async function checkSignature(armoured: string, message: Bytes): Promise<SignatureCheck> {
+  try {
+    const envelope = readEnvelope(unarmour(LABEL, armoured));
+    const { publicKey } = envelope;
+    const reason = await findFault(envelope, message);
+    return reason === undefined ? { valid: true, publicKey } : { valid: false, reason, publicKey };
+  } catch (error) {
+    if (!(error instanceof EncodingError)) throw error;
+    return { valid: false, reason: `The signature file is damaged: ${error.message}.` };
+  }
+}
+
+async function findFault(envelope: Envelope, message: Bytes): Promise<string | undefined> {
+  const { publicKey, namespace, hash } = envelope;
+  if (publicKey.type !== ED25519) {
+    return `The signature was made with ${describeKeyType(publicKey.type)}. Waybill checks only plain Ed25519 keys.`;
+  }
+  if (namespace !== NAMESPACE) {
+    return `The signature is for the namespace ${quoteName(namespace)}, not "${NAMESPACE}". Sign again with -n ${NAMESPACE}.`;
+  }
+  if (!isHashName(hash)) {
+    return `The signature uses the hash ${quoteName(hash)}, not sha256 or sha512.`;
+  }
+
+  const signature = readEd25519Signature(envelope.signature);
+  if (!(await verifyEd25519(pointOf(publicKey), signature, await signedData(hash, message)))) {
+    return 'The signature is not over these bytes: the manifest or the signature changed after signing.';
+  }
+  return undefined;
+}
+
+function readEnvelope(bytes: Bytes): Envelope {
+  const reader = new WireReader(bytes);
+  if (!equalBytes(reader.raw(MAGIC.length), MAGIC)) {
+    throw new EncodingError('it is not an SSH signature');
+  }
+  const version = reader.uint32();
+  if (version !== VERSION) throw new EncodingError(`its version is ${version}, not ${VERSION}`);
+
+  const publicKey = publicKeyFromBlob(reader.bytes());
+  const namespace = reader.text();
+  reader.bytes(); // Reserved: OpenSSH ignores what it holds.
+  const hash = reader.text();
+  const signature = reader.bytes();
+  reader.expectEnd();
+  return { publicKey, namespace, hash, signature };
+}
+
+function readEd25519Signature(bytes: Bytes): Bytes {
+  const reader = new WireReader(bytes);
+  const type = reader.text();
+  const signature = reader.bytes();
+  reader.expectEnd();
+  if (type !== ED25519 || signature.length !== SIGNATURE_BYTES) {
+    throw new EncodingError('it does not hold an Ed25519 signature');
+  }
+  return signature;
+}
+
+async function signedData(hash: HashName, message: Bytes): Promise<Bytes> {
+  const hashed = await digest(HASHES[hash], message);
+  return concatBytes([MAGIC, wireStrings(NAMESPACE, RESERVED, hash, hashed)]);
+}
+
+function isHashName(name: string): name is HashName {
+  return Object.hasOwn(HASHES, name);
+}
+
+/** These names come from an unverified file and end up on a terminal. */
+function quoteName(name: string): string {
+  return `"${name.slice(0, 64).replace(/[^ -~]/g, '?')}"`;
+}
