@@ -1,0 +1,146 @@
+import { compareText, groupBy, setOwn, unique } from '../../collections';
+import type { Problem } from '../../errors';
+import { memoryFile, type FileSource, type SourceFile } from '../../files/source';
+import type { EpisodeEvent } from '../../format/episode';
+import { jsonFileText, jsonLinesText } from '../../format/json';
+import type { TableSpec } from '../../format/manifest';
+import type { Task } from '../../format/task';
+import { toolWrites } from '../../format/tool';
+import { readDomain, type Domain } from './domain';
+import { domainTasks } from './domain-tasks';
+import { convertSimulations } from './episodes';
+import type { Simulation } from './results';
+import { keyTables, withColumns, type Table } from './tables';
+import { declareTools, type ToolUse } from './tools';
+import { isFailed } from './transcript';
+
+export { isTauDomain } from './detect';
+
+export interface TauOptions {
+  /** Whether a tool writes, by name. It replaces the guess. */
+  writes?: Record<string, boolean>;
+  onProgress?: (label: string) => void;
+}
+
+export interface TauConversion {
+  /** The release's files. There is no manifest: the exporter writes it. */
+  source: FileSource;
+  /** Each table's `key`; its `columns` if it has no rows; its `notes` if it came with any. */
+  tables: Record<string, TableSpec>;
+  /** These name the domain's own files. */
+  problems: Problem[];
+}
+
+/** Converts a tau2-bench domain, and the results files in it, to a release. */
+export async function convertTau(
+  source: FileSource,
+  options: TauOptions = {},
+): Promise<TauConversion> {
+  const domain = await readDomain(source, options.onProgress);
+
+  options.onProgress?.('Converting tasks and episodes');
+  const { tasks, policies } = domainTasks(domain);
+  const simulations = domain.results.flatMap((results) => results.simulations);
+  const uses = toolUses(tasks, simulations);
+  const definitions = domain.results.flatMap((results) => Object.entries(results.toolDefinitions));
+  const tools = declareTools(uses, Object.fromEntries(definitions), options.writes);
+  const tables = keyTables(
+    domain.tables,
+    uses.map(({ args }) => args),
+  );
+  const writingTools = new Set(tools.filter(toolWrites).map(({ name }) => name));
+  const { episodes, events } = convertSimulations(simulations, tables, writingTools);
+
+  options.onProgress?.('Writing the release');
+  const state = writeTables(tables, events);
+  const files = [
+    ...state.files,
+    ...policies.map(({ file }) => file),
+    ...linesFile('tasks.jsonl', tasks),
+    ...linesFile('episodes.jsonl', episodes),
+    ...linesFile('events.jsonl', events),
+    ...(tools.length > 0 ? [memoryFile('tools.json', jsonFileText(tools))] : []),
+    ...source.files.filter(({ path }) => domain.unconverted.has(path)).map(carried),
+  ].sort((left, right) => compareText(left.path, right.path));
+
+  return {
+    source: { name: source.name, files, skipped: source.skipped },
+    tables: state.specs,
+    problems: [...domain.problems, ...resultsNotes(domain)],
+  };
+}
+
+function toolUses(tasks: readonly Task[], simulations: readonly Simulation[]): ToolUse[] {
+  const referenced = tasks
+    .flatMap((task) => task.reference?.calls ?? [])
+    .map(({ tool, args, requestor }) => ({
+      tool,
+      args,
+      byUser: requestor === 'user',
+      failed: false,
+    }));
+  const called = simulations
+    .flatMap(({ turns }) => turns)
+    .filter((turn) => turn.type === 'call')
+    .map((call) => ({
+      tool: call.tool,
+      args: call.args,
+      byUser: call.actor === 'user',
+      failed: isFailed(call),
+    }));
+  return [...referenced, ...called];
+}
+
+function writeTables(
+  tables: readonly Table[],
+  events: readonly EpisodeEvent[],
+): { files: SourceFile[]; specs: Record<string, TableSpec> } {
+  const changes = groupBy(
+    events.flatMap((event) => event.changes),
+    (change) => change.table,
+  );
+  const specs: Record<string, TableSpec> = {};
+  const files = tables.map(({ name, key, rows, notes }) => {
+    // A change can only be replayed over a table that has its columns.
+    const written = unique((changes.get(name) ?? []).flatMap(({ set }) => Object.keys(set)));
+    setOwn(specs, name, {
+      key,
+      ...(rows.length === 0 && { columns: [key, ...written] }),
+      ...(notes !== undefined && { notes }),
+    });
+    return memoryFile(`state/${name}.jsonl`, jsonLinesText(withColumns(rows, written)));
+  });
+  return { files, specs };
+}
+
+function linesFile(path: string, lines: readonly unknown[]): SourceFile[] {
+  return lines.length === 0 ? [] : [memoryFile(path, jsonLinesText(lines))];
+}
+
+function carried(file: SourceFile): SourceFile {
+  return {
+    path: `source/${file.path}`,
+    size: file.size,
+    handle: file.handle,
+    chunks: () => file.chunks(),
+    slice: (start, end) => file.slice(start, end),
+  };
+}
+
+/** Cases where the episodes convert, but would mislead without a word. */
+function resultsNotes({ results, tables }: Domain): Problem[] {
+  const first = results.find(({ domain }) => domain !== undefined);
+  return results.flatMap(({ path, domain }) => {
+    const messages: string[] = [];
+    if (tables.length === 0) {
+      messages.push('there are no tables beside it, so its episodes show no changes. Add db.json');
+    }
+    if (first?.domain !== undefined && domain !== undefined && domain !== first.domain) {
+      messages.push(
+        `it ran on the domain "${domain}", but ${first.path} on "${first.domain}". ` +
+          'Import each domain by itself, or episodes may be matched with the wrong tasks',
+      );
+    }
+    return messages.map((message): Problem => ({ code: 'file.note', file: path, message }));
+  });
+}

@@ -1,0 +1,70 @@
+import { omit, own } from '../../collections';
+import type { EventChange } from '../../format/change';
+import { jsonEqual, type JsonObject } from '../../format/json';
+import { rowId } from '../../format/values';
+import type { RecordFinder, ReturnedRow, RowRef } from './records';
+
+interface RowState {
+  values: JsonObject;
+  version: number;
+  wasRead: boolean;
+}
+
+/** What one episode's log has shown of each row so far, over the snapshot. */
+export class EpisodeRows {
+  private readonly seen = new Map<string, RowState>();
+
+  constructor(private readonly finder: RecordFinder) {}
+
+  /** Undefined for a row that is neither in the snapshot nor in the log. */
+  version(row: RowRef): number | undefined {
+    return this.stateOf(row)?.version;
+  }
+
+  /**
+   * A read outranks the snapshot, which may not be quite the database that the episode ran on,
+   * and misses side effects. Otherwise the next write would be blamed for those differences.
+   */
+  read(row: ReturnedRow): void {
+    const before = this.stateOf(row);
+    this.seen.set(rowId(row.table, row.key), {
+      values: { ...before?.values, ...row.values },
+      version: before?.version ?? 1,
+      wasRead: true,
+    });
+  }
+
+  write(row: ReturnedRow): EventChange {
+    const before = this.stateOf(row);
+    const differing = Object.entries(omit(row.values, [row.keyColumn])).filter(
+      ([column, value]) => !jsonEqual(value, own(before?.values, column) ?? null),
+    );
+    const version = (before?.version ?? 0) + 1;
+    this.seen.set(rowId(row.table, row.key), {
+      values: { ...before?.values, ...row.values },
+      version,
+      wasRead: before?.wasRead ?? false,
+    });
+
+    const from = Object.fromEntries(
+      differing.map(([column]) => [column, own(before?.values, column) ?? null]),
+    );
+    return {
+      table: row.table,
+      key: row.key,
+      op: before ? 'update' : 'insert',
+      set: Object.fromEntries(differing),
+      ...(before?.wasRead && { from }),
+      previous_version: before?.version ?? null,
+      resulting_version: version,
+      derived: true,
+    };
+  }
+
+  private stateOf(row: RowRef): RowState | undefined {
+    const seen = this.seen.get(rowId(row.table, row.key));
+    if (seen) return seen;
+    const values = this.finder.snapshotRow(row);
+    return values && { values, version: 1, wasRead: false };
+  }
+}

@@ -1,0 +1,171 @@
+import { omit, own, setOwn, unique } from '../../collections';
+import { isJsonObject, type Json, type JsonObject } from '../../format/json';
+import { isKeyPart } from '../../format/values';
+import { safeTableName, singular, UniqueNames } from './names';
+
+const ID_LIKE = /(^|_)(id|number|no|code|key)$/i;
+
+/** A table as the domain holds it, before it has a key. */
+export interface RawTable {
+  name: string;
+  rows: JsonObject[];
+  /** Each row's id, where the table is an object keyed by id. */
+  ids?: string[];
+  notes?: string;
+  /** The ids, or positions, of the entries that are not objects. */
+  leftOut: string[];
+}
+
+export interface Table {
+  name: string;
+  key: string;
+  rows: JsonObject[];
+  notes?: string;
+}
+
+/** Reads rows keyed by id or in a list, bare or wrapped as `{"data", "notes"}`. */
+export function readTable(name: string, value: Json): RawTable | undefined {
+  return readWrapped(name, value) ?? readRows(name, value);
+}
+
+function readWrapped(name: string, value: Json): RawTable | undefined {
+  if (!isJsonObject(value)) return undefined;
+  const { data = null, notes = null, ...others } = value;
+  if (Object.keys(others).length > 0) return undefined;
+  if (notes !== null && typeof notes !== 'string') return undefined;
+  const table = readRows(name, data);
+  return table && notes ? { ...table, notes } : table;
+}
+
+function readRows(name: string, value: Json): RawTable | undefined {
+  if (typeof value !== 'object' || value === null) return undefined;
+  const isList = Array.isArray(value);
+  const entries = isList
+    ? value.map((row, index) => [String(index + 1), row] as const)
+    : Object.entries(value);
+
+  const rows: JsonObject[] = [];
+  const ids: string[] = [];
+  const leftOut: string[] = [];
+  for (const [id, row] of entries) {
+    if (isJsonObject(row)) {
+      rows.push(row);
+      ids.push(id);
+    } else {
+      leftOut.push(id);
+    }
+  }
+  // Mostly plain values make a group of settings, not a table with some bad rows.
+  if (leftOut.length > rows.length) return undefined;
+  return { name, rows, leftOut, ...(!isList && { ids }) };
+}
+
+/** Names the tables and finds their keys. `calls` are tools' arguments, which show what ids are called. */
+export function keyTables(tables: readonly RawTable[], calls: readonly JsonObject[]): Table[] {
+  const names = new UniqueNames('_');
+  const idColumns = tables.map(({ name }) => idColumnOf(safeTableName(name)));
+  return tables.map(({ name: original, rows, ids, notes }) => {
+    const safe = safeTableName(original);
+    const keyed = ids ? keyById(safe, rows, ids, calls) : keyList(safe, rows, idColumns);
+    return { name: names.claim(safe), notes, ...keyed };
+  });
+}
+
+type Keyed = Pick<Table, 'key' | 'rows'>;
+
+function idColumnOf(table: string): string {
+  return `${singular(table)}_id`;
+}
+
+/** The columns, with the likeliest keys first. */
+function keyCandidates(table: string, rows: readonly JsonObject[]): string[] {
+  const columns = columnsOf(rows);
+  return unique([
+    ...[idColumnOf(table), 'id'].filter((name) => columns.includes(name)),
+    ...columns.filter((name) => ID_LIKE.test(name)),
+    ...columns,
+  ]);
+}
+
+function keyById(
+  table: string,
+  rows: JsonObject[],
+  ids: string[],
+  calls: readonly JsonObject[],
+): Keyed {
+  const candidates = keyCandidates(table, rows);
+  const holdsId = (column: string, index: number): boolean =>
+    keyText(own(rows[index], column)) === ids[index];
+
+  const key = candidates.find((column) => rows.every((_, index) => holdsId(column, index)));
+  if (key !== undefined) return { key, rows };
+
+  const wanted = nameInCalls(table, ids, calls) ?? idColumnOf(table);
+  // A column that some rows merely lack is filled in. One that says something else is left alone.
+  const isFree = rows.every(
+    (row, index) => (own(row, wanted) ?? null) === null || holdsId(wanted, index),
+  );
+  const added = isFree ? wanted : new UniqueNames('_', candidates).claim(`${singular(table)}_key`);
+  return withKey(added, rows, ids);
+}
+
+/** The argument that tools take this table's ids in, such as `flight_number` for `flights`. */
+function nameInCalls(
+  table: string,
+  ids: readonly string[],
+  calls: readonly JsonObject[],
+): string | undefined {
+  const known = new Set<Json>(ids);
+  const prefix = `${singular(table)}_`;
+  const names = calls
+    .flatMap((args) => Object.entries(args))
+    .filter(([name, value]) => name.startsWith(prefix) && known.has(value))
+    .map(([name]) => name);
+  return names.includes(idColumnOf(table)) ? idColumnOf(table) : names[0];
+}
+
+function keyList(table: string, rows: JsonObject[], idColumns: readonly string[]): Keyed {
+  const ownId = idColumnOf(table);
+  if (rows.length === 0) return { key: ownId, rows };
+
+  const candidates = keyCandidates(table, rows);
+  const first = Object.keys(rows[0] ?? {})[0];
+  const key = candidates.find((column) => {
+    // These are keys by name. If one repeats, the checks should say so.
+    if (column === ownId || column === 'id') return true;
+    // Another table's id is a link, even where no two rows share it.
+    if (idColumns.includes(column) || !(ID_LIKE.test(column) || column === first)) return false;
+    const values = new Set(rows.map((row) => keyText(own(row, column))));
+    return values.size === rows.length && !values.has(undefined);
+  });
+  if (key !== undefined) return { key, rows };
+
+  const positions = rows.map((_, index) => index + 1);
+  return withKey(new UniqueNames('_', candidates).claim('row_number'), rows, positions);
+}
+
+function withKey(key: string, rows: readonly JsonObject[], values: readonly Json[]): Keyed {
+  return {
+    key,
+    rows: rows.map((row, index) => ({ [key]: values[index] ?? null, ...omit(row, [key]) })),
+  };
+}
+
+/** A key as text, so that `7` and `"7"` are one. Undefined for a value that cannot be a key. */
+export function keyText(value: Json | undefined): string | undefined {
+  return isKeyPart(value) ? String(value) : undefined;
+}
+
+export function columnsOf(rows: readonly JsonObject[]): string[] {
+  return unique(rows.flatMap((row) => Object.keys(row)));
+}
+
+/** The rows, with null in each of these columns that no row has yet. */
+export function withColumns(rows: JsonObject[], columns: readonly string[]): JsonObject[] {
+  const present = new Set(columnsOf(rows));
+  const added: JsonObject = {};
+  for (const column of columns) {
+    if (!present.has(column)) setOwn(added, column, null);
+  }
+  return rows.map((row) => ({ ...row, ...added }));
+}
