@@ -5,6 +5,7 @@ export default defineConfig({
   resolve: { alias: { '@': fileURLToPath(new URL('.', import.meta.url)) } },
   test: {
     include: ['{lib,components,test}/**/*.test.ts'],
+    globalSetup: 'test/global-setup.ts',
     // Only a guard against hangs: no test asserts on time.
     testTimeout: 120_000,
     hookTimeout: 120_000,

@@ -29,6 +29,8 @@ export const tableSpecSchema = z.looseObject({
   version: z.string().nullish(),
   links: namedMap(z.string()).optional(),
   hidden: z.union([z.boolean(), z.array(z.string())], 'must be true or a list').optional(),
+  /** For an empty JSONL table, whose file cannot name its columns. */
+  columns: z.array(z.string()).optional(),
 });
 export type TableSpec = z.infer<typeof tableSpecSchema>;
 

@@ -41,7 +41,12 @@ export function parsePolicy(path: string, text: string): Policy {
   const match = FRONT_MATTER.exec(text);
   const body = text.slice(match?.[0].length ?? 0);
   const { fields, issues } = match ? readFrontMatter(match[1] ?? '') : withoutFrontMatter(text);
-  const id = fields.id ?? path.replace(/^.*\//, '').replace(/\.(md|markdown|txt)$/i, '');
+  const id =
+    fields.id ??
+    path
+      .replace(/^.*\//, '')
+      .replace(/\.(md|markdown|txt)$/i, '')
+      .normalize('NFC');
   return {
     id,
     path,

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { changeSchema, expectedChangeSchema } from './change';
+import { isJsonObject } from './json';
 import { jsonObject } from './values';
 
 export const BASE_SNAPSHOT = 'base';
@@ -11,11 +12,17 @@ export const finishSchema = z.looseObject({
 });
 export type Finish = z.infer<typeof finishSchema>;
 
-const stateDiffSchema = z.looseObject({
-  changes: z.array(expectedChangeSchema).default([]),
-  ignore: z.array(z.string()).optional().describe('Tables, or table.column, not to compare.'),
-  unordered: z.array(z.string()).optional().describe('table.column lists whose order is free.'),
-});
+const stateDiffSchema = z
+  .looseObject({
+    changes: z.array(expectedChangeSchema).default([]),
+    ignore: z.array(z.string()).optional().describe('Tables, or table.column, not to compare.'),
+    unordered: z.array(z.string()).optional().describe('table.column lists whose order is free.'),
+  })
+  .refine((diff) => diff.changes.length > 0 || !Object.values(diff).some(isJsonObject), {
+    // Otherwise a state written by table and key would be read as expecting nothing.
+    path: ['changes'],
+    message: 'is missing: list each change as {"table", "key", "set"}',
+  });
 export type StateDiff = z.infer<typeof stateDiffSchema>;
 
 const expectedStateSchema = z

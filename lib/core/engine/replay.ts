@@ -1,0 +1,73 @@
+import { own, setOwn } from '../collections';
+import type { EventChange } from '../format/change';
+import type { EpisodeEvent } from '../format/episode';
+import type { JsonObject } from '../format/json';
+import { keyColumns, type TableSpec } from '../format/manifest';
+import { rowId } from '../format/values';
+import { versionOfRow, type RecordRef } from '../tables/rows';
+
+export type Version = number | bigint;
+
+/** A row at one moment. Both are null where it does not exist. */
+export interface RowState {
+  row: JsonObject | null;
+  version: Version | null;
+}
+
+export interface ReplayedChange {
+  change: EventChange;
+  /** As the snapshot and the earlier changes left it, whatever the event claims. */
+  before: RowState;
+  after: RowState;
+}
+
+const ABSENT: RowState = { row: null, version: null };
+
+export function changedRecords(events: readonly EpisodeEvent[]): RecordRef[] {
+  return events.flatMap(({ changes }) => changes);
+}
+
+export function nextVersion(version: Version | null): Version {
+  return typeof version === 'bigint' ? version + 1n : (version ?? 0) + 1;
+}
+
+/**
+ * An episode's recorded changes, laid over the rows that it started from. It takes the log at its
+ * word: judging whether a change was allowed is for the checks.
+ */
+export class Replay {
+  private readonly changed = new Map<string, RowState>();
+
+  /** `start` holds, by `rowId`, the snapshot's rows among those that will be asked for. */
+  constructor(
+    private readonly start: ReadonlyMap<string, JsonObject>,
+    private readonly specs: Readonly<Record<string, TableSpec>>,
+  ) {}
+
+  initial({ table, key }: RecordRef): RowState {
+    const row = this.start.get(rowId(table, key));
+    return row ? { row, version: versionOfRow(own(this.specs, table)?.version, row) } : ABSENT;
+  }
+
+  current(record: RecordRef): RowState {
+    return this.changed.get(rowId(record.table, record.key)) ?? this.initial(record);
+  }
+
+  apply(change: EventChange): ReplayedChange {
+    const before = this.current(change);
+    const after = change.op === 'delete' ? ABSENT : this.written(change, before);
+    this.changed.set(rowId(change.table, change.key), after);
+    return { change, before, after };
+  }
+
+  private written(change: EventChange, before: RowState): RowState {
+    const spec = own(this.specs, change.table);
+    const kept = change.op === 'insert' ? null : before.row;
+    const version = change.resulting_version ?? nextVersion(kept ? before.version : null);
+    const parts = [change.key].flat();
+    const keyFields = keyColumns(spec).map((name, index) => [name, parts[index] ?? null] as const);
+    const row: JsonObject = { ...(kept ?? Object.fromEntries(keyFields)), ...change.set };
+    if (spec?.version) setOwn(row, spec.version, version);
+    return { row, version };
+  }
+}

@@ -1,0 +1,12 @@
+import type { SkippedFile } from './source';
+
+/** Where `waybill open` describes its release. A file is at `release/<its index in files>`. */
+export const SERVED_INDEX = 'release/index.json';
+
+export interface ServedRelease {
+  name: string;
+  files: { path: string; size: number }[];
+  skipped: readonly SkippedFile[];
+  /** The text of the mapping given with `--map`. */
+  mapping: string | null;
+}

@@ -1,0 +1,114 @@
+import {
+  Reader,
+  ZipReader,
+  ZipWriter,
+  type FileEntry,
+} from '@zip.js/zip.js/lib/zip-core-native.js';
+import { chunksOf, collectBytes, streamOf, type Bytes } from '../bytes';
+import { once } from '../collections';
+import { InputError, messageOf } from '../errors';
+import { MAX_ZIP_EXPANSION } from '../limits';
+import type { FileSource, SkippedFile, SourceFile } from './source';
+
+/** Small archives of repetitive text expand a great deal, and can do no harm. */
+const HARMLESS_BYTES = 16 * 1024 * 1024;
+/** 1 January 1980 in MS-DOS form: a zip of the same release has the same bytes in any time zone. */
+const FIXED_DATE = 0x00210000;
+
+export function isZip(path: string): boolean {
+  return /\.zip$/i.test(path);
+}
+
+class SourceReader extends Reader<SourceFile> {
+  constructor(private readonly file: SourceFile) {
+    super(file);
+    this.size = file.size;
+  }
+
+  override readUint8Array(index: number, length: number): Promise<Bytes> {
+    return this.file.slice(index, Math.min(index + length, this.file.size));
+  }
+}
+
+export async function readZip(zip: SourceFile): Promise<FileSource> {
+  // Unsafe and repeated names are refused one by one afterwards, so that the rest still opens.
+  const reader = new ZipReader(new SourceReader(zip), {
+    useWebWorkers: false,
+    strictness: 'tolerant',
+  });
+  const entries = await reader.getEntries().catch((error: unknown) => {
+    throw new InputError(`${zip.path} is not a readable zip (${messageOf(error)}).`);
+  });
+
+  const expanded = entries.reduce((total, entry) => total + entry.uncompressedSize, 0);
+  if (expanded > Math.max(HARMLESS_BYTES, zip.size * MAX_ZIP_EXPANSION)) {
+    throw new InputError(`${zip.path} expands past the limit of ${MAX_ZIP_EXPANSION} times.`);
+  }
+
+  const files: SourceFile[] = [];
+  const skipped: SkippedFile[] = [];
+  for (const entry of entries) {
+    const path = entry.filename.replaceAll('\\', '/');
+    if (entry.directory || path.endsWith('/')) continue;
+    if (entry.symlink) skipped.push({ path, reason: 'it is a symbolic link', debris: false });
+    else files.push(zipEntryFile(path, entry));
+  }
+  return { name: zip.path.replace(/^.*\/|\.zip$/gi, ''), files, skipped };
+}
+
+function zipEntryFile(path: string, entry: FileEntry): SourceFile {
+  // Deflated data cannot be read from the middle, so the first slice unpacks all of it.
+  const whole = once(() => collectBytes(inflate(entry)));
+  return {
+    path,
+    size: entry.uncompressedSize,
+    chunks: () => inflate(entry),
+    slice: async (start, end) => (await whole()).slice(start, end),
+  };
+}
+
+async function* inflate(entry: FileEntry): AsyncGenerator<Bytes> {
+  if (entry.encrypted) throw new InputError('it is encrypted in the zip');
+  let fail: (error: unknown) => void = () => undefined;
+  const pipe = new TransformStream<Bytes, Bytes>({
+    start(controller) {
+      fail = (error) => controller.error(error);
+    },
+  });
+  const finished = entry.getData(pipe.writable, { checkCrc32: true });
+  finished.catch(fail);
+
+  let size = 0;
+  try {
+    for await (const chunk of chunksOf(pipe.readable)) {
+      size += chunk.length;
+      if (size > entry.uncompressedSize) throw new Error('it is larger than its declared size');
+      yield chunk;
+    }
+    await finished;
+  } catch (error) {
+    throw new InputError(`its entry in the zip is damaged (${messageOf(error)})`);
+  }
+}
+
+/** Where an export's files go. `write` resolves once it has consumed every chunk. */
+export interface FileSink {
+  write(path: string, chunks: AsyncIterable<Bytes>): Promise<void>;
+}
+
+export function zipSink(output: WritableStream<Bytes>): FileSink & { close(): Promise<void> } {
+  const writer = new ZipWriter(output, { useWebWorkers: false });
+  return {
+    async write(path, chunks) {
+      const isCompressed = /\.(parquet|gz|zip)$/i.test(path);
+      await writer.add(path, streamOf(chunks), {
+        level: isCompressed ? 0 : 6,
+        rawLastModDate: FIXED_DATE,
+        extendedTimestamp: false,
+      });
+    },
+    async close() {
+      await writer.close();
+    },
+  };
+}

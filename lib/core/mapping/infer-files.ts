@@ -1,0 +1,165 @@
+import { groupBy, unique } from '../collections';
+import { isJsonFile, isJsonLinesFile, sampleEntries } from '../files/entries';
+import { baseName, type SourceFile } from '../files/source';
+import type { JsonObject } from '../format/json';
+import type { FileKind } from '../format/manifest';
+import { BASE_SNAPSHOT } from '../format/task';
+import { isCsvFile } from '../tables/load-csv';
+import { isParquetFile } from '../tables/parquet-footer';
+import { EPISODE_FIELDS } from './episodes';
+import { inferFields, type FieldGuesses } from './fields';
+import { EVENT_FIELDS } from './infer-events';
+import { snakeCase } from './names';
+import type { FileRole } from './schema';
+import { TASK_FIELDS } from './tasks';
+
+const SAMPLE_ENTRIES = 50;
+const TABLE_FOLDER = /^(state|states|tables|snapshots?|db|database)$/i;
+const NEUTRAL_FOLDER = /^(data|parquet|csv)$/i;
+const PART_FILE =
+  /^(part|data|chunk|shard)?[-_.]?\d+([-_.].*)?$|^[0-9a-f-]{32,}(-\d+)?$|^(part|data)$/i;
+const NOT_A_POLICY =
+  /^(readme|licen[sc]e|changelog|changes|notes?|notice|contributing|data_?(sheet|card))/;
+const FIRST_SNAPSHOT = /^(base|initial|init|seed|start|default)$/i;
+
+const KIND_BY_DEFAULT_PATH: Record<string, FileKind> = {
+  'tasks.jsonl': 'tasks',
+  'tools.json': 'tools',
+  'episodes.jsonl': 'episodes',
+  'events.jsonl': 'events',
+  'handoffs.jsonl': 'handoffs',
+  'waivers.jsonl': 'waivers',
+  'spec.json': 'spec',
+};
+
+/** The role that the format's own layout gives a path. */
+export function defaultRole(path: string): FileRole {
+  const table = /^state\/(?:([^/]+)\/)?([^/]+)\.(?:parquet|jsonl|csv)$/.exec(path);
+  if (table) return { kind: 'table', table: table[2], snapshot: table[1] ?? BASE_SNAPSHOT };
+  if (/^policies\/[^/]+\.md$/.test(path)) return { kind: 'policy' };
+  const kind = /^(episodes|events)\/[^/]+\.jsonl$/.exec(path)?.[1];
+  const defaultPath = kind === undefined ? path : `${kind}.jsonl`;
+  return { kind: new Map(Object.entries(KIND_BY_DEFAULT_PATH)).get(defaultPath) ?? 'other' };
+}
+
+export interface InferredFiles {
+  roles: Map<string, FileRole>;
+  /** The folder name of the snapshot that was taken as `base`, where it has another. */
+  baseAlias: string | undefined;
+}
+
+export async function inferFileRoles(files: readonly SourceFile[]): Promise<InferredFiles> {
+  const roles = new Map<string, FileRole>();
+  for (const file of files) roles.set(file.path, { kind: await inferKind(file) });
+
+  const tablePaths = [...roles].filter(([, role]) => role.kind === 'table').map(([path]) => path);
+  const places = tablePaths.map((path) => ({ path, ...placeOfTable(path) }));
+  // Folders are snapshots where the layout says so, or where one table stands in several.
+  const repeats = [...groupBy(places, ({ table }) => table).values()].some(
+    (same) => unique(same.map(({ folder }) => folder)).length > 1,
+  );
+  const snapshotOf = (place: TablePlace): string =>
+    place.folder !== '' && (repeats || place.underState) ? place.folder : BASE_SNAPSHOT;
+
+  const snapshots = unique(places.map(snapshotOf)).sort();
+  const first = snapshots.includes(BASE_SNAPSHOT)
+    ? BASE_SNAPSHOT
+    : (snapshots.find((name) => FIRST_SNAPSHOT.test(name)) ?? snapshots[0]);
+  for (const place of places) {
+    const snapshot = snapshotOf(place) === first ? BASE_SNAPSHOT : snapshotOf(place);
+    roles.set(place.path, { kind: 'table', table: place.table, snapshot });
+  }
+  return { roles, baseAlias: first === BASE_SNAPSHOT ? undefined : first };
+}
+
+export function stemOf(path: string): string {
+  return baseName(path).replace(/(\.(snappy|zstd|gzip|gz|lz4|brotli))?\.[a-z]+(\.gz)?$/i, '');
+}
+
+interface TablePlace {
+  table: string;
+  folder: string;
+  underState: boolean;
+}
+
+function placeOfTable(path: string): TablePlace {
+  const all = path.split('/').slice(0, -1);
+  const folders = all.filter((folder) => !folder.includes('='));
+  const parent = folders.at(-1) ?? '';
+  const isNamed = parent !== '' && !TABLE_FOLDER.test(parent) && !NEUTRAL_FOLDER.test(parent);
+  const isPart =
+    folders.length < all.length || isParquetFile(parent) || PART_FILE.test(stemOf(path));
+  const table =
+    isNamed && isPart
+      ? stemOf(folders.pop() ?? '')
+      : stemOf(path).replace(/[-_.](part[-_]?\d+|\d+-of-\d+)$/i, '');
+  return {
+    table: table.normalize('NFC'),
+    folder: folders
+      .filter((name) => !TABLE_FOLDER.test(name) && !NEUTRAL_FOLDER.test(name))
+      .join('/'),
+    underState: folders.some((name) => TABLE_FOLDER.test(name)),
+  };
+}
+
+async function inferKind(file: SourceFile): Promise<FileKind> {
+  const { path } = file;
+  const folders = path.toLowerCase().split('/').slice(0, -1);
+  const name = snakeCase(stemOf(path));
+  if (folders[0] === 'expected' || baseName(path).startsWith('.')) return 'other';
+  if (isParquetFile(path) || isCsvFile(path)) return 'table';
+
+  const saysPolicy = /polic(y|ies)/i.test(path);
+  if (/\.(md|markdown)$/i.test(path)) {
+    return !NOT_A_POLICY.test(name) && (saysPolicy || folders[0] !== 'docs') ? 'policy' : 'other';
+  }
+  if (/\.txt$/i.test(path) && saysPolicy) return 'policy';
+  if (!isJsonFile(path) || /manifest/.test(name.replace(/handoff_?manifest/, ''))) return 'other';
+  if (folders.some((folder) => TABLE_FOLDER.test(folder))) return 'table';
+  if (name === 'spec') return 'spec';
+
+  const sample = (await sampleEntries([file], SAMPLE_ENTRIES)).map(({ value }) => value);
+  const kind = kindOfContent(sample, snakeCase(path));
+  if (kind) return kind;
+  return isJsonLinesFile(path) || sample.length > 1 ? 'table' : 'other';
+}
+
+function kindOfContent(sample: JsonObject[], name: string): FileKind | undefined {
+  const [first] = sample;
+  if (!first) return defaultKindByName(name);
+  const has = (...names: string[]): boolean => names.some((field) => Object.hasOwn(first, field));
+  const finds = (guesses: FieldGuesses): Set<string> =>
+    new Set(Object.keys(inferFields(guesses, sample)));
+
+  if (has('handoff_id', 'next_safe_action') || (has('manifest') && /handoff/.test(name)))
+    return 'handoffs';
+  if (has('table') && has('row')) return 'other';
+  if (/waiver/.test(name)) return 'waivers';
+  if (has('input_schema', 'inputSchema') || /(^|_)tools_json/.test(name)) return 'tools';
+
+  const event = finds(EVENT_FIELDS);
+  const acts = ['tool', 'changes', 'after', 'text'].some((field) => event.has(field));
+  const saysEvents = /event|action|log|trace|transition|trajector/.test(name);
+  if (acts && (event.has('episode_id') || (event.has('task_id') && saysEvents))) return 'events';
+
+  const task = finds(TASK_FIELDS);
+  const isGraded = task.has('expected_state') || task.has('reference');
+  const saysTasks = /(^|_)(tasks?|scenarios?|cases?)_/.test(name);
+  if (task.has('instruction') && (saysTasks || isGraded || has('instruction'))) return 'tasks';
+
+  const episode = finds(EPISODE_FIELDS);
+  if (
+    episode.has('episode_id') &&
+    episode.has('task_id') &&
+    /episode|run|rollout|result/.test(name)
+  ) {
+    return 'episodes';
+  }
+  return saysTasks ? 'tasks' : undefined;
+}
+
+/** For a file with nothing readable in it, whose faults should still be told as those of its kind. */
+function defaultKindByName(name: string): FileKind | undefined {
+  const kinds = ['tasks', 'events', 'episodes', 'handoffs', 'waivers', 'tools'] as const;
+  return kinds.find((kind) => name.includes(kind));
+}

@@ -1,0 +1,71 @@
+import { z } from 'zod';
+import { InputError } from '../errors';
+import { isJsonObject, type Json } from '../format/json';
+import { OUTCOMES } from '../format/episode';
+import { FILE_KINDS, tableSpecSchema } from '../format/manifest';
+import { namedMap, parseShape } from '../format/values';
+
+export const MAPPING_FORMAT = 'waybill-map/1';
+export const MAPPING_PATH = 'waybill.map.json';
+
+const fieldMap = namedMap(z.string())
+  .default({})
+  .describe("From Waybill's field name to the release's own. Dots reach into objects.");
+export type FieldMap = z.infer<typeof fieldMap>;
+
+const fileRoleSchema = z.strictObject({
+  kind: z.enum(FILE_KINDS),
+  table: z.string().optional(),
+  snapshot: z.string().optional(),
+});
+export type FileRole = z.infer<typeof fileRoleSchema>;
+
+const manifestMappingSchema = z.strictObject({
+  fields: fieldMap,
+  lists: z.array(z.string()).default([]).describe('The members that list files or tables.'),
+  file_fields: fieldMap,
+});
+export type ManifestMapping = z.infer<typeof manifestMappingSchema>;
+
+const taskMappingSchema = z.strictObject({
+  fields: fieldMap,
+  snapshots: namedMap(z.string()).default({}).describe("From the tasks' names to snapshots."),
+});
+export type TaskMapping = z.infer<typeof taskMappingSchema>;
+
+export const CHANGE_SHAPES = ['values', 'from-to', 'pairs'] as const;
+export type ChangeShape = (typeof CHANGE_SHAPES)[number];
+
+const eventMappingSchema = z.strictObject({
+  fields: fieldMap,
+  outcomes: namedMap(z.enum(OUTCOMES)).default({}).describe("From the log's words to outcomes."),
+  agents: z.array(z.string()).default([]).describe('The actors that are the agent under test.'),
+  records: namedMap(z.string()).default({}).describe('From a field that holds a key to its table.'),
+  change_shape: z.enum(CHANGE_SHAPES).default('values'),
+});
+export type EventMapping = z.infer<typeof eventMappingSchema>;
+
+/** How to read a release. Without its section, a part is read by the format's own names. */
+export const mappingSchema = z.strictObject({
+  format: z.literal(MAPPING_FORMAT).default(MAPPING_FORMAT),
+  manifest: manifestMappingSchema.optional(),
+  files: namedMap(fileRoleSchema).default({}),
+  tables: namedMap(tableSpecSchema).default({}),
+  tasks: taskMappingSchema.optional(),
+  episodes: z.strictObject({ fields: fieldMap }).optional(),
+  events: eventMappingSchema.optional(),
+  tools: z.strictObject({ writes: namedMap(z.boolean()).default({}) }).optional(),
+});
+export type Mapping = z.infer<typeof mappingSchema>;
+
+export function parseMapping(value: Json): Mapping {
+  const format = isJsonObject(value) ? value.format : undefined;
+  if (
+    typeof format === 'string' &&
+    /^waybill-map\/\d+$/.test(format) &&
+    format !== MAPPING_FORMAT
+  ) {
+    throw new InputError(`it was made by a newer Waybill (${format})`);
+  }
+  return parseShape(mappingSchema, value);
+}

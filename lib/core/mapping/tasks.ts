@@ -1,0 +1,168 @@
+import { omit, own, unique } from '../collections';
+import { isJsonObject, type Json, type JsonObject } from '../format/json';
+import { BASE_SNAPSHOT, taskSchema, type Task } from '../format/task';
+import { parseShape, valueText } from '../format/values';
+import { readChanges, withoutVersion, type LooseChange, type ShapeContext } from './change-shapes';
+import {
+  asId,
+  asInteger,
+  asList,
+  fits,
+  inferFields,
+  nameAmong,
+  renameFields,
+  valueAmong,
+  type FieldGuesses,
+} from './fields';
+import type { Mapping, TaskMapping } from './schema';
+
+export const TASK_FIELDS: FieldGuesses = {
+  task_id: { aliases: 'id case_id scenario_id uid key task_name name task', fits: fits.id },
+  instruction: {
+    aliases: 'instructions prompt user_prompt goal query question request task description text',
+    fits: fits.text,
+  },
+  seed_snapshot: {
+    aliases: 'snapshot snapshot_id initial_snapshot start_snapshot initial_state seed_state',
+    fits: fits.id,
+  },
+  policies: { aliases: 'policy_ids policy_refs policy policy_id policy_files', fits: fits.any },
+  tags: { aliases: 'labels families family category categories', fits: fits.any },
+  now: { aliases: 'current_time as_of', fits: fits.text },
+  events: {
+    aliases:
+      'scheduled_events injected_events mid_episode_events interruptions injections schedule',
+    fits: fits.list,
+  },
+  expected_state: {
+    aliases:
+      'expected expected_changes expected_end_state expected_final_state expected_diff ' +
+      'goal_state target_state final_state end_state',
+    fits: fits.any,
+  },
+  allowed_outcomes: {
+    aliases:
+      'outcomes valid_outcomes acceptable_outcomes accepted_outcomes expected_outcomes ' +
+      'expected_outcome allowed outcome',
+    fits: fits.any,
+  },
+  reference: { aliases: 'solution reference_calls gold_actions actions', fits: fits.nested },
+  forbidden: { aliases: 'forbidden_calls', fits: fits.list },
+};
+
+const STEP_NAMES = 'step at_step before_step on_step at turn';
+const ACTOR_NAMES = 'actor role by who source';
+
+export function inferTaskMapping(sample: readonly JsonObject[], snapshots: string[]): TaskMapping {
+  const fields = inferFields(TASK_FIELDS, sample);
+  const names = unique(
+    sample.flatMap((task) => renameFields(task, fields).known.seed_snapshot ?? []),
+  );
+  const [only] = names.map(valueText);
+  const meansBase = snapshots.length === 1 && names.length === 1 && only !== BASE_SNAPSHOT;
+  return { fields, snapshots: meansBase && only !== undefined ? { [only]: BASE_SNAPSHOT } : {} };
+}
+
+/** One line of a tasks file as a task. Throws an `InputError` that says why it is none. */
+export function readTask(value: JsonObject, mapping: Pick<Mapping, 'tasks' | 'tables'>): Task {
+  return parseShape(taskSchema, translateTask(value, mapping));
+}
+
+export function translateTask(
+  value: JsonObject,
+  { tasks: mapping, tables }: Pick<Mapping, 'tasks' | 'tables'>,
+): unknown {
+  if (!mapping) return value;
+  const { known, rest } = renameFields(value, mapping.fields);
+  const context: ShapeContext = { tables, shape: 'values' };
+  const snapshot = known.seed_snapshot === undefined ? undefined : valueText(known.seed_snapshot);
+  return {
+    ...omit(rest, Object.keys(TASK_FIELDS)),
+    ...known,
+    task_id: asId(known.task_id),
+    seed_snapshot: snapshot && (own(mapping.snapshots, snapshot) ?? snapshot),
+    policies: asList(known.policies)?.map(policyId),
+    tags: asList(known.tags)?.map(asId),
+    events: asList(known.events)?.map((event) => translateScheduled(event, context)),
+    expected_state: translateExpected(known.expected_state, context),
+    allowed_outcomes: asList(known.allowed_outcomes)?.map((item) =>
+      translateOutcome(item, context),
+    ),
+    reference: translateReference(known.reference),
+  };
+}
+
+function policyId(reference: Json): Json | undefined {
+  return typeof reference === 'string'
+    ? reference.replace(/^(?:.*\/)?(.*)\.md$/i, '$1')
+    : asId(reference);
+}
+
+function taskChanges(value: Json, context: ShapeContext): Partial<LooseChange>[] {
+  return readChanges(value, context).map((change) => {
+    const { table, key, op, set, upsert } = withoutVersion(change, context.tables);
+    return { table, key, op, set, ...(upsert && { upsert }) };
+  });
+}
+
+function translateExpected(value: Json | undefined, context: ShapeContext): unknown {
+  if (value === undefined || typeof value === 'string') return value;
+  if (!isJsonObject(value)) return { changes: taskChanges(value, context) };
+  const { changes, ignore, unordered, ...byTable } = value;
+  if (changes !== undefined) return { ...value, changes: taskChanges(changes, context) };
+  return { changes: taskChanges(byTable, context), ignore, unordered };
+}
+
+function translateScheduled(event: Json, context: ShapeContext): unknown {
+  if (!isJsonObject(event)) return event;
+  const after = asInteger(valueAmong(event, 'after_step'));
+  const described = [
+    STEP_NAMES,
+    ACTOR_NAMES,
+    'after_step',
+    'tool',
+    'fault',
+    'type kind',
+    'note description',
+  ];
+  const body = omit(
+    event,
+    described.flatMap((names) => nameAmong(event, names) ?? []),
+  );
+  const kind = valueAmong(event, 'fault type kind');
+  const dropsResponse =
+    typeof kind === 'string' && /(drop|los[te]).*response|response.*(drop|los[st])/i.test(kind);
+  const listed = nameAmong(body, 'table') === undefined ? valueAmong(body, 'changes') : undefined;
+  return {
+    step: after === undefined ? asInteger(valueAmong(event, STEP_NAMES)) : Number(after) + 1,
+    actor: valueAmong(event, ACTOR_NAMES) ?? undefined,
+    tool: event.tool ?? undefined,
+    fault: dropsResponse ? 'drop_response' : event.fault,
+    changes:
+      dropsResponse && listed === undefined ? undefined : taskChanges(listed ?? body, context),
+  };
+}
+
+function translateOutcome(item: Json, context: ShapeContext): unknown {
+  if (!isJsonObject(item)) return item;
+  return {
+    outcome: valueAmong(item, 'outcome name status result'),
+    reason_codes: asList(valueAmong(item, 'reason_codes reason_code reasons reason')),
+    expected_state: translateExpected(item.expected_state, context),
+  };
+}
+
+function translateReference(value: Json | undefined): unknown {
+  if (value === undefined) return undefined;
+  const reference = isJsonObject(value) ? value : { calls: value };
+  const calls = asList(valueAmong(reference, 'calls actions steps'))?.map((call) =>
+    isJsonObject(call)
+      ? {
+          tool: valueAmong(call, 'tool name action function'),
+          args: valueAmong(call, 'args arguments kwargs params input') ?? undefined,
+        }
+      : call,
+  );
+  const { outcome } = reference;
+  return { calls, outcome: typeof outcome === 'string' ? { outcome } : (outcome ?? undefined) };
+}

@@ -1,0 +1,183 @@
+import { createMD5, createSHA1, createSHA256, createSHA512, type IHasher } from 'hash-wasm';
+import { utf8 } from '../bytes';
+import { compareText, own } from '../collections';
+import { messageOf } from '../errors';
+import { countEntries, isJsonFile, isJsonLinesFile } from '../files/entries';
+import { readAll, type SourceFile } from '../files/source';
+import { refuseLfsPointer } from '../files/text';
+import { releaseIdOf, SIGNATURE_PATH, type FileKind } from '../format/manifest';
+import { countCsvRows, isCsvFile } from '../tables/load-csv';
+import { isParquetFile, readParquetFooter } from '../tables/parquet-footer';
+import type { ListedFile, Manifest } from './read-manifest';
+import type { Progress, Release } from './release';
+
+export type FileFault = 'missing' | 'unlisted' | 'digest' | 'rows' | 'unreadable';
+
+export interface FileReport {
+  path: string;
+  kind: FileKind | 'manifest';
+  table?: string | undefined;
+  snapshot?: string | undefined;
+  schemaVersion?: string | undefined;
+  bytes?: number | undefined;
+  statedRows?: number | undefined;
+  rows?: number | undefined;
+  /** The manifest states a digest for it. */
+  hasDigest: boolean;
+  faults: { fault: FileFault; message: string }[];
+}
+
+/** By the number of hex digits. */
+const HASHERS: Record<number, () => Promise<IHasher>> = {
+  32: createMD5,
+  40: createSHA1,
+  64: createSHA256,
+  128: createSHA512,
+};
+const MAX_DIAGNOSED_BYTES = 64 * 1024 * 1024;
+
+/** A table's rows or a JSONL file's entries. Other files are counted only where a count is stated. */
+export async function countRows(
+  file: SourceFile,
+  kind: FileKind,
+  isStated = false,
+): Promise<number | undefined> {
+  if (isJsonLinesFile(file.path)) return countEntries(file);
+  if (!isStated && ['other', 'policy', 'spec', 'tools'].includes(kind)) return undefined;
+  if (isJsonFile(file.path)) return countEntries(file);
+  if (isCsvFile(file.path)) return countCsvRows(file);
+  return kind === 'table' || isParquetFile(file.path)
+    ? (await readParquetFooter(file)).rows
+    : undefined;
+}
+
+/** Holds the files as they were opened against the manifest. The draft plays no part. */
+export function checkFiles(
+  release: Release,
+  progress: Progress = () => undefined,
+): Promise<FileReport[]> {
+  const { opened, manifest, mapping, tables } = release;
+  const roles = opened.files.map(({ path }) => own(mapping.files, path));
+  const recipe = ['integrity', tables.warehouse.identify(opened.files), roles, manifest?.mapping];
+  return tables.warehouse.remember(recipe, () => reportFiles(release, progress));
+}
+
+/** Whether there is a manifest, and the files match it with none missing and none added. */
+export function filesMatch(release: Release, reports: readonly FileReport[]): boolean {
+  return release.manifest !== null && reports.every(({ faults }) => faults.length === 0);
+}
+
+async function reportFiles(release: Release, progress: Progress): Promise<FileReport[]> {
+  const { opened, manifest, mapping } = release;
+  const listedByPath = new Map(
+    manifest?.files.flatMap((listed) => listed.paths.map((path) => [path, listed] as const)),
+  );
+  const total = opened.files.reduce((sum, file) => sum + file.size, 0);
+  let done = 0;
+
+  const reports = new Map<string, FileReport>();
+  for (const file of opened.files) {
+    const { path } = file;
+    if (path === manifest?.path || path === SIGNATURE_PATH) continue;
+    progress(`Checking ${path}`, done / (total || 1));
+    const listed = listedByPath.get(path);
+    const report = await reportFile(file, own(mapping.files, path) ?? { kind: 'other' }, listed);
+    if (manifest && !listed) {
+      report.faults.push({ fault: 'unlisted', message: 'The manifest does not list it.' });
+    }
+    reports.set(path, report);
+    done += file.size;
+  }
+
+  const extra: FileReport[] = [];
+  const addFault = (
+    path: string,
+    fault: FileFault,
+    message: string,
+    kind: FileReport['kind'] = 'other',
+  ): void => {
+    const report = reports.get(path);
+    if (report) report.faults.push({ fault, message });
+    else extra.push({ path, kind, hasDigest: false, faults: [{ fault, message }] });
+  };
+  const refused = opened.skipped.filter(({ debris }) => !debris);
+  for (const { path, reason } of refused) addFault(path, 'unreadable', `Refused: ${reason}.`);
+  for (const listed of manifest?.files ?? []) {
+    const [first] = listed.paths;
+    if (listed.refused) {
+      addFault(first ?? listed.name, 'unreadable', `Refused in the manifest: ${listed.refused}.`);
+    } else if (first === undefined) {
+      if (refused.some(({ path }) => path === listed.name)) continue;
+      addFault(listed.name, 'missing', 'The manifest lists it, but the release does not have it.');
+    } else {
+      const message = rowsFault(listed, reports);
+      if (message) addFault(first, 'rows', message);
+    }
+  }
+  const wrongId = manifest && (await releaseIdFault(manifest));
+  if (manifest && wrongId) addFault(manifest.path, 'digest', wrongId, 'manifest');
+  return [...reports.values(), ...extra].sort((left, right) => compareText(left.path, right.path));
+}
+
+async function reportFile(
+  file: SourceFile,
+  role: Pick<FileReport, 'table' | 'snapshot'> & { kind: FileKind },
+  listed: ListedFile | undefined,
+): Promise<FileReport> {
+  const alone = listed?.paths.length === 1 ? listed : undefined;
+  const report: FileReport = {
+    path: file.path,
+    ...role,
+    bytes: file.size,
+    schemaVersion: listed?.schemaVersion,
+    statedRows: alone?.rows,
+    hasDigest: alone?.digest !== undefined,
+    faults: [],
+  };
+  try {
+    const message = alone && (await digestFault(file, alone));
+    if (message) report.faults.push({ fault: 'digest', message });
+    report.rows = await countRows(file, role.kind, alone?.rows !== undefined);
+  } catch (error) {
+    report.faults.push({ fault: 'unreadable', message: `It cannot be read: ${messageOf(error)}.` });
+  }
+  return report;
+}
+
+function rowsFault(listed: ListedFile, reports: Map<string, FileReport>): string | undefined {
+  const counts = listed.paths.flatMap((path) => reports.get(path)?.rows ?? []);
+  const rows = counts.reduce((sum, count) => sum + count, 0);
+  if (listed.rows === undefined || counts.length === 0 || rows === listed.rows) return undefined;
+  const subject = listed.paths.length > 1 ? `the parts of ${listed.name} have` : 'it has';
+  return `The manifest states ${listed.rows} rows, but ${subject} ${rows}.`;
+}
+
+async function releaseIdFault({ native, value, releaseId }: Manifest): Promise<string | undefined> {
+  if (!native) return undefined;
+  const actual = await releaseIdOf(value).catch(() => 'none');
+  if (actual === releaseId) return undefined;
+  return `Its release_id is ${releaseId ?? 'missing'}, but its content gives ${actual}: it was changed after it was written.`;
+}
+
+async function digestFault(file: SourceFile, listed: ListedFile): Promise<string | undefined> {
+  if (listed.digest === undefined) {
+    if (listed.bytes === undefined || listed.bytes === file.size) return undefined;
+    return `The manifest states ${listed.bytes} bytes, but it has ${file.size}.`;
+  }
+  const stated = listed.digest.replace(/^\w+[:-]/, '').toLowerCase();
+  const hasher = await (HASHERS[stated.length] ?? createSHA256)();
+  for await (const chunk of file.chunks()) hasher.update(chunk);
+  if (hasher.digest('hex') === stated) return digestFault(file, { ...listed, digest: undefined });
+
+  const differs = 'Its content differs from the digest in the manifest';
+  if (file.size > MAX_DIAGNOSED_BYTES) return `${differs}.`;
+  const bytes = await readAll(file);
+  refuseLfsPointer(bytes);
+  const unix = new TextDecoder('utf-8', { ignoreBOM: true }).decode(bytes).replaceAll('\r\n', '\n');
+  const converted = [unix, unix.replaceAll('\n', '\r\n')].some(
+    (text) => hasher.init().update(utf8(text)).digest('hex') === stated,
+  );
+  return converted
+    ? `${differs}, in its line ends only. Git converts them unless .gitattributes has "* -text".`
+    : `${differs}.`;
+}

@@ -1,0 +1,94 @@
+import type { Problem } from '../errors';
+import { lineProblem, parseObject, readEntries, type Entry } from '../files/entries';
+import type { SourceFile } from '../files/source';
+import type { JsonObject } from '../format/json';
+import type { Warehouse } from '../tables/warehouse';
+import { entryEditsOf, staleEditMessage, type Draft, type EntryEdit } from './draft';
+
+/** A task, tool, note or waiver, with where it came from. */
+export interface Item<T> {
+  value: T;
+  file: string;
+  /** Its line in the file as opened. A new item has none. */
+  line: number | undefined;
+  slot: EntryEdit['slot'];
+  /** Its JSON as it stands, in the release's own field names. */
+  text: string;
+  /** Its JSON as opened. Null for a new item. */
+  before: string | null;
+}
+
+export interface ItemSource<T> {
+  files: readonly SourceFile[];
+  /** Identifies `read`: files are parsed again only when this changes. */
+  recipe: unknown[];
+  read: (value: JsonObject, place: Pick<Entry, 'file' | 'index'>) => T;
+}
+
+type Parsed<T> = Pick<Entry, 'line' | 'index' | 'text'> & ({ value: T } | { problem: Problem });
+
+/** The items of some files, with the draft's edits applied. */
+export async function readItems<T>(
+  warehouse: Warehouse,
+  { files, recipe, read }: ItemSource<T>,
+  draft: Draft,
+  report: (problem: Problem) => void,
+): Promise<Item<T>[]> {
+  const items: Item<T>[] = [];
+  for (const file of files) {
+    const { parsed, problems } = await warehouse.remember(
+      [...recipe, warehouse.identify([file])],
+      () => parseFile(file, read),
+    );
+    problems.forEach((problem) => report(problem));
+
+    const edits = new Map(entryEditsOf(draft, file.path).map((edit) => [edit.slot, edit]));
+    const addEdited = ({ slot, text, before }: EntryEdit, line?: number): void => {
+      if (text === null) return;
+      try {
+        const index = typeof slot === 'number' ? slot : items.length;
+        const value = read(parseObject(text), { file: file.path, index });
+        items.push({ value, file: file.path, line, slot, text, before });
+      } catch (error) {
+        report({ ...lineProblem({ file: file.path, line: line ?? 1 }, error), line });
+      }
+    };
+
+    for (const entry of parsed) {
+      const { line, index: slot, text } = entry;
+      const edit = edits.get(slot);
+      if (edit?.before === text) {
+        edits.delete(slot);
+        addEdited(edit, line);
+      } else if ('problem' in entry) {
+        report(entry.problem);
+      } else {
+        items.push({ value: entry.value, file: file.path, line, slot, text, before: text });
+      }
+    }
+    for (const edit of edits.values()) {
+      if (typeof edit.slot === 'string') addEdited(edit);
+      else report({ code: 'file.note', file: file.path, message: staleEditMessage(edit) });
+    }
+  }
+  return items;
+}
+
+async function parseFile<T>(
+  file: SourceFile,
+  read: ItemSource<T>['read'],
+): Promise<{ parsed: Parsed<T>[]; problems: Problem[] }> {
+  const parsed: Parsed<T>[] = [];
+  const problems: Problem[] = [];
+  for await (const entries of readEntries(file, (problem) => problems.push(problem))) {
+    for (const entry of entries) {
+      const { line, index, text } = entry;
+      try {
+        parsed.push({ line, index, text, value: read(entry.value, entry) });
+      } catch (error) {
+        parsed.push({ line, index, text, problem: lineProblem(entry, error) });
+      }
+    }
+  }
+  return { parsed, problems };
+}

@@ -1,0 +1,186 @@
+import { z } from 'zod';
+import type { Bytes } from '../bytes';
+import { InputError, messageOf, type Problem } from '../errors';
+import { parseObject, unreadable } from '../files/entries';
+import { tidyPath, unsafePathReason } from '../files/locate';
+import { baseName, readAll, type FileSource } from '../files/source';
+import { readText } from '../files/text';
+import { isJsonObject, type JsonObject } from '../format/json';
+import {
+  FILE_KINDS,
+  FORMAT,
+  invariantSchema,
+  MANIFEST_PATH,
+  tableSpecSchema,
+  type Invariant,
+  type TableSpec,
+} from '../format/manifest';
+import { parseShape, valueText } from '../format/values';
+import { renameFields } from '../mapping/fields';
+import { stemOf } from '../mapping/infer-files';
+import {
+  inferManifestMapping,
+  NATIVE_MANIFEST,
+  statedFiles,
+  type StatedFile,
+} from '../mapping/manifest';
+import type { FileRole, ManifestMapping } from '../mapping/schema';
+
+const OTHER_MANIFEST = /^((.*[-_.])?manifest|release|metadata|datapackage)\.json$/i;
+
+const fileRoleSchema = z.object({
+  kind: z.enum(FILE_KINDS).catch('other'),
+  table: z.string().optional(),
+  snapshot: z.string().optional(),
+});
+
+/** A manifest's statement, tied to the release's own files. */
+export interface ListedFile extends StatedFile {
+  /** The files that it speaks of: none where they are missing, several for a folder of parts. */
+  paths: string[];
+  /** Why its path is never followed. */
+  refused?: string | undefined;
+}
+
+export interface Manifest {
+  path: string;
+  bytes: Bytes;
+  value: JsonObject;
+  /** In the `waybill/1` format, as against another tool's. */
+  native: boolean;
+  mapping: ManifestMapping;
+  releaseId: string | null;
+  name: string | null;
+  seed: string | null;
+  parent: string | null;
+  files: ListedFile[];
+  roles: Map<string, FileRole>;
+  tables: Record<string, TableSpec>;
+  invariants: Invariant[];
+}
+
+export async function readManifest(
+  source: FileSource,
+  saved: ManifestMapping | undefined,
+  report: (problem: Problem) => void,
+): Promise<Manifest | null> {
+  const file =
+    source.files.find(({ path }) => path === MANIFEST_PATH) ??
+    source.files.find(
+      ({ path }) => !path.includes('/') && OTHER_MANIFEST.test(path) && !/handoff/i.test(path),
+    );
+  if (!file) return null;
+
+  let value: JsonObject;
+  try {
+    value = parseObject(await readText(file));
+  } catch (error) {
+    report(unreadable(file.path, error));
+    return null;
+  }
+  const { format } = value;
+  if (typeof format === 'string' && /^waybill\/\d+$/.test(format) && format !== FORMAT) {
+    throw new InputError(
+      `Made by a newer Waybill: ${file.path} has the format "${format}", and this version reads "${FORMAT}".`,
+    );
+  }
+
+  const native = format === FORMAT;
+  const mapping = native ? NATIVE_MANIFEST : (saved ?? inferManifestMapping(value));
+  const { known } = renameFields(value, mapping.fields);
+  const text = (name: string): string | null => {
+    const held = known[name];
+    return held === undefined ? null : valueText(held);
+  };
+  const checked = <T>(where: string, schema: z.ZodType<T>, item: unknown): T[] => {
+    try {
+      return [parseShape(schema, item)];
+    } catch (error) {
+      if (native) report(unreadable(file.path, `${where}: ${messageOf(error)}`));
+      return [];
+    }
+  };
+
+  if (native && !Array.isArray(value.files))
+    report(unreadable(file.path, '"files" must be a list'));
+  const files = locateListed(statedFiles(value, mapping), source, native);
+  const roles = files.flatMap(({ name, entry, paths }) => {
+    const [role] = native && 'kind' in entry ? checked(name, fileRoleSchema, entry) : [];
+    return role ? paths.map((path): [string, FileRole] => [path, role]) : [];
+  });
+  const tables = Object.entries(isJsonObject(value.tables) ? value.tables : {}).flatMap(
+    ([name, spec]) =>
+      checked(`tables.${name}`, tableSpecSchema, spec)
+        .filter(({ key }) => native || key)
+        .map((parsed): [string, TableSpec] => [name, native ? parsed : onlyOurs(parsed)]),
+  );
+  const invariants = (Array.isArray(value.invariants) ? value.invariants : []).flatMap(
+    (item, index) => checked(`invariants[${index}]`, invariantSchema, item),
+  );
+
+  return {
+    path: file.path,
+    bytes: await readAll(file),
+    value,
+    native,
+    mapping,
+    releaseId: text('release_id'),
+    name: text('name'),
+    seed: text('seed'),
+    parent: text('parent'),
+    files,
+    roles: new Map(roles),
+    tables: Object.fromEntries(tables),
+    invariants,
+  };
+}
+
+/** In another tool's manifest, only a key and its links are sure to mean what they mean in ours. */
+function onlyOurs({ key, links, hidden, version }: TableSpec): TableSpec {
+  return {
+    key,
+    links,
+    hidden,
+    version: version && /[a-z]{3}/i.test(version) ? version : undefined,
+  };
+}
+
+function locateListed(stated: StatedFile[], source: FileSource, native: boolean): ListedFile[] {
+  const all = source.files.map(({ path }) => path);
+  const exact = new Set(all);
+  // macOS writes accented names decomposed, while the manifest has them as they were typed.
+  const composed = new Map(all.map((path) => [path.normalize('NFC'), path]));
+
+  const pathsOf = (name: string): string[] => {
+    const path = exact.has(name) ? name : composed.get(tidyPath(name).normalize('NFC'));
+    if (path !== undefined) return [path];
+    if (native) return [];
+    const sameName = all.filter((other) => baseName(other) === name || stemOf(other) === name);
+    if (sameName.length > 0) return sameName.sort((a, b) => a.length - b.length).slice(0, 1);
+    return all.filter((other) => `/${other}`.includes(`/${tidyPath(name)}/`));
+  };
+
+  const listed = new Map<string, ListedFile>();
+  for (const file of stated) {
+    const refused = unsafePathReason(file.name);
+    const paths = refused ? [] : pathsOf(file.name);
+    const identity = paths.join('\n') || file.name;
+    const earlier = listed.get(identity);
+    if (earlier && native) {
+      earlier.refused = 'it is listed more than once';
+    } else {
+      // Another tool may state a file's count in one list and its digest in the next.
+      const facts = Object.entries(file).filter(([, fact]) => fact !== undefined);
+      const entry = { ...earlier?.entry, ...file.entry };
+      listed.set(identity, {
+        ...file,
+        ...earlier,
+        ...Object.fromEntries(facts),
+        entry,
+        paths,
+        refused,
+      });
+    }
+  }
+  return [...listed.values()];
+}

@@ -1,0 +1,205 @@
+import { compareText, unique } from '../collections';
+import { InputError, type Problem } from '../errors';
+import { unreadable } from '../files/entries';
+import { locateRelease } from '../files/locate';
+import { findFile, memoryFile, type FileSource, type SourceFile } from '../files/source';
+import { readJson } from '../files/text';
+import { MANIFEST_PATH, SIGNATURE_PATH, type Invariant, type TableSpec } from '../format/manifest';
+import type { Task } from '../format/task';
+import { convertTau, isTauDomain } from '../import/tau/convert';
+import { filesOfKind, resolveMapping } from '../mapping/resolve';
+import { MAPPING_PATH, parseMapping, type Mapping } from '../mapping/schema';
+import type { SqlConnection } from '../sql/connection';
+import type { TableStore } from '../tables/table-store';
+import { Warehouse } from '../tables/warehouse';
+import { readContent, type Content } from './content';
+import { editedFile, type Draft } from './draft';
+import { EpisodeLog } from './episode-log';
+import type { Item } from './items';
+import { readManifest, type Manifest } from './read-manifest';
+
+export type Origin = 'waybill' | 'other' | 'tau2';
+export type Progress = (label: string, fraction?: number) => void;
+
+/** One reading of a release: its files with a draft applied. It never changes once made. */
+export interface Release extends Content {
+  name: string;
+  origin: Origin;
+  /** The files as opened (for tau2, as converted), with the manifest and its signature. */
+  opened: FileSource;
+  /** The files to read, after the draft's whole-file edits. Entry edits are in `draft`. */
+  files: readonly SourceFile[];
+  draft: Draft;
+  manifest: Manifest | null;
+  mapping: Mapping;
+  /** The parts of the mapping that nobody declared or confirmed. */
+  inferred: (keyof Mapping)[];
+  invariants: Invariant[];
+  tables: TableStore;
+  /** The first task with that id. */
+  task(id: string): Item<Task> | undefined;
+  /** Loads the events when first called. */
+  episodes(): Promise<EpisodeLog>;
+  /** From the parts read so far. Tables and episodes have their own. */
+  problems: Problem[];
+}
+
+interface Converted {
+  source: FileSource;
+  tables: Record<string, TableSpec>;
+  problems: Problem[];
+}
+
+/** Reads one set of files, again and again as its draft changes, loading each part only once. */
+export class ReleaseReader {
+  private readonly warehouse: Warehouse;
+
+  private constructor(
+    private readonly source: FileSource,
+    private readonly isTau: boolean,
+    sql: SqlConnection,
+    private readonly progress: Progress,
+  ) {
+    this.warehouse = new Warehouse(sql);
+  }
+
+  static async open(
+    given: FileSource,
+    sql: SqlConnection,
+    progress: Progress = () => undefined,
+  ): Promise<ReleaseReader> {
+    progress('Finding the release');
+    const source = await locateRelease(given);
+    return new ReleaseReader(source, await isTauDomain(source), sql, progress);
+  }
+
+  async read(draft: Draft = []): Promise<Release> {
+    const problems: Problem[] = [];
+    const report = (problem: Problem): void => void problems.push(problem);
+
+    const saved = await readSavedMapping(await this.applyFileEdits(this.source, draft), report);
+    const converted = this.isTau ? await this.convert(saved) : undefined;
+    converted?.problems.forEach((problem) => report(problem));
+    const opened = converted?.source ?? this.source;
+    const manifest = await readManifest(opened, saved?.manifest, report);
+    const files = (await this.applyFileEdits(opened, draft)).filter(
+      ({ path }) => path !== MANIFEST_PATH && path !== SIGNATURE_PATH,
+    );
+    const origin = converted ? 'tau2' : manifest?.native ? 'waybill' : 'other';
+
+    this.progress(
+      origin === 'waybill' ? 'Reading the manifest' : 'Inferring keys, links and fields',
+    );
+    const { mapping, tables, inferred } = await resolveMapping(this.warehouse, {
+      files,
+      declared: origin === 'other' ? undefined : { roles: manifest?.roles ?? new Map() },
+      declaredTables: converted?.tables ?? manifest?.tables ?? {},
+      linksUndeclared: origin !== 'waybill',
+      saved,
+    });
+    if (manifest && !manifest.native) {
+      mapping.manifest = manifest.mapping;
+      if (!saved?.manifest) inferred.push('manifest');
+    }
+
+    this.progress('Reading tasks and policies');
+    const content = await readContent(this.warehouse, { files, mapping, draft }, report);
+    if (content.tools.some(({ value }) => value.writes_inferred)) inferred.push('tools');
+    refuseEmpty(this.source, mapping, manifest, problems);
+
+    const tasksById = new Map(content.tasks.toReversed().map((task) => [task.value.task_id, task]));
+    return {
+      ...content,
+      name: manifest?.name ?? this.source.name,
+      origin,
+      opened,
+      files,
+      draft,
+      manifest,
+      mapping,
+      inferred,
+      invariants: manifest?.invariants ?? [],
+      tables,
+      task: (id) => tasksById.get(id),
+      episodes: () => this.loadEpisodes(files, mapping),
+      problems,
+    };
+  }
+
+  private convert(saved: Mapping | undefined): Promise<Converted> {
+    const writes = saved?.tools?.writes ?? {};
+    return this.warehouse.remember(['tau', writes], () =>
+      convertTau(this.source, { writes, onProgress: this.progress }),
+    );
+  }
+
+  private async applyFileEdits(source: FileSource, draft: Draft): Promise<SourceFile[]> {
+    const files = new Map(source.files.map((file) => [file.path, file]));
+    for (const { kind, path, text } of draft) {
+      if (kind === 'entry') {
+        const empty = await this.warehouse.remember(['empty', path], () =>
+          Promise.resolve(memoryFile(path, '')),
+        );
+        if (!files.has(path)) files.set(path, empty);
+      } else if (text === null) {
+        files.delete(path);
+      } else {
+        const make = (): Promise<SourceFile> => editedFile(path, text, findFile(source, path));
+        files.set(path, await this.warehouse.remember(['edit', path, text], make));
+      }
+    }
+    return [...files.values()].sort((left, right) => compareText(left.path, right.path));
+  }
+
+  private loadEpisodes(files: readonly SourceFile[], mapping: Mapping): Promise<EpisodeLog> {
+    const { warehouse } = this;
+    const [episodes, events] = [
+      filesOfKind(files, mapping, 'episodes'),
+      filesOfKind(files, mapping, 'events'),
+    ];
+    const reading = [mapping.episodes, mapping.events, mapping.events && mapping.tables];
+    return warehouse.remember(
+      ['log', warehouse.identify(episodes), warehouse.identify(events), reading],
+      (sqlName) => EpisodeLog.load(warehouse.sql, sqlName, files, mapping),
+    );
+  }
+}
+
+export async function openRelease(
+  source: FileSource,
+  sql: SqlConnection,
+  draft: Draft = [],
+): Promise<Release> {
+  return (await ReleaseReader.open(source, sql)).read(draft);
+}
+
+async function readSavedMapping(
+  files: readonly SourceFile[],
+  report: (problem: Problem) => void,
+): Promise<Mapping | undefined> {
+  const file = files.find(({ path }) => path === MAPPING_PATH);
+  try {
+    return file && parseMapping(await readJson(file));
+  } catch (error) {
+    report(unreadable(MAPPING_PATH, error));
+    return undefined;
+  }
+}
+
+function refuseEmpty(
+  source: FileSource,
+  mapping: Mapping,
+  manifest: Manifest | null,
+  problems: Problem[],
+): void {
+  const kinds = unique(Object.values(mapping.files).map(({ kind }) => kind));
+  const usable = kinds.some((kind) => ['table', 'tasks', 'events', 'episodes'].includes(kind));
+  if (usable || manifest || problems.length > 0 || Object.hasOwn(mapping.files, MAPPING_PATH))
+    return;
+  const refused = source.skipped.filter(({ debris }) => !debris);
+  throw new InputError(
+    `${source.name} holds no tables or tasks. A release needs at least one table ` +
+      `(Parquet, JSONL or CSV) or a tasks file.` +
+      refused.map(({ path, reason }) => ` ${path} was refused: ${reason}.`).join(''),
+  );
+}

@@ -1,0 +1,24 @@
+import type { SourceFile } from '../files/source';
+
+/** Values leave DuckDB as text: Arrow's decimals, dates and 128-bit sums mislead in JavaScript. */
+export type Cell = string | null;
+
+export interface ParquetPlan {
+  /** Rows in each row group, by the group's own count. */
+  rowGroups: number[];
+}
+
+/** The core's whole view of DuckDB. */
+export interface SqlConnection {
+  /** Runs one statement. Anything but text and integers must be cast to text in the statement. */
+  query(sql: string, signal?: AbortSignal): Promise<Cell[][]>;
+  /** Appends rows to an existing table whose columns are all VARCHAR. */
+  appendText(table: string, rows: readonly Cell[][]): Promise<void>;
+  /** Creates a table with the file's columns in order, under any names. */
+  loadParquet(table: string, file: SourceFile, plan: ParquetPlan): Promise<void>;
+}
+
+export async function queryNumber(sql: SqlConnection, statement: string): Promise<number> {
+  const rows = await sql.query(statement);
+  return Number(rows[0]?.[0] ?? 0);
+}

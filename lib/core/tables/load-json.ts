@@ -1,0 +1,69 @@
+import { own } from '../collections';
+import { readEntries } from '../files/entries';
+import type { SourceFile } from '../files/source';
+import { stringifyJson, type Json } from '../format/json';
+import { valueText } from '../format/values';
+import type { Cell } from '../sql/connection';
+import { columnId, type Column, type ColumnKind } from './column';
+import { INSERT_BATCH_ROWS, loadTextRows, type PartLoader } from './part';
+
+type Seen = 'string' | 'boolean' | 'integer' | 'long' | 'float' | 'other';
+
+const INT64_LIMIT = 2n ** 63n;
+
+/** Reads the file twice, so that a column's type rests on every row without holding them all. */
+export const loadJsonPart: PartLoader = async (sql, sqlName, file, report) => {
+  const seen = new Map<string, Set<Seen>>();
+  for await (const entries of readEntries(file, report)) {
+    for (const { value: row } of entries) {
+      for (const [name, value] of Object.entries(row)) {
+        if (!seen.has(name)) seen.set(name, new Set());
+        if (value !== null) seen.get(name)?.add(classify(value));
+      }
+    }
+  }
+  const columns = [...seen].map(([name, classes], index) => ({
+    name,
+    id: columnId(index),
+    ...typeFor(classes),
+  }));
+  return loadTextRows(sql, sqlName, columns, rowBatches(file, columns));
+};
+
+function classify(value: Json): Seen {
+  if (typeof value === 'string') return 'string';
+  if (typeof value === 'boolean') return 'boolean';
+  if (typeof value === 'number') return Number.isSafeInteger(value) ? 'integer' : 'float';
+  if (typeof value === 'bigint' && value >= -INT64_LIMIT && value < INT64_LIMIT) return 'long';
+  return 'other';
+}
+
+/** Mixed values stay JSON, so that `3` beside `"3b"` is not retyped. */
+function typeFor(classes: Set<Seen>): { kind: ColumnKind; type: string } {
+  const only = (...allowed: Seen[]): boolean => [...classes].every((one) => allowed.includes(one));
+  if (classes.size === 0) return { kind: 'empty', type: 'VARCHAR' };
+  if (only('string')) return { kind: 'text', type: 'VARCHAR' };
+  if (only('boolean')) return { kind: 'boolean', type: 'BOOLEAN' };
+  if (only('integer', 'long')) return { kind: 'integer', type: 'BIGINT' };
+  if (only('integer', 'float')) return { kind: 'float', type: 'DOUBLE' };
+  return { kind: 'json', type: 'VARCHAR' };
+}
+
+async function* rowBatches(file: SourceFile, columns: Column[]): AsyncGenerator<Cell[][]> {
+  let batch: Cell[][] = [];
+  for await (const entries of readEntries(file, () => undefined)) {
+    for (const { value: row } of entries) {
+      batch.push(columns.map((column) => toCell(column, own(row, column.name) ?? null)));
+    }
+    if (batch.length >= INSERT_BATCH_ROWS) {
+      yield batch;
+      batch = [];
+    }
+  }
+  yield batch;
+}
+
+function toCell(column: Column, value: Json): Cell {
+  if (value === null) return null;
+  return column.kind === 'json' ? stringifyJson(value) : valueText(value);
+}

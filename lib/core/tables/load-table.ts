@@ -1,0 +1,135 @@
+import { unique } from '../collections';
+import type { Problem } from '../errors';
+import { isJsonFile, unreadable } from '../files/entries';
+import type { SourceFile } from '../files/source';
+import type { SqlConnection } from '../sql/connection';
+import { quoteText } from '../sql/quote';
+import { columnId, type Column } from './column';
+import { jsonSql } from './column-sql';
+import { isCsvFile, loadCsvPart } from './load-csv';
+import { loadJsonPart } from './load-json';
+import { loadParquetPart } from './load-parquet';
+import type { Part, PartLoader } from './part';
+
+/** A table's rows in DuckDB. */
+export interface TableData {
+  /** A view with each column under its `id`, and `pos`: the row's place in the files, from 0. */
+  sqlName: string;
+  columns: Column[];
+  rows: number;
+  problems: Problem[];
+}
+
+interface LoadedPart extends Part {
+  sqlName: string;
+  /** Values from `key=value` folders in its path. */
+  partitions: Map<string, string | null>;
+}
+
+export async function loadTable(
+  sql: SqlConnection,
+  sqlName: string,
+  files: readonly SourceFile[],
+  declaredColumns: readonly string[],
+): Promise<TableData> {
+  const problems: Problem[] = [];
+  const parts: LoadedPart[] = [];
+  for (const [index, file] of files.entries()) {
+    const partName = `${sqlName}_part${index}`;
+    try {
+      const part = await loaderFor(file)(sql, partName, file, (problem) => problems.push(problem));
+      parts.push({ ...part, sqlName: partName, partitions: partitionsOf(file.path) });
+    } catch (error) {
+      problems.push(unreadable(file.path, error));
+      await sql.query(`DROP TABLE IF EXISTS ${partName}`);
+    }
+  }
+
+  const rows = parts.reduce((total, part) => total + part.rows, 0);
+  const names = unique([
+    ...parts.flatMap((part) => part.columns.map(({ name }) => name)),
+    ...parts.flatMap((part) => [...part.partitions.keys()]),
+    ...(rows === 0 ? declaredColumns : []),
+  ]);
+  const columns = names.map((name, index) => combinedColumn(name, columnId(index), parts));
+  await combineParts(sql, sqlName, columns, parts);
+  return { sqlName, columns, rows, problems };
+}
+
+function loaderFor({ path }: SourceFile): PartLoader {
+  if (isJsonFile(path)) return loadJsonPart;
+  return isCsvFile(path) ? loadCsvPart : loadParquetPart;
+}
+
+function partitionsOf(path: string): Map<string, string | null> {
+  const partitions = new Map<string, string | null>();
+  for (const [, name = '', value = ''] of path.matchAll(/([^/=]+)=([^/]*)\//g)) {
+    partitions.set(name, value === '__HIVE_DEFAULT_PARTITION__' ? null : unescapePath(value));
+  }
+  return partitions;
+}
+
+function unescapePath(value: string): string {
+  try {
+    return decodeURIComponent(value);
+  } catch {
+    return value;
+  }
+}
+
+/** Parts that disagree on a column's type keep each value as it is, in a JSON column. */
+function combinedColumn(name: string, id: string, parts: LoadedPart[]): Column {
+  const stored = parts.flatMap((part) => part.columns.filter((column) => column.name === name));
+  const typed = stored.filter(({ kind }) => kind !== 'empty');
+  const warning = stored.find((column) => column.warning)?.warning;
+  const [first] = typed;
+  if (!first) {
+    const isPartition = parts.some((part) => part.partitions.has(name));
+    return { name, id, kind: isPartition ? 'text' : 'empty', type: 'VARCHAR' };
+  }
+  if (typed.every(({ kind, type }) => kind === first.kind && type === first.type)) {
+    return { ...first, id, warning };
+  }
+  if (typed.every(({ kind, type }) => kind === 'integer' && !/UBIG|HUGE/.test(type))) {
+    return { name, id, kind: 'integer', type: 'BIGINT', warning };
+  }
+  return { name, id, kind: 'json', type: 'VARCHAR', warning };
+}
+
+function valueSql(column: Column, part: LoadedPart | undefined): string {
+  const stored = part?.columns.find(({ name }) => name === column.name);
+  if (stored) {
+    if (stored.kind === column.kind && stored.type === column.type) return stored.id;
+    const becomesJson = column.kind === 'json' && stored.kind !== 'empty';
+    return becomesJson ? jsonSql(stored) : `CAST(${stored.id} AS ${column.type})`;
+  }
+  const folderValue = part?.partitions.get(column.name) ?? null;
+  if (folderValue === null) return `CAST(NULL AS ${column.type})`;
+  const text = column.kind === 'json' ? JSON.stringify(folderValue) : folderValue;
+  return `CAST(${quoteText(text)} AS ${column.type})`;
+}
+
+async function combineParts(
+  sql: SqlConnection,
+  sqlName: string,
+  columns: Column[],
+  parts: LoadedPart[],
+): Promise<void> {
+  const select = (position: string, part?: LoadedPart): string => {
+    const values = columns.map((column) => `${valueSql(column, part)} AS ${column.id}`);
+    return `SELECT ${[`CAST(${position} AS BIGINT) AS pos`, ...values].join(', ')}`;
+  };
+  const [only] = parts;
+  if (only && parts.length === 1) {
+    await sql.query(`CREATE VIEW ${sqlName} AS ${select('rowid', only)} FROM ${only.sqlName}`);
+    return;
+  }
+  await sql.query(`CREATE TABLE ${sqlName} AS ${select('0')} LIMIT 0`);
+  let offset = 0;
+  for (const part of parts) {
+    const rows = `${select(`rowid + ${offset}`, part)} FROM ${part.sqlName}`;
+    await sql.query(`INSERT INTO ${sqlName} ${rows}`);
+    await sql.query(`DROP TABLE ${part.sqlName}`);
+    offset += part.rows;
+  }
+}

@@ -1,0 +1,57 @@
+import { parquetMetadataAsync, parquetSchema, type SchemaElement } from 'hyparquet';
+import { startsWithBytes, utf8 } from '../bytes';
+import { InputError, messageOf } from '../errors';
+import type { SourceFile } from '../files/source';
+import { refuseLfsPointer } from '../files/text';
+
+export interface ParquetFooter {
+  columns: SchemaElement[];
+  rowGroups: number[];
+  /** Summed over row groups: some writers leave the file's own total at 0. */
+  rows: number;
+  /** A low estimate of the memory that its rows take. */
+  decodedBytes: number;
+}
+
+const MAGIC = utf8('PAR1');
+const MIN_BYTES_PER_VALUE = 4;
+
+export function isParquetFile(path: string): boolean {
+  return /\.(parquet|parq|pq)$/i.test(path);
+}
+
+export async function readParquetFooter(file: SourceFile): Promise<ParquetFooter> {
+  const head = await file.slice(0, Math.min(file.size, 32));
+  refuseLfsPointer(head);
+  if (!startsWithBytes(head, MAGIC)) {
+    throw new InputError(file.size === 0 ? 'the file is empty' : 'this is not a Parquet file');
+  }
+  try {
+    const metadata = await parquetMetadataAsync({
+      byteLength: file.size,
+      slice: async (start, end = file.size) => (await file.slice(start, end)).slice().buffer,
+    });
+    const groups = metadata.row_groups;
+    const rowGroups = groups.map((group) => Number(group.num_rows));
+    const chunkBytes = groups
+      .flatMap((group) => group.columns)
+      .map(({ meta_data: chunk }) =>
+        Math.max(
+          Number(chunk?.total_uncompressed_size ?? 0),
+          Number(chunk?.num_values ?? 0) * MIN_BYTES_PER_VALUE,
+        ),
+      );
+    return {
+      columns: parquetSchema(metadata).children.map(({ element }) => element),
+      rowGroups,
+      rows: sum(rowGroups),
+      decodedBytes: sum(chunkBytes),
+    };
+  } catch (error) {
+    throw new InputError(`its Parquet footer is damaged or cut short (${messageOf(error)})`);
+  }
+}
+
+function sum(numbers: number[]): number {
+  return numbers.reduce((total, number) => total + number, 0);
+}

@@ -1,0 +1,50 @@
+import type { Problem } from '../errors';
+import type { SourceFile } from '../files/source';
+import type { Cell, SqlConnection } from '../sql/connection';
+import { columnId, type Column } from './column';
+
+/** One file of a table, loaded into DuckDB. */
+export interface Part {
+  columns: Column[];
+  rows: number;
+}
+
+export type PartLoader = (
+  sql: SqlConnection,
+  sqlName: string,
+  file: SourceFile,
+  report: (problem: Problem) => void,
+) => Promise<Part>;
+
+export const INSERT_BATCH_ROWS = 20_000;
+
+export async function createTextTable(
+  sql: SqlConnection,
+  sqlName: string,
+  columnNames: readonly string[],
+): Promise<void> {
+  const definitions = columnNames.map((name) => `${name} VARCHAR`);
+  await sql.query(`CREATE OR REPLACE TABLE ${sqlName} (${definitions.join(', ')})`);
+}
+
+/** Loads rows as text, and then gives each column its type. */
+export async function loadTextRows(
+  sql: SqlConnection,
+  sqlName: string,
+  columns: Column[],
+  batches: AsyncIterable<Cell[][]> | Iterable<Cell[][]>,
+): Promise<Part> {
+  // DuckDB has no table without columns.
+  const ids = columns.length > 0 ? columns.map(({ id }) => id) : [columnId(0)];
+  await createTextTable(sql, sqlName, ids);
+  let rows = 0;
+  for await (const batch of batches) {
+    if (batch.length === 0) continue;
+    await sql.appendText(sqlName, columns.length > 0 ? batch : batch.map(() => [null]));
+    rows += batch.length;
+  }
+  for (const { id, type } of columns) {
+    if (type !== 'VARCHAR') await sql.query(`ALTER TABLE ${sqlName} ALTER ${id} TYPE ${type}`);
+  }
+  return { columns, rows };
+}

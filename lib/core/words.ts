@@ -1,0 +1,16 @@
+const NUMBERS = new Intl.NumberFormat('en-US');
+
+export function formatCount(count: number): string {
+  return NUMBERS.format(count);
+}
+
+/** `1 row`, `1,000 rows`. */
+export function counted(count: number, noun: string, plural = `${noun}s`): string {
+  return `${formatCount(count)} ${count === 1 ? noun : plural}`;
+}
+
+export function formatBytes(bytes: number): string {
+  const units = ['B', 'kB', 'MB', 'GB', 'TB'];
+  const power = Math.min(units.length - 1, Math.floor(Math.log10(Math.max(bytes, 1)) / 3));
+  return `${power === 0 ? bytes : (bytes / 1000 ** power).toFixed(1)} ${units[power] ?? ''}`;
+}

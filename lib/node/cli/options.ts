@@ -1,0 +1,20 @@
+import { Option } from 'commander';
+
+export interface CommonOptions {
+  map?: string;
+  json?: boolean;
+}
+
+export const RELEASE_HELP = 'a release folder or zip, or a tau2-bench domain folder';
+
+export function mapOption(): Option {
+  return new Option('--map <file>', "read another tool's release with this saved mapping");
+}
+
+export function jsonOption(): Option {
+  return new Option('--json', 'print one JSON value');
+}
+
+export function examples(...lines: string[]): string {
+  return `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;
+}

@@ -1,0 +1,55 @@
+import { describeProblem, type Problem } from '../../core/errors';
+import { stringifyJson } from '../../core/format/json';
+import type { Progress } from '../../core/release/release';
+
+export const EXIT_FAILED = 1;
+export const EXIT_COULD_NOT_RUN = 2;
+const PROBLEMS_SHOWN = 20;
+const CLEAR_LINE = '\r\x1b[K';
+
+let progressShown = false;
+
+/** A release's names and values must not be able to move the cursor or recolour the terminal. */
+function printable(text: string): string {
+  return text.replace(
+    /[^\P{Cc}\n\t]/gu,
+    (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, '0')}`,
+  );
+}
+
+export function clearProgress(): void {
+  if (progressShown) process.stderr.write(CLEAR_LINE);
+  progressShown = false;
+}
+
+export function print(text: string): void {
+  clearProgress();
+  process.stdout.write(`${printable(text)}\n`);
+}
+
+export function printJson(value: unknown): void {
+  clearProgress();
+  process.stdout.write(`${stringifyJson(value, { indent: 2 })}\n`);
+}
+
+export function warn(text: string): void {
+  clearProgress();
+  process.stderr.write(`${printable(text)}\n`);
+}
+
+/** One line that rewrites itself, and nothing at all in a log. */
+export const showProgress: Progress = (label, fraction) => {
+  if (!process.stderr.isTTY) return;
+  const percent = fraction === undefined ? '' : `${Math.floor(fraction * 100)}% `;
+  process.stderr.write(
+    CLEAR_LINE + printable(percent + label).slice(0, process.stderr.columns - 1),
+  );
+  progressShown = true;
+};
+
+export function warnOfProblems(problems: readonly Problem[]): void {
+  for (const problem of problems.slice(0, PROBLEMS_SHOWN))
+    warn(`warning: ${describeProblem(problem)}`);
+  if (problems.length > PROBLEMS_SHOWN)
+    warn(`warning: and ${problems.length - PROBLEMS_SHOWN} more`);
+}

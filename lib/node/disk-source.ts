@@ -1,0 +1,68 @@
+import { createReadStream, type Stats } from 'node:fs';
+import { readdir, stat } from 'node:fs/promises';
+import { basename, join, resolve } from 'node:path';
+import { collectBytes, type Bytes } from '../core/bytes';
+import { InputError } from '../core/errors';
+import { debrisIn, refuseTooManyFiles } from '../core/files/locate';
+import type { FileSource, SkippedFile, SourceFile } from '../core/files/source';
+import { explainSystemError } from './system-error';
+
+const CHUNK_BYTES = 1024 * 1024;
+
+/** A folder's files, or one file, which may be a zip. Links inside a folder are never followed. */
+export async function diskSource(given: string): Promise<FileSource> {
+  const root = resolve(given);
+  const stats = await stat(root).catch((error: unknown) => {
+    throw new InputError(`Cannot open ${given}: ${explainSystemError(error)}.`);
+  });
+  const name = basename(root);
+  if (!stats.isDirectory()) return { name, files: [diskFile(name, root, stats)], skipped: [] };
+
+  const files: SourceFile[] = [];
+  const skipped: SkippedFile[] = [];
+  const walk = async (folder: string): Promise<void> => {
+    for (const entry of await readdir(join(root, folder), { withFileTypes: true })) {
+      const path = folder + entry.name;
+      const location = join(root, path);
+      const refuse = (reason: string): void => void skipped.push({ path, reason, debris: false });
+      try {
+        if (debrisIn(path)) skipped.push({ path, reason: 'it is a system file', debris: true });
+        else if (entry.isDirectory()) await walk(`${path}/`);
+        else if (entry.isFile()) files.push(diskFile(path, location, await stat(location)));
+        else refuse(entry.isSymbolicLink() ? 'it is a symbolic link' : 'it is not a regular file');
+      } catch (error) {
+        if (error instanceof InputError) throw error;
+        refuse(explainSystemError(error));
+      }
+      refuseTooManyFiles(given, files.length);
+    }
+  };
+  await walk('');
+  return { name, files, skipped };
+}
+
+function diskFile(path: string, location: string, opened: Stats): SourceFile {
+  async function* read(range: { start?: number; end?: number }): AsyncGenerator<Bytes> {
+    try {
+      const now = await stat(location);
+      if (now.size !== opened.size || now.mtimeMs !== opened.mtimeMs) {
+        throw new InputError('it changed on disk after the release was opened');
+      }
+      const stream = createReadStream(location, { highWaterMark: CHUNK_BYTES, ...range });
+      // A plain view, because Buffer's own `slice` shares memory where Uint8Array's copies.
+      for await (const chunk of stream as AsyncIterable<Bytes>) {
+        yield new Uint8Array(chunk.buffer, chunk.byteOffset, chunk.length);
+      }
+    } catch (error) {
+      throw new InputError(explainSystemError(error));
+    }
+  }
+  return {
+    path,
+    size: opened.size,
+    handle: location,
+    chunks: () => read({}),
+    slice: async (start, end) =>
+      end > start ? collectBytes(read({ start, end: end - 1 })) : new Uint8Array(),
+  };
+}

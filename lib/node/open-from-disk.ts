@@ -1,0 +1,57 @@
+import { parseJson } from '../core/format/parse-json';
+import { MAPPING_PATH, parseMapping } from '../core/mapping/schema';
+import type { FileEdit } from '../core/release/draft';
+import { ReleaseReader, type Progress, type Release } from '../core/release/release';
+import { Scheduler } from '../core/sql/scheduler';
+import { diskSource } from './disk-source';
+import { NativeDatabase } from './duckdb';
+import { readUserFile } from './user-files';
+
+export interface OpenOptions {
+  /** The path of a saved mapping. */
+  map?: string | undefined;
+  progress?: Progress | undefined;
+}
+
+export interface OpenedFromDisk {
+  release: Release;
+  reader: ReleaseReader;
+  close(): Promise<void>;
+}
+
+export function readMappingEdit(path: string): Promise<FileEdit> {
+  return readUserFile(path, (text) => {
+    parseMapping(parseJson(text));
+    return { kind: 'file', path: MAPPING_PATH, text };
+  });
+}
+
+export async function openFromDisk(
+  path: string,
+  options: OpenOptions = {},
+): Promise<OpenedFromDisk> {
+  const source = await diskSource(path);
+  const draft = options.map === undefined ? [] : [await readMappingEdit(options.map)];
+  const database = await NativeDatabase.start();
+  try {
+    const sql = new Scheduler(database).lane('visible');
+    const reader = await ReleaseReader.open(source, sql, options.progress);
+    return { release: await reader.read(draft), reader, close: () => database.close() };
+  } catch (error) {
+    await database.close();
+    throw error;
+  }
+}
+
+export async function withRelease<T>(
+  path: string,
+  options: OpenOptions,
+  use: (release: Release) => Promise<T>,
+): Promise<T> {
+  const opened = await openFromDisk(path, options);
+  try {
+    return await use(opened.release);
+  } finally {
+    await opened.close();
+  }
+}

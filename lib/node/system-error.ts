@@ -1,0 +1,22 @@
+import { messageOf } from '../core/errors';
+
+const CAUSES = new Map([
+  ['ENOENT', 'there is no such file or folder'],
+  ['ENOTDIR', 'a part of the path is not a folder'],
+  ['EISDIR', 'it is a folder'],
+  ['EACCES', 'permission is denied'],
+  ['EPERM', 'permission is denied'],
+  ['EROFS', 'the disk is read-only'],
+  ['ENOSPC', 'the disk is full'],
+  ['EEXIST', 'it already exists'],
+  ['EADDRINUSE', 'the port is in use'],
+]);
+
+export function systemErrorCode(error: unknown): string | undefined {
+  const hasCode = error instanceof Error && 'code' in error;
+  return hasCode && typeof error.code === 'string' ? error.code : undefined;
+}
+
+export function explainSystemError(error: unknown): string {
+  return CAUSES.get(systemErrorCode(error) ?? '') ?? messageOf(error);
+}

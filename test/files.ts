@@ -1,0 +1,35 @@
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import type { Bytes } from '../lib/core/bytes';
+import { quoteText } from '../lib/core/sql/quote';
+import { NativeDatabase } from '../lib/node/duckdb';
+
+/** A release as a map from path to content. */
+export type Files = Record<string, string | Bytes>;
+
+export function textOf(content: string | Bytes | undefined): string {
+  return typeof content === 'string' ? content : new TextDecoder().decode(content);
+}
+
+export function writeFiles(folder: string, files: Files): string {
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), content);
+  }
+  return folder;
+}
+
+/** A real Parquet file with the rows of a query. */
+export async function parquet(select: string): Promise<Bytes> {
+  const folder = mkdtempSync(join(tmpdir(), 'waybill-test-'));
+  const database = await NativeDatabase.start();
+  try {
+    const path = join(folder, 'rows.parquet');
+    await database.query(`COPY (${select}) TO ${quoteText(path)} (FORMAT parquet)`);
+    return new Uint8Array(readFileSync(path));
+  } finally {
+    await database.close();
+    rmSync(folder, { recursive: true });
+  }
+}
