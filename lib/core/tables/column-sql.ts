@@ -106,7 +106,7 @@ function jsonStringSql(text: string): string {
 }
 
 /** The comma-separated parts inside a type's outer brackets. */
-function typeArguments(type: string): string[] {
+export function typeArguments(type: string): string[] {
   const inner = type.slice(type.indexOf('(') + 1, -1);
   const parts: string[] = [];
   let depth = 0;
@@ -122,7 +122,7 @@ function typeArguments(type: string): string[] {
   return [...parts, inner.slice(start).trim()];
 }
 
-function structField(field: string): { name: string; fieldType: string } {
+export function structField(field: string): { name: string; fieldType: string } {
   const match = /^(?:"((?:[^"]|"")*)"|(\S+)) (.*)$/s.exec(field);
   const name = match?.[1]?.replaceAll('""', '"') ?? match?.[2] ?? '';
   return { name, fieldType: match?.[3] ?? field };

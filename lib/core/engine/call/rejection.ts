@@ -1,0 +1,61 @@
+import { serialize, type ASTNode } from '@marcbachmann/cel-js';
+import type { Json } from '../../format/json';
+import { Expression, type Scope } from '../cel/expression';
+import { bindingOf, childrenOf, functionName, pathOf } from '../cel/syntax';
+import type { Guard } from '../contract/contract';
+import { Fault } from '../fault';
+
+/** Why a call was rejected. It may hold hidden values, so it is never for the agent. */
+export interface Rejection {
+  /** The guard's place in the contract, such as `guards[1].require`. */
+  place: string;
+  require: string;
+  reason_code: string;
+  /** The values that the guard named, and those that it worked out to compare. */
+  values: { expression: string; value: Json }[];
+}
+
+const partsByGuard = new WeakMap<Guard, Expression[]>();
+
+export function explainRejection(guard: Guard, scope: Scope): Rejection {
+  const values = partsOf(guard).flatMap((part) => {
+    try {
+      return [{ expression: part.source, value: part.json(scope) }];
+    } catch (error) {
+      // The guard may never have reached this part, as in `item != null && item.open`.
+      if (error instanceof Fault) return [];
+      throw error;
+    }
+  });
+  const { place, source } = guard.require;
+  return { place, require: source, reason_code: guard.reasonCode, values };
+}
+
+function partsOf(guard: Guard): Expression[] {
+  let parts = partsByGuard.get(guard);
+  if (!parts) {
+    const { ast, place } = guard.require;
+    const sources = new Set(ast ? tellingParts(ast, []) : []);
+    parts = [...sources].map((source) => new Expression(place, source));
+    partsByGuard.set(guard, parts);
+  }
+  return parts;
+}
+
+/** `bound` are the variables of the loops around a node, which have no one value. */
+function tellingParts(node: ASTNode, bound: readonly string[]): string[] {
+  const path = pathOf(node);
+  if (path) return bound.includes(path[0] ?? '') ? [] : [path.join('.')];
+
+  const binding = bindingOf(node);
+  if (binding) {
+    const inner = binding.body.flatMap((part) => tellingParts(part, [...bound, binding.variable]));
+    return [...tellingParts(binding.source, bound), ...inner];
+  }
+  const children = childrenOf(node);
+  const isComparison = /^([=!]=|[<>]=?)$/.test(node.op) && bound.length === 0;
+  const computed = children.filter(
+    (child) => isComparison && (functionName(child) ?? /^[-+*/%]$|^\[\]$|^\.$/.test(child.op)),
+  );
+  return [...computed.map(serialize), ...children.flatMap((child) => tellingParts(child, bound))];
+}

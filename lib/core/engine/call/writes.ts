@@ -1,0 +1,133 @@
+import { own, setOwn } from '../../collections';
+import type { Change, EventChange } from '../../format/change';
+import type { Json, JsonObject } from '../../format/json';
+import { keyLabel, type Key } from '../../format/values';
+import { Fault } from '../fault';
+import { frozenJson } from '../frozen-json';
+import { nextVersion } from '../replay';
+import type { Overlay, Write } from '../state/overlay';
+import { ROWS_NEEDED, type SnapshotTable } from '../state/snapshot-table';
+import { newRow, type Row, type TableSchema } from '../state/table-schema';
+import { sameValue } from '../types/column-type';
+import { newKey, wrongType } from './keys';
+
+/** A change that an effect or a scheduled event asks for. It has not been checked yet. */
+export interface Intent {
+  table: SnapshotTable;
+  key: Key;
+  /** `upsert` inserts the row where it is missing, and otherwise updates it. */
+  op: Change['op'] | 'upsert';
+  set: JsonObject;
+  /** Names, for a message, where its key or a column's value came from. */
+  origin: (column?: string) => string;
+}
+
+/** The row changes of one commit, checked against the state as it was before any of them. */
+export class WritePlan {
+  readonly writes: Write[] = [];
+  /** The same changes, as an event lists them. */
+  readonly changes: EventChange[] = [];
+  private readonly byRow = new Map<string, Write>();
+
+  /** Throws a `Fault` for the first change that cannot apply. */
+  constructor(overlay: Overlay, intents: readonly Intent[]) {
+    // All rows are asked for before any is missed, so that one fetch brings them.
+    const found = intents.map((intent) => {
+      const id = intent.table.schema.idOf(intent.key);
+      return { intent, id, before: overlay.peek(intent.table, id, intent.key) };
+    });
+    if (found.some(({ before }) => before === undefined)) throw ROWS_NEEDED;
+    for (const { intent, id, before } of found) this.add(intent, id, before ?? null);
+  }
+
+  /** The target as the call leaves it. Its version moves even where no effect touched it. */
+  bump(table: SnapshotTable, target: Row, key: Key): Row | null {
+    const written = this.byRow.get(rowName(table, target.id));
+    if (written) return written.row;
+    const intent: Intent = { table, key, op: 'update', set: {}, origin: () => 'target' };
+    return this.add(intent, target.id, target);
+  }
+
+  private add(intent: Intent, id: string, before: Row | null): Row | null {
+    const { table } = intent;
+    const { schema } = table;
+    const op = intent.op === 'upsert' ? (before ? 'update' : 'insert') : intent.op;
+    const name = rowName(table, id);
+    if (this.byRow.has(name)) throw rowFault(intent, 'is changed twice');
+    if (op === 'insert' && before) throw rowFault(intent, 'already exists');
+    if (op !== 'insert' && !before) throw rowFault(intent, 'does not exist');
+
+    const key = before?.key ?? insertedKey(intent);
+    const set = op === 'delete' ? {} : checkedValues(intent, key);
+    let row: Row | null = null;
+    if (op !== 'delete') {
+      const version = nextVersion(before?.version ?? null);
+      const values = before ? { ...before.values } : keyedBlank(schema, key);
+      for (const column of Object.keys(set)) setOwn(values, column, set[column] ?? null);
+      if (schema.versionName !== undefined) setOwn<Json>(values, schema.versionName, version);
+      row = newRow(id, key, values, version);
+    }
+
+    const write = { table, id, key, row };
+    this.byRow.set(name, write);
+    this.writes.push(write);
+    this.changes.push({
+      table: schema.name,
+      key: Array.isArray(key) ? [...key] : key,
+      op,
+      set,
+      previous_version: before?.version ?? null,
+      resulting_version: row?.version ?? null,
+    });
+    return row;
+  }
+}
+
+function rowName(table: SnapshotTable, id: string): string {
+  return `${table.schema.name}\0${id}`;
+}
+
+function rowFault({ table, key, origin }: Intent, reason: string): Fault {
+  return new Fault(`${table.schema.name}/${keyLabel(key)} ${reason}`).at(origin());
+}
+
+function insertedKey({ table, key, origin }: Intent): Key {
+  try {
+    return newKey(table.schema, key);
+  } catch (error) {
+    throw error instanceof Fault ? error.at(origin()) : error;
+  }
+}
+
+function keyedBlank(schema: TableSchema, key: Key): JsonObject {
+  const values = { ...schema.blank };
+  schema.keyNames.forEach((name, index) => setOwn(values, name, keyPart(key, index)));
+  return values;
+}
+
+function keyPart(key: Key, index: number): Json {
+  return Array.isArray(key) ? (key[index] ?? null) : key;
+}
+
+function checkedValues({ table: { schema }, set, origin }: Intent, key: Key): JsonObject {
+  const checked: JsonObject = {};
+  for (const column of Object.keys(set)) {
+    const given = own(set, column) ?? null;
+    if (!schema.has(column)) {
+      throw new Fault(`${schema.name} has no column "${column}"`).at(origin(column));
+    }
+    if (column === schema.versionName) {
+      throw new Fault('the version column cannot be set').at(origin(column));
+    }
+    const type = schema.type(column);
+    const keyIndex = schema.keyNames.indexOf(column);
+    if (keyIndex >= 0) {
+      if (sameValue(type, given, keyPart(key, keyIndex))) continue;
+      throw new Fault("a row's key cannot be changed").at(origin(column));
+    }
+    const value = given === null ? null : type.accept(given);
+    if (value === undefined) throw wrongType(schema, column, given).at(origin(column));
+    setOwn(checked, column, typeof value === 'object' && value ? frozenJson(value) : value);
+  }
+  return checked;
+}

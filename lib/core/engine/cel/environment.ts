@@ -1,0 +1,103 @@
+import { Environment } from '@marcbachmann/cel-js';
+import { compilePattern, findsPattern, matchCost } from '../patterns';
+import { addDays, addMonths, instantText, momentText, parseMoment } from '../types/dates';
+import { celEntries } from './convert';
+import { Meter } from './meter';
+
+/** The variable through which a rewritten expression reaches its `Meter`. */
+export const METER = 'waybill_meter';
+
+const TIMESTAMP = 'google.protobuf.Timestamp';
+const MAX_RANGE = 100_000;
+const MATCH_STEPS_PER_STEP = 25;
+const PATTERN_CHARACTER_STEPS = 1;
+
+/** Parses what a release wrote, within the library's own limits on size and depth. */
+export const parser = new Environment({ unlistedVariablesAreDyn: true });
+
+/** Runs the rewritten expression, which is deeper and longer than its source. */
+export const evaluator = new Environment({
+  unlistedVariablesAreDyn: true,
+  homogeneousAggregateLiterals: false,
+  limits: { maxDepth: 2_000, maxAstNodes: 1_000_000, maxListElements: 2_000 },
+})
+  .registerType('Meter', { ctor: Meter, fields: {} })
+  .registerVariable(METER, 'Meter');
+
+function define(signature: string, handler: (...args: never[]) => unknown): void {
+  evaluator.registerFunction(signature, handler, { async: false });
+}
+
+// The functions that the format adds.
+define('Meter.range(int): list<dyn>', (meter: Meter, count: bigint) => {
+  if (count > MAX_RANGE) throw new Error(`range(${count}) is past the limit of ${MAX_RANGE}`);
+  const length = Math.max(0, Number(count));
+  meter.spend(length);
+  return Array.from({ length }, (_, index) => BigInt(index));
+});
+define('Meter.newId(string): string', (meter: Meter, prefix: string) => meter.newId(prefix));
+define('sum(dyn): dyn', sum);
+for (const [name, move] of Object.entries({ addDays, addMonths })) {
+  define(`${name}(string, int): string`, (date: string, count: bigint) =>
+    move(date, Number(count)),
+  );
+  define(
+    `${name}(${TIMESTAMP}, int): ${TIMESTAMP}`,
+    (date: Date, count: bigint) => new Date(move(date.toISOString(), Number(count))),
+  );
+}
+
+// Standard CEL that the library lacks, or has in a form that will not do.
+define(`string(${TIMESTAMP}): string`, instantText);
+define('string(google.protobuf.Duration): string', String);
+define(`int(${TIMESTAMP}): int`, (date: Date) => BigInt(Math.floor(date.getTime() / 1000)));
+define('int(uint): int', (value: { value: bigint }) => checkedInteger(value.value));
+define('Meter.matches(string, string): bool', (meter: Meter, text: string, source: string) => {
+  meter.spend(source.length * PATTERN_CHARACTER_STEPS);
+  const pattern = compilePattern(source, 're2');
+  meter.spend(matchCost(pattern, text) / MATCH_STEPS_PER_STEP);
+  return findsPattern(pattern, text);
+});
+// The library would read a time without a zone by the machine's own.
+define('Meter.timestamp(dyn): dyn', (_: Meter, value: unknown) => {
+  if (value instanceof Date) return value;
+  const text = typeof value === 'bigint' ? new Date(Number(value) * 1000).toISOString() : value;
+  const moment = typeof text === 'string' ? parseMoment(text) : undefined;
+  if (!moment) throw new Error('timestamp() needs an ISO 8601 date or time');
+  return new Date(`${momentText(moment)}Z`);
+});
+// Its map literals drop the keys `constructor` and `prototype`, and turn other keys into text.
+define('Meter.mapOf(dyn): dyn', (_: Meter, entries: [unknown, unknown][]) => new Map(entries));
+
+// What the rewriting adds to bound the work. Each hands its value on.
+define('Meter.weigh(dyn): dyn', (meter: Meter, value: unknown) => {
+  meter.weigh(value);
+  return value;
+});
+define('Meter.loop(dyn, double): dyn', (meter: Meter, items: unknown, stepsEach: number) => {
+  const count = Array.isArray(items) ? items.length : (celEntries(items)?.length ?? 0);
+  meter.spend(count * stepsEach);
+  return items;
+});
+define('Meter.measure(dyn): dyn', (meter: Meter, value: unknown) => {
+  if (!Array.isArray(value)) meter.weigh(value);
+  return value;
+});
+
+/** An `int` for integers and for an empty list, and a `double` once any item is one. */
+function sum(list: unknown): bigint | number {
+  if (!Array.isArray(list)) throw new Error('sum() needs a list');
+  let whole = 0n;
+  let fractional: number | undefined;
+  for (const item of list as unknown[]) {
+    if (typeof item === 'bigint') whole += item;
+    else if (typeof item === 'number') fractional = (fractional ?? 0) + item;
+    else throw new Error('sum() needs a list of numbers');
+  }
+  return fractional === undefined ? checkedInteger(whole) : fractional + Number(whole);
+}
+
+function checkedInteger(value: bigint): bigint {
+  if (BigInt.asIntN(64, value) !== value) throw new Error(`integer overflow: ${value}`);
+  return value;
+}

@@ -1,0 +1,54 @@
+import { formatCount } from '../../words';
+import { Fault } from '../fault';
+import { celEntries } from './convert';
+
+/** What the expressions of one call may spend. A step is about one operator on one small value. */
+export const MAX_STEPS = 2_000_000;
+const CHARACTERS_PER_STEP = 16;
+
+/** Bounds the work of one call, and is the expressions' only way to reach the episode. */
+export class Meter {
+  /**
+   * What ended the evaluation from outside. It is kept because `||` and `exists` swallow errors,
+   * and neither a spent budget nor a row that is yet to be fetched may be swallowed.
+   */
+  interruption: Error | undefined;
+  private left = MAX_STEPS;
+
+  constructor(private readonly makeId: (prefix: string) => string) {}
+
+  spend(steps: number): void {
+    this.left -= steps;
+    if (this.left >= 0) return;
+    this.interruption ??= new Fault(
+      `it takes more than the limit of ${formatCount(MAX_STEPS)} steps for one call`,
+    );
+    throw this.interruption;
+  }
+
+  /** A search may spend a little on every row that it looks at, however many there are. */
+  grant(steps: number): void {
+    this.left = Math.min(MAX_STEPS, this.left + steps);
+  }
+
+  /** Spends in proportion to a value's size, with all that it holds. */
+  weigh(value: unknown): void {
+    if (typeof value === 'string' || value instanceof Uint8Array) {
+      this.spend(value.length / CHARACTERS_PER_STEP);
+    } else if (Array.isArray(value)) {
+      this.spend(value.length);
+      for (const item of value) this.weigh(item);
+    } else if (typeof value === 'object') {
+      for (const entry of celEntries(value) ?? []) this.weigh(entry);
+    }
+  }
+
+  newId(prefix: string): string {
+    try {
+      return this.makeId(prefix);
+    } catch (error) {
+      if (error instanceof Error) this.interruption ??= error;
+      throw error;
+    }
+  }
+}

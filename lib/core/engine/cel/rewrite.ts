@@ -1,0 +1,111 @@
+import type { ASTNode } from '@marcbachmann/cel-js';
+import { METER } from './environment';
+import { bindingOf, functionName, nodesOf, pathOf, type Binding } from './syntax';
+
+/** Functions whose result can be far larger than their arguments. */
+const GROWING = new Set(['range', 'join', 'split', 'hex', 'base64']);
+/** Functions that are run as methods of the meter. */
+const METER_FUNCTIONS = new Set(['range', 'newId', 'matches', 'timestamp']);
+const DROPPED_KEYS = new Set(['__proto__', 'constructor', 'prototype']);
+const LOOP_STEPS = 5;
+
+/**
+ * The same expression, written so that the evaluator runs it as the format's dialect, and within
+ * bounds. The evaluator has no limit of its own, so the text itself reports its work to a meter.
+ */
+export function rewrite(root: ASTNode): string {
+  const nodes = nodesOf(root);
+  if (nodes.some((node) => node.op === 'id' && node.args === METER)) {
+    throw new Error(`the name ${METER} is reserved`);
+  }
+  // With no loop and nothing that grows, the work is in proportion to the text and the data.
+  const isMetered = nodes.some((node) => bindingOf(node) ?? GROWING.has(functionName(node) ?? ''));
+  return new Rewriter(isMetered).write(root);
+}
+
+class Rewriter {
+  constructor(private readonly isMetered: boolean) {}
+
+  readonly write = (node: ASTNode): string => {
+    switch (node.op) {
+      case 'value':
+        return `(${node.input.slice(node.start, node.end)})`;
+      case 'id':
+        return node.args;
+      case '.':
+      case '.?':
+        return `${this.write(node.args[0])}${node.op}${node.args[1]}`;
+      case '[]':
+      case '[?]':
+        return `${this.write(node.args[0])}${node.op.slice(0, -1)}${this.weighed(node.args[1])}]`;
+      case '!_':
+      case '-_':
+        return `(${node.op.charAt(0)}${this.write(node.args)})`;
+      // `dyn` lifts the type checker's demand for one type, as in `late ? 'yes' : null`.
+      case 'list':
+        return `dyn([${node.args.map(this.write).join(', ')}])`;
+      case '?:': {
+        const [test, then, otherwise] = node.args.map(this.write);
+        return `(${test ?? ''} ? dyn(${then ?? ''}) : dyn(${otherwise ?? ''}))`;
+      }
+      case 'map':
+        return this.map(node.args);
+      case 'call':
+        return this.call(node.args[0], node.args[1]);
+      case 'rcall': {
+        const binding = bindingOf(node);
+        return binding ? this.macro(binding) : this.method(...node.args);
+      }
+      default:
+        return this.binary(node.op, ...node.args);
+    }
+  };
+
+  private readonly weighed = (node: ASTNode): string => this.through('weigh', node);
+
+  private through(method: 'weigh' | 'measure', node: ASTNode): string {
+    const text = this.write(node);
+    return this.isMetered && node.op !== 'value' ? `${METER}.${method}(${text})` : text;
+  }
+
+  private binary(operator: string, left: ASTNode, right: ASTNode): string {
+    // A comparison with a literal ends as soon as the literal does.
+    const hasLiteral = left.op === 'value' || right.op === 'value';
+    const readsAll =
+      operator === '+' || operator === 'in' || (/^[=!<>]/.test(operator) && !hasLiteral);
+    const operand = readsAll ? this.weighed : this.write;
+    return `(${operand(left)} ${operator} ${operand(right)})`;
+  }
+
+  private map(entries: [ASTNode, ASTNode][]): string {
+    const isPlain = entries.every(
+      ([key]) => key.op === 'value' && typeof key.args === 'string' && !DROPPED_KEYS.has(key.args),
+    );
+    const pairs = entries.map((entry) => entry.map(this.write));
+    if (isPlain) return `dyn({${pairs.map((pair) => pair.join(': ')).join(', ')}})`;
+    return `${METER}.mapOf([${pairs.map((pair) => `[${pair.join(', ')}]`).join(', ')}])`;
+  }
+
+  private call(name: string, args: ASTNode[]): string {
+    const [first] = args;
+    if (name === 'has' && args.length === 1 && first) {
+      // The library's `has` takes only a plain path, and not `has(rows[0].note)`.
+      if (first.op !== '.' || pathOf(first)) return `has(${this.write(first)})`;
+      return `('${first.args[1]}' in dyn(${this.write(first.args[0])}))`;
+    }
+    const written = args.map((arg) => this.through(name === 'size' ? 'measure' : 'weigh', arg));
+    return `${METER_FUNCTIONS.has(name) ? `${METER}.` : ''}${name}(${written.join(', ')})`;
+  }
+
+  private method(name: string, receiver: ASTNode, args: ASTNode[]): string {
+    if (name === 'matches' || name === 'size') return this.call(name, [receiver, ...args]);
+    return `${this.weighed(receiver)}.${name}(${args.map(this.weighed).join(', ')})`;
+  }
+
+  private macro({ macro, variable, source, body }: Binding): string {
+    const rest = body.map(this.write).join(', ');
+    if (macro === 'bind') return `cel.bind(${variable}, ${this.write(source)}, ${rest})`;
+    const steps = LOOP_STEPS + body.flatMap(nodesOf).length;
+    return `dyn(${METER}.loop(${this.write(source)}, ${steps}.0).${macro}(${variable}, ${rest}))`;
+  }
+}

@@ -1,0 +1,62 @@
+import type { ASTNode } from '@marcbachmann/cel-js';
+
+const LOOPS = new Set(['all', 'exists', 'exists_one', 'filter', 'map']);
+
+/** A macro that gives a name to each item of a list, or with `cel.bind` to one value. */
+export interface Binding {
+  macro: string;
+  variable: string;
+  source: ASTNode;
+  /** The expressions that see the variable. */
+  body: ASTNode[];
+}
+
+export function bindingOf(node: ASTNode): Binding | undefined {
+  if (node.op !== 'rcall') return undefined;
+  const [macro, receiver, [name, ...rest]] = node.args;
+  const [value, ...body] = rest;
+  if (name?.op !== 'id' || !value) return undefined;
+  if (LOOPS.has(macro)) return { macro, variable: name.args, source: receiver, body: rest };
+  return macro === 'bind' ? { macro, variable: name.args, source: value, body } : undefined;
+}
+
+export function childrenOf(node: ASTNode): ASTNode[] {
+  switch (node.op) {
+    case 'value':
+    case 'id':
+      return [];
+    case '.':
+    case '.?':
+      return [node.args[0]];
+    case '!_':
+    case '-_':
+      return [node.args];
+    case 'call':
+      return node.args[1];
+    case 'rcall':
+      return [node.args[1], ...node.args[2]];
+    case 'map':
+      return node.args.flat();
+    default:
+      return node.args;
+  }
+}
+
+/** The node and all below it. */
+export function nodesOf(root: ASTNode): ASTNode[] {
+  const nodes = [root];
+  for (const node of nodes) nodes.push(...childrenOf(node));
+  return nodes;
+}
+
+export function functionName(node: ASTNode): string | undefined {
+  return node.op === 'call' || node.op === 'rcall' ? node.args[0] : undefined;
+}
+
+/** `['item', 'value_cents']` for `item.value_cents`. Undefined for anything but such a path. */
+export function pathOf(node: ASTNode): string[] | undefined {
+  if (node.op === 'id') return [node.args];
+  if (node.op !== '.') return undefined;
+  const path = pathOf(node.args[0]);
+  return path && [...path, node.args[1]];
+}

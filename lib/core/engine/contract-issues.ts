@@ -1,0 +1,137 @@
+import { BASE_SNAPSHOT } from '../format/task';
+import type { Tool } from '../format/tool';
+import type { Release } from '../release/release';
+import type { Expression } from './cel/expression';
+import {
+  CALL_VARIABLES,
+  contractOf,
+  describeFlaw,
+  FINISH_TOOL,
+  type Contract,
+  type Effect,
+  type Flaw,
+  type Read,
+} from './contract/contract';
+import { checkNames, itemShape, type Shape } from './contract/unknown-names';
+import { Fault } from './fault';
+import { settle, Snapshot } from './state/snapshot';
+import type { TableSchema } from './state/table-schema';
+
+export interface ContractIssue {
+  tool: string;
+  /** Where in the contract, such as `guards[1].require`. */
+  place: string;
+  /** The expression at fault, where it is one. */
+  expression: string | null;
+  /** A whole sentence that names the tool and the expression. */
+  message: string;
+}
+
+/** What is wrong with each contract before any call is made. Declared tools have none to check. */
+export async function contractIssues(
+  release: Release,
+  tools: readonly Tool[] = release.tools.map(({ value }) => value),
+): Promise<ContractIssue[]> {
+  const issues: ContractIssue[] = [];
+  const names = new Set<string>();
+  for (const tool of tools) {
+    const flaws = tool.declared ? [] : await flawsOf(release, contractOf(tool));
+    if (names.has(tool.name))
+      flaws.push({ place: 'name', reason: 'an earlier tool has this name' });
+    names.add(tool.name);
+    for (const flaw of flaws) {
+      const message = `${tool.name}: ${describeFlaw(flaw)}`;
+      if (issues.some((issue) => issue.message === message)) continue;
+      const expression = flaw.expression?.source ?? null;
+      issues.push({ tool: tool.name, place: flaw.place, expression, message });
+    }
+  }
+  return issues;
+}
+
+async function flawsOf({ tables }: Release, contract: Contract): Promise<Flaw[]> {
+  const { target, reads, effects } = contract;
+  const schemas = new Map<string, TableSchema | Fault>();
+  for (const { table } of [...(target ? [target] : []), ...reads, ...effects]) {
+    const snapshot = Snapshot.of(tables, tables.snapshotsOf(table)[0] ?? BASE_SNAPSHOT);
+    const schema = await settle(snapshot, () => snapshot.table(table).schema).catch(
+      (error: unknown) => {
+        if (error instanceof Fault) return error;
+        throw error;
+      },
+    );
+    schemas.set(table, schema);
+  }
+  return new Inspection(contract, schemas).flaws;
+}
+
+/** Walks a contract in the order of a call, so that each expression sees what it would then. */
+class Inspection {
+  readonly flaws: Flaw[];
+  private readonly shapes = new Map<string, Shape>(CALL_VARIABLES.map((name) => [name, undefined]));
+
+  constructor(
+    { tool, input, target, reads, guards, effects, flaws }: Contract,
+    private readonly schemas: ReadonlyMap<string, TableSchema | Fault>,
+  ) {
+    this.flaws = [...flaws];
+    if (tool.name === FINISH_TOOL) this.flaws.push({ place: 'name', reason: 'it is reserved' });
+    if (input.problem) this.flaws.push({ place: 'input_schema', reason: input.problem });
+    if (target) {
+      const schema = this.table('target', target.table, true);
+      this.expression(target.key);
+      this.shapes.set('target', schema && { schema, isList: false });
+    }
+    for (const read of reads) this.read(read);
+    for (const guard of guards) this.expression(guard.require);
+    for (const effect of effects) this.effect(effect);
+  }
+
+  private read({ name, place, table, key, lookup, where, filter }: Read): void {
+    const schema = this.table(place, table, key !== undefined);
+    this.expression(key);
+    where.forEach((value, index) => {
+      this.column(schema, lookup.columns[index] ?? '', value);
+      this.expression(value);
+    });
+    this.expression(filter, { each: schema && { schema, isList: false } });
+    this.shapes.set(name, schema && { schema, isList: key === undefined });
+  }
+
+  private effect({ place, table, forEach, key, set }: Effect): void {
+    const schema = this.table(place, table, true);
+    const loop = forEach && { each: itemShape(this.expression(forEach)) };
+    this.expression(key, loop);
+    for (const [column, value] of set) {
+      this.column(schema, column, value);
+      if (column === schema?.versionName) this.report(value, 'the version column cannot be set');
+      this.expression(value, loop);
+    }
+  }
+
+  private table(place: string, name: string, needsKey: boolean): TableSchema | undefined {
+    const schema = this.schemas.get(name);
+    if (schema instanceof Fault) {
+      this.flaws.push({ place, reason: schema.message });
+      return undefined;
+    }
+    if (needsKey && schema?.keyNames.length === 0) {
+      this.flaws.push({ place, reason: `${name} has no key` });
+    }
+    return schema;
+  }
+
+  private column(schema: TableSchema | undefined, name: string, value: Expression): void {
+    if (schema && !schema.has(name)) this.report(value, `${schema.name} has no column "${name}"`);
+  }
+
+  private expression(expression: Expression | undefined, loop?: { each: Shape }): Shape {
+    if (!expression?.ast) return undefined;
+    const shapes = loop ? new Map(this.shapes).set('each', loop.each) : this.shapes;
+    return checkNames(expression.ast, shapes, (reason) => this.report(expression, reason));
+  }
+
+  private report(expression: Expression, reason: string): void {
+    this.flaws.push({ place: expression.place, expression, reason });
+  }
+}

@@ -1,0 +1,125 @@
+import type { Change } from '../../format/change';
+import type { Tool, ToolEffect, ToolRead } from '../../format/tool';
+import { Expression } from '../cel/expression';
+import { lookupBy, type Lookup } from '../state/snapshot-table';
+import { InputSchema } from './input-schema';
+
+/** The agent ends an episode with it, so no release may define it. */
+export const FINISH_TOOL = 'finish';
+/** The variables that every expression sees. */
+export const CALL_VARIABLES = ['args', 'policy', 'actor', 'now'];
+
+const RESERVED_NAMES = [...CALL_VARIABLES, 'target', 'each'];
+const RESULT_FIELDS = ['outcome', 'reason_code', 'current_version'];
+
+export interface Read {
+  name: string;
+  place: string;
+  table: string;
+  key: Expression | undefined;
+  lookup: Lookup;
+  /** One for each of the lookup's columns. */
+  where: Expression[];
+  filter: Expression | undefined;
+  limit: number;
+}
+
+export interface Guard {
+  require: Expression;
+  reasonCode: string;
+}
+
+export interface Effect {
+  place: string;
+  op: Change['op'];
+  table: string;
+  forEach: Expression | undefined;
+  key: Expression;
+  set: Map<string, Expression>;
+}
+
+/** What is wrong with a contract, whatever the state. */
+export interface Flaw {
+  place: string;
+  expression?: Expression;
+  reason: string;
+}
+
+/** A tool with its schema and expressions parsed. */
+export class Contract {
+  readonly input: InputSchema;
+  readonly target: { table: string; key: Expression } | undefined;
+  readonly reads: Read[];
+  readonly guards: Guard[];
+  readonly effects: Effect[];
+  readonly returns: string[];
+  readonly flaws: Flaw[] = [];
+
+  constructor(readonly tool: Tool) {
+    const { target, reads = {}, guards = [], effects = [], returns = [] } = tool;
+    this.input = new InputSchema(tool.input_schema);
+    this.target = target && { table: target.table, key: this.parse('target.key', target.key) };
+    this.reads = Object.entries(reads).map(([name, read]) => this.parseRead(name, read));
+    this.guards = guards.map(({ require, reason_code }, index) => ({
+      require: this.parse(`guards[${index}].require`, require),
+      reasonCode: reason_code,
+    }));
+    this.effects = effects.map((effect, index) => this.parseEffect(`effects[${index}]`, effect));
+
+    // The target is returned anyway.
+    this.returns = returns.filter((name) => name !== 'target');
+    for (const name of this.returns) {
+      if (!Object.hasOwn(reads, name)) this.flaw('returns', `there is no read "${name}"`);
+      if (RESULT_FIELDS.includes(name)) this.flaw('returns', `a result has its own "${name}"`);
+    }
+  }
+
+  private parseRead(name: string, { table, key, where = {}, filter, limit }: ToolRead): Read {
+    const place = `reads.${name}`;
+    const conditions = Object.entries(where);
+    if (RESERVED_NAMES.includes(name)) this.flaw(place, `the name "${name}" is reserved`);
+    if (key !== undefined && conditions.length > 0) this.flaw(place, 'it has both key and where');
+    return {
+      name,
+      place,
+      table,
+      key: key === undefined ? undefined : this.parse(`${place}.key`, key),
+      lookup: lookupBy(Object.keys(where)),
+      where: conditions.map(([column, source]) => this.parse(`${place}.where.${column}`, source)),
+      filter: filter === undefined ? undefined : this.parse(`${place}.filter`, filter),
+      limit: limit ?? Infinity,
+    };
+  }
+
+  private parseEffect(place: string, { op, table, for_each, key, set = {} }: ToolEffect): Effect {
+    const forEach = for_each === undefined ? undefined : this.parse(`${place}.for_each`, for_each);
+    const parsedKey = this.parse(`${place}.key`, key);
+    const values = Object.entries(set).map(
+      ([column, source]) => [column, this.parse(`${place}.set.${column}`, source)] as const,
+    );
+    return { place, op, table, forEach, key: parsedKey, set: new Map(values) };
+  }
+
+  private parse(place: string, source: string): Expression {
+    const expression = new Expression(place, source);
+    if (expression.problem) this.flaws.push({ place, expression, reason: expression.problem });
+    return expression;
+  }
+
+  private flaw(place: string, reason: string): void {
+    this.flaws.push({ place, reason });
+  }
+}
+
+const contracts = new WeakMap<Tool, Contract>();
+
+/** Parsed once: a tool that an edit did not touch is the same object in the next reading. */
+export function contractOf(tool: Tool): Contract {
+  const contract = contracts.get(tool) ?? new Contract(tool);
+  contracts.set(tool, contract);
+  return contract;
+}
+
+export function describeFlaw({ place, expression, reason }: Flaw): string {
+  return `${expression?.label ?? place}: ${reason}`;
+}

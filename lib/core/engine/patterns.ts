@@ -1,0 +1,46 @@
+import { RE2JS } from 're2js';
+import { messageOf } from '../errors';
+import { Fault } from './fault';
+
+const MAX_PATTERN_LENGTH = 10_000;
+const MAX_MATCH_STEPS = 50_000_000;
+const PATTERNS_KEPT = 500;
+
+const compiled = new Map<string, RE2JS>();
+
+/** CEL's patterns are RE2's. JSON Schema's are JavaScript's, which spell some escapes otherwise. */
+export type Dialect = 're2' | 'javascript';
+
+/** RE2 takes time in proportion to the text, where `RegExp` can backtrack for years. */
+export function compilePattern(source: string, dialect: Dialect): RE2JS {
+  const name = dialect + source;
+  let pattern = compiled.get(name);
+  if (pattern) return pattern;
+  if (source.length > MAX_PATTERN_LENGTH) {
+    throw new Fault(`a pattern is longer than the limit of ${MAX_PATTERN_LENGTH} characters`);
+  }
+  try {
+    pattern = RE2JS.compile(dialect === 're2' ? source : RE2JS.translateRegExp(source));
+  } catch (error) {
+    throw new Fault(
+      `the pattern ${source} cannot be used (${messageOf(error)}). ` +
+        'Patterns are matched by RE2, which has no lookaround and no backreferences',
+    );
+  }
+  if (compiled.size >= PATTERNS_KEPT) compiled.clear();
+  compiled.set(name, pattern);
+  return pattern;
+}
+
+/** The most steps that a match can take. */
+export function matchCost(pattern: RE2JS, text: string): number {
+  return pattern.programSize() * (text.length + 1);
+}
+
+/** Whether the pattern is found anywhere in the text. */
+export function findsPattern(pattern: RE2JS, text: string): boolean {
+  if (matchCost(pattern, text) > MAX_MATCH_STEPS) {
+    throw new Fault(`a text is too long to be matched against the pattern ${pattern.pattern()}`);
+  }
+  return pattern.test(text);
+}

@@ -1,0 +1,36 @@
+import { groupBy } from '../collections';
+import type { ScheduledEvent } from '../format/task';
+
+export interface Scheduled {
+  /** Its place among the task's events. */
+  index: number;
+  event: ScheduledEvent;
+}
+
+const NOTHING: readonly Scheduled[] = [];
+
+/** A task's events, by the call that they belong to. */
+export class Schedule {
+  private readonly byStep: Map<number, Scheduled[]>;
+
+  constructor(events: readonly ScheduledEvent[]) {
+    const listed = events.map((event, index) => ({ index, event }));
+    this.byStep = groupBy(listed, ({ event }) => event.step);
+  }
+
+  /** For the agent's call number `step`, which is its call number `toolStep` of that tool. */
+  due(step: number, tool: string, toolStep: number): readonly Scheduled[] {
+    const general = this.byStep.get(step) ?? NOTHING;
+    const particular = this.byStep.get(toolStep) ?? NOTHING;
+    if (general === NOTHING && particular === NOTHING) return NOTHING;
+    return [
+      ...general.filter(({ event }) => event.tool === undefined),
+      ...particular.filter(({ event }) => event.tool === tool),
+    ].sort((left, right) => left.index - right.index);
+  }
+}
+
+/** A fault alone is no event of its own: it shows on the call that it strikes. */
+export function changesState({ changes, fault }: ScheduledEvent): boolean {
+  return fault === undefined || (changes !== undefined && changes.length > 0);
+}

@@ -1,0 +1,92 @@
+import type { TargetRow } from '../format/change';
+import { AGENT, type EpisodeEvent } from '../format/episode';
+import type { Json } from '../format/json';
+import type { Task } from '../format/task';
+import type { Release } from '../release/release';
+import type { Request } from './call/decide';
+import type { Rejection } from './call/rejection';
+import { frozenJson } from './frozen-json';
+import { Run } from './run';
+import { settingOf } from './setting';
+import { settleAll, type Job } from './state/snapshot';
+import { ROWS_NEEDED } from './state/snapshot-table';
+
+const CALLS_LOOKED_AHEAD = 500;
+
+export type ScriptLine =
+  { tool: string; args?: Json | undefined; actor?: string } | { say: string; actor?: string };
+
+/** Calls that are known in advance: a task's reference, or those of a recorded episode. */
+export interface Script {
+  task: Task;
+  episodeId: string;
+  lines: readonly ScriptLine[];
+}
+
+export interface ScriptRun {
+  events: EpisodeEvent[];
+  end_rows: TargetRow[];
+  /** The guard behind each `rejected` event. */
+  rejections: (Rejection & { seq: number })[];
+}
+
+/** A recording's calls and messages. Run again, a sound one gives the same events by `seq`. */
+export function linesOf(events: readonly EpisodeEvent[]): ScriptLine[] {
+  return events.flatMap(({ type, actor, tool, args, text }): ScriptLine[] => {
+    if (type === 'call') return [{ tool: tool ?? '', args, actor }];
+    return type === 'message' ? [{ say: text ?? '', actor }] : [];
+  });
+}
+
+/**
+ * Runs many episodes side by side, so that a few queries fetch the rows of them all.
+ * Rejects with an `InputError` if a task names a snapshot that the release lacks.
+ */
+export async function runScripts(
+  release: Release,
+  scripts: readonly Script[],
+): Promise<ScriptRun[]> {
+  return settleAll(scripts.map((script) => jobFor(release, script)));
+}
+
+function jobFor(release: Release, { task, episodeId, lines }: Script): Job<ScriptRun> {
+  const setting = settingOf(release, task);
+  const run = new Run(setting, episodeId);
+  const rejections: ScriptRun['rejections'] = [];
+  let next = 0;
+  // How far ahead of a missing row to look. It grows only while rows keep being missed.
+  let reach = 1;
+
+  const play = (line: ScriptLine): void => {
+    if ('say' in line) {
+      run.say(line.say, line.actor ?? AGENT);
+      return;
+    }
+    const { rejection } = run.call(requestOf(line));
+    if (rejection) rejections.push({ ...rejection, seq: run.events.length });
+  };
+
+  const attempt = (): ScriptRun => {
+    try {
+      for (let line = lines[next]; line; line = lines[(next += 1)]) play(line);
+    } catch (error) {
+      if (error === ROWS_NEEDED) {
+        reach = Math.min(CALLS_LOOKED_AHEAD, reach * 4);
+        for (const line of lines.slice(next + 1, next + 1 + reach)) {
+          if ('tool' in line) run.lookAhead(requestOf(line));
+        }
+      }
+      throw error;
+    }
+    return { events: [...run.events], end_rows: run.endRows(), rejections };
+  };
+  return { snapshot: setting.snapshot, attempt };
+}
+
+function requestOf({
+  tool,
+  args = {},
+  actor = AGENT,
+}: Extract<ScriptLine, { tool: string }>): Request {
+  return { tool, args: frozenJson(args), actor };
+}

@@ -1,0 +1,57 @@
+import { InputError } from '../errors';
+import type { Task } from '../format/task';
+import type { Tool } from '../format/tool';
+import type { Release } from '../release/release';
+import { toCel } from './cel/convert';
+import { FINISH_TOOL } from './contract/contract';
+import { policyRules } from './policy-rules';
+import { Schedule } from './schedule';
+import { Snapshot } from './state/snapshot';
+
+/** All that the episodes of one task share. No episode changes it, which is why reset is free. */
+export interface Setting {
+  task: Task;
+  snapshot: Snapshot;
+  tools: ReadonlyMap<string, Tool>;
+  /** The task's rules, as expressions see them. */
+  policy: unknown;
+  schedule: Schedule;
+}
+
+const toolsByRelease = new WeakMap<Release, Map<string, Tool>>();
+
+/** Of two tools with one name, the first counts. */
+export function toolsByName(release: Release): ReadonlyMap<string, Tool> {
+  let tools = toolsByRelease.get(release);
+  if (!tools) {
+    tools = new Map();
+    for (const { value: tool } of release.tools) {
+      if (!tools.has(tool.name) && tool.name !== FINISH_TOOL) tools.set(tool.name, tool);
+    }
+    toolsByRelease.set(release, tools);
+  }
+  return tools;
+}
+
+/** Whether any tool can be run, and is not only declared. */
+export function hasContracts(release: Release): boolean {
+  return release.tools.some(({ value }) => !value.declared);
+}
+
+export function taskNamed(release: Release, id: string): Task {
+  const task = release.task(id)?.value;
+  if (task) return task;
+  const first = release.tasks[0]?.value.task_id;
+  const hint = first === undefined ? '' : ` Its first task is "${first}".`;
+  throw new InputError(`This release has no task "${id}".${hint}`);
+}
+
+export function settingOf(release: Release, task: Task): Setting {
+  return {
+    task,
+    snapshot: Snapshot.of(release.tables, task.seed_snapshot),
+    tools: toolsByName(release),
+    policy: toCel(policyRules(release.policies, task).rules),
+    schedule: new Schedule(task.events),
+  };
+}

@@ -1,0 +1,140 @@
+import { groupBy } from '../../collections';
+import type { Json } from '../../format/json';
+import type { Key } from '../../format/values';
+import type { Row, TableSchema } from './table-schema';
+
+/**
+ * Thrown where the engine needs rows that are still in DuckDB. Nothing has been committed by
+ * then, so the driver fetches them and tries again. One object serves, to spare a stack trace.
+ */
+export const ROWS_NEEDED = new Error('The rows are not loaded yet.');
+
+/** Some columns that rows are found by. */
+export interface Lookup {
+  name: string;
+  columns: readonly string[];
+}
+
+export function lookupBy(columns: readonly string[]): Lookup {
+  return { name: JSON.stringify(columns), columns };
+}
+
+/** What was asked for and is not here yet. */
+export class Wants {
+  whole = false;
+  /** Key values, by row id. */
+  readonly keys = new Map<string, Json[]>();
+  /** By lookup name, the values to find by token. */
+  readonly groups = new Map<string, { lookup: Lookup; values: Map<string, Json[]> }>();
+  readonly stems = new Map<string, { column: string; stem: string }>();
+}
+
+/** The rows of one table that have been fetched so far. It only ever grows, and no row changes. */
+export class SnapshotTable {
+  /** Null where the table is known to have no such row. */
+  private readonly byId = new Map<string, Row | null>();
+  private readonly indexes = new Map<string, Map<string, readonly Row[]>>();
+  /** By column and then by stem, the values that begin with it. */
+  private readonly stems = new Map<string, Map<string, ReadonlySet<string>>>();
+  private everyRow: Row[] | undefined;
+  private wants: Wants | undefined;
+
+  constructor(readonly schema: TableSchema) {}
+
+  get isWhole(): boolean {
+    return this.everyRow !== undefined;
+  }
+
+  /** The row, or null. Undefined where it must be fetched first, which is then asked for. */
+  peek(id: string, key: Key): Row | null | undefined {
+    const row = this.byId.get(id);
+    if (row !== undefined) return row;
+    if (this.everyRow || !this.schema.fits(key) || this.isUnusedId(key)) return null;
+    this.want().keys.set(id, [key].flat());
+    return undefined;
+  }
+
+  /** In key order. */
+  where(lookup: Lookup, token: string, values: Json[]): readonly Row[] {
+    const rows = this.index(lookup).get(token);
+    if (rows || this.everyRow) return rows ?? [];
+    const wants = this.want();
+    const group = wants.groups.get(lookup.name) ?? { lookup, values: new Map<string, Json[]>() };
+    wants.groups.set(lookup.name, group);
+    group.values.set(token, values);
+    wants.whole ||= lookup.columns.length === 0;
+    throw ROWS_NEEDED;
+  }
+
+  /** One fetch answers for every id that `newId` will make from a stem. */
+  valuesStarting(column: string, stem: string): ReadonlySet<string> {
+    const values = this.stems.get(column)?.get(stem);
+    if (values) return values;
+    this.want().stems.set(JSON.stringify([column, stem]), { column, stem });
+    throw ROWS_NEEDED;
+  }
+
+  takeWants(): Wants | undefined {
+    const { wants } = this;
+    this.wants = undefined;
+    return wants;
+  }
+
+  /** `rows` are in the order of the files. Where a key is repeated, the first row counts. */
+  fillWhole(rows: readonly Row[]): void {
+    this.everyRow = this.keep(rows);
+    this.indexes.clear();
+  }
+
+  fillKeys(ids: Iterable<string>, rows: readonly Row[]): void {
+    const found = groupBy(rows, ({ id }) => id);
+    for (const id of ids) {
+      if (!this.byId.has(id)) this.byId.set(id, found.get(id)?.[0] ?? null);
+    }
+  }
+
+  fillGroups(lookup: Lookup, tokens: Iterable<string>, rows: readonly Row[]): void {
+    const found = groupBy(rows, ({ values }) => this.schema.tokenOfRow(lookup.columns, values));
+    const index = this.index(lookup);
+    for (const token of tokens) {
+      index.set(token, this.keep(found.get(token) ?? []).sort(this.schema.compare));
+    }
+  }
+
+  fillStem(column: string, stem: string, values: readonly string[]): void {
+    const byStem = this.stems.get(column) ?? new Map<string, ReadonlySet<string>>();
+    this.stems.set(column, byStem.set(stem, new Set(values)));
+  }
+
+  private keep(rows: readonly Row[]): Row[] {
+    const kept = new Set<Row>();
+    for (const row of rows) {
+      const first = this.byId.get(row.id) ?? row;
+      this.byId.set(row.id, first);
+      kept.add(first);
+    }
+    return [...kept];
+  }
+
+  private index({ name, columns }: Lookup): Map<string, readonly Row[]> {
+    let index = this.indexes.get(name);
+    if (!index) {
+      const rows = this.everyRow?.sort(this.schema.compare) ?? [];
+      index = groupBy(rows, ({ values }) => this.schema.tokenOfRow(columns, values));
+      this.indexes.set(name, index);
+    }
+    return index;
+  }
+
+  private isUnusedId(key: Key): boolean {
+    if (typeof key !== 'string') return false;
+    for (const [stem, used] of this.stems.get(this.schema.keyNames[0] ?? '') ?? []) {
+      if (key.startsWith(stem)) return !used.has(key);
+    }
+    return false;
+  }
+
+  private want(): Wants {
+    return (this.wants ??= new Wants());
+  }
+}

@@ -1,0 +1,105 @@
+import { describeProblem, InputError } from '../../errors';
+import { isJsonFile } from '../../files/entries';
+import type { TableStore } from '../../tables/table-store';
+import { Fault } from '../fault';
+import { ROWS_NEEDED, type SnapshotTable } from './snapshot-table';
+import { TableLoader } from './table-loader';
+
+const snapshotsByStore = new WeakMap<TableStore, Map<string, Snapshot>>();
+
+/** A snapshot as the engine reads it: at once, or by throwing `ROWS_NEEDED` until it is fetched. */
+export class Snapshot {
+  /** A string says why the table cannot be read. */
+  private readonly opened = new Map<string, TableLoader | string>();
+  private readonly wanted = new Set<string>();
+
+  private constructor(
+    readonly store: TableStore,
+    readonly name: string,
+  ) {}
+
+  static of(store: TableStore, name: string): Snapshot {
+    if (!store.snapshots.includes(name)) {
+      throw new InputError(`This release has no snapshot "${name}".`);
+    }
+    const snapshots = snapshotsByStore.get(store) ?? new Map<string, Snapshot>();
+    const snapshot = snapshots.get(name) ?? new Snapshot(store, name);
+    snapshotsByStore.set(store, snapshots.set(name, snapshot));
+    return snapshot;
+  }
+
+  /** A table that only another snapshot has is not in this one. */
+  has(table: string): boolean {
+    return this.store.files(table, this.name).length > 0;
+  }
+
+  table(name: string): SnapshotTable {
+    const loader = this.opened.get(name);
+    if (typeof loader === 'object') return loader.rows;
+    if (loader !== undefined) throw new Fault(`the table "${name}" cannot be read (${loader})`);
+    if (!this.has(name)) throw new Fault(`there is no table "${name}"`);
+    this.wanted.add(name);
+    throw ROWS_NEEDED;
+  }
+
+  /** Fetches, in a few queries, all that has been asked for since the last time. */
+  async fetch(): Promise<void> {
+    for (const name of [...this.wanted]) {
+      this.opened.set(name, await this.open(name));
+      this.wanted.delete(name);
+    }
+    for (const loader of this.opened.values()) {
+      if (typeof loader === 'object') await loader.fetch();
+    }
+  }
+
+  private async open(name: string): Promise<TableLoader | string> {
+    const { warehouse } = this.store;
+    const table = await this.store.get(name, this.name);
+    const unreadable = table.problems.find(({ code }) => code === 'file.unreadable');
+    if (unreadable) return describeProblem(unreadable);
+
+    const isJson = this.store.files(name, this.name).every(({ path }) => isJsonFile(path));
+    const isOpen = isJson && table.rows === 0 && table.spec.columns === undefined;
+    // Kept by the warehouse, fetched rows are shared between snapshots and outlive an edit.
+    return warehouse.remember(['engine', name, table.sqlName, table.spec], () =>
+      TableLoader.open(warehouse.sql, table, isOpen),
+    );
+  }
+}
+
+/** Work that can be tried again after it has thrown `ROWS_NEEDED`. */
+export interface Job<T> {
+  snapshot: Snapshot;
+  attempt(): T;
+}
+
+/** Runs jobs side by side, so that one fetch serves every job that is waiting for rows. */
+export async function settleAll<T>(jobs: readonly Job<T>[]): Promise<T[]> {
+  const results = new Array<T>(jobs.length);
+  let waiting = [...jobs.entries()];
+  while (waiting.length > 0) {
+    waiting = waiting.filter(([index, job]) => {
+      try {
+        results[index] = job.attempt();
+        return false;
+      } catch (error) {
+        if (error !== ROWS_NEEDED) throw error;
+        return true;
+      }
+    });
+    for (const snapshot of new Set(waiting.map(([, job]) => job.snapshot))) await snapshot.fetch();
+  }
+  return results;
+}
+
+export async function settle<T>(snapshot: Snapshot, attempt: () => T): Promise<T> {
+  for (;;) {
+    try {
+      return attempt();
+    } catch (error) {
+      if (error !== ROWS_NEEDED) throw error;
+    }
+    await snapshot.fetch();
+  }
+}

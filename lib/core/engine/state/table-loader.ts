@@ -1,0 +1,113 @@
+import { batches } from '../../collections';
+import type { Json } from '../../format/json';
+import { queryNumber, type SqlConnection } from '../../sql/connection';
+import { quoteText } from '../../sql/quote';
+import { rowToJson } from '../../tables/column';
+import { keyTextSql, selectList } from '../../tables/rows';
+import type { Table } from '../../tables/table-store';
+import { hasDateName } from '../types/column-type';
+import { candidatesSql } from './candidates-sql';
+import { SnapshotTable, type Wants } from './snapshot-table';
+import { TableSchema, type Row } from './table-schema';
+
+/** A table up to this size is loaded whole at first use. */
+export const SMALL_TABLE_ROWS = 10_000;
+/** A larger one is never loaded whole, unless a search reads all of it. */
+const MEDIUM_TABLE_ROWS = 200_000;
+/** About as many rows can be loaded in the time of one more query. */
+const ROWS_PER_QUERY = 1_000;
+const VALUES_PER_QUERY = 2_000;
+const ROWS_PER_PAGE = 50_000;
+
+/** Brings the rows that the engine asks for from DuckDB. */
+export class TableLoader {
+  private fetches = 0;
+  private lastFetch: Promise<unknown> = Promise.resolve();
+
+  private constructor(
+    private readonly sql: SqlConnection,
+    private readonly table: Table,
+    readonly rows: SnapshotTable,
+  ) {}
+
+  static async open(sql: SqlConnection, table: Table, isOpen: boolean): Promise<TableLoader> {
+    const schema = new TableSchema({ ...table, dated: await datedColumns(sql, table), isOpen });
+    const loader = new TableLoader(sql, table, new SnapshotTable(schema));
+    if (table.rows <= SMALL_TABLE_ROWS) await loader.loadWhole();
+    return loader;
+  }
+
+  /** Waits for earlier fetches too: another episode may already have asked for the same rows. */
+  fetch(): Promise<void> {
+    const fetched = this.lastFetch.then(async () => {
+      const wants = this.rows.takeWants();
+      if (wants) await this.satisfy(wants);
+    });
+    this.lastFetch = fetched.catch(() => undefined);
+    return fetched;
+  }
+
+  private async satisfy({ whole, keys, groups, stems }: Wants): Promise<void> {
+    for (const { column, stem } of stems.values()) await this.loadStem(column, stem);
+    if (this.rows.isWhole) return;
+
+    this.fetches += 1;
+    const size = this.table.rows;
+    const isBusy = size <= MEDIUM_TABLE_ROWS && this.fetches * ROWS_PER_QUERY >= size;
+    if (whole || isBusy) return this.loadWhole();
+
+    for (const batch of batches([...keys], VALUES_PER_QUERY)) {
+      const wanted = new Map(batch);
+      this.rows.fillKeys(wanted.keys(), await this.candidates(this.rows.schema.keyNames, wanted));
+    }
+    for (const { lookup, values } of groups.values()) {
+      for (const batch of batches([...values], VALUES_PER_QUERY)) {
+        const wanted = new Map(batch);
+        this.rows.fillGroups(lookup, wanted.keys(), await this.candidates(lookup.columns, wanted));
+      }
+    }
+  }
+
+  private candidates(columns: readonly string[], wanted: Map<string, Json[]>): Promise<Row[]> {
+    return this.select(candidatesSql(this.table, this.rows.schema, columns, [...wanted.values()]));
+  }
+
+  private async loadWhole(): Promise<void> {
+    const pages: Row[][] = [];
+    for (let start = 0; start < this.table.rows; start += ROWS_PER_PAGE) {
+      pages.push(await this.select(`pos >= ${start} AND pos < ${start + ROWS_PER_PAGE}`));
+    }
+    this.rows.fillWhole(pages.flat());
+  }
+
+  private async loadStem(name: string, stem: string): Promise<void> {
+    const column = this.table.columns.find((candidate) => candidate.name === name);
+    const text = column ? keyTextSql(column) : "''";
+    const found = await this.sql.query(
+      `SELECT ${text} FROM ${this.table.sqlName} WHERE starts_with(${text}, ${quoteText(stem)})`,
+    );
+    const values = found.map(([value]) => value ?? '');
+    this.rows.fillStem(name, stem, values);
+  }
+
+  private async select(where: string): Promise<Row[]> {
+    const { columns, sqlName } = this.table;
+    const found = await this.sql.query(
+      `SELECT ${selectList(columns)}, pos FROM ${sqlName} WHERE ${where} ORDER BY pos`,
+    );
+    return found.map((cells) =>
+      this.rows.schema.snapshotRow(rowToJson(columns, cells), cells.at(-1) ?? ''),
+    );
+  }
+}
+
+async function datedColumns(sql: SqlConnection, table: Table): Promise<Set<string>> {
+  const dated = new Set<string>();
+  for (const { name, id, kind, type } of table.columns) {
+    if (kind !== 'text' || type !== 'VARCHAR' || !hasDateName(name)) continue;
+    const dates = `count(*) FILTER (WHERE ${id} GLOB '[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]*')`;
+    const lead = await queryNumber(sql, `SELECT 2 * ${dates} - count(${id}) FROM ${table.sqlName}`);
+    if (lead > 0) dated.add(name);
+  }
+  return dated;
+}

@@ -1,0 +1,61 @@
+import { describeProblem, InputError, type Problem } from '../errors';
+import { lineProblem, readEntries } from '../files/entries';
+import type { SourceFile } from '../files/source';
+import { targetRowSchema, type ExpectedChange } from '../format/change';
+import { keyColumns } from '../format/manifest';
+import type { ExpectedState, StateDiff } from '../format/task';
+import { parseShape } from '../format/values';
+import { applyEntryEdits, entryEditsOf } from '../release/draft';
+import type { Release } from '../release/release';
+import { keyOfRow } from '../tables/rows';
+
+const filesByRelease = new WeakMap<Release, Map<string, SourceFile>>();
+
+/** An expected state as changes. Rejects with an `InputError` where its file cannot be used. */
+export async function readExpectedState(
+  release: Release,
+  state: ExpectedState | undefined,
+): Promise<StateDiff> {
+  if (typeof state !== 'string') return state ?? { changes: [] };
+  const file = await editedFileAt(release, state);
+  if (!file) throw new InputError(`The expected state ${state} is not in the release.`);
+
+  const problems: Problem[] = [];
+  const changes: ExpectedChange[] = [];
+  for await (const entries of readEntries(file, (problem) => problems.push(problem))) {
+    for (const entry of entries) {
+      try {
+        changes.push(asChange(release, entry.value));
+      } catch (error) {
+        problems.push(lineProblem(entry, error));
+      }
+    }
+  }
+  // Grading against the other lines would pass or fail episodes on half an expectation.
+  const [problem] = problems;
+  if (problem)
+    throw new InputError(`The expected state cannot be read: ${describeProblem(problem)}.`);
+  return { changes };
+}
+
+async function editedFileAt(release: Release, path: string): Promise<SourceFile | undefined> {
+  let files = filesByRelease.get(release);
+  if (!files) {
+    files = new Map(release.files.map((file) => [file.path.normalize('NFC'), file]));
+    filesByRelease.set(release, files);
+  }
+  const file = files.get(path.normalize('NFC').replace(/^\.\//, ''));
+  if (!file) return undefined;
+  const [edited] = await applyEntryEdits([file], entryEditsOf(release.draft, file.path));
+  return edited;
+}
+
+function asChange(release: Release, value: unknown): ExpectedChange {
+  const { table, key: stated, row } = parseShape(targetRowSchema, value);
+  const keyNames = keyColumns(release.tables.spec(table));
+  const key = stated ?? (row ? keyOfRow(keyNames, row) : undefined);
+  if (row)
+    return { table, key, op: key === undefined ? 'insert' : 'update', set: row, upsert: true };
+  if (key === undefined) throw new InputError('key is missing: a deleted row needs one');
+  return { table, key, op: 'delete', set: {} };
+}

@@ -1,0 +1,88 @@
+import { unique } from '../collections';
+import { isGeneratedId } from '../engine/call/new-id';
+import { settle, Snapshot } from '../engine/state/snapshot';
+import { sameValue } from '../engine/types/column-type';
+import type { ExpectedChange } from '../format/change';
+import { AGENT, type EpisodeEvent } from '../format/episode';
+import { isJsonObject, visitScalars, type Json, type JsonObject } from '../format/json';
+import type { Finish, StateDiff, Task } from '../format/task';
+import type { Release } from '../release/release';
+import { valueIn } from './fields';
+import { History, writesColumn, type RowHistory } from './history';
+
+/** A run's calls, as a task's `reference`. */
+export function referenceOf(
+  events: readonly EpisodeEvent[],
+  outcome?: Finish | null,
+): NonNullable<Task['reference']> {
+  // Refused calls stay, since scheduled events count them as steps.
+  const calls = events
+    .filter(({ type, actor }) => type === 'call' && actor === AGENT)
+    .map(({ tool, args }) => ({ tool: tool ?? '', args: isJsonObject(args) ? args : {} }));
+  return outcome ? { calls, outcome } : { calls };
+}
+
+/**
+ * A run's own changes, net of scheduled ones, as an `expected_state` that this run passes.
+ * The task's `ignore` and `unordered` are kept.
+ */
+export async function expectedStateOf(
+  release: Release,
+  task: Task,
+  events: readonly EpisodeEvent[],
+): Promise<StateDiff> {
+  const snapshot = Snapshot.of(release.tables, task.seed_snapshot);
+  const { rows } = await settle(snapshot, () => new History(snapshot, events));
+  const { ignore, unordered } = typeof task.expected_state === 'object' ? task.expected_state : {};
+  return {
+    changes: rows.flatMap(netChange),
+    ...(ignore && { ignore }),
+    ...(unordered && { unordered }),
+  };
+}
+
+function netChange(row: RowHistory): ExpectedChange[] {
+  const { schema, key, baseline } = row;
+  const table = schema.name;
+  const last = row.changes.findLast(({ isScheduled }) => !isScheduled);
+  if (!last) return [];
+  if (!last.after.row) return baseline && !row.end ? [{ table, key, op: 'delete', set: {} }] : [];
+
+  const isInsert = row.changes.some(({ isScheduled, before }) => !isScheduled && !before.row);
+  const set = agentsValues(row, isInsert && !baseline);
+  if (!isInsert || baseline) {
+    return Object.keys(set).length === 0 ? [] : [{ table, key, op: 'update', set }];
+  }
+  // Another order of the same calls would number its new ids otherwise, so none is expected.
+  const parts = [key].flat();
+  const keyFields = schema.keyNames.map((name, index) => [name, parts[index] ?? null] as const);
+  const isKeyless = parts.some(isGeneratedId);
+  const fields = [...(isKeyless ? keyFields : []), ...Object.entries(set)];
+  const stable = Object.fromEntries(fields.filter(([, value]) => !holdsGeneratedId(value)));
+  return [{ table, ...(!isKeyless && { key }), op: 'insert', set: stable }];
+}
+
+/** What the agent last wrote to each column, where that made a difference. */
+function agentsValues(row: RowHistory, isNew: boolean): JsonObject {
+  const { schema, baseline, changes } = row;
+  const own = changes.filter(({ isScheduled }) => !isScheduled);
+  const columns = unique(own.flatMap(({ after }) => Object.keys(after.row ?? {})));
+  const fields = columns.flatMap((column): [string, Json][] => {
+    const write = own.findLast((step) => writesColumn(step, column));
+    if (!write || column === schema.versionName || schema.keyNames.includes(column)) return [];
+    const value = valueIn(write.after.row, column);
+    if (isNew)
+      return own.some(({ change }) => Object.hasOwn(change.set, column)) ? [[column, value]] : [];
+
+    const wasOverwritten = changes.findLast((step) => writesColumn(step, column)) !== write;
+    const otherwise = valueIn(wasOverwritten ? write.before.row : baseline, column);
+    return sameValue(schema.type(column), value, otherwise) ? [] : [[column, value]];
+  });
+  return Object.fromEntries(fields);
+}
+
+function holdsGeneratedId(value: Json): boolean {
+  const scalars: Json[] = [];
+  visitScalars(value, (scalar) => scalars.push(scalar));
+  return scalars.some(isGeneratedId);
+}

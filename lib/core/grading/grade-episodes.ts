@@ -1,0 +1,154 @@
+import { batches, unique } from '../collections';
+import { Fault } from '../engine/fault';
+import { hasContracts, toolsByName } from '../engine/setting';
+import { settleAll, Snapshot, type Job } from '../engine/state/snapshot';
+import { InputError } from '../errors';
+import { isJsonObject } from '../format/json';
+import { allowedOutcomes, type ExpectedState, type StateDiff, type Task } from '../format/task';
+import type { Release } from '../release/release';
+import { callDifferences } from './by-calls';
+import { expectedRecords, stateDifferences } from './by-state';
+import { forbiddenCalls, judgeOutcome } from './conduct';
+import { readExpectedState } from './expected-files';
+import type { Difference, Gradable, Grade } from './grade';
+import { History } from './history';
+
+const EPISODES_PER_BATCH = 2_000;
+
+export interface GradeOptions {
+  /** Grades against these in place of the release's own tasks. */
+  tasks?: readonly Task[] | undefined;
+}
+
+/** One grade for each episode, in order. A few queries fetch the rows of them all. */
+export async function gradeEpisodes(
+  release: Release,
+  recorded: readonly Gradable[],
+  { tasks }: GradeOptions = {},
+): Promise<Grade[]> {
+  const given = tasks && new Map(tasks.toReversed().map((task) => [task.task_id, task]));
+  const grader = new Grader(release);
+  const planned: (Grade | Job<Grade>)[] = [];
+  for (const one of recorded) {
+    const id = one.episode.task_id ?? '';
+    planned.push(await grader.plan(one, given ? given.get(id) : release.task(id)?.value));
+  }
+  const jobs = planned.filter((plan) => 'attempt' in plan);
+  const graded = (await settleAll(jobs)).reverse();
+  return planned.flatMap((plan) => ('attempt' in plan ? (graded.pop() ?? []) : plan));
+}
+
+export async function gradeEpisode(release: Release, one: Gradable, task: Task): Promise<Grade> {
+  const episode = { ...one.episode, task_id: task.task_id };
+  const [grade] = await gradeEpisodes(release, [{ ...one, episode }], { tasks: [task] });
+  if (!grade) throw new Error('An episode got no grade.');
+  return grade;
+}
+
+/** Grades the release's own episodes, holding the events of only a batch of them at a time. */
+export async function gradeRelease(release: Release, options: GradeOptions = {}): Promise<Grade[]> {
+  const log = await release.episodes();
+  const grades: Grade[][] = [];
+  for (const ids of batches([...log.summaries.keys()], EPISODES_PER_BATCH)) {
+    const recorded = await log.read(release.tables.warehouse.sql, ids);
+    grades.push(await gradeEpisodes(release, recorded, options));
+  }
+  return grades.flat();
+}
+
+/** By calls only where there is neither an expected state, nor a contract to work one out with. */
+export function gradingMethod(release: Release, task: Task): Grade['method'] {
+  if (!task.reference || hasExpectedState(task)) return 'state';
+  const { calls } = task.reference;
+  if (calls.length === 0) return hasContracts(release) ? 'state' : 'calls';
+  const tools = calls.flatMap(({ tool }) => toolsByName(release).get(tool) ?? []);
+  return tools.every(({ declared }) => declared) ? 'calls' : 'state';
+}
+
+function hasExpectedState(task: Task): boolean {
+  return [task, ...allowedOutcomes(task)].some(
+    ({ expected_state }) => expected_state !== undefined,
+  );
+}
+
+class Grader {
+  private readonly states = new Map<ExpectedState | undefined, Promise<StateDiff>>();
+
+  constructor(private readonly release: Release) {}
+
+  /** The grade where it needs no rows, and otherwise the job that gives it. */
+  async plan(one: Gradable, task: Task | undefined): Promise<Grade | Job<Grade>> {
+    const { episode, events } = one;
+    if (!task) {
+      const id = episode.task_id;
+      return ungraded(one, id ? `There is no task "${id}".` : 'The episode names no task.');
+    }
+    const outcome = judgeOutcome(task, episode.outcome);
+    const conduct = [...outcome.differences, ...forbiddenCalls(task, events)];
+    if (gradingMethod(this.release, task) === 'calls') {
+      const differences = callDifferences(this.release, task.reference?.calls ?? [], events);
+      return graded(one, 'calls', [...differences, ...conduct]);
+    }
+    if (
+      !hasExpectedState(task) &&
+      outcome.candidates.length === 0 &&
+      !task.reference &&
+      !task.forbidden
+    ) {
+      return ungraded(one, 'The task has no expected state, allowed outcome or reference.');
+    }
+
+    try {
+      const snapshot = Snapshot.of(this.release.tables, task.seed_snapshot);
+      const stated = outcome.candidates.map((each) => each.expected_state ?? task.expected_state);
+      const states = await Promise.all(
+        unique(stated.length > 0 ? stated : [task.expected_state]).map((state) => this.read(state)),
+      );
+      return { snapshot, attempt: () => gradeOnState(one, snapshot, states, conduct) };
+    } catch (error) {
+      if (error instanceof InputError) return ungraded(one, error.message);
+      throw error;
+    }
+  }
+
+  private read(state: ExpectedState | undefined): Promise<StateDiff> {
+    const read = this.states.get(state) ?? readExpectedState(this.release, state);
+    this.states.set(state, read);
+    return read;
+  }
+}
+
+function gradeOnState(
+  one: Gradable,
+  snapshot: Snapshot,
+  states: readonly StateDiff[],
+  conduct: readonly Difference[],
+): Grade {
+  try {
+    const history = new History(snapshot, one.events, states.flatMap(expectedRecords));
+    const [closest = []] = states
+      .map((state) => stateDifferences(history, state))
+      .sort((left, right) => left.length - right.length);
+    return graded(one, 'state', [...closest, ...conduct]);
+  } catch (error) {
+    if (error instanceof Fault) return ungraded(one, `It cannot be replayed: ${error.message}.`);
+    throw error;
+  }
+}
+
+function graded({ episode }: Gradable, method: Grade['method'], differences: Difference[]): Grade {
+  const dbMatch = isJsonObject(episode.tau) ? episode.tau.db_match : undefined;
+  return {
+    episode_id: episode.episode_id,
+    task_id: episode.task_id ?? null,
+    passed: differences.length === 0,
+    recorded: episode.passed ?? null,
+    ...(typeof dbMatch === 'boolean' && { db_match: dbMatch }),
+    method,
+    differences,
+  };
+}
+
+function ungraded(one: Gradable, reason: string): Grade {
+  return { ...graded(one, 'state', []), passed: null, reason };
+}
