@@ -1,0 +1,100 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { NativeDatabase } from '../../../node/duckdb';
+import { contractIssues } from '../../engine/contract-issues';
+import { policyRules } from '../../engine/policy-rules';
+import { linesOf, runScripts } from '../../engine/scripts';
+import { taskNamed } from '../../engine/setting';
+import { gradeEpisodes, gradeRelease } from '../../grading/grade-episodes';
+import { checkFiles, filesMatch } from '../../release/integrity';
+import { openRelease, type Release } from '../../release/release';
+import { textSql } from '../../tables/column-sql';
+import { sampleRelease } from './sample';
+
+async function openSample(): Promise<Release> {
+  const database = await NativeDatabase.start();
+  onTestFinished(() => database.close());
+  return openRelease(await sampleRelease(database), database);
+}
+
+test('is a whole release of our own format, with nothing inferred', async () => {
+  const release = await openSample();
+  expect(release.manifest?.value).toMatchObject({ format: 'waybill/1', parent: null, seed: '11' });
+  expect([release.origin, release.inferred, release.problems]).toEqual(['waybill', [], []]);
+  expect(filesMatch(release, await checkFiles(release))).toBe(true);
+  expect(release.tables.snapshots).toEqual(['base', 'month-end']);
+  expect(await contractIssues(release)).toEqual([]);
+  for (const { value: task } of release.tasks) {
+    expect(policyRules(release.policies, task)).toMatchObject({ conflicts: [], missing: [] });
+  }
+});
+
+test('is the same each time, and leaves a release on the same connection alone', async () => {
+  const release = await openSample();
+  const { sql } = release.tables.warehouse;
+  await release.tables.get('hires');
+  const listTables = (): Promise<unknown> => sql.query('SHOW TABLES');
+  const before = await listTables();
+
+  const again = await sampleRelease(sql);
+  expect(await listTables()).toEqual(before);
+  const manifest = again.files.find(({ path }) => path === 'manifest.json');
+  expect(await manifest?.slice(0, manifest.size)).toEqual(release.manifest?.bytes);
+});
+
+test('has no orphans, nested links included', async () => {
+  const { tables } = await openSample();
+  expect(tables.links.map(({ path }) => path)).toContain('items[].product_id');
+  for (const { from, path, to } of tables.links) {
+    const values = await tables.warehouse.linkValues(await tables.get(from), path);
+    const { sqlName, key } = await tables.get(to);
+    const keys = `SELECT ${key.map(textSql).join()} FROM ${sqlName}`;
+    const orphans = `SELECT value FROM ${values ?? ''} WHERE value NOT IN (${keys})`;
+    expect(await tables.warehouse.sql.query(orphans)).toEqual([]);
+  }
+});
+
+test('three episodes fail, each in its own way, as their recorded verdicts say', async () => {
+  const grades = await gradeRelease(await openSample());
+  expect(grades).toHaveLength(12);
+  expect(grades.filter(({ passed, recorded }) => passed !== recorded)).toEqual([]);
+  const failures = grades
+    .filter(({ passed }) => !passed)
+    .map(({ episode_id, differences }) => [episode_id, differences.map(({ kind }) => kind)]);
+  expect(failures).toEqual([
+    ['EP-10', ['missing', 'missing', 'missing', 'missing']],
+    ['EP-11', ['wrong_value', 'wrong_value', 'extra']],
+    ['EP-12', ['wrong_value', 'outcome']],
+  ]);
+});
+
+test('every reference passes, and doing nothing never does', async () => {
+  const release = await openSample();
+  const tasks = release.tasks.map(({ value }) => value);
+  const runs = await runScripts(
+    release,
+    tasks.map((task) => ({ task, episodeId: 'reference', lines: task.reference?.calls ?? [] })),
+  );
+  const solved = tasks.map(({ task_id, reference }, index) => ({
+    episode: { episode_id: 'reference', task_id, outcome: reference?.outcome },
+    events: runs[index]?.events ?? [],
+  }));
+  const idle = solved.map(({ episode }) => ({ episode, events: [] }));
+  const verdicts = (await gradeEpisodes(release, [...solved, ...idle])).map(({ passed }) => passed);
+  expect(verdicts).toEqual([...tasks.map(() => true), ...tasks.map(() => false)]);
+});
+
+test('its episodes run again to the same events', async () => {
+  const release = await openSample();
+  const log = await release.episodes();
+  const recorded = await log.read(release.tables.warehouse.sql, [...log.summaries.keys()]);
+  const runs = await runScripts(
+    release,
+    recorded.map(({ episode, events }) => ({
+      task: taskNamed(release, episode.task_id ?? ''),
+      episodeId: episode.episode_id,
+      lines: linesOf(events),
+    })),
+  );
+  expect(log.problems).toEqual([]);
+  expect(runs.map(({ events }) => events)).toEqual(recorded.map(({ events }) => events));
+});

@@ -1,0 +1,100 @@
+import { collectBytes, type Bytes } from '../../bytes';
+import { startEpisode, type FinishedEpisode } from '../../engine/live-episode';
+import { memorySource, type FileSource } from '../../files/source';
+import { jsonFileText, jsonLinesText } from '../../format/json';
+import { FORMAT, MANIFEST_PATH } from '../../format/manifest';
+import { referenceOf } from '../../grading/from-run';
+import type { FileEdit } from '../../release/draft';
+import { exportRelease } from '../../release/export';
+import { ReleaseReader, type Release } from '../../release/release';
+import type { SqlConnection } from '../../sql/connection';
+import { Random } from '../random';
+import { withScratchSql } from '../scratch-sql';
+import { CAREFUL, Desk, HASTY, type ScriptedAgent } from './agents';
+import { HANDOFFS } from './handoffs';
+import { POLICY_FILES } from './policies';
+import { INVARIANTS, monthEndCustomers, sampleTables, TABLE_SPECS } from './tables';
+import { MONTH_END_SNAPSHOT, sampleTasks, type SampleTask } from './tasks';
+import { TOOLS } from './tools';
+
+export const SAMPLE_NAME = 'Equipment hire desk';
+const SEED = 11;
+/** The hasty agent plays only the first tasks: it passes one, and fails three in three ways. */
+const HASTY_TASKS = 4;
+
+/** A small, sound release to look around in. It leaves nothing behind on the connection. */
+export function sampleRelease(sql: SqlConnection): Promise<FileSource> {
+  return withScratchSql(sql, async (scratch) => {
+    const { source, tasks } = unplayed();
+    const reader = await ReleaseReader.open(source, scratch);
+    const recordings = await record(await reader.read(), tasks);
+
+    const files: Record<string, Bytes> = {};
+    await exportRelease(await reader.read(recordings), {
+      write: async (path, chunks) => {
+        files[path] = await collectBytes(chunks);
+      },
+    });
+    return memorySource(SAMPLE_NAME, files);
+  });
+}
+
+/** All but what only playing the tasks can give. */
+function unplayed(): { source: FileSource; tasks: SampleTask[] } {
+  const tables = sampleTables(new Random(SEED));
+  const tasks = sampleTasks(tables);
+  const state = Object.entries({
+    ...tables,
+    [`${MONTH_END_SNAPSHOT}/customers`]: monthEndCustomers(tables.customers),
+  }).map(([name, rows]) => [`state/${name}.jsonl`, jsonLinesText(rows)] as const);
+
+  const source = memorySource(SAMPLE_NAME, {
+    [MANIFEST_PATH]: jsonFileText({
+      format: FORMAT,
+      name: SAMPLE_NAME,
+      seed: String(SEED),
+      files: [],
+      tables: TABLE_SPECS,
+      invariants: INVARIANTS,
+    }),
+    ...Object.fromEntries(state),
+    ...POLICY_FILES,
+    'tools.json': jsonFileText(TOOLS),
+    'tasks.jsonl': jsonLinesText(tasks.map(({ task }) => task)),
+    'handoffs.jsonl': jsonLinesText(HANDOFFS),
+  });
+  return { source, tasks };
+}
+
+/** Plays the tasks through the engine. The careful agent's calls become their references. */
+async function record(release: Release, tasks: readonly SampleTask[]): Promise<FileEdit[]> {
+  const played: FinishedEpisode[] = [];
+  const play = async (
+    agent: ScriptedAgent,
+    { task, request }: SampleTask,
+  ): Promise<FinishedEpisode> => {
+    const episodeId = `EP-${String(played.length + 1).padStart(2, '0')}`;
+    const episode = await startEpisode(release, task.task_id, { episodeId, agent: agent.name });
+    const finished = await episode.finish(await agent.play(new Desk(episode), request));
+    played.push(finished);
+    return finished;
+  };
+
+  const solved = [];
+  for (const sample of tasks) {
+    const { episode, events } = await play(CAREFUL, sample);
+    solved.push({ ...sample.task, reference: referenceOf(events, episode.outcome) });
+  }
+  for (const sample of tasks.slice(0, HASTY_TASKS)) await play(HASTY, sample);
+
+  const lines = {
+    'tasks.jsonl': solved,
+    'episodes.jsonl': played.map(({ episode }) => episode),
+    'events.jsonl': played.flatMap(({ events }) => events),
+  };
+  return Object.entries(lines).map(([path, values]) => ({
+    kind: 'file',
+    path,
+    text: jsonLinesText(values),
+  }));
+}
