@@ -13,7 +13,7 @@ export const expectedChangeSchema = changeSchema
   .extend({ key: key.optional().describe('An insert may leave it out, to match any new row.') })
   .refine((change) => change.key !== undefined || change.op === 'insert', {
     path: ['key'],
-    message: 'is missing: only an insert may leave it out',
+    error: 'is missing: only an insert may leave it out',
   });
 export type ExpectedChange = z.infer<typeof expectedChangeSchema>;
 

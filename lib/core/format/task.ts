@@ -21,7 +21,7 @@ const stateDiffSchema = z
   .refine((diff) => diff.changes.length > 0 || !Object.values(diff).some(isJsonObject), {
     // Otherwise a state written by table and key would be read as expecting nothing.
     path: ['changes'],
-    message: 'is missing: list each change as {"table", "key", "set"}',
+    error: 'is missing: list each change as {"table", "key", "set"}',
   });
 export type StateDiff = z.infer<typeof stateDiffSchema>;
 

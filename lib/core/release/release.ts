@@ -55,7 +55,7 @@ export class ReleaseReader {
   private readonly warehouse: Warehouse;
 
   private constructor(
-    private readonly source: FileSource,
+    readonly source: FileSource,
     private readonly isTau: boolean,
     sql: SqlConnection,
     private readonly progress: Progress,

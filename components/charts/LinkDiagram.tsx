@@ -1,0 +1,156 @@
+import { Graph, layout } from '@dagrejs/dagre';
+import { useId, useMemo, type ReactNode } from 'react';
+import styles from './LinkDiagram.module.css';
+
+const NODE_HEIGHT = 50;
+const MAX_LABEL = 34;
+/** Generous widths of one character, since text is laid out before it is drawn. */
+const TITLE_CHARACTER = 7.8;
+const SMALL_CHARACTER = 6.7;
+
+export interface DiagramNode {
+  name: string;
+  detail: string;
+  href: string;
+}
+
+export interface DiagramEdge {
+  from: string;
+  to: string;
+  label: string;
+}
+
+interface Point {
+  x: number;
+  y: number;
+}
+type Box = Point & { width: number; height: number };
+
+interface Placed {
+  width: number;
+  height: number;
+  nodes: (DiagramNode & Box)[];
+  edges: (Box & { labels: string[]; path: string })[];
+}
+
+function clip(text: string): string {
+  return text.length > MAX_LABEL ? `${text.slice(0, MAX_LABEL - 1)}…` : text;
+}
+
+function place(nodes: readonly DiagramNode[], edges: readonly DiagramEdge[]): Placed {
+  const graph = new Graph().setGraph({
+    rankdir: 'LR',
+    nodesep: 22,
+    ranksep: 44,
+    edgesep: 14,
+    marginx: 16,
+    marginy: 16,
+  });
+  // By index, because the layout library keeps names as members of plain objects.
+  const idOf = (name: string): string => `n${nodes.findIndex((node) => node.name === name)}`;
+  for (const node of nodes) {
+    const text = Math.max(
+      clip(node.name).length * TITLE_CHARACTER,
+      clip(node.detail).length * (SMALL_CHARACTER - 0.6),
+    );
+    graph.setNode(idOf(node.name), { width: Math.max(112, text + 26), height: NODE_HEIGHT });
+  }
+  // Several links between two tables share one arrow.
+  const labelsOf = (from: string, to: string): string[] =>
+    edges
+      .filter((edge) => idOf(edge.from) === from && idOf(edge.to) === to)
+      .map(({ label }) => clip(label));
+  for (const [from, to] of edges.map((edge) => [idOf(edge.from), idOf(edge.to)] as const)) {
+    if (!graph.hasNode(from) || !graph.hasNode(to)) continue;
+    const labels = labelsOf(from, to);
+    const width = Math.max(...labels.map(({ length }) => length)) * SMALL_CHARACTER + 8;
+    graph.setEdge(from, to, { width, height: labels.length * 15 + 2, labelpos: 'c' });
+  }
+  layout(graph);
+
+  const { width, height } = graph.graph() as Box;
+  return {
+    width,
+    height,
+    nodes: nodes.map((node) => ({ ...node, ...(graph.node(idOf(node.name)) as Box) })),
+    edges: graph.edges().map((edge) => {
+      const { points, ...box } = graph.edge(edge) as Box & { points: Point[] };
+      return { ...box, labels: labelsOf(edge.v, edge.w), path: curveThrough(points) };
+    }),
+  };
+}
+
+/** Passes through every point, level at the inner ones, so that a label sits on its own line. */
+function curveThrough(points: Point[]): string {
+  return points
+    .map(({ x, y }, index) => {
+      const previous = points[index - 1];
+      if (!previous) return `M${x},${y}`;
+      const middle = (previous.x + x) / 2;
+      if (index === points.length - 1) return `Q${middle},${previous.y} ${x},${y}`;
+      return index === 1
+        ? `Q${middle},${y} ${x},${y}`
+        : `C${middle},${previous.y} ${middle},${y} ${x},${y}`;
+    })
+    .join(' ');
+}
+
+export function LinkDiagram({
+  nodes,
+  edges,
+}: {
+  nodes: readonly DiagramNode[];
+  edges: readonly DiagramEdge[];
+}): ReactNode {
+  const arrow = useId();
+  const placed = useMemo(() => place(nodes, edges), [nodes, edges]);
+  const size = { maxWidth: placed.width, minWidth: placed.width * 0.72 };
+  return (
+    <div className={styles.frame}>
+      <svg
+        role="group"
+        aria-label="Tables and their links"
+        viewBox={`0 0 ${placed.width} ${placed.height}`}
+        style={size}
+      >
+        <marker
+          id={arrow}
+          viewBox="0 0 8 8"
+          refX="8"
+          refY="4"
+          markerWidth="7"
+          markerHeight="7"
+          orient="auto"
+        >
+          <path d="M0,0.5 L8,4 L0,7.5 z" className={styles.arrow} />
+        </marker>
+        {placed.edges.map(({ path }) => (
+          <path key={path} d={path} className={styles.edge} markerEnd={`url(#${arrow})`} />
+        ))}
+        {placed.edges.map(({ path, labels, x, y, width, height }) => (
+          <g key={path} className={styles.label} transform={`translate(${x}, ${y - height / 2})`}>
+            <rect x={-width / 2} width={width} height={height} rx="4" />
+            {labels.map((label, index) => (
+              <text key={index} y={index * 15 + 12}>
+                {label}
+              </text>
+            ))}
+          </g>
+        ))}
+        {placed.nodes.map(({ name, detail, href, x, y, width, height }) => (
+          <a key={name} href={href} className={styles.node} aria-label={`${name}, ${detail}`}>
+            <g transform={`translate(${x - width / 2}, ${y - height / 2})`}>
+              <rect width={width} height={height} rx="8" />
+              <text x="13" y="21">
+                {clip(name)}
+              </text>
+              <text x="13" y="38">
+                {clip(detail)}
+              </text>
+            </g>
+          </a>
+        ))}
+      </svg>
+    </div>
+  );
+}

@@ -1,0 +1,34 @@
+import { own, unique } from '@/lib/core/collections';
+import { isJsonObject, jsonEqual, type Json } from '@/lib/core/format/json';
+
+export interface NestedDiff {
+  /** Where inside the column: `[2].price`. Empty for the whole value. */
+  path: string;
+  /** The member that holds the value, if any. */
+  field: string | undefined;
+  before: Json | undefined;
+  after: Json | undefined;
+}
+
+/** The smallest parts in which two nested values differ. */
+export function nestedDiff(
+  before: Json | undefined,
+  after: Json | undefined,
+  path = '',
+  field?: string,
+): NestedDiff[] {
+  if (jsonEqual(before, after)) return [];
+  if (isJsonObject(before) && isJsonObject(after)) {
+    const names = unique([...Object.keys(before), ...Object.keys(after)]);
+    return names.flatMap((name) =>
+      nestedDiff(own(before, name), own(after, name), `${path}.${name}`, name),
+    );
+  }
+  if (Array.isArray(before) && Array.isArray(after) && [...before, ...after].some(isJsonObject)) {
+    const length = Math.max(before.length, after.length);
+    return Array.from({ length }, (_, index) =>
+      nestedDiff(before[index], after[index], `${path}[${index + 1}]`, field),
+    ).flat();
+  }
+  return [{ path, field, before, after }];
+}

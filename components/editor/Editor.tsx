@@ -1,0 +1,149 @@
+import { useEffect, useImperativeHandle, useRef, useState, type ReactNode, type Ref } from 'react';
+import { Loading, Notice } from '@/components/ui/Feedback';
+import { messageOf } from '@/lib/core/errors';
+import styles from './Editor.module.css';
+import type { EditorIssue } from './issues';
+import type { monaco as Monaco } from './monaco';
+
+export interface EditorHandle {
+  reveal: (offset: number) => void;
+}
+
+export interface EditorProps {
+  label: string;
+  language: 'json' | 'markdown';
+  theme: 'light' | 'dark';
+  value: string;
+  onChange: (value: string) => void;
+  issues: readonly EditorIssue[];
+  schema?: object | undefined;
+  ref?: Ref<EditorHandle>;
+}
+
+interface Mounted {
+  monaco: typeof Monaco;
+  editor: Monaco.editor.IStandaloneCodeEditor;
+  model: Monaco.editor.ITextModel;
+}
+
+const FONT = '12.5px "JetBrains Mono Variable"';
+const OPTIONS: Monaco.editor.IStandaloneEditorConstructionOptions = {
+  automaticLayout: true,
+  fontFamily: '"JetBrains Mono Variable", ui-monospace, monospace',
+  fontSize: 12.5,
+  lineHeight: 20,
+  lineNumbersMinChars: 4,
+  minimap: { enabled: false },
+  padding: { top: 12, bottom: 12 },
+  scrollBeyondLastLine: false,
+  wordWrap: 'on',
+  wrappingIndent: 'same',
+  wordBasedSuggestions: 'off',
+  fixedOverflowWidgets: true,
+  overviewRulerBorder: false,
+  renderLineHighlightOnlyWhenFocus: true,
+  scrollbar: { verticalScrollbarSize: 8, useShadows: false },
+};
+
+let editors = 0;
+
+/** Monaco, loaded when first needed and served from this origin. */
+export function Editor(props: EditorProps): ReactNode {
+  const { label, language, theme, value, issues, schema, ref } = props;
+  const host = useRef<HTMLDivElement>(null);
+  const latest = useRef(props);
+  const [mounted, setMounted] = useState<Mounted>();
+  const [error, setError] = useState<string>();
+  useEffect(() => {
+    latest.current = props;
+  });
+
+  useEffect(() => {
+    let dispose: (() => void) | undefined;
+    let isWanted = true;
+    // Monaco measures its font once, so the font must be there first.
+    Promise.all([import('./monaco'), document.fonts.load(FONT).catch(() => undefined)]).then(
+      ([{ monaco, setJsonSchema }]) => {
+        if (!isWanted || !host.current) return;
+        const uri = monaco.Uri.parse(`inmemory://waybill/${(editors += 1)}`);
+        if (language === 'json') setJsonSchema(uri.toString(), schema);
+        const model = monaco.editor.createModel(latest.current.value, language, uri);
+        model.updateOptions({
+          tabSize: 2,
+          bracketColorizationOptions: { enabled: false, independentColorPoolPerBracketType: false },
+        });
+        const editor = monaco.editor.create(host.current, {
+          ...OPTIONS,
+          model,
+          ariaLabel: label,
+          theme: latest.current.theme,
+        });
+        editor.onDidChangeModelContent(
+          ({ isFlush }) => !isFlush && latest.current.onChange(model.getValue()),
+        );
+        editor.focus();
+        dispose = () => {
+          editor.dispose();
+          model.dispose();
+        };
+        setMounted({ monaco, editor, model });
+      },
+      (failure: unknown) => setError(messageOf(failure)),
+    );
+    return () => {
+      isWanted = false;
+      dispose?.();
+      setMounted(undefined);
+    };
+  }, [label, language, schema]);
+
+  useEffect(() => mounted?.monaco.editor.setTheme(theme), [mounted, theme]);
+
+  useEffect(() => {
+    // While it has the focus, the editor is ahead of React and must not be set back.
+    if (mounted && !mounted.editor.hasTextFocus() && mounted.model.getValue() !== value)
+      mounted.model.setValue(value);
+  }, [mounted, value]);
+
+  useEffect(() => {
+    if (!mounted || mounted.model.isDisposed()) return;
+    const { monaco, model } = mounted;
+    const markers = issues.map(({ message, start, end }) => {
+      const { startLineNumber, startColumn, endLineNumber, endColumn } = monaco.Range.fromPositions(
+        model.getPositionAt(start),
+        model.getPositionAt(end),
+      );
+      return {
+        message,
+        severity: monaco.MarkerSeverity.Error,
+        startLineNumber,
+        startColumn,
+        endLineNumber,
+        endColumn,
+      };
+    });
+    monaco.editor.setModelMarkers(model, 'waybill', markers);
+  }, [mounted, issues]);
+
+  useImperativeHandle(ref, () => ({
+    reveal(offset) {
+      const position = mounted?.model.getPositionAt(offset);
+      if (!mounted || !position) return;
+      mounted.editor.setPosition(position);
+      mounted.editor.revealPositionInCenterIfOutsideViewport(position);
+      mounted.editor.focus();
+    },
+  }));
+
+  return (
+    <div className={styles.frame}>
+      {error !== undefined && (
+        <Notice tone="danger">
+          The editor could not be loaded ({error}). Reload the page to try again.
+        </Notice>
+      )}
+      {!mounted && error === undefined && <Loading>Loading the editor</Loading>}
+      <div ref={host} className={styles.host} />
+    </div>
+  );
+}

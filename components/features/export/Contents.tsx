@@ -1,0 +1,92 @@
+import type { ReactNode } from 'react';
+import { Answered } from '@/components/release/Answered';
+import { RevertButton } from '@/components/release/EditActions';
+import { IdLink, ViewLink } from '@/components/release/links';
+import { Badge } from '@/components/ui/Badge';
+import { Capped } from '@/components/ui/Capped';
+import { Card, Section } from '@/components/ui/Page';
+import { MAPPING_PATH } from '@/lib/core/mapping/schema';
+import { editId } from '@/lib/core/release/draft';
+import { counted, formatBytes } from '@/lib/core/words';
+import { useRelease } from '@/lib/state/release-context';
+import { useAnswer } from '@/lib/state/use-answer';
+import styles from './Export.module.css';
+
+const FILES_SHOWN = 16;
+
+export function DraftEdits(): ReactNode {
+  const { draft } = useRelease();
+  const subjects = useAnswer('editSubjects', {}).data;
+  return (
+    <Section title="Draft" note={draft.length > 0 && counted(draft.length, 'edit')}>
+      {draft.length === 0 ? (
+        <p className="faint">No edits. Tasks and policies can be edited on their own pages.</p>
+      ) : (
+        <Card>
+          <ul>
+            {draft.map((edit) => {
+              const subject = subjects?.get(editId(edit));
+              const mapping = edit.path === MAPPING_PATH && (
+                <ViewLink view={{ screen: 'mapping' }}>Mapping</ViewLink>
+              );
+              return (
+                <li key={editId(edit)} className={styles.line}>
+                  <span className="truncate">
+                    {subject ? (
+                      <>
+                        {subject.kind} <IdLink {...subject} />
+                      </>
+                    ) : (
+                      mapping
+                    )}
+                  </span>
+                  <span className="faint truncate grow">{edit.path}</span>
+                  <RevertButton edit={edit} name={subject?.id ?? edit.path} />
+                </li>
+              );
+            })}
+          </ul>
+        </Card>
+      )}
+    </Section>
+  );
+}
+
+export function Contents(): ReactNode {
+  const plan = useAnswer('exportPlan', {});
+  const bytes = plan.data?.reduce((total, file) => total + file.bytes, 0) ?? 0;
+  return (
+    <Section
+      title="What is written"
+      note={
+        plan.data && `${counted(plan.data.length, 'file')} and the manifest, ${formatBytes(bytes)}`
+      }
+    >
+      <Answered answer={plan}>
+        {(files) => (
+          <Card>
+            <Capped
+              items={files.toSorted(
+                (left, right) => Number(left.state === 'same') - Number(right.state === 'same'),
+              )}
+              limit={FILES_SHOWN}
+            >
+              {(shown) => (
+                <ul>
+                  {shown.map(({ path, bytes: size, state }) => (
+                    <li key={path} className={styles.line}>
+                      <span className="truncate">{path}</span>
+                      {state !== 'same' && <Badge tone="accent">{state}</Badge>}
+                      <span className="grow" />
+                      <span className="faint number">{formatBytes(size)}</span>
+                    </li>
+                  ))}
+                </ul>
+              )}
+            </Capped>
+          </Card>
+        )}
+      </Answered>
+    </Section>
+  );
+}

@@ -1,0 +1,29 @@
+import type { ReactNode } from 'react';
+import { Column, Columns, Page, PageBody, PageHeader } from '@/components/ui/Page';
+import { Contents, DraftEdits } from './Contents';
+import { Download } from './Download';
+import { Signing } from './Signing';
+
+export function Export(): ReactNode {
+  return (
+    <Page>
+      <PageHeader title="Export">
+        <span className="faint truncate">
+          Your draft is applied, and everything else keeps its bytes
+        </span>
+      </PageHeader>
+      <PageBody>
+        <Columns>
+          <Column>
+            <Signing />
+            <Download />
+          </Column>
+          <Column>
+            <DraftEdits />
+            <Contents />
+          </Column>
+        </Columns>
+      </PageBody>
+    </Page>
+  );
+}

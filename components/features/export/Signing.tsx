@@ -1,0 +1,134 @@
+import { Download, KeyRound, Upload } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Badge } from '@/components/ui/Badge';
+import { Button, FileButton } from '@/components/ui/Button';
+import { CodeBlock } from '@/components/ui/CodeBlock';
+import { Notice } from '@/components/ui/Feedback';
+import { Input } from '@/components/ui/Field';
+import { Card, Section } from '@/components/ui/Page';
+import { messageOf } from '@/lib/core/errors';
+import { allowedSignersLine } from '@/lib/core/signing/allowed-signers';
+import { formatPrivateKey, signCommand } from '@/lib/core/signing/private-key';
+import { copyText, download } from '@/lib/state/files';
+import {
+  createKey,
+  DEFAULT_IDENTITY,
+  forgetKey,
+  loadKey,
+  useSigningKey,
+  type HeldKey,
+} from '@/lib/state/signing-key';
+import { useJob } from '@/lib/state/use-job';
+import styles from './Export.module.css';
+
+export function Signing(): ReactNode {
+  const key = useSigningKey((state) => state.key);
+  const job = useJob();
+  return (
+    <Section title="Signing key">
+      {key ? (
+        <KeyCard held={key} />
+      ) : (
+        <Card padded>
+          <p className="soft">
+            A signature lets a buyer check who made the release, and that nothing in it has changed.
+            The key stays in this tab’s memory.
+          </p>
+          <div className="row wrap">
+            <Button icon={KeyRound} onClick={() => job.run('Creating a key', createKey)}>
+              Create a key
+            </Button>
+            <FileButton
+              icon={Upload}
+              onFiles={([file]) => job.run('Reading the key', () => loadKey(file))}
+            >
+              Load an OpenSSH key
+            </FileButton>
+          </div>
+          {job.error !== null && <Notice tone="danger">{job.error}</Notice>}
+        </Card>
+      )}
+    </Section>
+  );
+}
+
+function KeyCard({ held }: { held: HeldKey }): ReactNode {
+  const { signing, fileName, fingerprint } = held;
+  const head = (
+    <>
+      <KeyRound className="faint" />
+      <strong className="truncate">{fileName ?? 'New key'}</strong>
+      <Badge>Ed25519</Badge>
+      <span className="grow" />
+      <Button variant="quiet" onClick={forgetKey}>
+        Remove
+      </Button>
+    </>
+  );
+  return (
+    <Card head={head} padded>
+      <code className="prose soft">{fingerprint}</code>
+      {signing && fileName === null && (
+        <Notice
+          tone="warn"
+          actions={
+            <Button
+              icon={Download}
+              onClick={() => download('waybill-key', [formatPrivateKey(signing)])}
+            >
+              Private key
+            </Button>
+          }
+        >
+          It is lost when this tab closes. Download it to sign later releases.
+        </Notice>
+      )}
+      {!signing && (
+        <>
+          <Notice>
+            This key has a passphrase, which Waybill does not ask for. Export unsigned, unzip, and
+            run this beside manifest.json:
+          </Notice>
+          <CodeBlock onCopy={(text) => copyText(text, 'the command')}>
+            {signCommand(fileName ?? 'KEY')}
+          </CodeBlock>
+        </>
+      )}
+      <BuyerLine held={held} />
+    </Card>
+  );
+}
+
+function BuyerLine({ held }: { held: HeldKey }): ReactNode {
+  const identity = useSigningKey((state) => state.identity);
+  let line: string | undefined;
+  let problem: string | undefined;
+  try {
+    line = `${allowedSignersLine(identity || DEFAULT_IDENTITY, held.publicKey)}\n`;
+  } catch (error) {
+    problem = messageOf(error);
+  }
+  return (
+    <div className={styles.buyer}>
+      <label htmlFor="identity" className="soft">
+        For the buyer: your name and public key, to send apart from the release
+      </label>
+      <div className="row">
+        <Input
+          id="identity"
+          placeholder={DEFAULT_IDENTITY}
+          value={identity}
+          onChange={({ target }) => useSigningKey.setState({ identity: target.value })}
+        />
+        <Button
+          icon={Download}
+          disabled={line === undefined}
+          onClick={() => download('allowed_signers', [line ?? ''])}
+        >
+          allowed_signers
+        </Button>
+      </div>
+      {problem !== undefined && <Notice tone="danger">{problem}</Notice>}
+    </div>
+  );
+}

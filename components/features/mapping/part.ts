@@ -1,0 +1,21 @@
+import { omit } from '@/lib/core/collections';
+import type { Mapping } from '@/lib/core/mapping/schema';
+
+export interface PartProps {
+  mapping: Mapping;
+  /** Replaces whole sections of the mapping, and saves it. */
+  change: (changes: Partial<Mapping>) => void;
+}
+
+/** A copy with one member set or, for the empty string that stands for "none" in a menu, removed. */
+export function withMember<T>(
+  record: Readonly<Record<string, T>> | undefined,
+  name: string,
+  value: T | '',
+): Record<string, T> {
+  return value === '' ? omit(record ?? {}, [name]) : { ...record, [name]: value };
+}
+
+export function none(label: string): { value: ''; label: string } {
+  return { value: '', label };
+}

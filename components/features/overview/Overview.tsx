@@ -1,0 +1,115 @@
+import { useMemo, type ReactNode } from 'react';
+import { LinkDiagram } from '@/components/charts/LinkDiagram';
+import { Answered } from '@/components/release/Answered';
+import { ViewLink } from '@/components/release/links';
+import { MappingOfferNotice } from '@/components/release/MappingOfferNotice';
+import { ProblemList } from '@/components/release/ProblemList';
+import { Badge } from '@/components/ui/Badge';
+import { LinkButton } from '@/components/ui/Button';
+import { Notice } from '@/components/ui/Feedback';
+import { Card, Facts, Page, PageBody, PageHeader, Section } from '@/components/ui/Page';
+import { own } from '@/lib/core/collections';
+import { keyColumns } from '@/lib/core/format/manifest';
+import { BASE_SNAPSHOT } from '@/lib/core/format/task';
+import { counted, formatCount } from '@/lib/core/words';
+import { useRelease, useSummary } from '@/lib/state/release-context';
+import { formatRoute } from '@/lib/state/route';
+import { useHref } from '@/lib/state/router';
+import { useAnswer } from '@/lib/state/use-answer';
+import { tableView } from '@/lib/state/views';
+import { FileTable, SkippedFiles } from './FileTable';
+import { Verification } from './Verification';
+
+const ORIGINS = {
+  waybill: 'waybill/1',
+  other: 'from another tool',
+  tau2: 'converted from tau2-bench',
+};
+
+export function Overview(): ReactNode {
+  const summary = useSummary();
+  const href = useHref();
+  const files = useAnswer('fileReports', {}, { priority: 'summary' });
+  const problems = useAnswer('allProblems', {}, { priority: 'background' });
+  const { origin, inferred } = summary;
+
+  return (
+    <Page>
+      <PageHeader title={summary.name}>
+        <Badge>{ORIGINS[origin]}</Badge>
+      </PageHeader>
+      <PageBody>
+        <Identity />
+        <MappingOfferNotice />
+        {inferred.length > 0 && (
+          <Notice
+            actions={<LinkButton href={href({ screen: 'mapping' })}>Review the mapping</LinkButton>}
+          >
+            Waybill inferred how to read this release’s{' '}
+            {new Intl.ListFormat('en-GB').format(inferred)}. Your files are not changed.
+          </Notice>
+        )}
+        <ProblemList problems={problems.data ?? []} />
+        <Verification files={files} />
+        {summary.tables.length > 0 && <TableDiagram />}
+        <Section title="Files" note={files.data && formatCount(files.data.reports.length)}>
+          <Answered answer={files}>{({ reports }) => <FileTable reports={reports} />}</Answered>
+          <SkippedFiles skipped={summary.skipped} />
+        </Section>
+      </PageBody>
+    </Page>
+  );
+}
+
+function Identity(): ReactNode {
+  const { id, parent, seed, taskCount, snapshots } = useSummary();
+  const episodes = useAnswer('listEpisodes', {}, { priority: 'background' }).data;
+  const passed = episodes?.filter((episode) => episode.passed === true).length ?? 0;
+  const hasVerdicts = episodes?.some((episode) => episode.passed !== null);
+  return (
+    <Facts
+      facts={{
+        'Release id':
+          id === null ? <span className="faint">none until exported</span> : <code>{id}</code>,
+        'Edited from': parent !== null && <code>{parent}</code>,
+        Seed: seed ?? <span className="faint">not stated</span>,
+        Snapshots: snapshots.join(', '),
+        Tasks: <ViewLink view={{ screen: 'tasks' }}>{formatCount(taskCount)}</ViewLink>,
+        Episodes: episodes && (
+          <>
+            <ViewLink view={{ screen: 'episodes' }}>{formatCount(episodes.length)}</ViewLink>{' '}
+            {hasVerdicts && <span className="faint">{formatCount(passed)} recorded as passed</span>}
+          </>
+        ),
+      }}
+    />
+  );
+}
+
+function TableDiagram(): ReactNode {
+  const { summary, address } = useRelease();
+  const { tables, links, mapping, inferred } = summary;
+  const sizes = useAnswer('tableSizes', { snapshot: BASE_SNAPSHOT }, { priority: 'summary' });
+  const nodes = useMemo(
+    () =>
+      tables.map(({ name }) => {
+        const rows = sizes.data?.get(name);
+        const key = keyColumns(own(mapping.tables, name)).join(' + ') || 'no key';
+        const size = typeof rows === 'number' ? counted(rows, 'row') : 'unreadable';
+        return { name, detail: `${size} · ${key}`, href: formatRoute(address, tableView(name)) };
+      }),
+    [tables, sizes.data, mapping, address],
+  );
+  const edges = useMemo(
+    () => links.map(({ from, to, path }) => ({ from, to, label: path })),
+    [links],
+  );
+  const note = `${counted(tables.length, 'table')}, ${counted(links.length, inferred.includes('tables') ? 'inferred link' : 'link')}`;
+  return (
+    <Section title="Tables and links" note={note}>
+      <Card>
+        <Answered answer={sizes}>{() => <LinkDiagram nodes={nodes} edges={edges} />}</Answered>
+      </Card>
+    </Section>
+  );
+}

@@ -1,0 +1,84 @@
+import { BookText } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { NotFound } from '@/components/release/Answered';
+import { EditedBadge } from '@/components/release/badges';
+import { EditButtons } from '@/components/release/EditActions';
+import { IdLink } from '@/components/release/links';
+import { ListAndDetail, matchesSearch } from '@/components/release/ListAndDetail';
+import { Capped } from '@/components/ui/Capped';
+import { EmptyState } from '@/components/ui/Feedback';
+import { Page, PageBody, PageHeader, Section } from '@/components/ui/Page';
+import type { Policy } from '@/lib/core/format/policy';
+import { useRelease } from '@/lib/state/release-context';
+import { useParam } from '@/lib/state/router';
+import { useAnswer } from '@/lib/state/use-answer';
+import { PolicyEditor } from './PolicyEditor';
+import { PolicyView } from './PolicyView';
+
+const TASKS_SHOWN = 60;
+
+export function Policies(): ReactNode {
+  const { summary, draft } = useRelease();
+  const search = useParam('q') ?? '';
+  const isEditing = useParam('edit') !== undefined;
+  if (summary.policies.length === 0) {
+    return (
+      <EmptyState icon={BookText} title="This release has no policies">
+        A policy is a Markdown file. If one of its files is a policy, say so on the Mapping screen.
+      </EmptyState>
+    );
+  }
+  const entries = summary.policies
+    .filter(({ id, text }) => matchesSearch(search, id, text))
+    .map(({ id, title, path }) => ({
+      id,
+      detail: title,
+      marks: draft.some((edit) => edit.path === path) && <EditedBadge />,
+    }));
+  return (
+    <ListAndDetail noun="policies" entries={entries}>
+      {(id) => {
+        const policy = summary.policies.find((candidate) => candidate.id === id);
+        if (!policy) return <NotFound>This release has no policy “{id}”.</NotFound>;
+        return isEditing ? (
+          <PolicyEditor key={policy.path} policy={policy} />
+        ) : (
+          <PolicyPage key={policy.path} policy={policy} />
+        );
+      }}
+    </ListAndDetail>
+  );
+}
+
+function PolicyPage({ policy }: { policy: Policy }): ReactNode {
+  const edit = useRelease().draft.find(({ path }) => path === policy.path);
+  const tasks = useAnswer('tasksUsingPolicy', { id: policy.id }).data;
+  return (
+    <Page>
+      <PageHeader
+        title={policy.id}
+        actions={<EditButtons id={policy.id} subject={policy.path} edit={edit} />}
+      >
+        {policy.title !== policy.id && <span className="soft truncate">{policy.title}</span>}
+        {edit && <EditedBadge />}
+      </PageHeader>
+      <PageBody narrow>
+        <PolicyView policy={policy} />
+        {tasks && (
+          <Section title="Tasks that list it" note={tasks.length}>
+            {tasks.length === 0 && <p className="faint">No task lists this policy.</p>}
+            <Capped items={tasks} limit={TASKS_SHOWN}>
+              {(shown) => (
+                <div className="row wrap">
+                  {shown.map((id, index) => (
+                    <IdLink key={index} kind="task" id={id} />
+                  ))}
+                </div>
+              )}
+            </Capped>
+          </Section>
+        )}
+      </PageBody>
+    </Page>
+  );
+}

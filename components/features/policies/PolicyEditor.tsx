@@ -1,0 +1,63 @@
+import { useDeferredValue, useMemo, type ReactNode } from 'react';
+import { CheckedEditor } from '@/components/editor/CheckedEditor';
+import { issueOnLine } from '@/components/editor/issues';
+import { EditorHeader } from '@/components/release/EditActions';
+import { Page, PageBody } from '@/components/ui/Page';
+import { Split } from '@/components/ui/Split';
+import { parsePolicy, type Policy } from '@/lib/core/format/policy';
+import { saveFile } from '@/lib/state/draft';
+import { useRelease } from '@/lib/state/release-context';
+import { useTheme } from '@/lib/state/theme';
+import { ask } from '@/lib/state/use-answer';
+import { useUnsavedText } from '@/lib/state/use-unsaved-text';
+import { PolicyView } from './PolicyView';
+
+export function PolicyEditor({ policy }: { policy: Policy }): ReactNode {
+  const release = useRelease();
+  const { policies } = release.summary;
+  const { path } = policy;
+  const unsaved = useUnsavedText(path, policy.text);
+  const { text } = unsaved;
+  const typed = useMemo(() => parsePolicy(path, text), [path, text]);
+  const previewed = useDeferredValue(typed);
+
+  const issues = useMemo(() => {
+    const found = typed.issues.map(({ line, message }) => issueOnLine(text, line, message));
+    const rival = typed.id === policy.id ? undefined : policies.find(({ id }) => id === typed.id);
+    const idLine = text.split('\n').findIndex((line) => line.startsWith('id:')) + 1;
+    return rival
+      ? [...found, issueOnLine(text, idLine || 1, `${rival.path} already has the id ${rival.id}`)]
+      : found;
+  }, [typed, text, policies, policy.id]);
+  const save = async (): Promise<string> => {
+    await saveFile(path, text, await ask(release, 'openedText', { path }));
+    return typed.id;
+  };
+
+  const editor = (
+    <CheckedEditor
+      label={`Policy ${policy.id} as Markdown`}
+      language="markdown"
+      theme={useTheme((state) => state.theme)}
+      value={text}
+      onChange={unsaved.setText}
+      issues={issues}
+      allClear={
+        typed.body === text ? 'No front matter, so no rules.' : 'The front matter is sound.'
+      }
+    />
+  );
+  const preview = (
+    <section className="stack" style={{ height: '100%' }} aria-label="Preview">
+      <PageBody>
+        <PolicyView policy={{ ...previewed, issues: [] }} />
+      </PageBody>
+    </section>
+  );
+  return (
+    <Page>
+      <EditorHeader id={policy.id} unsaved={unsaved} isValid={issues.length === 0} onSave={save} />
+      <Split label="Resize the editor" firstSize="52%" first={editor} second={preview} />
+    </Page>
+  );
+}

@@ -1,0 +1,116 @@
+import { ListFilter, X } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { Button } from '@/components/ui/Button';
+import { Input, Select } from '@/components/ui/Field';
+import { Popover } from '@/components/ui/Overlay';
+import { Scalar } from '@/components/values/Scalar';
+import type { Filter, FilterOperator } from '@/lib/core/inspect/table-view';
+import type { Column } from '@/lib/core/tables/column';
+import styles from './Records.module.css';
+
+const OPERATOR_WORDS: Record<FilterOperator, string> = {
+  is: 'is',
+  'is-not': 'is not',
+  contains: 'contains',
+  'at-least': 'is at least',
+  'at-most': 'is at most',
+  between: 'is from',
+  null: 'is null',
+  'not-null': 'is not null',
+  'links-to': 'links to',
+  orphan: 'points at no row',
+};
+const OFFERED: FilterOperator[] = [
+  'is',
+  'is-not',
+  'contains',
+  'at-least',
+  'at-most',
+  'null',
+  'not-null',
+];
+
+export function FilterForm({
+  columns,
+  onAdd,
+}: {
+  columns: Column[];
+  onAdd: (filter: Filter) => void;
+}): ReactNode {
+  const [isOpen, setOpen] = useState(false);
+  const [column, setColumn] = useState(columns[0]?.name ?? '');
+  const [operator, setOperator] = useState<FilterOperator>('is');
+  const [value, setValue] = useState('');
+  const takesValue = operator !== 'null' && operator !== 'not-null';
+  return (
+    <Popover
+      label="Add a filter"
+      open={isOpen}
+      onOpenChange={setOpen}
+      trigger={<Button icon={ListFilter}>Filter</Button>}
+    >
+      <form
+        className="stack"
+        onSubmit={(event) => {
+          event.preventDefault();
+          onAdd(takesValue ? { column, operator, value } : { column, operator });
+          setValue('');
+          setOpen(false);
+        }}
+      >
+        <Select
+          label="Column"
+          value={column}
+          choices={columns.map(({ name }) => name)}
+          onChange={setColumn}
+        />
+        <Select
+          label="Condition"
+          value={operator}
+          choices={OFFERED.map((name) => ({ value: name, label: OPERATOR_WORDS[name] }))}
+          onChange={setOperator}
+        />
+        {takesValue && (
+          <Input
+            aria-label="Value"
+            placeholder="Value"
+            value={value}
+            onChange={({ target }) => setValue(target.value)}
+          />
+        )}
+        <Button type="submit" variant="primary">
+          Add filter
+        </Button>
+      </form>
+    </Popover>
+  );
+}
+
+export function FilterChips({
+  filters,
+  onChange,
+}: {
+  filters: Filter[];
+  onChange: (filters: Filter[]) => void;
+}): ReactNode {
+  return filters.map((filter, index) => (
+    <span key={index} className={styles.chip}>
+      <span className="truncate">
+        {filter.column} <span className="faint">{OPERATOR_WORDS[filter.operator]}</span>{' '}
+        {filter.value !== undefined && <Scalar value={filter.value} />}
+        {filter.to !== undefined && (
+          <>
+            <span className="faint"> to</span> {filter.to}
+          </>
+        )}
+      </span>
+      <button
+        type="button"
+        aria-label={`Remove the filter on ${filter.column}`}
+        onClick={() => onChange(filters.toSpliced(index, 1))}
+      >
+        <X />
+      </button>
+    </span>
+  ));
+}

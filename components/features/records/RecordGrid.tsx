@@ -1,0 +1,167 @@
+import { useCallback, useMemo, useState, type ReactNode } from 'react';
+import { DistributionChart } from '@/components/charts/DistributionChart';
+import { Grid } from '@/components/grid/Grid';
+import type { GridColumn } from '@/components/grid/use-columns';
+import type { FetchRows } from '@/components/grid/use-paged-rows';
+import { Answered } from '@/components/release/Answered';
+import { copyCells } from '@/components/release/copy-cells';
+import { Dialog } from '@/components/ui/Overlay';
+import { Card } from '@/components/ui/Page';
+import type { JsonObject } from '@/lib/core/format/json';
+import type { Filter, RowSelection, TableShape, TableView } from '@/lib/core/inspect/table-view';
+import type { Cell } from '@/lib/core/sql/connection';
+import { isNumeric, rowToJson, type Column } from '@/lib/core/tables/column';
+import { keyOfRow } from '@/lib/core/tables/rows';
+import { useRelease } from '@/lib/state/release-context';
+import { navigate, setParams } from '@/lib/state/router';
+import { ask, useAnswer } from '@/lib/state/use-answer';
+import { recordView, sortParams } from '@/lib/state/views';
+import { ColumnMarks, marksOf } from './ColumnMarks';
+import { CellValue } from './FieldValue';
+import { FieldTable } from './RecordPage';
+
+const ROWS_MEASURED = 40;
+const CHARACTER_WIDTH = 7.6;
+const WIDTH = { least: 112, most: 280 };
+
+interface RecordGridProps {
+  shape: TableShape;
+  view: TableView;
+  hidden: string[];
+  rowCount: number;
+  empty: ReactNode;
+  onFilter: (filter: Filter) => void;
+}
+
+function widthOf(shape: TableShape, column: Column, cells: Cell[]): number {
+  const extra = column.name.endsWith('_cents') ? 6 : 0;
+  const content =
+    Math.max(0, ...cells.map((cell) => (cell?.length ?? 0) + extra)) * CHARACTER_WIDTH + 26;
+  const title = column.name.length * CHARACTER_WIDTH + marksOf(shape, column).length * 18 + 38;
+  return Math.round(Math.min(WIDTH.most, Math.max(WIDTH.least, content, title)));
+}
+
+export function RecordGrid(props: RecordGridProps): ReactNode {
+  const { table, snapshot } = props.view;
+  const firstRows = useAnswer('readPage', {
+    table,
+    snapshot,
+    filters: [],
+    search: '',
+    sort: null,
+    offset: 0,
+    limit: ROWS_MEASURED,
+  });
+  return (
+    <Answered answer={firstRows}>
+      {(sample) => <MeasuredGrid {...props} sample={sample} />}
+    </Answered>
+  );
+}
+
+function MeasuredGrid({
+  shape,
+  view,
+  sample,
+  onFilter,
+  ...grid
+}: RecordGridProps & { sample: Cell[][] }): ReactNode {
+  const { client } = useRelease();
+  const [keyless, setKeyless] = useState<JsonObject>();
+  const columns = useMemo(
+    () =>
+      shape.columns.map((column, index): GridColumn => {
+        const isId =
+          shape.key.includes(column.name) || Object.hasOwn(shape.spec.links ?? {}, column.name);
+        return {
+          name: column.name,
+          width: widthOf(
+            shape,
+            column,
+            sample.map((row) => row[index] ?? null),
+          ),
+          alignRight: isNumeric(column.kind) && !isId,
+          marks: <ColumnMarks shape={shape} column={column} />,
+        };
+      }),
+    [shape, sample],
+  );
+
+  // As text, so that a view which is equal to the last keeps its pages and its scroll position.
+  const viewText = JSON.stringify(view);
+  const fetchRows = useCallback<FetchRows>(
+    (offset, limit, signal) =>
+      ask(
+        { client },
+        'readPage',
+        { ...(JSON.parse(viewText) as TableView), offset, limit },
+        { signal },
+      ),
+    [client, viewText],
+  );
+  const rowOf = useMemo(() => {
+    const parsed = new WeakMap<Cell[], JsonObject>();
+    return (cells: Cell[]): JsonObject => {
+      const row = parsed.get(cells) ?? rowToJson(shape.columns, cells);
+      parsed.set(cells, row);
+      return row;
+    };
+  }, [shape]);
+
+  const open = (cells: Cell[]): void => {
+    const key = keyOfRow(shape.key, rowOf(cells));
+    if (key === undefined) setKeyless(rowOf(cells));
+    else navigate(recordView({ table: shape.name, key }, view.snapshot));
+  };
+  const { sort, ...rows } = view;
+  return (
+    <>
+      <Grid
+        {...grid}
+        label={shape.name}
+        columns={columns}
+        fetchRows={fetchRows}
+        sort={sort}
+        onSort={(next) => setParams(sortParams(next))}
+        onOpen={open}
+        onCopy={copyCells}
+        renderSummary={({ name }) => (
+          <ColumnSummary rows={rows} column={name} onFilter={onFilter} />
+        )}
+        renderCell={(cells, index) => {
+          const column = shape.columns[index];
+          return column && <CellValue shape={shape} column={column} row={rowOf(cells)} />;
+        }}
+      />
+      {keyless && (
+        <Dialog
+          title={`A row of ${shape.name} without a key`}
+          onClose={() => setKeyless(undefined)}
+        >
+          <div>
+            <Card>
+              <FieldTable shape={shape} row={keyless} />
+            </Card>
+          </div>
+        </Dialog>
+      )}
+    </>
+  );
+}
+
+function ColumnSummary({
+  rows,
+  column,
+  onFilter,
+}: {
+  rows: RowSelection;
+  column: string;
+  onFilter: (filter: Filter) => void;
+}): ReactNode {
+  const { data } = useAnswer(
+    'distribution',
+    { ...rows, column },
+    { priority: 'summary', keepPrevious: true },
+  );
+  return data && <DistributionChart distribution={data} onPick={onFilter} />;
+}

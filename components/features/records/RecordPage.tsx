@@ -1,0 +1,138 @@
+import { ChevronRight, Copy, SearchX } from 'lucide-react';
+import { Fragment, useMemo, type ReactNode } from 'react';
+import { Answered } from '@/components/release/Answered';
+import { PlaceContext, ViewLink } from '@/components/release/links';
+import { Button } from '@/components/ui/Button';
+import { EmptyState, Notice } from '@/components/ui/Feedback';
+import { Card, Column, Columns, Page, PageBody, PageHeader, Section } from '@/components/ui/Page';
+import { RowLabel, Table } from '@/components/ui/Table';
+import { jsonFileText, type JsonObject } from '@/lib/core/format/json';
+import { keyLabel } from '@/lib/core/format/values';
+import type { RecordAddress, RecordFields } from '@/lib/core/inspect/record';
+import type { TableShape } from '@/lib/core/inspect/table-view';
+import { copyText } from '@/lib/state/files';
+import { useRoute } from '@/lib/state/router';
+import { useAnswer } from '@/lib/state/use-answer';
+import { readTrail, recordView, tableView, type Trail } from '@/lib/state/views';
+import { ColumnMarks } from './ColumnMarks';
+import { FieldValue } from './FieldValue';
+import { IncomingLinks, OutgoingLinks } from './RecordLinks';
+import { RecordMentions } from './RecordMentions';
+import styles from './Records.module.css';
+import { SnapshotPicker } from './SnapshotPicker';
+
+const MAX_TRAIL = 8;
+
+export function RecordPage({ address }: { address: RecordAddress }): ReactNode {
+  const { table, key, snapshot } = address;
+  const params = useRoute((route) => route.params);
+  const trail = useMemo(() => readTrail(params), [params]);
+  const fields = useAnswer('recordFields', address);
+  const [row] = fields.data?.rows ?? [];
+
+  const actions = (
+    <>
+      <SnapshotPicker table={table} snapshot={snapshot} />
+      <Button icon={Copy} disabled={!row} onClick={() => copyText(jsonFileText(row), 'the record')}>
+        Copy JSON
+      </Button>
+    </>
+  );
+  const before = (
+    <>
+      <ViewLink view={tableView(table, snapshot)}>{table}</ViewLink>
+      <span className="faint">/</span>
+    </>
+  );
+  return (
+    <Page>
+      <PageHeader before={before} title={keyLabel(key)} actions={actions} />
+      {trail.length > 0 && <TrailBar trail={trail} address={address} />}
+      <PlaceContext value={{ snapshot, trail: [...trail, [table, ...key]].slice(-MAX_TRAIL) }}>
+        <Answered whole answer={fields}>
+          {(data) => (
+            <PageBody>
+              <Columns>
+                <Column>
+                  <Fields address={address} fields={data} />
+                </Column>
+                <Column>
+                  <OutgoingLinks address={address} />
+                  <IncomingLinks address={address} />
+                  <RecordMentions address={address} />
+                </Column>
+              </Columns>
+            </PageBody>
+          )}
+        </Answered>
+      </PlaceContext>
+    </Page>
+  );
+}
+
+function TrailBar({ trail, address }: { trail: Trail; address: RecordAddress }): ReactNode {
+  return (
+    <nav className={styles.trail} aria-label="Trail">
+      {trail.map(([table = '', ...key], index) => (
+        <Fragment key={index}>
+          <ViewLink view={recordView({ table, key }, address.snapshot, trail.slice(0, index))}>
+            <span className="faint">{table}</span> {keyLabel(key)}
+          </ViewLink>
+          <ChevronRight />
+        </Fragment>
+      ))}
+      <span>
+        <span className="faint">{address.table}</span> {keyLabel(address.key)}
+      </span>
+    </nav>
+  );
+}
+
+function Fields({
+  address,
+  fields: { shape, rows },
+}: {
+  address: RecordAddress;
+  fields: RecordFields;
+}): ReactNode {
+  if (rows.length === 0) {
+    return (
+      <Card>
+        <EmptyState icon={SearchX} title="No such record">
+          In the snapshot {address.snapshot}, {address.table} has no row with the key{' '}
+          {keyLabel(address.key)}. Whatever links to it is an orphan, unless an episode creates it.
+        </EmptyState>
+      </Card>
+    );
+  }
+  return (
+    <Section title="Fields">
+      {rows.length > 1 && (
+        <Notice tone="warn">Several rows have this key. Links and episodes use the first.</Notice>
+      )}
+      {rows.map((row, index) => (
+        <Card key={index}>
+          <FieldTable shape={shape} row={row} />
+        </Card>
+      ))}
+    </Section>
+  );
+}
+
+export function FieldTable({ shape, row }: { shape: TableShape; row: JsonObject }): ReactNode {
+  return (
+    <Table label="Fields" loose>
+      {shape.columns.map((column) => (
+        <tr key={column.id}>
+          <RowLabel>
+            <span title={column.kind}>{column.name}</span>{' '}
+            <ColumnMarks shape={shape} column={column} />
+          </RowLabel>
+          <td>
+            <FieldValue shape={shape} column={column} row={row} />
+          </td>
+        </tr>
+      ))}
+    </Table>
+  );
+}

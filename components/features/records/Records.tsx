@@ -1,0 +1,36 @@
+import { Table2 } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Answered } from '@/components/release/Answered';
+import { EmptyState } from '@/components/ui/Feedback';
+import { BASE_SNAPSHOT } from '@/lib/core/format/task';
+import type { TableAddress } from '@/lib/core/inspect/table-view';
+import { useSummary } from '@/lib/state/release-context';
+import { useRoute } from '@/lib/state/router';
+import { useAnswer } from '@/lib/state/use-answer';
+import { RecordPage } from './RecordPage';
+import { TablePage } from './TablePage';
+
+export function Records(): ReactNode {
+  const { tables } = useSummary();
+  const { path, params } = useRoute();
+  const [table = tables[0]?.name, ...key] = path;
+  const snapshot = params.snapshot ?? BASE_SNAPSHOT;
+  if (table === undefined) {
+    return (
+      <EmptyState icon={Table2} title="This release has no tables">
+        If one of its files is a table, say so on the Mapping screen.
+      </EmptyState>
+    );
+  }
+  if (key.length > 0)
+    return <RecordPage key={JSON.stringify(path)} address={{ table, snapshot, key }} />;
+  return <LoadedTable key={table} table={table} snapshot={snapshot} />;
+}
+
+function LoadedTable(address: TableAddress): ReactNode {
+  return (
+    <Answered whole answer={useAnswer('tableShape', address)}>
+      {(shape) => <TablePage shape={shape} snapshot={address.snapshot} />}
+    </Answered>
+  );
+}

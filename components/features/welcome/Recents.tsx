@@ -1,0 +1,69 @@
+import { X } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { Badge } from '@/components/ui/Badge';
+import { Button } from '@/components/ui/Button';
+import { Confirm } from '@/components/ui/Overlay';
+import { Card, Section } from '@/components/ui/Page';
+import { counted, formatBytes } from '@/lib/core/words';
+import { useRecents, type Recent } from '@/lib/state/recents';
+import { formatRoute } from '@/lib/state/route';
+import styles from './Welcome.module.css';
+
+const WHEN = new Intl.DateTimeFormat('en-GB', {
+  day: 'numeric',
+  month: 'short',
+  hour: '2-digit',
+  minute: '2-digit',
+});
+
+export function Recents(): ReactNode {
+  const { recents, forget } = useRecents();
+  const [doomed, setDoomed] = useState<Recent>();
+  if (recents.length === 0) return null;
+  return (
+    <Section title="Recent releases" note="Copies kept in this browser">
+      <Card>
+        <ul>
+          {recents.map((recent) => (
+            <li key={recent.fingerprint} className={styles.recent}>
+              <a
+                href={formatRoute(recent.fingerprint, { screen: 'overview' })}
+                title={recent.releaseId ?? undefined}
+              >
+                <strong className="truncate">{recent.name}</strong>
+                <span className="faint truncate grow">
+                  {counted(recent.tables, 'table')} · {counted(recent.tasks, 'task')} ·{' '}
+                  {formatBytes(recent.bytes)}
+                </span>
+                {!recent.hasFiles && <Badge tone="warn">files not kept</Badge>}
+                {recent.edits > 0 && (
+                  <Badge tone="accent">draft: {counted(recent.edits, 'edit')}</Badge>
+                )}
+                <span className="faint number">{WHEN.format(recent.openedAt)}</span>
+              </a>
+              <Button
+                variant="quiet"
+                icon={X}
+                label={`Forget ${recent.name}`}
+                onClick={() => (recent.edits > 0 ? setDoomed(recent) : forget(recent.fingerprint))}
+              />
+            </li>
+          ))}
+        </ul>
+      </Card>
+      {doomed && (
+        <Confirm
+          title={`Forget ${doomed.name}?`}
+          action="Forget it and its draft"
+          onClose={() => setDoomed(undefined)}
+          onConfirm={() => forget(doomed.fingerprint)}
+        >
+          <p>
+            Its draft holds {counted(doomed.edits, 'edit')}, which will be lost unless you have
+            exported them. Your own files are not touched.
+          </p>
+        </Confirm>
+      )}
+    </Section>
+  );
+}

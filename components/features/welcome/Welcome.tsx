@@ -1,0 +1,101 @@
+import { Bug, FileArchive, FolderOpen, PackageCheck, PencilRuler, Sparkles } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Button, FileButton } from '@/components/ui/Button';
+import { Notice, ProgressBar } from '@/components/ui/Feedback';
+import { Logo } from '@/components/ui/Logo';
+import { cancelOpening, openPicked, openSample } from '@/lib/state/opening';
+import type { Session } from '@/lib/state/session';
+import { Recents } from './Recents';
+import styles from './Welcome.module.css';
+
+const JOBS = [
+  {
+    icon: PencilRuler,
+    title: 'Review and edit',
+    text: 'Follow the links between records. Edit tasks and policies in a draft.',
+  },
+  {
+    icon: Bug,
+    title: 'Step through episodes',
+    text: 'See each call, its outcome, and the fields that it changed.',
+  },
+  {
+    icon: PackageCheck,
+    title: 'Sign and verify',
+    text: 'Export with a signed manifest that stock ssh-keygen can check.',
+  },
+];
+
+export function Welcome({ session }: { session: Exclude<Session, { status: 'open' }> }): ReactNode {
+  // A reload or a link is on its way to a release, and should not flash the first page.
+  if (session.status === 'opening' && session.address !== null) {
+    return (
+      <main className={styles.waiting}>
+        <Logo size={32} />
+        <ProgressBar {...session.progress} onCancel={cancelOpening} />
+      </main>
+    );
+  }
+  return (
+    <main className={styles.welcome}>
+      <header className={styles.header}>
+        <div className="row">
+          <Logo size={32} />
+          <h1>Waybill</h1>
+        </div>
+        <p>
+          Inspect, edit and sign releases of agent environments: their state, tasks, policies and
+          recorded episodes. Everything happens in this browser, and nothing is uploaded.
+        </p>
+      </header>
+
+      {session.status === 'failed' && <Notice tone="danger">{session.message}</Notice>}
+
+      <section className={styles.drop} aria-label="Open a release">
+        {session.status === 'opening' ? (
+          <div className={styles.progress}>
+            <ProgressBar {...session.progress} onCancel={cancelOpening} />
+          </div>
+        ) : (
+          <>
+            <h2>Drop a folder, a zip or loose files here</h2>
+            <p className="faint">
+              A Waybill release, another tool’s Parquet, JSONL or CSV, or a tau2-bench domain
+            </p>
+            <div className={styles.buttons}>
+              <FileButton
+                large
+                variant="primary"
+                icon={FolderOpen}
+                pick="folder"
+                onFiles={openPicked}
+              >
+                Choose a folder
+              </FileButton>
+              <FileButton large icon={FileArchive} pick="files" onFiles={openPicked}>
+                Choose a zip or files
+              </FileButton>
+              <Button large icon={Sparkles} onClick={openSample}>
+                Open the sample
+              </Button>
+            </div>
+          </>
+        )}
+      </section>
+
+      <Recents />
+
+      <ul className={styles.jobs}>
+        {JOBS.map(({ icon: Icon, title, text }) => (
+          <li key={title}>
+            <h2 className="row">
+              <Icon className="faint" />
+              {title}
+            </h2>
+            <p className="faint">{text}</p>
+          </li>
+        ))}
+      </ul>
+    </main>
+  );
+}

@@ -1,0 +1,212 @@
+import clsx from 'clsx';
+import {
+  useEffect,
+  useId,
+  useRef,
+  useState,
+  type KeyboardEvent,
+  type MouseEvent,
+  type ReactNode,
+} from 'react';
+import { Notice } from '@/components/ui/Feedback';
+import type { Sort } from '@/lib/core/inspect/table-view';
+import type { Cell } from '@/lib/core/sql/connection';
+import { formatCount } from '@/lib/core/words';
+import styles from './Grid.module.css';
+import { GridHeader } from './GridHeader';
+import { canvasHeight, ROW_HEIGHT, rowWindow, scrollTopShowing } from './scroll';
+import { isSelected, moveFocus, rangeOf, type CellAddress, type Selection } from './selection';
+import { useColumns, type GridColumn } from './use-columns';
+import { usePagedRows, type FetchRows } from './use-paged-rows';
+import { useViewport } from './use-viewport';
+
+const HEADER_HEIGHT = { plain: 32, withSummaries: 80 };
+const MAX_COPIED_ROWS = 50_000;
+
+interface GridProps {
+  label: string;
+  columns: readonly GridColumn[];
+  hidden: readonly string[];
+  rowCount: number;
+  /** A new function means other rows: the grid forgets its pages and returns to the top. */
+  fetchRows: FetchRows;
+  renderCell: (row: Cell[], column: number) => ReactNode;
+  renderSummary?: (column: GridColumn) => ReactNode;
+  sort?: Sort | null;
+  onSort?: (sort: Sort | null) => void;
+  onOpen?: (row: Cell[]) => void;
+  /** `cutShort`: more was selected than a clipboard should take. */
+  onCopy: (cells: Promise<Cell[][]>, cutShort: boolean) => void;
+  /** Shown in place of rows when there are none. */
+  empty: ReactNode;
+}
+
+export function Grid(props: GridProps): ReactNode {
+  const { rowCount, fetchRows, renderSummary } = props;
+  const id = useId();
+  const scroller = useRef<HTMLDivElement>(null);
+  const viewport = useViewport(scroller);
+  const [selection, setSelection] = useState<Selection | null>(null);
+
+  const headerHeight = renderSummary ? HEADER_HEIGHT.withSummaries : HEADER_HEIGHT.plain;
+  const gutter = Math.max(44, formatCount(rowCount).length * 7 + 20);
+  const layout = useColumns(props.columns, props.hidden, scroller, gutter);
+  const geometry = { rowCount, viewport: Math.max(0, viewport.height - headerHeight) };
+  const { first, end, hiddenPixels } = rowWindow(geometry, viewport.scrollTop);
+  const { rowAt, error } = usePagedRows(fetchRows, first, end);
+
+  useEffect(() => {
+    scroller.current?.scrollTo({ top: 0 });
+    setSelection(null);
+  }, [fetchRows]);
+
+  const select = (focus: CellAddress, extend: boolean): void =>
+    setSelection((old) => ({ anchor: extend && old ? old.anchor : focus, focus }));
+
+  const copy = (selected: Selection): void => {
+    const { top, bottom, left, right } = rangeOf(selected);
+    const count = Math.min(MAX_COPIED_ROWS, bottom - top + 1);
+    const sources = layout.sources.slice(left, right + 1);
+    const rows = fetchRows(top, count, new AbortController().signal);
+    const cells = rows.then((found) =>
+      found.map((row) => sources.map((source) => row[source] ?? null)),
+    );
+    props.onCopy(cells, count <= bottom - top);
+  };
+
+  const onKeyDown = (event: KeyboardEvent): void => {
+    if (event.target !== event.currentTarget || rowCount === 0) return;
+    const isChord = event.ctrlKey || event.metaKey;
+    const bounds = {
+      rows: rowCount,
+      columns: layout.sources.length,
+      pageRows: Math.max(1, end - first - 2),
+    };
+    const moved = moveFocus(
+      selection?.focus ?? { row: first - 1, column: 0 },
+      event.key,
+      isChord,
+      bounds,
+    );
+    const focusedRow = selection && rowAt(selection.focus.row);
+    if (moved) {
+      select(moved, event.shiftKey);
+      event.currentTarget.scrollTop = scrollTopShowing(
+        geometry,
+        event.currentTarget.scrollTop,
+        moved.row,
+      );
+      layout.reveal(moved.column);
+    } else if (isChord && event.key === 'a') {
+      setSelection({
+        anchor: { row: rowCount - 1, column: bounds.columns - 1 },
+        focus: { row: 0, column: 0 },
+      });
+    } else if (isChord && event.key === 'c' && selection) {
+      copy(selection);
+    } else if (event.key === 'Enter' && focusedRow) {
+      const link = document.getElementById(`${id}-focus`)?.querySelector('a');
+      if (link) link.click();
+      else props.onOpen?.(focusedRow);
+    } else {
+      return;
+    }
+    event.preventDefault();
+  };
+
+  const renderRow = (index: number): ReactNode => {
+    const row = rowAt(index);
+    const top = (index - first) * ROW_HEIGHT - hiddenPixels;
+    return (
+      <div
+        key={index}
+        role="row"
+        aria-rowindex={index + 2}
+        className={styles.row}
+        style={{ top, height: ROW_HEIGHT }}
+        onDoubleClick={() => row && props.onOpen?.(row)}
+      >
+        <div aria-hidden className={styles.gutter} style={{ width: gutter }}>
+          {formatCount(index + 1)}
+        </div>
+        {layout.inView.map(({ source, position, left, width, alignRight }) => {
+          const address = { row: index, column: position };
+          const isFocus = selection?.focus.row === index && selection.focus.column === position;
+          const isPressed = (event: MouseEvent): boolean => event.buttons === 1;
+          return (
+            <div
+              key={source}
+              id={isFocus ? `${id}-focus` : undefined}
+              role="gridcell"
+              aria-colindex={position + 1}
+              aria-selected={isSelected(selection, address)}
+              className={clsx(styles.cell, alignRight && styles.right, isFocus && styles.focus)}
+              style={{ left, width }}
+              onMouseDown={(event) => isPressed(event) && select(address, event.shiftKey)}
+              onMouseEnter={(event) => isPressed(event) && selection && select(address, true)}
+            >
+              {row ? props.renderCell(row, source) : <span className={styles.skeleton} />}
+            </div>
+          );
+        })}
+      </div>
+    );
+  };
+
+  const isFocusInView = selection && selection.focus.row >= first && selection.focus.row < end;
+  return (
+    <div className={styles.frame}>
+      <div
+        ref={scroller}
+        role="grid"
+        tabIndex={0}
+        aria-label={props.label}
+        aria-rowcount={rowCount + 1}
+        aria-colcount={layout.sources.length}
+        aria-multiselectable
+        aria-activedescendant={isFocusInView ? `${id}-focus` : undefined}
+        className={styles.scroller}
+        onKeyDown={onKeyDown}
+      >
+        <div
+          className={styles.canvas}
+          style={{ width: layout.totalWidth, height: headerHeight + canvasHeight(rowCount) }}
+        >
+          <div
+            role="row"
+            aria-rowindex={1}
+            className={styles.header}
+            style={{ height: headerHeight }}
+          >
+            <div aria-hidden className={styles.gutter} style={{ width: gutter }} />
+            {layout.inView.map((column) => (
+              <GridHeader
+                key={column.source}
+                column={column}
+                sort={props.sort ?? null}
+                onSort={props.onSort}
+              >
+                {renderSummary?.(column)}
+              </GridHeader>
+            ))}
+          </div>
+          <div
+            role="rowgroup"
+            className={styles.rows}
+            style={{
+              top: headerHeight,
+              height: Math.min(geometry.viewport, canvasHeight(rowCount)),
+            }}
+          >
+            {Array.from({ length: end - first }, (_, offset) => renderRow(first + offset))}
+          </div>
+        </div>
+      </div>
+      {(error !== undefined || rowCount === 0) && (
+        <div className={styles.overlay} style={{ top: headerHeight }}>
+          {error === undefined ? props.empty : <Notice tone="danger">{error}</Notice>}
+        </div>
+      )}
+    </div>
+  );
+}

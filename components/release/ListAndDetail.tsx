@@ -1,0 +1,88 @@
+import type { ReactNode } from 'react';
+import { SearchInput } from '@/components/ui/Field';
+import { Page } from '@/components/ui/Page';
+import { Split } from '@/components/ui/Split';
+import { VirtualList } from '@/components/ui/VirtualList';
+import { useCommands } from '@/lib/state/commands';
+import type { View } from '@/lib/state/route';
+import { navigate, setParams, useRoute } from '@/lib/state/router';
+import { ViewLink } from './links';
+import styles from './ListAndDetail.module.css';
+
+const ROW_HEIGHT = 56;
+
+export interface ListEntry {
+  id: string;
+  detail: string;
+  marks?: ReactNode;
+}
+
+interface ListAndDetailProps {
+  /** What is listed, in the plural. */
+  noun: string;
+  /** Those that match the search. Absent while they load. */
+  entries: readonly ListEntry[] | undefined;
+  children: (id: string) => ReactNode;
+}
+
+export function matchesSearch(search: string, ...texts: (string | null)[]): boolean {
+  const whole = texts.join(' ').toLowerCase();
+  return search
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => whole.includes(word));
+}
+
+/** A searchable list beside the page of the chosen entry, or else of the first. */
+export function ListAndDetail({ noun, entries, children }: ListAndDetailProps): ReactNode {
+  const { screen, path, params } = useRoute();
+  const id = path[0] ?? entries?.[0]?.id;
+  const index = entries?.findIndex((entry) => entry.id === id) ?? -1;
+  const viewOf = (entry: ListEntry): View => ({
+    screen,
+    path: [entry.id],
+    params: { q: params.q },
+  });
+  const move = (by: number): void => {
+    const entry = entries?.[index + by];
+    if (entry) navigate(viewOf(entry), { replace: true });
+  };
+  useCommands([
+    { title: 'Next in the list', keys: ['j'], run: () => move(1) },
+    { title: 'Previous in the list', keys: ['k'], run: () => move(-1) },
+  ]);
+
+  const list = (
+    <Page>
+      <div className={styles.search}>
+        <SearchInput
+          className="grow"
+          label={`Search ${noun}`}
+          value={params.q ?? ''}
+          onChange={(q) => setParams({ q }, { replace: true })}
+        />
+        {params.q && <span className="faint number">{entries?.length}</span>}
+      </div>
+      {entries?.length === 0 && <p className={styles.none}>No {noun} match. Try fewer words.</p>}
+      <VirtualList label={noun} items={entries ?? []} rowHeight={ROW_HEIGHT} current={index}>
+        {(entry) => (
+          <ViewLink view={viewOf(entry)} className={styles.entry} aria-current={entry.id === id}>
+            <span className={styles.top}>
+              <span className={styles.id}>{entry.id}</span>
+              {entry.marks}
+            </span>
+            <span className="truncate faint">{entry.detail}</span>
+          </ViewLink>
+        )}
+      </VirtualList>
+    </Page>
+  );
+  return (
+    <Split
+      label={`Resize the list of ${noun}`}
+      firstSize="26%"
+      first={list}
+      second={id !== undefined && children(id)}
+    />
+  );
+}

@@ -1,0 +1,36 @@
+import { Check, Pencil, X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { outcomeLook } from '@/components/timeline/event-look';
+import { Badge } from '@/components/ui/Badge';
+
+export function OutcomeBadge({ outcome }: { outcome: string }): ReactNode {
+  const { tone, icon } = outcomeLook(outcome);
+  return (
+    <Badge tone={tone} icon={icon}>
+      {outcome}
+    </Badge>
+  );
+}
+
+export function VerdictBadge({
+  passed,
+  prefix,
+}: {
+  passed: boolean | null | undefined;
+  prefix?: string;
+}): ReactNode {
+  if (typeof passed !== 'boolean') return null;
+  return (
+    <Badge tone={passed ? 'ok' : 'danger'} icon={passed ? Check : X}>
+      {prefix} {passed ? 'passed' : 'failed'}
+    </Badge>
+  );
+}
+
+export function EditedBadge(): ReactNode {
+  return (
+    <Badge tone="accent" icon={Pencil}>
+      edited
+    </Badge>
+  );
+}

@@ -1,0 +1,55 @@
+import { createContext, useContext, type ComponentProps, type ReactNode } from 'react';
+import { BASE_SNAPSHOT } from '@/lib/core/format/task';
+import { keyLabel, keyTexts } from '@/lib/core/format/values';
+import { targetLabel, type Target } from '@/lib/core/inspect/ids';
+import type { RecordRef } from '@/lib/core/tables/rows';
+import type { View } from '@/lib/state/route';
+import { useHref } from '@/lib/state/router';
+import { targetView, type Trail } from '@/lib/state/views';
+
+/** Links to records keep the snapshot that the screen shows, and extend its trail. */
+export const PlaceContext = createContext<{ snapshot: string; trail?: Trail }>({
+  snapshot: BASE_SNAPSHOT,
+});
+
+export function ViewLink({ view, ...rest }: { view: View } & ComponentProps<'a'>): ReactNode {
+  return <a href={useHref()(view)} {...rest} />;
+}
+
+export function TargetLink({
+  target,
+  children,
+  ...rest
+}: { target: Target } & Omit<ComponentProps<'a'>, 'target'>): ReactNode {
+  const { snapshot, trail } = useContext(PlaceContext);
+  const title = target.kind === 'record' ? `Open in ${target.table}` : undefined;
+  return (
+    <ViewLink view={targetView(target, snapshot, trail)} title={title} {...rest}>
+      {children ?? targetLabel(target)}
+    </ViewLink>
+  );
+}
+
+export function RecordLink({
+  record,
+  ...rest
+}: { record: RecordRef } & Omit<ComponentProps<'a'>, 'target'>): ReactNode {
+  return (
+    <TargetLink
+      target={{ kind: 'record', table: record.table, key: keyTexts(record.key) }}
+      {...rest}
+    >
+      {rest.children ?? keyLabel(record.key)}
+    </TargetLink>
+  );
+}
+
+export function IdLink({
+  kind,
+  id,
+}: {
+  kind: Exclude<Target['kind'], 'record'>;
+  id: string;
+}): ReactNode {
+  return <TargetLink target={{ kind, id }} />;
+}

@@ -1,0 +1,47 @@
+'use client';
+
+import { useEffect, useState, type ReactNode } from 'react';
+import { Welcome } from '@/components/features/welcome/Welcome';
+import { startKeys } from '@/lib/state/commands';
+import { followOtherTabs } from '@/lib/state/draft';
+import { followAddress } from '@/lib/state/opening';
+import { ReleaseContext } from '@/lib/state/release-context';
+import { startRouter, useRoute } from '@/lib/state/router';
+import { useSession } from '@/lib/state/session';
+import { startTheme } from '@/lib/state/theme';
+import { loadSigners } from '@/lib/state/trust';
+import { DropTarget } from './DropTarget';
+import { Toasts } from './Toasts';
+import { Workspace } from './Workspace';
+
+export function App(): ReactNode {
+  const [isStarted, setStarted] = useState(false);
+  const address = useRoute((route) => route.release);
+  const session = useSession((state) => state.session);
+
+  useEffect(() => {
+    const stops = [startRouter(), startTheme(), startKeys(), followOtherTabs()];
+    // Without storage, no signer is trusted.
+    loadSigners().catch(() => undefined);
+    setStarted(true);
+    return () => stops.forEach((stop) => stop());
+  }, []);
+  useEffect(() => {
+    if (isStarted) followAddress(address);
+  }, [isStarted, address]);
+
+  if (!isStarted) return null;
+  return (
+    <>
+      {session.status === 'open' ? (
+        <ReleaseContext value={session.release}>
+          <Workspace key={session.release.fingerprint} />
+        </ReleaseContext>
+      ) : (
+        <Welcome session={session} />
+      )}
+      <DropTarget />
+      <Toasts />
+    </>
+  );
+}

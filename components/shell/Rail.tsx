@@ -1,0 +1,92 @@
+import { ChevronsUpDown, Search } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { ViewLink } from '@/components/release/links';
+import { Badge, Kbd } from '@/components/ui/Badge';
+import { Logo } from '@/components/ui/Logo';
+import { BASE_SNAPSHOT } from '@/lib/core/format/task';
+import { formatCount } from '@/lib/core/words';
+import { useRelease, useSummary } from '@/lib/state/release-context';
+import { SCREENS, type Screen } from '@/lib/state/route';
+import { useRoute } from '@/lib/state/router';
+import { useAnswer } from '@/lib/state/use-answer';
+import { tableView } from '@/lib/state/views';
+import { keyLabel } from './KeysDialog';
+import styles from './Rail.module.css';
+import { SCREEN_INFO } from './screens';
+
+export function Rail({ onSearch }: { onSearch: () => void }): ReactNode {
+  const { summary, draft } = useRelease();
+  const current = useRoute((route) => route.screen);
+  const episodes = useAnswer('listEpisodes', {}, { priority: 'background' });
+  const count = (number: number | undefined): ReactNode =>
+    number !== undefined && <span className={styles.count}>{formatCount(number)}</span>;
+  const marks: Partial<Record<Screen, ReactNode>> = {
+    records: count(summary.tables.length),
+    tasks: count(summary.taskCount),
+    policies: count(summary.policies.length),
+    tools: count(summary.tools.length),
+    episodes: count(episodes.data?.length),
+    mapping: summary.inferred.length > 0 && <Badge tone="warn">inferred</Badge>,
+    export: draft.length > 0 && <Badge tone="accent">{draft.length}</Badge>,
+  };
+
+  return (
+    <nav className={styles.rail} aria-label="Screens">
+      <a href="#/" className={styles.release} title="Open another release">
+        <Logo size={22} />
+        <strong className="truncate grow">{summary.name}</strong>
+        <ChevronsUpDown className="faint" />
+      </a>
+      <button type="button" className={styles.search} onClick={onSearch}>
+        <Search />
+        <span className="truncate grow">Jump to…</span>
+        <Kbd>{keyLabel('mod+k')}</Kbd>
+      </button>
+      <ul className={styles.items}>
+        {SCREENS.map((screen) => {
+          const { title, icon: Icon } = SCREEN_INFO[screen];
+          return (
+            <li key={screen}>
+              <ViewLink
+                view={{ screen }}
+                className={styles.item}
+                aria-current={screen === current && 'page'}
+              >
+                <Icon />
+                <span className="grow">{title}</span> {marks[screen]}
+              </ViewLink>
+              {screen === 'records' && current === 'records' && <TableLinks />}
+            </li>
+          );
+        })}
+      </ul>
+    </nav>
+  );
+}
+
+function TableLinks(): ReactNode {
+  const { tables } = useSummary();
+  const current = useRoute((route) => route.path[0]) ?? tables[0]?.name;
+  const snapshot = useRoute((route) => route.params.snapshot) ?? BASE_SNAPSHOT;
+  const sizes = useAnswer('tableSizes', { snapshot }, { priority: 'summary', keepPrevious: true });
+  return (
+    <ul className={styles.tables} aria-label="Tables">
+      {tables.map(({ name }) => {
+        const rows = sizes.data?.get(name);
+        return (
+          <li key={name}>
+            <ViewLink
+              view={tableView(name, snapshot)}
+              className={styles.item}
+              title={name}
+              aria-current={name === current}
+            >
+              <span className="truncate grow">{name}</span>{' '}
+              <span className={styles.count}>{typeof rows === 'number' && formatCount(rows)}</span>
+            </ViewLink>
+          </li>
+        );
+      })}
+    </ul>
+  );
+}

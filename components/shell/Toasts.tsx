@@ -1,0 +1,22 @@
+import { CircleAlert, CircleCheck, X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Button } from '@/components/ui/Button';
+import { dismissToast, useToasts } from '@/lib/state/notices';
+import styles from './Toasts.module.css';
+
+export function Toasts(): ReactNode {
+  const toasts = useToasts((state) => state.toasts);
+  return (
+    <div className={styles.toasts} role="log" aria-label="Messages">
+      {toasts.map(({ id, tone, text }) => (
+        <div key={id} className={styles.toast} data-tone={tone}>
+          {tone === 'ok' ? <CircleCheck className="toned" /> : <CircleAlert className="toned" />}
+          <span className="prose grow">{text}</span>
+          {tone === 'danger' && (
+            <Button variant="quiet" icon={X} label="Dismiss" onClick={() => dismissToast(id)} />
+          )}
+        </div>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,61 @@
+import { useEffect, useState, type ReactNode } from 'react';
+import { useCommands } from '@/lib/state/commands';
+import { useSummary } from '@/lib/state/release-context';
+import { HOME, SCREENS } from '@/lib/state/route';
+import { navigate, useRoute } from '@/lib/state/router';
+import { toggleTheme } from '@/lib/state/theme';
+import { ErrorBoundary } from './ErrorBoundary';
+import { KeysDialog } from './KeysDialog';
+import { Palette } from './Palette';
+import { Rail } from './Rail';
+import { SCREEN_INFO } from './screens';
+import { StatusBar } from './StatusBar';
+import styles from './Workspace.module.css';
+
+export function Workspace(): ReactNode {
+  const { name } = useSummary();
+  const screen = useRoute((route) => route.screen);
+  const item = useRoute((route) => route.path.at(-1));
+  const [dialog, setDialog] = useState<'palette' | 'keys' | null>(null);
+  const { title, component: Screen } = SCREEN_INFO[screen];
+
+  useEffect(() => {
+    document.title = `${item ?? title} · ${name} · Waybill`;
+    return () => {
+      document.title = 'Waybill';
+    };
+  }, [item, title, name]);
+
+  useCommands([
+    { title: 'Jump to an id or command', keys: ['mod+k'], run: () => setDialog('palette') },
+    ...SCREENS.map((to) => ({
+      title: `Go to ${SCREEN_INFO[to].title}`,
+      keys: [`g ${SCREEN_INFO[to].key}`],
+      run: () => navigate({ screen: to }),
+    })),
+    {
+      title: 'Search this screen',
+      keys: ['/'],
+      run: () => document.querySelector<HTMLElement>('main [type=search]')?.focus(),
+    },
+    { title: 'Switch between light and dark', run: toggleTheme },
+    { title: 'Open another release', run: () => navigate(HOME, { release: null }) },
+    { title: 'List the keys', keys: ['?'], run: () => setDialog('keys') },
+  ]);
+
+  return (
+    <div className={styles.workspace}>
+      <Rail onSearch={() => setDialog('palette')} />
+      <main className={styles.main}>
+        <ErrorBoundary key={screen} resetOn={item}>
+          <Screen />
+        </ErrorBoundary>
+      </main>
+      <StatusBar onKeys={() => setDialog('keys')} />
+      {dialog === 'palette' && (
+        <Palette onClose={() => setDialog((open) => (open === 'palette' ? null : open))} />
+      )}
+      {dialog === 'keys' && <KeysDialog onClose={() => setDialog(null)} />}
+    </div>
+  );
+}

@@ -1,0 +1,40 @@
+import {
+  BookText,
+  LayoutDashboard,
+  ListChecks,
+  PackageCheck,
+  Route,
+  Shuffle,
+  Table2,
+  Wrench,
+  type LucideIcon,
+} from 'lucide-react';
+import type { ComponentType } from 'react';
+import { Episodes } from '@/components/features/episodes/Episodes';
+import { Export } from '@/components/features/export/Export';
+import { MappingScreen } from '@/components/features/mapping/MappingScreen';
+import { Overview } from '@/components/features/overview/Overview';
+import { Policies } from '@/components/features/policies/Policies';
+import { Records } from '@/components/features/records/Records';
+import { Tasks } from '@/components/features/tasks/Tasks';
+import { Tools } from '@/components/features/tools/Tools';
+import type { Screen } from '@/lib/state/route';
+
+interface ScreenInfo {
+  title: string;
+  icon: LucideIcon;
+  /** Pressed after `g`. */
+  key: string;
+  component: ComponentType;
+}
+
+export const SCREEN_INFO: Record<Screen, ScreenInfo> = {
+  overview: { title: 'Overview', icon: LayoutDashboard, key: 'o', component: Overview },
+  records: { title: 'Records', icon: Table2, key: 'r', component: Records },
+  tasks: { title: 'Tasks', icon: ListChecks, key: 't', component: Tasks },
+  policies: { title: 'Policies', icon: BookText, key: 'p', component: Policies },
+  tools: { title: 'Tools', icon: Wrench, key: 'l', component: Tools },
+  episodes: { title: 'Episodes', icon: Route, key: 'e', component: Episodes },
+  mapping: { title: 'Mapping', icon: Shuffle, key: 'm', component: MappingScreen },
+  export: { title: 'Export', icon: PackageCheck, key: 'x', component: Export },
+};

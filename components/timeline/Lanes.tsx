@@ -1,0 +1,107 @@
+import { memo, useMemo, type PointerEvent, type ReactNode } from 'react';
+import { groupBy } from '@/lib/core/collections';
+import { AGENT, type EpisodeEvent } from '@/lib/core/format/episode';
+import { eventLook, eventTitle, type Look } from './event-look';
+import styles from './Lanes.module.css';
+
+/** Past this many events, marks become ticks. */
+const MAX_ICONS = 44;
+const MAX_TICKS = 300;
+const MAX_LANES = 5;
+
+interface LanesProps {
+  events: readonly EpisodeEvent[];
+  current: number;
+  onSeek: (index: number) => void;
+}
+
+interface Lane {
+  actor: string;
+  marks: (Look & { index: number })[];
+}
+
+function lanesOf(events: readonly EpisodeEvent[]): Lane[] {
+  const actors = [...groupBy(events, ({ actor }) => actor).keys()].sort(
+    (a, b) => Number(b === AGENT) - Number(a === AGENT),
+  );
+  const laneOf = (actor: string): string =>
+    actors.length > MAX_LANES && actors.indexOf(actor) >= MAX_LANES - 1 ? 'others' : actor;
+  const spots = new Map(
+    actors.map((actor) => [laneOf(actor), new Map<number, Lane['marks'][number]>()]),
+  );
+  events.forEach((event, index) => {
+    const lane = spots.get(laneOf(event.actor));
+    const spot = Math.floor((index / events.length) * Math.min(MAX_TICKS, events.length) + 1e-9);
+    const look = eventLook(event);
+    if (look.weight > (lane?.get(spot)?.weight ?? -1)) lane?.set(spot, { ...look, index });
+  });
+  return [...spots].map(([actor, marks]) => ({ actor, marks: [...marks.values()] }));
+}
+
+function percentAt(index: number, count: number): string {
+  return `${((index + 0.5) / count) * 100}%`;
+}
+
+const Marks = memo(function Marks({ lanes, count }: { lanes: Lane[]; count: number }): ReactNode {
+  return lanes.map(({ actor, marks }) => (
+    <div key={actor} className={styles.lane}>
+      {marks.map(({ index, tone, icon: Icon, weight }) => (
+        <span
+          key={index}
+          className={count > MAX_ICONS ? styles.tick : styles.mark}
+          data-tone={tone}
+          data-weight={weight}
+          style={{ left: percentAt(index, count) }}
+        >
+          {count <= MAX_ICONS && <Icon />}
+        </span>
+      ))}
+    </div>
+  ));
+});
+
+/** One lane for each actor. Click or drag to move through the events. */
+export function Lanes({ events, current, onSeek }: LanesProps): ReactNode {
+  const lanes = useMemo(() => lanesOf(events), [events]);
+  const event = events[current];
+  const seek = ({ currentTarget, clientX }: PointerEvent): void => {
+    const { left, width } = currentTarget.getBoundingClientRect();
+    const index = Math.floor(((clientX - left) / width) * events.length);
+    onSeek(Math.max(0, Math.min(events.length - 1, index)));
+  };
+  return (
+    <div className={styles.lanes}>
+      <div aria-hidden>
+        {lanes.map(({ actor }) => (
+          <div key={actor} className={`${styles.actor} truncate`}>
+            {actor}
+          </div>
+        ))}
+      </div>
+      <div
+        role="slider"
+        tabIndex={0}
+        aria-label="Timeline"
+        aria-valuemin={1}
+        aria-valuemax={events.length}
+        aria-valuenow={current + 1}
+        aria-valuetext={event && `${current + 1} of ${events.length}: ${eventTitle(event)}`}
+        className={styles.track}
+        onPointerDown={(pointer) => {
+          pointer.currentTarget.setPointerCapture(pointer.pointerId);
+          seek(pointer);
+        }}
+        onPointerMove={(pointer) =>
+          pointer.currentTarget.hasPointerCapture(pointer.pointerId) && seek(pointer)
+        }
+      >
+        <div
+          className={styles.playhead}
+          data-slim={events.length > MAX_ICONS}
+          style={{ left: percentAt(current, events.length) }}
+        />
+        <Marks lanes={lanes} count={events.length} />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,48 @@
+import type { ReactNode } from 'react';
+import { VirtualList } from '@/components/ui/VirtualList';
+import type { EpisodeEvent } from '@/lib/core/format/episode';
+import { eventLook, eventTitle } from './event-look';
+import styles from './StepList.module.css';
+
+const ROW_HEIGHT = 32;
+
+interface StepListProps {
+  events: readonly EpisodeEvent[];
+  current: number;
+  onSeek: (index: number) => void;
+}
+
+export function StepList({ events, current, onSeek }: StepListProps): ReactNode {
+  return (
+    <VirtualList label="Steps" items={events} rowHeight={ROW_HEIGHT} current={current}>
+      {(event, index) => {
+        const { tone, icon: Icon } = eventLook(event);
+        return (
+          <button
+            type="button"
+            className={styles.step}
+            data-tone={tone}
+            aria-current={index === current}
+            onClick={() => onSeek(index)}
+          >
+            <span className={styles.number}>{event.type === 'call' && event.step}</span>
+            <Icon className="toned" />
+            {event.type === 'message' ? (
+              <span className="truncate grow faint">
+                <span className="soft">{event.actor}:</span>{' '}
+                {event.text?.slice(0, 160).replaceAll('**', '')}
+              </span>
+            ) : (
+              <>
+                <span className="truncate grow mono">{eventTitle(event)}</span>
+                <span className={styles.outcome}>
+                  {event.dropped ? `${event.outcome ?? ''}, lost` : event.outcome}
+                </span>
+              </>
+            )}
+          </button>
+        );
+      }}
+    </VirtualList>
+  );
+}

@@ -1,0 +1,86 @@
+import clsx from 'clsx';
+import type { LucideIcon } from 'lucide-react';
+import { useRef, type ComponentProps, type ReactNode } from 'react';
+import styles from './Button.module.css';
+
+interface Look {
+  variant?: 'default' | 'primary' | 'quiet';
+  large?: boolean;
+  icon?: LucideIcon;
+  /** Names a button that shows only its icon. */
+  label?: string;
+}
+
+export type ButtonProps = Look & ComponentProps<'button'>;
+
+function classesOf({ variant = 'default', large, label }: Look, className?: string): string {
+  return clsx(
+    styles.button,
+    styles[variant],
+    large && styles.large,
+    label && styles.iconOnly,
+    className,
+  );
+}
+
+export function Button({
+  variant,
+  large,
+  icon: Icon,
+  label,
+  className,
+  children,
+  ...rest
+}: ButtonProps): ReactNode {
+  const classes = classesOf({ variant, large, label }, className);
+  return (
+    <button type="button" className={classes} aria-label={label} title={label} {...rest}>
+      {Icon && <Icon />}
+      {children}
+    </button>
+  );
+}
+
+export function LinkButton({
+  variant,
+  large,
+  icon: Icon,
+  label,
+  children,
+  ...rest
+}: Look & ComponentProps<'a'>): ReactNode {
+  const classes = classesOf({ variant, large, label });
+  return (
+    <a className={classes} aria-label={label} title={label} {...rest}>
+      {Icon && <Icon />}
+      {children}
+    </a>
+  );
+}
+
+interface FileButtonProps extends Omit<ButtonProps, 'onClick'> {
+  onFiles: (files: [File, ...File[]]) => void;
+  pick?: 'file' | 'files' | 'folder';
+}
+
+export function FileButton({ onFiles, pick = 'file', ...button }: FileButtonProps): ReactNode {
+  const input = useRef<HTMLInputElement>(null);
+  return (
+    <>
+      <Button {...button} onClick={() => input.current?.click()} />
+      <input
+        ref={input}
+        type="file"
+        hidden
+        multiple={pick === 'files'}
+        {...(pick === 'folder' && { webkitdirectory: '' })}
+        onChange={({ target }) => {
+          const [first, ...others] = target.files ?? [];
+          if (first) onFiles([first, ...others]);
+          // So that picking the same file again counts as a change.
+          target.value = '';
+        }}
+      />
+    </>
+  );
+}

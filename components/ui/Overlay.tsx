@@ -1,0 +1,96 @@
+import { X } from 'lucide-react';
+import { Dialog as RadixDialog, Popover as RadixPopover } from 'radix-ui';
+import type { ReactNode } from 'react';
+import { Button } from './Button';
+import styles from './Overlay.module.css';
+
+interface PopoverProps {
+  trigger: ReactNode;
+  label: string;
+  open?: boolean;
+  onOpenChange?: (open: boolean) => void;
+  children: ReactNode;
+}
+
+export function Popover({ trigger, label, children, ...state }: PopoverProps): ReactNode {
+  return (
+    <RadixPopover.Root {...state}>
+      <RadixPopover.Trigger asChild>{trigger}</RadixPopover.Trigger>
+      <RadixPopover.Portal>
+        <RadixPopover.Content
+          className={styles.popover}
+          aria-label={label}
+          align="start"
+          sideOffset={6}
+          collisionPadding={12}
+        >
+          {children}
+        </RadixPopover.Content>
+      </RadixPopover.Portal>
+    </RadixPopover.Root>
+  );
+}
+
+interface DialogProps {
+  title: string;
+  /** The content brings its own heading and padding. */
+  bare?: boolean;
+  onClose: () => void;
+  actions?: ReactNode;
+  children: ReactNode;
+}
+
+/** Open for as long as it is rendered. */
+export function Dialog({ title, bare, onClose, actions, children }: DialogProps): ReactNode {
+  return (
+    <RadixDialog.Root open onOpenChange={onClose}>
+      <RadixDialog.Portal>
+        <RadixDialog.Overlay className={styles.backdrop} />
+        <RadixDialog.Content className={styles.dialog} aria-describedby={undefined}>
+          <RadixDialog.Title className={bare ? 'visually-hidden' : styles.title}>
+            {title}
+          </RadixDialog.Title>
+          {bare ? children : <div className={styles.dialogBody}>{children}</div>}
+          {actions && <div className={styles.actions}>{actions}</div>}
+          {!bare && (
+            <Button
+              className={styles.close}
+              variant="quiet"
+              icon={X}
+              label="Close"
+              onClick={onClose}
+            />
+          )}
+        </RadixDialog.Content>
+      </RadixDialog.Portal>
+    </RadixDialog.Root>
+  );
+}
+
+interface ConfirmProps {
+  title: string;
+  action: string;
+  onConfirm: () => void;
+  onClose: () => void;
+  children: ReactNode;
+}
+
+export function Confirm({ title, action, onConfirm, onClose, children }: ConfirmProps): ReactNode {
+  const confirm = (): void => {
+    onConfirm();
+    onClose();
+  };
+  const actions = (
+    <>
+      <Button onClick={onClose}>Cancel</Button>
+      <Button variant="primary" onClick={confirm}>
+        {action}
+      </Button>
+    </>
+  );
+  return (
+    <Dialog title={title} onClose={onClose} actions={actions}>
+      {children}
+    </Dialog>
+  );
+}

@@ -1,0 +1,1 @@
+export type Tone = 'neutral' | 'accent' | 'ok' | 'warn' | 'danger' | 'other';

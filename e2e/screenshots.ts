@@ -1,0 +1,88 @@
+import { sharedPath } from '../test/shared-data';
+import type { App } from './support/app';
+import { needsSharedData, test } from './support/test';
+
+// Not a test: `npm run screenshots` writes each screen to `screenshots/`, to be looked at.
+
+const SIZES = [
+  { width: 1440, height: 900 },
+  { width: 1024, height: 768 },
+];
+/** For transitions, and for Monaco to lay itself out again. */
+const SETTLE_MS = 250;
+
+async function shoot(app: App, name: string): Promise<void> {
+  for (const size of SIZES.toReversed()) {
+    await app.page.setViewportSize(size);
+    for (const colorScheme of ['dark', 'light'] as const) {
+      await app.page.emulateMedia({ colorScheme });
+      await app.page.waitForTimeout(SETTLE_MS);
+      if (await app.page.locator('footer').count()) await app.idle();
+      await app.page.screenshot({ path: `screenshots/${name}-${size.width}-${colorScheme}.png` });
+    }
+  }
+}
+
+test('sample', async ({ app, page }) => {
+  await app.openSample();
+  await shoot(app, 'overview');
+  await app.go('Records');
+  await app.go('hires');
+  await shoot(app, 'records');
+  await app.jump('H-1003');
+  await shoot(app, 'record');
+  await app.jump('TASK-02');
+  await shoot(app, 'task');
+  await app.click('Edit');
+  await app.replaceInEditor('"step":', '"stp":');
+  await shoot(app, 'task-editor');
+  await app.jump('POL-KEY-ACCOUNTS');
+  await shoot(app, 'policy');
+  await app.click('Edit');
+  await app.replaceInEditor('1200000', '1500000');
+  await shoot(app, 'policy-editor');
+  await app.saveEdit();
+  await app.jump('dispatch_hire');
+  await shoot(app, 'tool');
+  await app.jump('EP-02');
+  await page.keyboard.type('cc');
+  await shoot(app, 'episode');
+  await app.go('Export');
+  await app.click('Create a key');
+  await app.download('Export signed zip');
+  await shoot(app, 'export');
+  await page.keyboard.press('ControlOrMeta+k');
+  await page.keyboard.type('ex');
+  await shoot(app, 'palette');
+  await app.home();
+  await shoot(app, 'welcome');
+});
+
+test('outside data', async ({ app, page }) => {
+  needsSharedData();
+  await app.open(sharedPath('public/tau2-retail'));
+  await shoot(app, 'retail-overview');
+  await app.go('Records');
+  await shoot(app, 'retail-records');
+  await app.jump('#W2378156');
+  await shoot(app, 'retail-record');
+  await app.go('Tasks');
+  await shoot(app, 'retail-task');
+  await app.go('Episodes');
+  await shoot(app, 'retail-episodes');
+  await app.click(/^Failed/);
+  await app.main.getByRole('list').getByRole('link').first().click();
+  await app.idle();
+  await page.keyboard.press('c');
+  await shoot(app, 'retail-episode');
+  await app.open(sharedPath('examples/handover'));
+  await shoot(app, 'signed-overview');
+  await app.open(sharedPath('examples/booking-loose'));
+  await shoot(app, 'loose-overview');
+  await app.go('Mapping');
+  await shoot(app, 'mapping-tables');
+  await app.open(sharedPath('examples/handover-loose'));
+  await app.go('Mapping');
+  await app.click('Events');
+  await shoot(app, 'mapping-events');
+});

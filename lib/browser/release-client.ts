@@ -1,0 +1,118 @@
+import { proxy, wrap, type Remote } from 'comlink';
+import type { Draft } from '@/lib/core/release/draft';
+import type { Progress } from '@/lib/core/release/release';
+import type { Priority } from '@/lib/core/sql/scheduler';
+import type { GivenFiles } from './given-files';
+import type { AnswerTo, ArgumentsOf, Question } from './worker/questions';
+import type { Reading, ReleaseService, WorkerNews } from './worker/service';
+
+export interface AskOptions {
+  priority?: Priority | undefined;
+  signal?: AbortSignal | undefined;
+  progress?: Progress | undefined;
+}
+
+/** The page's end of one release's worker. */
+export class ReleaseClient {
+  onProgress: Progress = () => undefined;
+  onCrash: (error: Error) => void = () => undefined;
+
+  private readonly worker = new Worker(new URL('./worker/release.worker.ts', import.meta.url), {
+    type: 'module',
+  });
+  private readonly service: Remote<ReleaseService> = wrap<ReleaseService>(this.worker);
+  private readonly listeners = new Map<number, Progress>();
+  private readonly waiting = new Set<(error: Error) => void>();
+  private ended: Error | undefined;
+  private requests = 0;
+
+  constructor() {
+    this.worker.addEventListener('error', (event) =>
+      this.crash(event.message || 'it could not be loaded'),
+    );
+    const vendorUrl = new URL(process.env.VENDOR_FOLDER ?? '', document.baseURI).href;
+    void this.service.boot(
+      vendorUrl,
+      proxy((news: WorkerNews) => this.hear(news)),
+    );
+  }
+
+  get isAlive(): boolean {
+    return this.ended === undefined;
+  }
+
+  sample(): Promise<GivenFiles> {
+    return this.unlessEnded(this.service.sample());
+  }
+
+  open(given: GivenFiles): Promise<string> {
+    return this.unlessEnded(this.service.open(given));
+  }
+
+  read(draft: Draft): Promise<Reading> {
+    return this.unlessEnded(this.service.read(draft));
+  }
+
+  async ask<Name extends Question>(
+    question: Name,
+    given: ArgumentsOf<Name>,
+    { priority = 'visible', signal, progress }: AskOptions = {},
+  ): Promise<AnswerTo<Name>> {
+    signal?.throwIfAborted();
+    const id = (this.requests += 1);
+    const cancel = (): void => void this.service.cancel(id);
+    signal?.addEventListener('abort', cancel);
+    if (progress) this.listeners.set(id, progress);
+    try {
+      return (await this.unlessEnded(
+        this.service.ask({ id, question, given, priority }),
+      )) as AnswerTo<Name>;
+    } finally {
+      signal?.removeEventListener('abort', cancel);
+      this.listeners.delete(id);
+    }
+  }
+
+  close(reason: Error = new DOMException('The release was closed.', 'AbortError')): void {
+    this.ended ??= reason;
+    this.worker.terminate();
+    for (const reject of this.waiting) reject(this.ended);
+  }
+
+  private hear(news: WorkerNews): void {
+    if (news.kind === 'crash') this.crash(news.cause);
+    else if (news.request === 0) this.onProgress(news.label, news.fraction);
+    else this.listeners.get(news.request)?.(news.label, news.fraction);
+  }
+
+  private crash(cause: string): void {
+    if (this.ended) return;
+    const error = new Error(
+      `The worker that reads the release stopped (${cause}). Your draft is kept.`,
+    );
+    this.close(error);
+    this.onCrash(error);
+  }
+
+  /** A dead worker leaves its promises pending for ever. */
+  private unlessEnded<T>(work: Promise<T>): Promise<T> {
+    if (this.ended) return Promise.reject(this.ended);
+    return new Promise<T>((resolve, reject) => {
+      this.waiting.add(reject);
+      work.then(resolve, reject).finally(() => this.waiting.delete(reject));
+    });
+  }
+}
+
+let spare: ReleaseClient | undefined;
+
+/** DuckDB takes a second or two to start, so it starts before the user has chosen any files. */
+export function warmUp(): void {
+  spare ??= new ReleaseClient();
+}
+
+export function takeClient(): ReleaseClient {
+  const client = spare?.isAlive ? spare : new ReleaseClient();
+  spare = undefined;
+  return client;
+}

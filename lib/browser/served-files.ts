@@ -1,0 +1,34 @@
+import { InputError } from '@/lib/core/errors';
+import { SERVED_INDEX, type ServedRelease } from '@/lib/core/files/served';
+import type { Progress } from '@/lib/core/release/release';
+import { refuseTooLargeForBrowser } from '@/lib/core/release/size';
+import type { GivenFiles } from './given-files';
+
+/** The release that `waybill open` serves beside this page. */
+export async function fetchServedFiles(
+  progress: Progress,
+  signal: AbortSignal,
+): Promise<{ given: GivenFiles; mapping: string | null }> {
+  const get = async (path: string, what: string): Promise<Response> => {
+    const response = await fetch(new URL(path, document.baseURI), { signal }).catch(
+      () => undefined,
+    );
+    if (response?.ok) return response;
+    const cause =
+      response?.status === 500 ? await response.text() : 'Is `waybill open RELEASE` still running?';
+    throw new InputError(`Cannot get ${what} from the terminal. ${cause}`);
+  };
+
+  const served = (await (await get(SERVED_INDEX, 'a release')).json()) as ServedRelease;
+  const total = served.files.reduce((sum, { size }) => sum + size, 0);
+  refuseTooLargeForBrowser(served.name, total);
+
+  const files: GivenFiles['files'] = [];
+  let done = 0;
+  for (const [index, { path, size }] of served.files.entries()) {
+    progress(`Reading ${path}`, done / (total || 1));
+    files.push({ path, blob: await (await get(`release/${index}`, path)).blob() });
+    done += size;
+  }
+  return { given: { name: served.name, files, skipped: served.skipped }, mapping: served.mapping };
+}

@@ -1,0 +1,50 @@
+import type { GivenFiles } from '../given-files';
+import { database, type RecentRelease } from './database';
+
+const KEPT_WITHOUT_DRAFT = 8;
+
+export interface Recent extends RecentRelease {
+  edits: number;
+  hasFiles: boolean;
+}
+
+export async function listRecents(): Promise<Recent[]> {
+  const db = await database();
+  const recents = (await db.getAll('releases')).map(async (release) => ({
+    ...release,
+    edits: await db.countFromIndex('edits', 'fingerprint', release.fingerprint),
+    hasFiles: (await db.count('files', release.fingerprint)) > 0,
+  }));
+  return (await Promise.all(recents)).sort((left, right) => right.openedAt - left.openedAt);
+}
+
+/** Keeps a copy of the files, so that a reload or a link can open them again. */
+export async function rememberRelease(
+  release: RecentRelease,
+  given: GivenFiles | undefined,
+): Promise<void> {
+  const db = await database();
+  await db.put('releases', release);
+  const undrafted = (await listRecents()).filter(({ edits }) => edits === 0);
+  for (const { fingerprint } of undrafted.slice(KEPT_WITHOUT_DRAFT))
+    await forgetRelease(fingerprint);
+  if (!given) return;
+  // A `File` may be stored as a mere reference to the disk. A plain `Blob` is always copied.
+  const files = given.files.map(({ path, blob }) => ({ path, blob: new Blob([blob]) }));
+  await db.put('files', { ...given, files }, release.fingerprint);
+}
+
+export async function storedFiles(fingerprint: string): Promise<GivenFiles | undefined> {
+  return (await database()).get('files', fingerprint);
+}
+
+/** Removes the copy and its draft. */
+export async function forgetRelease(fingerprint: string): Promise<void> {
+  const transaction = (await database()).transaction(['releases', 'files', 'edits'], 'readwrite');
+  await Promise.all([
+    transaction.objectStore('releases').delete(fingerprint),
+    transaction.objectStore('files').delete(fingerprint),
+    transaction.objectStore('edits').delete(IDBKeyRange.bound([fingerprint], [fingerprint, []])),
+    transaction.done,
+  ]);
+}

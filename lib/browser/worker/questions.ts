@@ -1,0 +1,68 @@
+import type { Inspection } from '@/lib/core/inspect/context';
+import { viewAsCsv } from '@/lib/core/inspect/csv';
+import { distribution } from '@/lib/core/inspect/distribution';
+import { resolveIds, searchIds } from '@/lib/core/inspect/ids';
+import { manifestPreview, sectionPreview, tablePreviews } from '@/lib/core/inspect/mapping-preview';
+import { mentionsOf } from '@/lib/core/inspect/mentions';
+import { incomingLinks, outgoingLinks, recordFields } from '@/lib/core/inspect/record';
+import {
+  allProblems,
+  editSubjects,
+  exportPlan,
+  fileReports,
+  openedText,
+  tableSizes,
+} from '@/lib/core/inspect/summary';
+import { countMatches, readPage, tableShape } from '@/lib/core/inspect/table-view';
+import {
+  episodesOfTask,
+  listTasks,
+  taskChanges,
+  taskItem,
+  tasksUsingPolicy,
+} from '@/lib/core/inspect/task-detail';
+import { listEpisodes, timeline } from '@/lib/core/inspect/timeline';
+import { reportSignature } from '@/lib/core/release/verify';
+import type { AllowedSigner } from '@/lib/core/signing/allowed-signers';
+import { exportManifest, exportZip } from './export';
+
+/** Everything that the page can ask about the open release. */
+export const questions = {
+  allProblems,
+  countMatches,
+  distribution,
+  editSubjects,
+  episodesOfTask,
+  exportManifest,
+  exportPlan,
+  exportZip,
+  fileReports,
+  incomingLinks,
+  listEpisodes,
+  listTasks,
+  manifestPreview,
+  mentionsOf,
+  openedText,
+  outgoingLinks,
+  readPage,
+  recordFields,
+  resolveIds,
+  searchIds,
+  sectionPreview,
+  tablePreviews,
+  tableShape,
+  tableSizes,
+  taskChanges,
+  taskItem,
+  tasksUsingPolicy,
+  timeline,
+  viewAsCsv,
+  signature: ({ release }: Inspection, { signers }: { signers: AllowedSigner[] }) =>
+    reportSignature(release, signers, new Date()),
+};
+
+type Questions = typeof questions;
+export type Question = keyof Questions;
+export type ArgumentsOf<Name extends Question> =
+  Parameters<Questions[Name]> extends [Inspection, infer Given] ? Given : Record<string, never>;
+export type AnswerTo<Name extends Question> = Awaited<ReturnType<Questions[Name]>>;

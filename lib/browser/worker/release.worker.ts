@@ -1,0 +1,4 @@
+import { expose } from 'comlink';
+import { ReleaseService } from './service';
+
+expose(new ReleaseService());

@@ -1,0 +1,102 @@
+import type { Inspection } from '@/lib/core/inspect/context';
+import { sampleRelease } from '@/lib/core/generate/sample/sample';
+import { summarise, type ReleaseSummary } from '@/lib/core/inspect/summary';
+import type { Draft } from '@/lib/core/release/draft';
+import { fingerprintFiles, shapeOfRelease } from '@/lib/core/release/identity';
+import { ReleaseReader, type Progress, type Release } from '@/lib/core/release/release';
+import { estimateDecodedBytes, refuseTooLargeForBrowser } from '@/lib/core/release/size';
+import { Scheduler, type Priority } from '@/lib/core/sql/scheduler';
+import type { GivenFiles } from '../given-files';
+import { givenFilesOf, sourceOf } from './blob-source';
+import { WasmDatabase } from './duckdb';
+import { questions, type Question } from './questions';
+
+/** `request` 0 is the opening of the release. */
+export type WorkerNews =
+  | { kind: 'progress'; request: number; label: string; fraction: number | undefined }
+  | { kind: 'crash'; cause: string };
+
+export interface Request {
+  id: number;
+  question: Question;
+  given: unknown;
+  priority: Priority;
+}
+
+export interface Reading {
+  summary: ReleaseSummary;
+  shape: string;
+}
+
+const PROGRESS_INTERVAL_MS = 80;
+
+/** One release's life in the worker. Closing the release ends the worker, and frees all of its memory. */
+export class ReleaseService {
+  private scheduler: Promise<Scheduler> | undefined;
+  private reader: ReleaseReader | undefined;
+  private release: Release | undefined;
+  private readonly running = new Map<number, AbortController>();
+  private tell: (news: WorkerNews) => void = () => undefined;
+
+  boot(vendorUrl: string, tell: (news: WorkerNews) => void): void {
+    this.tell = tell;
+    const started = WasmDatabase.start(vendorUrl, (cause) => tell({ kind: 'crash', cause }));
+    this.scheduler = started.then((database) => new Scheduler(database));
+    // The failure is reported to whoever first needs the database.
+    this.scheduler.catch(() => undefined);
+  }
+
+  async sample(): Promise<GivenFiles> {
+    return givenFilesOf(await sampleRelease((await this.booted()).lane('visible')));
+  }
+
+  /** Finds the release among the files, and returns its fingerprint. */
+  async open(given: GivenFiles): Promise<string> {
+    const progress = this.progressOf(0);
+    progress('Starting the database');
+    const sql = (await this.booted()).lane('visible');
+    this.reader = await ReleaseReader.open(sourceOf(given), sql, progress);
+    const { name, files } = this.reader.source;
+    refuseTooLargeForBrowser(name, await estimateDecodedBytes(files));
+    return fingerprintFiles(files);
+  }
+
+  async read(draft: Draft): Promise<Reading> {
+    if (!this.reader) throw new Error('No release is open.');
+    const release = await this.reader.read(draft);
+    this.release = release;
+    return { summary: summarise(release), shape: await shapeOfRelease(release) };
+  }
+
+  async ask({ id, question, given, priority }: Request): Promise<unknown> {
+    const { release } = this;
+    if (!release) throw new Error('No release is open.');
+    const controller = new AbortController();
+    this.running.set(id, controller);
+    try {
+      const { signal } = controller;
+      const sql = (await this.booted()).lane(priority, signal);
+      const answer = questions[question] as (inspection: Inspection, given: unknown) => unknown;
+      return await answer({ release, sql, signal, progress: this.progressOf(id) }, given);
+    } finally {
+      this.running.delete(id);
+    }
+  }
+
+  cancel(id: number): void {
+    this.running.get(id)?.abort();
+  }
+
+  private booted(): Promise<Scheduler> {
+    return this.scheduler ?? Promise.reject(new Error('The worker was not started.'));
+  }
+
+  private progressOf(request: number): Progress {
+    let last = -Infinity;
+    return (label, fraction) => {
+      if (fraction !== undefined && performance.now() - last < PROGRESS_INTERVAL_MS) return;
+      last = performance.now();
+      this.tell({ kind: 'progress', request, label, fraction });
+    };
+  }
+}

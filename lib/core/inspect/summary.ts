@@ -1,0 +1,140 @@
+import type { Problem } from '../errors';
+import type { SkippedFile } from '../files/source';
+import type { Handoff } from '../format/handoff';
+import type { Policy } from '../format/policy';
+import { BASE_SNAPSHOT } from '../format/task';
+import type { Tool } from '../format/tool';
+import type { Mapping } from '../mapping/schema';
+import { editId } from '../release/draft';
+import { filesToExport } from '../release/export';
+import { checkFiles, countRows, filesMatch, type FileReport } from '../release/integrity';
+import type { Origin, Release } from '../release/release';
+import type { Link } from '../tables/table-store';
+import { findFile } from '../files/source';
+import { readText } from '../files/text';
+import type { Inspection } from './context';
+
+/** What every screen may need at once. Tasks, rows and events are asked for separately. */
+export interface ReleaseSummary {
+  name: string;
+  id: string | null;
+  parent: string | null;
+  seed: string | null;
+  origin: Origin;
+  manifestPath: string | null;
+  mapping: Mapping;
+  inferred: (keyof Mapping)[];
+  tables: { name: string; snapshots: string[] }[];
+  snapshots: string[];
+  links: Link[];
+  taskCount: number;
+  policies: Policy[];
+  tools: Tool[];
+  handoffs: Handoff[];
+  skipped: readonly SkippedFile[];
+}
+
+export function summarise(release: Release): ReleaseSummary {
+  const { manifest, tables } = release;
+  return {
+    name: release.name,
+    id: manifest?.releaseId ?? null,
+    parent: manifest?.parent ?? null,
+    seed: manifest?.seed ?? null,
+    origin: release.origin,
+    manifestPath: manifest?.path ?? null,
+    mapping: release.mapping,
+    inferred: release.inferred,
+    tables: tables.names.map((name) => ({ name, snapshots: tables.snapshotsOf(name) })),
+    snapshots: tables.snapshots,
+    links: tables.links,
+    taskCount: release.tasks.length,
+    policies: release.policies,
+    tools: release.tools.map(({ value }) => value),
+    handoffs: release.handoffs.map(({ value }) => value),
+    skipped: release.opened.skipped,
+  };
+}
+
+/** Counted from footers and lines, so no table has to be loaded. Null where a file is unreadable. */
+export async function tableSizes(
+  { release }: Inspection,
+  { snapshot = BASE_SNAPSHOT }: { snapshot?: string },
+): Promise<Map<string, number | null>> {
+  const { tables } = release;
+  const sizes = new Map<string, number | null>();
+  for (const name of tables.names) {
+    const files = tables.files(name, snapshot);
+    const size = await tables.warehouse.remember(
+      ['size', tables.warehouse.identify(files)],
+      async () => {
+        let rows = 0;
+        for (const file of files) rows += (await countRows(file, 'table').catch(() => NaN)) ?? 0;
+        return Number.isNaN(rows) ? null : rows;
+      },
+    );
+    sizes.set(name, size);
+  }
+  return sizes;
+}
+
+export async function fileReports({
+  release,
+  progress,
+}: Inspection): Promise<{ reports: FileReport[]; match: boolean }> {
+  const reports = await checkFiles(release, progress);
+  return { reports, match: filesMatch(release, reports) };
+}
+
+/** Everything that could not be read. To know that, all of the release is loaded. */
+export async function allProblems({ release }: Inspection): Promise<Problem[]> {
+  const problems = [...release.problems, ...(await release.episodes()).problems];
+  for (const name of release.tables.names) {
+    for (const snapshot of release.tables.snapshotsOf(name)) {
+      for (const problem of (await release.tables.get(name, snapshot)).problems)
+        problems.push(problem);
+    }
+  }
+  return problems;
+}
+
+export interface PlannedFile {
+  path: string;
+  bytes: number;
+  state: 'same' | 'edited' | 'added';
+}
+
+export async function exportPlan({ release }: Inspection): Promise<PlannedFile[]> {
+  const opened = new Map(release.opened.files.map((file) => [file.path, file]));
+  return (await filesToExport(release)).map((file) => {
+    const original = opened.get(file.path);
+    const state = original === file ? 'same' : original ? 'edited' : 'added';
+    return { path: file.path, bytes: file.size, state };
+  });
+}
+
+/** A file's text before any edit. Null for a file that the draft adds. */
+export async function openedText(
+  { release }: Inspection,
+  { path }: { path: string },
+): Promise<string | null> {
+  const file = findFile(release.opened, path);
+  return file ? readText(file) : null;
+}
+
+/** The task or policy that each of the draft's edits concerns, by `editId`. */
+export function editSubjects({
+  release,
+}: Inspection): Map<string, { kind: 'task' | 'policy'; id: string }> {
+  const subjects = new Map<string, { kind: 'task' | 'policy'; id: string }>();
+  for (const { file, slot, before, text, value } of release.tasks) {
+    if (text !== before)
+      subjects.set(editId({ kind: 'entry', path: file, slot, before }), {
+        kind: 'task',
+        id: value.task_id,
+      });
+  }
+  for (const { path, id } of release.policies)
+    subjects.set(editId({ kind: 'file', path }), { kind: 'policy', id });
+  return subjects;
+}

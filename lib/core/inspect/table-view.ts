@@ -1,0 +1,196 @@
+import { InputError } from '../errors';
+import type { Problem } from '../errors';
+import type { TableSpec } from '../format/manifest';
+import { queryNumber, type Cell } from '../sql/connection';
+import { allOf, anyOf, quoteText } from '../sql/quote';
+import type { Column } from '../tables/column';
+import { comparableSql, literalSql, textSql } from '../tables/column-sql';
+import { keyInSql, keyTextSql, selectList } from '../tables/rows';
+import type { Table } from '../tables/table-store';
+import type { Inspection } from './context';
+
+export const FILTER_OPERATORS = [
+  'is',
+  'is-not',
+  'contains',
+  'at-least',
+  'at-most',
+  'between',
+  'null',
+  'not-null',
+  'links-to',
+  'orphan',
+] as const;
+export type FilterOperator = (typeof FILTER_OPERATORS)[number];
+
+export interface Filter {
+  /** For `links-to` and `orphan`, a link's path. */
+  column: string;
+  operator: FilterOperator;
+  value?: string | undefined;
+  /** The upper end of `between`, included. */
+  to?: string | undefined;
+}
+
+export interface Sort {
+  column: string;
+  descending: boolean;
+}
+
+export interface TableAddress {
+  table: string;
+  snapshot: string;
+}
+
+export interface RowSelection extends TableAddress {
+  filters: Filter[];
+  search: string;
+}
+
+export interface TableView extends RowSelection {
+  sort: Sort | null;
+}
+
+export interface TableShape {
+  name: string;
+  columns: Column[];
+  key: string[];
+  spec: TableSpec;
+  rows: number;
+  problems: Problem[];
+}
+
+export function shapeOf({ name, columns, key, spec, rows, problems }: Table): TableShape {
+  return { name, columns, key: key.map((column) => column.name), spec, rows, problems };
+}
+
+export async function tableShape(
+  { release }: Inspection,
+  address: TableAddress,
+): Promise<TableShape> {
+  return shapeOf(await release.tables.get(address.table, address.snapshot));
+}
+
+export function columnNamed(table: Table, name: string): Column {
+  const column = table.columns.find((candidate) => candidate.name === name);
+  if (!column) throw new InputError(`${table.name} has no column "${name}".`);
+  return column;
+}
+
+export async function selection(
+  inspection: Inspection,
+  { table: name, snapshot, filters, search }: RowSelection,
+): Promise<{ table: Table; where: string }> {
+  const table = await inspection.release.tables.get(name, snapshot);
+  const conditions = await Promise.all(
+    filters.map((filter) => filterSql(inspection, table, snapshot, filter)),
+  );
+  // Each word must be somewhere in the row.
+  for (const word of search.split(/\s+/).filter(Boolean)) {
+    conditions.push(anyOf(table.columns.map((column) => containsSql(column, word))));
+  }
+  return { table, where: allOf(conditions) };
+}
+
+function containsSql(column: Column, text: string): string {
+  return `contains(lower(${textSql(column)}), lower(${quoteText(text)}))`;
+}
+
+async function filterSql(
+  inspection: Inspection,
+  table: Table,
+  snapshot: string,
+  filter: Filter,
+): Promise<string> {
+  const { operator, value = '', to = '' } = filter;
+  if (operator === 'links-to') return linksToSql(inspection, table, filter.column, value);
+  if (operator === 'orphan') {
+    return `pos IN (SELECT pos FROM ${await orphansSql(inspection, table, snapshot, filter.column)})`;
+  }
+  const column = columnNamed(table, filter.column);
+  const compare = (sign: string, text: string): string =>
+    `${comparableSql(column)} ${sign} ${literalSql(column, text)}`;
+  // DuckDB orders NaN above every number, which no one means by "at least".
+  const isNumber = column.kind === 'float' ? `NOT isnan(${column.id})` : 'true';
+  switch (operator) {
+    case 'is':
+      return compare('=', value);
+    case 'is-not':
+      return compare('IS DISTINCT FROM', value);
+    case 'contains':
+      return containsSql(column, value);
+    case 'at-least':
+      return allOf([compare('>=', value), isNumber]);
+    case 'at-most':
+      return compare('<=', value);
+    case 'between':
+      return allOf([compare('>=', value), compare('<=', to)]);
+    case 'null':
+      return `${column.id} IS NULL`;
+    case 'not-null':
+      return `${column.id} IS NOT NULL`;
+  }
+}
+
+async function linksToSql(
+  { release }: Inspection,
+  table: Table,
+  path: string,
+  key: string,
+): Promise<string> {
+  const plain = table.columns.find(({ name, kind }) => name === path && kind !== 'json');
+  if (plain) return keyInSql(plain, [key]);
+  const values = await release.tables.warehouse.linkValues(table, path);
+  return values === undefined
+    ? 'false'
+    : `pos IN (SELECT pos FROM ${values} WHERE value = ${quoteText(key)})`;
+}
+
+/** A relation of `pos` and `value`: the link's values that are no key of its table. */
+export async function orphansSql(
+  { release }: Inspection,
+  table: Table,
+  snapshot: string,
+  path: string,
+): Promise<string> {
+  const link = release.tables.links.find(
+    ({ from, path: other }) => from === table.name && other === path,
+  );
+  const values = await release.tables.warehouse.linkValues(table, path);
+  if (!link || values === undefined)
+    throw new InputError(`${table.name} has no column for the link "${path}".`);
+  const target = await release.tables.get(link.to, snapshot);
+  const [key, ...more] = target.key;
+  if (!key || more.length > 0) {
+    throw new InputError(
+      `${table.name}.${path} links to ${link.to}, which has no single key column.`,
+    );
+  }
+  return `(SELECT pos, value FROM ${values} AS link
+    ANTI JOIN (SELECT ${keyTextSql(key)} AS key FROM ${target.sqlName}) AS target ON link.value = target.key)`;
+}
+
+export async function countMatches(inspection: Inspection, rows: RowSelection): Promise<number> {
+  const { table, where } = await selection(inspection, rows);
+  if (where === 'true') return table.rows;
+  return queryNumber(inspection.sql, `SELECT count(*) FROM ${table.sqlName} WHERE ${where}`);
+}
+
+export async function readPage(
+  inspection: Inspection,
+  { offset, limit, ...view }: TableView & { offset: number; limit: number },
+): Promise<Cell[][]> {
+  const { table, where } = await selection(inspection, view);
+  const sorted =
+    view.sort &&
+    `${columnNamed(table, view.sort.column).id} ${view.sort.descending ? 'DESC' : 'ASC'}`;
+  // `pos` breaks ties, so that a row never shows on two pages.
+  const order = sorted ? `${sorted} NULLS LAST, pos` : 'pos';
+  const page =
+    where === 'true' && !sorted
+      ? `WHERE pos >= ${offset} AND pos < ${offset + limit}`
+      : `WHERE ${where} ORDER BY ${order} LIMIT ${limit} OFFSET ${offset}`;
+  return inspection.sql.query(
+    `SELECT ${selectList(table.columns)} FROM (SELECT * FROM ${table.sqlName} ${page}) ORDER BY ${order}`,
+  );
+}

@@ -1,0 +1,44 @@
+import { sha256Hex, utf8 } from '../bytes';
+import { compareText, unique } from '../collections';
+import { debrisIn } from '../files/locate';
+import type { SourceFile } from '../files/source';
+import type { Release } from './release';
+
+const WHOLE_BELOW_BYTES = 4 * 1024 * 1024;
+const SAMPLE_BYTES = 64 * 1024;
+const ID_DIGITS = 12;
+
+/**
+ * Recognises the same files when they are opened again, so that their draft returns. Large files
+ * count by their size and their two ends, which keeps opening quick. It is no proof of content.
+ */
+export async function fingerprintFiles(files: readonly SourceFile[]): Promise<string> {
+  const kept = files
+    .filter(({ path }) => !debrisIn(path))
+    .sort((left, right) => compareText(left.path, right.path));
+  async function* parts(): AsyncGenerator<Uint8Array> {
+    for (const file of kept) {
+      yield utf8(`${file.path}\0${file.size}\0`);
+      // A file that cannot be read is reported later, and must not stop the rest from opening.
+      const read = (start: number, end: number): Promise<Uint8Array> =>
+        file.slice(start, end).catch(() => new Uint8Array());
+      if (file.size <= WHOLE_BELOW_BYTES) {
+        yield await read(0, file.size);
+      } else {
+        yield await read(0, SAMPLE_BYTES);
+        yield await read(file.size - SAMPLE_BYTES, file.size);
+      }
+    }
+  }
+  return (await sha256Hex(parts())).slice(0, ID_DIGITS);
+}
+
+/** The same for every regeneration of a release: its data files' names, without their numbers. */
+export async function shapeOfRelease({ opened }: Release): Promise<string> {
+  const paths = opened.files
+    .map(({ path }) => path)
+    .filter((path) => /\.(parquet|csv|tsv|jsonl|ndjson)(\.gz)?$/i.test(path))
+    .filter((path) => !/^(expected\/|waivers\.)/.test(path))
+    .map((path) => path.replace(/[0-9a-f-]{32,}|\d+/g, '#'));
+  return (await sha256Hex([utf8(unique(paths).sort().join('\n'))])).slice(0, ID_DIGITS);
+}

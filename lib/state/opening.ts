@@ -1,0 +1,178 @@
+import { totalBytes, type GivenFiles } from '@/lib/browser/given-files';
+import { droppedFiles, pickedFiles } from '@/lib/browser/pick-files';
+import { takeClient, warmUp, type ReleaseClient } from '@/lib/browser/release-client';
+import { fetchServedFiles } from '@/lib/browser/served-files';
+import { explainStorageError } from '@/lib/browser/storage/database';
+import { changeDraft, loadDraft } from '@/lib/browser/storage/drafts';
+import { rememberRelease, storedFiles } from '@/lib/browser/storage/recents';
+import { InputError, messageOf } from '@/lib/core/errors';
+import { MAPPING_PATH } from '@/lib/core/mapping/schema';
+import type { Draft } from '@/lib/core/release/draft';
+import type { Progress } from '@/lib/core/release/release';
+import { whileBusy } from './activity';
+import { toast } from './notices';
+import { HOME, SERVED } from './route';
+import { navigate } from './router';
+import { nextRevision, setSession, useSession, type OpenRelease } from './session';
+
+interface Fetched {
+  given: GivenFiles;
+  /** A mapping to begin with, where the draft has none. */
+  mapping?: string | null;
+  isStored?: boolean;
+}
+type Fetch = (client: ReleaseClient, progress: Progress, signal: AbortSignal) => Promise<Fetched>;
+
+let active: { client: ReleaseClient; controller: AbortController } | undefined;
+
+export function openPicked(files: readonly File[]): void {
+  if (files.length > 0) begin(null, () => Promise.resolve({ given: pickedFiles(files) }));
+}
+
+export function openDropped(transfer: DataTransfer): void {
+  const reading = droppedFiles(transfer);
+  begin(null, async () => ({ given: await reading }));
+}
+
+export function openSample(): void {
+  begin(null, async (client) => ({ given: await client.sample() }));
+}
+
+/** Opens whatever release the address bar names, unless that one is already at hand. */
+export function followAddress(address: string | null): void {
+  const { session } = useSession.getState();
+  if (address === null) {
+    if (session.status === 'closed') warmUp();
+    else if (session.status === 'open' || session.address !== null) closeRelease();
+    return;
+  }
+  const atHand =
+    session.status === 'open' ? session.release : session.status === 'closed' ? undefined : session;
+  if (atHand?.address === address) return;
+  begin(
+    address,
+    address === SERVED
+      ? (_client, progress, signal) => fetchServedFiles(progress, signal)
+      : () => fetchStored(address),
+  );
+}
+
+export function cancelOpening(): void {
+  closeRelease();
+  navigate(HOME, { release: null, replace: true });
+}
+
+function closeRelease(): void {
+  stopActive();
+  setSession({ status: 'closed' });
+  warmUp();
+}
+
+function stopActive(): void {
+  active?.controller.abort();
+  active?.client.close();
+  active = undefined;
+}
+
+async function fetchStored(fingerprint: string): Promise<Fetched> {
+  const given = await storedFiles(fingerprint);
+  if (given) return { given, isStored: true };
+  throw new InputError(
+    'This link is to a release that this browser has no copy of. Open the same files, and the link and any draft will work.',
+  );
+}
+
+function begin(address: string | null, fetchFiles: Fetch): void {
+  stopActive();
+  const client = takeClient();
+  const controller = new AbortController();
+  const { signal } = controller;
+  active = { client, controller };
+
+  const fail = (error: unknown): void => {
+    if (signal.aborted) return;
+    const { session } = useSession.getState();
+    stopActive();
+    setSession({
+      status: 'failed',
+      address: session.status === 'open' ? session.release.address : address,
+      message: messageOf(error),
+    });
+    warmUp();
+  };
+  const progress: Progress = (label, fraction) => {
+    if (!signal.aborted) setSession({ status: 'opening', address, progress: { label, fraction } });
+  };
+  client.onCrash = fail;
+  client.onProgress = (label, fraction) => {
+    if (useSession.getState().session.status === 'opening') progress(label, fraction);
+  };
+  progress('Reading the files');
+
+  const open = async (): Promise<void> => {
+    const fetched = await fetchFiles(client, progress, signal);
+    const fingerprint = await client.open(fetched.given);
+    const draft = await startingDraft(fingerprint, fetched.mapping);
+    const reading = await client.read(draft);
+    signal.throwIfAborted();
+    const release = {
+      ...reading,
+      address: address ?? fingerprint,
+      fingerprint,
+      client,
+      draft,
+      revision: nextRevision(),
+    };
+    const remembered = remember(release, fetched);
+    setSession({ status: 'open', release });
+    if (address === null) arriveAt(fingerprint);
+    await remembered;
+  };
+  whileBusy(open()).catch(fail);
+}
+
+/** Someone who followed a link and then supplied its files stays at that link. */
+function arriveAt(fingerprint: string): void {
+  if (!location.hash.startsWith(`#/${fingerprint}/`))
+    navigate({ screen: 'overview' }, { release: fingerprint });
+}
+
+async function startingDraft(fingerprint: string, mapping: Fetched['mapping']): Promise<Draft> {
+  const edits =
+    typeof mapping === 'string'
+      ? [{ kind: 'file' as const, path: MAPPING_PATH, text: mapping }]
+      : [];
+  try {
+    const draft = await loadDraft(fingerprint);
+    if (edits.length === 0 || draft.some(({ path }) => path === MAPPING_PATH)) return draft;
+    await changeDraft(fingerprint, { put: edits });
+    return [...draft, ...edits];
+  } catch (error) {
+    toast(`Drafts cannot be kept: ${explainStorageError(error)}.`, 'danger');
+    return edits;
+  }
+}
+
+async function remember(
+  { fingerprint, shape, summary }: OpenRelease,
+  { given, isStored }: Fetched,
+): Promise<void> {
+  const recent = {
+    fingerprint,
+    shape,
+    name: summary.name,
+    releaseId: summary.id,
+    tables: summary.tables.length,
+    tasks: summary.taskCount,
+    bytes: totalBytes(given),
+    openedAt: Date.now(),
+  };
+  try {
+    await rememberRelease(recent, isStored ? undefined : given);
+  } catch (error) {
+    toast(
+      `After a reload you will have to open these files again: ${explainStorageError(error)}.`,
+      'danger',
+    );
+  }
+}

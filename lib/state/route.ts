@@ -1,0 +1,65 @@
+export const SCREENS = [
+  'overview',
+  'records',
+  'tasks',
+  'policies',
+  'tools',
+  'episodes',
+  'mapping',
+  'export',
+] as const;
+export type Screen = (typeof SCREENS)[number];
+
+/** A place within a release. */
+export interface View {
+  screen: Screen;
+  path?: readonly string[];
+  params?: Readonly<Record<string, string | undefined>>;
+}
+
+/**
+ * `#/<release>/<screen>/<path>?<params>`. It is all in the fragment, so one static page serves every
+ * view and no id from a release ever reaches a server's log.
+ */
+export interface Route extends Required<View> {
+  /** A fingerprint, `served` for the release of `waybill open`, or null for the first page. */
+  release: string | null;
+}
+
+export const SERVED = 'served';
+export const HOME: Route = { release: null, screen: 'overview', path: [], params: {} };
+
+function decode(part: string): string {
+  try {
+    return decodeURIComponent(part);
+  } catch {
+    return part;
+  }
+}
+
+export function parseRoute(hash: string): Route {
+  const [address = '', query = ''] = hash.replace(/^#\/?/, '').split(/\?(.*)/s);
+  const [release, screen, ...path] = address.split('/').map(decode);
+  if (!release) return HOME;
+  return {
+    release,
+    screen: SCREENS.find((known) => known === screen) ?? 'overview',
+    path,
+    params: Object.fromEntries(new URLSearchParams(query)),
+  };
+}
+
+export function formatRoute(
+  release: string | null,
+  { screen, path = [], params = {} }: View,
+): string {
+  if (release === null) return '#/';
+  const query = new URLSearchParams();
+  for (const [name, value] of Object.entries(params)) {
+    if (value !== undefined && value !== '') query.set(name, value);
+  }
+  const address = [release, screen, ...path]
+    .map((part) => encodeURIComponent(part.toWellFormed()))
+    .join('/');
+  return query.size === 0 ? `#/${address}` : `#/${address}?${query.toString()}`;
+}

@@ -1,0 +1,45 @@
+import { create } from 'zustand';
+import type { ReleaseClient } from '@/lib/browser/release-client';
+import type { ReleaseSummary } from '@/lib/core/inspect/summary';
+import type { Draft } from '@/lib/core/release/draft';
+
+export interface WorkProgress {
+  label: string;
+  fraction?: number | undefined;
+}
+
+export interface OpenRelease {
+  /** What stands for it in the address: its fingerprint, or `served`. */
+  address: string;
+  fingerprint: string;
+  shape: string;
+  client: ReleaseClient;
+  summary: ReleaseSummary;
+  draft: Draft;
+  /** Rises with each new reading, of this release or any other. Answers to an older one are stale. */
+  revision: number;
+}
+
+export type Session =
+  | { status: 'closed' }
+  | { status: 'opening'; address: string | null; progress: WorkProgress }
+  | { status: 'failed'; address: string | null; message: string }
+  | { status: 'open'; release: OpenRelease };
+
+export const useSession = create<{ session: Session }>(() => ({ session: { status: 'closed' } }));
+
+let revisions = 0;
+
+export function nextRevision(): number {
+  revisions += 1;
+  return revisions;
+}
+
+export function setSession(session: Session): void {
+  useSession.setState({ session });
+}
+
+export function currentRelease(): OpenRelease | undefined {
+  const { session } = useSession.getState();
+  return session.status === 'open' ? session.release : undefined;
+}
