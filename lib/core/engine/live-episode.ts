@@ -105,7 +105,9 @@ export class LiveEpisode {
   }
 
   /** Ends the episode and grades it. Without an outcome, it is graded on state alone. */
-  async finish(outcome?: Finish | string | null): Promise<FinishedEpisode> {
+  async finish(
+    outcome?: Pick<Finish, 'outcome' | 'reason_code'> | string | null,
+  ): Promise<FinishedEpisode> {
     const run = this.openRun();
     const given = typeof outcome === 'string' ? { outcome } : outcome;
     const stated = given ? parseShape(finishSchema, frozenJson(given)) : undefined;

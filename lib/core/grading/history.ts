@@ -1,4 +1,5 @@
 import { own } from '../collections';
+import { frozenJson } from '../engine/frozen-json';
 import { Replay, type ReplayedChange } from '../engine/replay';
 import type { Snapshot } from '../engine/state/snapshot';
 import { ROWS_NEEDED, SnapshotTable } from '../engine/state/snapshot-table';
@@ -96,7 +97,10 @@ export class History {
       const { schema } = table;
       const row = table.peek(schema.idOf(record.key), record.key);
       isComplete &&= row !== undefined;
-      const [key, start] = [row?.key ?? record.key, row ? { ...row.values } : null];
+      const [key, start] = [
+        row?.key ?? record.key,
+        row ? (frozenJson(row.values) as JsonObject) : null,
+      ];
       this.byName.set(name, { schema, key, start, baseline: start, end: start, changes: [] });
       if (start) rows.set(rowId(record.table, key), start);
     }

@@ -12,6 +12,7 @@ import { inferEventMapping } from './infer-events';
 import { defaultRole, inferFileRoles, stemOf } from './infer-files';
 import { inferKeyAndVersion } from './infer-keys';
 import { inferLinks } from './infer-links';
+import { findOwnLogs } from './own-logs';
 import { MAPPING_FORMAT, type FileRole, type Mapping } from './schema';
 import { inferTaskMapping } from './tasks';
 
@@ -55,7 +56,10 @@ export async function resolveMapping(
     infer: () => Promise<T>,
   ): Promise<T> => warehouse.remember([...recipe, warehouse.identify(from)], infer);
 
-  const guessed = declared ? undefined : await inferFileRoles(files);
+  // Episodes added in Waybill must not sway what is inferred about the release's own logs.
+  const ownLogs = declared ? new Set<string>() : await findOwnLogs(files);
+  const foreign = files.filter(({ path }) => !ownLogs.has(path));
+  const guessed = declared ? undefined : await inferFileRoles(foreign);
   const roles = files.map(({ path }): [string, FileRole] => {
     const stated = own(saved?.files, path) ?? declared?.roles.get(path);
     const guess = stated ? undefined : guessed?.roles.get(path);
@@ -84,7 +88,7 @@ export async function resolveMapping(
     kept: T | undefined,
     infer: (sample: JsonObject[]) => T | Promise<T>,
   ): Promise<T | undefined> => {
-    const own = filesOfKind(files, mapping, kind);
+    const own = filesOfKind(foreign, mapping, kind);
     if (kept !== undefined || declared || own.length === 0) return kept;
     inferred.add(kind);
     return remembered([kind, specs, tables.snapshots], own, async () => {

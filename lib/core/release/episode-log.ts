@@ -5,6 +5,7 @@ import type { SourceFile } from '../files/source';
 import type { Episode, EpisodeEvent } from '../format/episode';
 import { readEpisode } from '../mapping/episodes';
 import { readEvent } from '../mapping/events';
+import { findOwnLogs } from '../mapping/own-logs';
 import { filesOfKind } from '../mapping/resolve';
 import type { Mapping } from '../mapping/schema';
 import type { Cell, SqlConnection } from '../sql/connection';
@@ -58,6 +59,7 @@ export class EpisodeLog {
   private constructor(
     sqlName: string,
     private readonly mapping: Mapping,
+    private readonly ownLogs: ReadonlySet<string>,
   ) {
     this.episodesTable = `${sqlName}_episodes`;
     this.eventsTable = `${sqlName}_events`;
@@ -69,7 +71,8 @@ export class EpisodeLog {
     files: readonly SourceFile[],
     mapping: Mapping,
   ): Promise<EpisodeLog> {
-    const log = new EpisodeLog(sqlName, mapping);
+    const isMapped = (mapping.episodes ?? mapping.events) !== undefined;
+    const log = new EpisodeLog(sqlName, mapping, isMapped ? await findOwnLogs(files) : new Set());
     await createTextTable(sql, log.episodesTable, EPISODE_COLUMNS);
     await createTextTable(sql, log.eventsTable, EVENT_COLUMNS);
     const [episodes, events] = [
@@ -98,7 +101,7 @@ export class EpisodeLog {
       for (const [id, file, line, json] of await sql.query(episodes)) {
         const recorded = found.get(id ?? '');
         if (!recorded) continue;
-        const episode = readEpisode(parseObject(json ?? ''), this.mapping.episodes);
+        const episode = readEpisode(parseObject(json ?? ''), this.mappingOf(file ?? '').episodes);
         recorded.episode = { ...episode, task_id: episode.task_id ?? recorded.episode.task_id };
         recorded.place = { file: file ?? '', line: Number(line) };
       }
@@ -124,9 +127,13 @@ export class EpisodeLog {
        ) ORDER BY seq, pos`,
     );
     return rows.map(([file, line, json, seq]) => ({
-      event: readEvent(parseObject(json ?? ''), this.mapping, () => Number(seq)),
+      event: readEvent(parseObject(json ?? ''), this.mappingOf(file ?? ''), () => Number(seq)),
       place: { file: file ?? '', line: Number(line) },
     }));
+  }
+
+  private mappingOf(file: string): Pick<Mapping, 'episodes' | 'events' | 'tables'> {
+    return this.ownLogs.has(file) ? { tables: this.mapping.tables } : this.mapping;
   }
 
   private async insert(
@@ -155,7 +162,7 @@ export class EpisodeLog {
   }
 
   private episodeRow({ value, file, line, text }: Entry): Cell[] {
-    const episode = readEpisode(value, this.mapping.episodes);
+    const episode = readEpisode(value, this.mappingOf(file).episodes);
     const id = episode.episode_id;
     if (this.summaries.has(id)) throw new Error(`the episode id "${id}" is used twice`);
     this.summaries.set(id, {
@@ -170,7 +177,8 @@ export class EpisodeLog {
   }
 
   private eventRow({ value, file, line, text }: Entry): Cell[] {
-    const event = readEvent(value, this.mapping, (id) => (this.summaries.get(id)?.events ?? 0) + 1);
+    const nextSeq = (id: string): number => (this.summaries.get(id)?.events ?? 0) + 1;
+    const event = readEvent(value, this.mappingOf(file), nextSeq);
     const summary = this.summaries.get(event.episode_id) ?? emptySummary(event.episode_id);
     this.summaries.set(summary.id, summary);
     if (typeof event.task_id === 'string') summary.taskId ??= event.task_id;

@@ -10,7 +10,8 @@ export const METER = 'waybill_meter';
 const TIMESTAMP = 'google.protobuf.Timestamp';
 const MAX_RANGE = 100_000;
 const MATCH_STEPS_PER_STEP = 25;
-const PATTERN_CHARACTER_STEPS = 1;
+/** For each instruction of a pattern. */
+const STEPS_TO_COMPILE = 10;
 
 /** Parses what a release wrote, within the library's own limits on size and depth. */
 export const parser = new Environment({ unlistedVariablesAreDyn: true });
@@ -38,11 +39,9 @@ define('Meter.range(int): list<dyn>', (meter: Meter, count: bigint) => {
 define('Meter.newId(string): string', (meter: Meter, prefix: string) => meter.newId(prefix));
 define('sum(dyn): dyn', sum);
 for (const [name, move] of Object.entries({ addDays, addMonths })) {
-  define(`${name}(string, int): string`, (date: string, count: bigint) =>
-    move(date, Number(count)),
-  );
+  define(`${name}(string, int): dyn`, (date: string, count: bigint) => move(date, Number(count)));
   define(
-    `${name}(${TIMESTAMP}, int): ${TIMESTAMP}`,
+    `${name}(${TIMESTAMP}, int): dyn`,
     (date: Date, count: bigint) => new Date(move(date.toISOString(), Number(count))),
   );
 }
@@ -53,8 +52,9 @@ define('string(google.protobuf.Duration): string', String);
 define(`int(${TIMESTAMP}): int`, (date: Date) => BigInt(Math.floor(date.getTime() / 1000)));
 define('int(uint): int', (value: { value: bigint }) => checkedInteger(value.value));
 define('Meter.matches(string, string): bool', (meter: Meter, text: string, source: string) => {
-  meter.spend(source.length * PATTERN_CHARACTER_STEPS);
+  meter.spend(source.length);
   const pattern = compilePattern(source, 're2');
+  meter.spendOnce(source, pattern.programSize() * STEPS_TO_COMPILE);
   meter.spend(matchCost(pattern, text) / MATCH_STEPS_PER_STEP);
   return findsPattern(pattern, text);
 });

@@ -14,6 +14,7 @@ export class Meter {
    */
   interruption: Error | undefined;
   private left = MAX_STEPS;
+  private paidFor: Set<string> | undefined;
 
   constructor(private readonly makeId: (prefix: string) => string) {}
 
@@ -24,6 +25,13 @@ export class Meter {
       `it takes more than the limit of ${formatCount(MAX_STEPS)} steps for one call`,
     );
     throw this.interruption;
+  }
+
+  /** For work that is kept. Each call pays anew, so its outcome does not depend on earlier ones. */
+  spendOnce(name: string, steps: number): void {
+    if (this.paidFor?.has(name)) return;
+    (this.paidFor ??= new Set()).add(name);
+    this.spend(steps);
   }
 
   /** A search may spend a little on every row that it looks at, however many there are. */

@@ -8,6 +8,7 @@ const GROWING = new Set(['range', 'join', 'split', 'hex', 'base64']);
 const METER_FUNCTIONS = new Set(['range', 'newId', 'matches', 'timestamp']);
 const DROPPED_KEYS = new Set(['__proto__', 'constructor', 'prototype']);
 const LOOP_STEPS = 5;
+const TIME_ZONE_STEPS = 200;
 
 /**
  * The same expression, written so that the evaluator runs it as the format's dialect, and within
@@ -21,6 +22,12 @@ export function rewrite(root: ASTNode): string {
   // With no loop and nothing that grows, the work is in proportion to the text and the data.
   const isMetered = nodes.some((node) => bindingOf(node) ?? GROWING.has(functionName(node) ?? ''));
   return new Rewriter(isMetered).write(root);
+}
+
+/** `getHours('Asia/Tokyo')` and its like go through `Intl`, which is slow. */
+function stepsOf(node: ASTNode): number {
+  const hasZone = node.op === 'rcall' && node.args[0].startsWith('get') && node.args[2].length > 0;
+  return hasZone ? TIME_ZONE_STEPS : 1;
 }
 
 class Rewriter {
@@ -105,7 +112,7 @@ class Rewriter {
   private macro({ macro, variable, source, body }: Binding): string {
     const rest = body.map(this.write).join(', ');
     if (macro === 'bind') return `cel.bind(${variable}, ${this.write(source)}, ${rest})`;
-    const steps = LOOP_STEPS + body.flatMap(nodesOf).length;
+    const steps = body.flatMap(nodesOf).reduce((total, node) => total + stepsOf(node), LOOP_STEPS);
     return `dyn(${METER}.loop(${this.write(source)}, ${steps}.0).${macro}(${variable}, ${rest}))`;
   }
 }

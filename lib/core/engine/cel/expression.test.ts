@@ -1,0 +1,78 @@
+import { expect, test } from 'vitest';
+import type { Json } from '../../format/json';
+import { parseJson } from '../../format/parse-json';
+import { toCel } from './convert';
+import { Expression, Scope } from './expression';
+import { Meter } from './meter';
+
+const ARGS = parseJson(
+  '{"n": 7, "whole": 2.0, "long": 9007199254740993, "none": null, "rows": [{"a": 1}],' +
+    ' "odd": {"constructor": 1, "__proto__": 2}}',
+);
+
+function evaluate(source: string): Json {
+  const scope = new Scope(new Meter((prefix) => `${prefix}1`));
+  scope.variables.set('args', toCel(ARGS));
+  return new Expression('here', source).json(scope);
+}
+
+test.each<[string, Json]>([
+  ['args.n / args.whole', 3],
+  ['args.long + 1', 9007199254740994n],
+  ['(1 + 2) * -3 - (4 - 1)', -12],
+  ['1.0 / 4.0', 0.25],
+  ["[1, 'a'] + [null]", [1, 'a', null]],
+  ["args.n > 9 ? 'big' : null", null],
+  ['args.none == null && !has(args.missing) && has(args.rows[0].a)', true],
+  ["args.odd.constructor + args.odd['__proto__']", 3],
+  ["{'prototype': 1, 'b': [2u]}", { prototype: 1, b: [2] }],
+  ['\'it\\\'s\' + r"\\n" + """q"""', "it's\\nq"],
+  ['range(4).filter(i, i % 2 == 1).map(i, i * args.n)', [7, 21]],
+  ['range(3).map(i, i > 0, range(i).size())', [1, 2]],
+  ["{'a': 1}.exists(k, k == 'a') && [1, 2].exists_one(i, i in [2, 3])", true],
+  ['cel.bind(x, args.n + 1, x * x)', 64],
+  ['[sum([]), sum(range(5)), sum([1, 0.5]), sum([args.long, 2])]', [0, 10, 1.5, 9007199254740995n]],
+  ["addDays('2024-02-28', 2)", '2024-03-01'],
+  ["addDays('2026-01-01T23:30:00+10:00', -1)", '2025-12-31T23:30:00+10:00'],
+  ["[addMonths('2024-01-31', 1), addMonths('2026-03-31', -13)]", ['2024-02-29', '2025-02-28']],
+  ["timestamp('2026-01-01T10:00:00') + duration('90m')", '2026-01-01T11:30:00Z'],
+  ["string(timestamp(int(timestamp('2026-01-01T00:00:10+01:00'))))", '2025-12-31T23:00:10Z'],
+  ["'ab12'.matches('[0-9]+$') && !matches('ab', '^b')", true],
+  [`'${'a'.repeat(60)}!'.matches('^(a+)+$')`, false],
+  ["'a,b'.split(',').join('-').size()", 3],
+  ["addDays(timestamp('2026-01-01'), 1) > timestamp('2026-01-01T12:00:00Z')", true],
+  ["newId('X-')", 'X-1'],
+  ['args.missing || true', true],
+])('%s', (source, value) => {
+  expect(evaluate(source)).toEqual(value);
+});
+
+const doubled = (step: string): string => `['ab']${`.map(x, ${step})`.repeat(60)}`;
+
+test.each([
+  ['args.missing', 'No such key: missing'],
+  ['args.n +', 'it does not parse'],
+  ['launch(1)', 'it is not valid'],
+  ['9223372036854775807 + args.n', 'overflow'],
+  ['sum([9223372036854775807, 1])', 'overflow'],
+  ["sum(['1'])", 'needs a list of numbers'],
+  ["addDays('2026-02-30', 1)", 'not an ISO 8601 date'],
+  ["addMonths('2026-01-01', 999999999)", 'outside the years'],
+  ["duration('1s')", 'no JSON form'],
+  ["'a'.matches('(?=a)')", 'cannot be used'],
+  ['waybill_meter', 'reserved'],
+  ['range(1000000000000)', 'past the limit'],
+  [
+    'range(9999).all(a, range(9999).all(b, range(9999).all(c, true))) || true',
+    'limit of 2,000,000 steps',
+  ],
+  ['cel.bind(big, range(50000), big.all(i, i in big))', 'limit of 2,000,000 steps'],
+  ["range(9999).exists(a, 'x'.matches('(a{1,30}){1,30}' + string(a)))", 'limit of 2,000,000 steps'],
+  ["range(99999).all(a, timestamp(a).getHours('Asia/Tokyo') < 24)", 'limit of 2,000,000 steps'],
+  [doubled('x + x'), 'limit of 2,000,000 steps'],
+  [doubled('[x, x]'), 'limit of 2,000,000 steps'],
+  [`${doubled('[x, x]')} == ${doubled('[x, x]')}`, 'limit of 2,000,000 steps'],
+])('%s fails, naming itself', (source, reason) => {
+  expect(() => evaluate(source)).toThrow(`here \`${source.slice(0, 40)}`);
+  expect(() => evaluate(source)).toThrow(reason);
+});

@@ -1,0 +1,21 @@
+import { stringifyJson, type Json } from '../format/json';
+import { keyLabel } from '../format/values';
+import type { Difference } from './grade';
+
+const VALUE_WIDTH = 160;
+
+/** One difference on one line. */
+export function describeDifference(difference: Difference): string {
+  const { kind, table, key, column, expected, actual, seq, tool } = difference;
+  const record = key === null ? table : `${table ?? ''}/${keyLabel(key)}`;
+  const subject = [tool, record, column].filter(Boolean).join(' ');
+  const found =
+    kind === 'forbidden' ? shown(actual) : `expected ${shown(expected)}, found ${shown(actual)}`;
+  return `${kind}${subject && ` ${subject}`}: ${found}${seq === null ? '' : ` (event ${seq})`}`;
+}
+
+function shown(value: Json): string {
+  if (value === null) return 'nothing';
+  const text = stringifyJson(value);
+  return text.length > VALUE_WIDTH ? `${text.slice(0, VALUE_WIDTH)}…` : text;
+}
