@@ -2,10 +2,13 @@ import { Command, CommanderError } from 'commander';
 import { InputError } from '../../core/errors';
 import { packageVersion } from '../package-root';
 import { exportCommand } from './export';
+import { gradeCommand } from './grade';
 import { importCommand } from './import';
 import { keygenCommand } from './keygen';
+import { mcpCommand } from './mcp';
 import { openCommand } from './open';
 import { examples } from './options';
+import { runCommand } from './run';
 import { clearProgress, EXIT_COULD_NOT_RUN, warn } from './terminal';
 import { verifyCommand } from './verify';
 
@@ -19,6 +22,9 @@ function createProgram(): Command {
     );
   const commands = [
     openCommand(),
+    gradeCommand(),
+    runCommand(),
+    mcpCommand(),
     importCommand(),
     keygenCommand(),
     exportCommand(),

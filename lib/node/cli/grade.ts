@@ -1,0 +1,101 @@
+import { Command } from 'commander';
+import { readRecording } from '../../core/engine/read-recording';
+import { describeDifference } from '../../core/grading/describe';
+import { disagrees, type Grade } from '../../core/grading/grade';
+import { gradeEpisodes, gradeRelease } from '../../core/grading/grade-episodes';
+import { readOtherTasks } from '../../core/grading/other-tasks';
+import type { Release } from '../../core/release/release';
+import { counted } from '../../core/words';
+import { diskSource } from '../disk-source';
+import { withRelease } from '../open-from-disk';
+import { readUserFile } from '../user-files';
+import { examples, jsonOption, mapOption, RELEASE_HELP, type CommonOptions } from './options';
+import { print, printJson, showProgress, warnOfProblems } from './terminal';
+
+const DIFFERENCES_SHOWN = 10;
+
+interface GradeFlags extends CommonOptions {
+  tasks?: string;
+  recorded?: string;
+}
+
+export function gradeCommand(): Command {
+  return new Command('grade')
+    .description('grade the episodes, and show what differs in those that fail')
+    .argument('<release>', RELEASE_HELP)
+    .option('--tasks <file>', 'grade against these tasks: JSONL, or a tau2-bench tasks.json')
+    .option(
+      '--recorded <dir>',
+      "grade the episodes that `waybill mcp` recorded here, not the release's",
+    )
+    .addOption(mapOption())
+    .addOption(jsonOption())
+    .addHelpText(
+      'after',
+      examples('waybill grade pilot.zip', 'waybill grade airline --tasks corrected/tasks.json'),
+    )
+    .action(grade);
+}
+
+function grade(path: string, flags: GradeFlags): Promise<void> {
+  return withRelease(path, { map: flags.map, progress: showProgress }, async (release) => {
+    const grades = await gradesFor(release, flags);
+    if (flags.json) printJson({ episodes: grades });
+    else print([...grades.flatMap(describeGrade), ...summary(grades)].join('\n'));
+  });
+}
+
+async function gradesFor(release: Release, flags: GradeFlags): Promise<Grade[]> {
+  const tasks =
+    flags.tasks === undefined
+      ? undefined
+      : await readOtherTasks(release, flags.tasks, await readUserFile(flags.tasks, String));
+  warnOfProblems(release.problems);
+  showProgress('Grading');
+  if (flags.recorded !== undefined) {
+    const recordings = await readRecording(release, await diskSource(flags.recorded));
+    return gradeEpisodes(release, recordings, { tasks });
+  }
+  warnOfProblems((await release.episodes()).problems);
+  return gradeRelease(release, { tasks });
+}
+
+/** An episode that passed, as it was recorded to, needs no line. */
+function describeGrade(grade: Grade): string[] {
+  const { episode_id, task_id, passed, reason, differences } = grade;
+  if (passed && !disagrees(grade)) return [];
+  const check = grade.db_match === undefined ? 'recorded verdict' : 'recorded database check';
+  const note = disagrees(grade) ? `, but the ${check} says ${passed ? 'failed' : 'passed'}` : '';
+  const verdict = passed === null ? `not graded. ${reason ?? ''}` : passed ? 'passed' : 'FAILED';
+  const more = differences.length - DIFFERENCES_SHOWN;
+  return [
+    `${episode_id} (${task_id ?? 'no task'}): ${verdict}${note}`,
+    ...differences.slice(0, DIFFERENCES_SHOWN).map((each) => `  ${describeDifference(each)}`),
+    ...(more > 0 ? [`  and ${more} more (see --json)`] : []),
+  ];
+}
+
+function summary(grades: readonly Grade[]): string[] {
+  if (grades.length === 0) return ['This release has no episodes to grade.'];
+  const count = (test: (grade: Grade) => boolean): number => grades.filter(test).length;
+  const ungraded = count(({ passed }) => passed === null);
+  const byCalls = count(({ method }) => method === 'calls');
+  const disagreements = count(disagrees);
+  const totals = [
+    `${count(({ passed }) => passed === true)} passed`,
+    `${count(({ passed }) => passed === false)} failed`,
+    ...(ungraded > 0 ? [`${ungraded} not graded`] : []),
+  ];
+  const lines = [`${counted(grades.length, 'episode')}: ${totals.join(', ')}.`];
+  if (byCalls > 0) {
+    lines.push(
+      `${byCalls} graded by calls: writes were compared with the reference, not with a state.`,
+    );
+  }
+  if (disagreements > 0) {
+    lines.push(
+      `${counted(disagreements, 'grade differs', 'grades differ')} from what was recorded.`,
+    );
+  }
+  return lines;
+}

@@ -1,0 +1,53 @@
+import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { Command } from 'commander';
+import { messageOf } from '../../core/errors';
+import { ExactJsonTransport } from '../mcp/transport';
+import { Recorder } from '../mcp/recorder';
+import { taskServer } from '../mcp/server';
+import { Session } from '../mcp/session';
+import { withRelease } from '../open-from-disk';
+import { examples, mapOption, RELEASE_HELP, type CommonOptions } from './options';
+import { checkPlayable, taskOption } from './play';
+import { warn } from './terminal';
+
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+interface McpFlags extends CommonOptions {
+  task: string;
+  record?: string;
+  agent: string;
+}
+
+export function mcpCommand(): Command {
+  return new Command('mcp')
+    .description('serve a task to an agent over MCP, on standard input and output')
+    .argument('<release>', RELEASE_HELP)
+    .addOption(taskOption())
+    .option('--record <dir>', 'add the episode to episodes.jsonl and events.jsonl in this folder')
+    .option('--agent <name>', "the agent's name in the recording", 'mcp')
+    .addOption(mapOption())
+    .addHelpText('after', examples('waybill mcp pilot.zip --task TASK-01 --record runs'))
+    .action(mcp);
+}
+
+function mcp(path: string, flags: McpFlags): Promise<void> {
+  return withRelease(path, { map: flags.map }, async (release) => {
+    checkPlayable(release, flags.task);
+    const recorder =
+      flags.record === undefined ? undefined : Recorder.open(flags.record, flags.task);
+    const session = await Session.start(release, flags.task, { recorder, agent: flags.agent });
+    const transport = new ExactJsonTransport(process.stdin, process.stdout);
+    const stop = (): void => void transport.close();
+    // The program's own handler exits at once on a closed pipe, before the episode is recorded.
+    process.stdout.removeAllListeners('error').on('error', stop);
+    for (const signal of STOP_SIGNALS) process.on(signal, stop);
+
+    const server = serveStdio(() => taskServer(session), {
+      transport,
+      onerror: (error) => warn(`warning: ${messageOf(error)}`),
+    });
+    await transport.closed;
+    await server.close();
+    await session.close();
+  });
+}

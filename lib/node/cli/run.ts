@@ -1,0 +1,77 @@
+import { createInterface } from 'node:readline';
+import { Command } from 'commander';
+import { FINISH_TOOL } from '../../core/engine/contract/contract';
+import { startEpisode, type LiveEpisode } from '../../core/engine/live-episode';
+import { describeProblem, InputError } from '../../core/errors';
+import { lineProblem, parseObject } from '../../core/files/entries';
+import { jsonLinesText, type Json } from '../../core/format/json';
+import { finishSchema, type Finish } from '../../core/format/task';
+import { parseShape } from '../../core/format/values';
+import { describeDifference } from '../../core/grading/describe';
+import { withRelease } from '../open-from-disk';
+import { examples, mapOption, RELEASE_HELP, type CommonOptions } from './options';
+import { checkPlayable, taskOption } from './play';
+import { clearProgress, showProgress, warn } from './terminal';
+
+type Line = { tool: string; args: Json | undefined; actor?: string } | { finish: Finish };
+
+export function runCommand(): Command {
+  return new Command('run')
+    .description('play a task: read {"tool", "args"} lines, and print the events as JSONL')
+    .argument('<release>', RELEASE_HELP)
+    .addOption(taskOption())
+    .option('--episode <id>', "the episode's id in the events")
+    .addOption(mapOption())
+    .addHelpText('after', examples('waybill run pilot.zip --task TASK-01 < calls.jsonl'))
+    .action(run);
+}
+
+function run(
+  path: string,
+  flags: CommonOptions & { task: string; episode?: string },
+): Promise<void> {
+  return withRelease(path, { map: flags.map, progress: showProgress }, async (release) => {
+    checkPlayable(release, flags.task);
+    const episode = await startEpisode(release, flags.task, { episodeId: flags.episode });
+    clearProgress();
+
+    let number = 0;
+    try {
+      for await (const text of createInterface({ input: process.stdin, crlfDelay: Infinity })) {
+        number += 1;
+        if (text.trim() !== '') await play(episode, readLine(episode, text, number));
+      }
+    } finally {
+      // After a bad line, a writer that keeps the pipe open must not keep the command waiting.
+      process.stdin.destroy();
+    }
+  });
+}
+
+/** A line that is no call stops the run: skipping it would shift every later step. */
+function readLine(episode: LiveEpisode, text: string, line: number): Line {
+  try {
+    if (episode.finished) throw new InputError(`it comes after ${FINISH_TOOL}`);
+    const { tool, args, actor } = parseObject(text.trim());
+    if (typeof tool !== 'string') throw new InputError('expected {"tool": name, "args": {…}}');
+    if (tool === FINISH_TOOL) return { finish: parseShape(finishSchema, args ?? {}) };
+    return typeof actor === 'string' ? { tool, args, actor } : { tool, args };
+  } catch (error) {
+    throw new InputError(describeProblem(lineProblem({ file: 'standard input', line }, error)));
+  }
+}
+
+async function play(episode: LiveEpisode, line: Line): Promise<void> {
+  if ('tool' in line) {
+    const { events } = await episode.call(line.tool, line.args, line.actor);
+    process.stdout.write(jsonLinesText(events));
+    for (const { outcome, message } of events) {
+      if (outcome === 'error' && typeof message === 'string') warn(`error: ${message}`);
+    }
+    return;
+  }
+  // Standard output holds only events, and finishing is none.
+  const { passed, reason, differences } = (await episode.finish(line.finish)).grade;
+  warn(passed === null ? `Not graded. ${reason ?? ''}` : passed ? 'Passed.' : 'Failed.');
+  for (const difference of differences) warn(`  ${describeDifference(difference)}`);
+}

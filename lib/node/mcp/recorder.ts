@@ -1,0 +1,99 @@
+import {
+  closeSync,
+  fstatSync,
+  fsyncSync,
+  ftruncateSync,
+  mkdirSync,
+  openSync,
+  readSync,
+  writeFileSync,
+} from 'node:fs';
+import { join } from 'node:path';
+import { RECORDED_EPISODES, RECORDED_EVENTS } from '../../core/engine/read-recording';
+import { InputError } from '../../core/errors';
+import type { Episode, EpisodeEvent } from '../../core/format/episode';
+import { jsonLinesText } from '../../core/format/json';
+import { explainSystemError } from '../system-error';
+
+const LINE_FEED = 0x0a;
+
+/** Appends one session to a folder that other sessions may be writing to as well. */
+export class Recorder {
+  private constructor(
+    private readonly folder: string,
+    private readonly taskId: string,
+  ) {}
+
+  /** Fails now, and not at the agent's first call, if the folder cannot be written. */
+  static open(folder: string, taskId: string): Recorder {
+    const recorder = new Recorder(folder, taskId);
+    recorder.explained(() => mkdirSync(folder, { recursive: true }));
+    for (const name of [RECORDED_EPISODES, RECORDED_EVENTS]) recorder.append(name, []);
+    syncFolder(folder);
+    return recorder;
+  }
+
+  /** The first event names the task, in case the session is killed before it writes its episode. */
+  readonly event = (event: EpisodeEvent): void => {
+    this.append(RECORDED_EVENTS, [event.seq === 1 ? { ...event, task_id: this.taskId } : event]);
+  };
+
+  episode(episode: Episode): void {
+    this.append(RECORDED_EPISODES, [episode]);
+  }
+
+  private append(name: string, values: readonly unknown[]): void {
+    this.explained(() => {
+      const file = openSync(join(this.folder, name), 'a+');
+      try {
+        if (values.length > 0) appendDurably(file, jsonLinesText(values));
+      } finally {
+        closeSync(file);
+      }
+    });
+  }
+
+  private explained(work: () => unknown): void {
+    try {
+      work();
+    } catch (error) {
+      throw new InputError(`Cannot record to ${this.folder}: ${explainSystemError(error)}.`);
+    }
+  }
+}
+
+/** One write in append mode, so that the lines of sessions that run at once do not mix. */
+function appendDurably(file: number, text: string): void {
+  const { size } = fstatSync(file);
+  const last = Buffer.alloc(1, LINE_FEED);
+  if (size > 0) readSync(file, last, 0, 1, size - 1);
+  // A line that a crash cut short must not take this one with it.
+  const bytes = Buffer.from(last[0] === LINE_FEED ? text : `\n${text}`);
+  try {
+    writeFileSync(file, bytes);
+    fsyncSync(file);
+  } catch (error) {
+    takeBack(file, size, bytes);
+    throw error;
+  }
+}
+
+/** The call is being undone, so its event goes too, unless another session has written since. */
+function takeBack(file: number, size: number, bytes: Buffer): void {
+  const tail = Buffer.alloc(Math.max(0, fstatSync(file).size - size));
+  readSync(file, tail, 0, tail.length, size);
+  if (tail.equals(bytes.subarray(0, tail.length))) ftruncateSync(file, size);
+}
+
+/** Makes the new files' names last. Windows cannot open a folder for this, and has no need to. */
+function syncFolder(folder: string): void {
+  if (process.platform === 'win32') return;
+  const handle = openSync(folder, 'r');
+  try {
+    fsyncSync(handle);
+  } catch {
+    // Some network file systems refuse it. The lines themselves are still synced.
+  } finally {
+    closeSync(handle);
+  }
+}
