@@ -1,0 +1,56 @@
+import { agentView } from '../core/engine/agent-view';
+import { startEpisode } from '../core/engine/live-episode';
+import { taskNamed } from '../core/engine/setting';
+import { describeProblem } from '../core/errors';
+import { episodeSchema, eventSchema } from '../core/format/episode';
+import { stringifyJson } from '../core/format/json';
+import { parseJson } from '../core/format/parse-json';
+import { parseShape } from '../core/format/values';
+import type { Gradable } from '../core/grading/grade';
+import { gradeEpisodes, gradeRelease } from '../core/grading/grade-episodes';
+import type { Json, Recording, Release } from './library-types';
+import { openFromDisk } from './open-from-disk';
+
+export type * from './library-types';
+
+/** Opens a release folder or zip, or a tau2-bench domain. `map` is the path of a saved mapping. */
+export async function openRelease(path: string, options: { map?: string } = {}): Promise<Release> {
+  const opened = await openFromDisk(path, { map: options.map });
+  const { release } = opened;
+  const problems = release.problems.map(describeProblem);
+  let closing: Promise<void> | undefined;
+  return {
+    name: release.name,
+    taskIds: release.tasks.map(({ value }) => value.task_id),
+    problems,
+    agentView: (taskId) => agentView(release, taskNamed(release, taskId)),
+    startEpisode: (taskId, { episodeId, agent } = {}) =>
+      startEpisode(release, taskId, { episodeId, agent }),
+    grade: async (recordings) => {
+      if (recordings) return gradeEpisodes(release, recordings.map(checked));
+      const found = (await release.episodes()).problems.map(describeProblem);
+      const known = new Set(problems);
+      for (const problem of found) if (!known.has(problem)) problems.push(problem);
+      return gradeRelease(release);
+    },
+    close: () => (closing ??= opened.close()),
+  };
+}
+
+/** Like `JSON.stringify`, which throws on the `bigint` that a 64-bit integer may be. */
+export function stringify(value: unknown): string {
+  return stringifyJson(value);
+}
+
+/** Like `JSON.parse`, which rounds a 64-bit integer. */
+export function parse(text: string): Json {
+  return parseJson(text);
+}
+
+function checked({ episode, events }: Recording): Gradable {
+  const parsed = events.map((event) => parseShape(eventSchema, event));
+  return {
+    episode: parseShape(episodeSchema, episode),
+    events: parsed.sort((left, right) => left.seq - right.seq),
+  };
+}
