@@ -1,0 +1,89 @@
+import type { Filter } from '../inspect/table-view';
+import type { FindingCode, Severity } from './catalogue';
+
+/** Where one click on a finding, or on one of its examples, should land. */
+export type Place =
+  | { kind: 'rows'; table: string; snapshot: string; filters: Filter[] }
+  | { kind: 'record'; table: string; key: string[]; snapshot: string }
+  | { kind: 'query'; sql: string; snapshot: string }
+  | { kind: 'task'; id: string }
+  | { kind: 'policy'; id: string }
+  | { kind: 'tool'; id: string }
+  | { kind: 'episode'; id: string; seq?: number }
+  | { kind: 'line'; file: string; line: number }
+  | { kind: 'file'; path: string };
+
+export interface Example {
+  text: string;
+  place?: Place;
+}
+
+/** There is one for each code and subject. */
+export interface Finding {
+  code: FindingCode;
+  severity: Severity;
+  subject: string;
+  message: string;
+  file?: string;
+  line?: number;
+  waived?: true;
+  waiver_reason?: string;
+  /** How many rows, lines, steps or references are wrong. `examples` holds the first few. */
+  count: number;
+  place: Place;
+  examples: Example[];
+}
+
+/** A check that lacked its input or broke down, and so has neither passed nor failed. */
+export interface Unchecked {
+  code: FindingCode;
+  /** Absent where the entry stands for several subjects; `reason` then says how many. */
+  subject?: string;
+  reason: string;
+}
+
+/** The tasks that have one tag, allowed outcome, policy or tool. */
+export interface TaskGroup {
+  name: string;
+  tasks: string[];
+}
+
+export interface UntrippedGuard {
+  tool: string;
+  /** The guard's place in its tool's list, from 0. */
+  index: number;
+  require: string;
+  reasonCode: string;
+}
+
+export interface Coverage {
+  tasks: number;
+  /** Largest first. A policy or tool that no task uses is listed with no tasks. */
+  byTag: TaskGroup[];
+  byOutcome: TaskGroup[];
+  byPolicy: TaskGroup[];
+  /** By the tools that a task's reference calls. */
+  byTool: TaskGroup[];
+  /** `untripped` are those that refused no call in any reference or episode. */
+  guards: { total: number; untripped: UntrippedGuard[] };
+  /** Those that guards give and allowed outcomes list; `unused` are in no reference or episode. */
+  reasonCodes: { total: number; unused: string[] };
+  /** An agent that makes no call: `passes` are ids among the `judged` tasks that could be graded. */
+  doNothing: { judged: number; passes: string[] };
+}
+
+export interface CheckReport {
+  /** No error is left unwaived. */
+  ok: boolean;
+  /** Errors first, then in the catalogue's order. */
+  findings: Finding[];
+  unchecked: Unchecked[];
+  coverage: Coverage;
+}
+
+export interface CheckProgress {
+  /** What is being checked, such as "Checking tasks". */
+  label: string;
+  /** Of the whole run, from 0 to 1. */
+  fraction: number;
+}
