@@ -47,6 +47,16 @@ test('sample', async ({ app, page }) => {
   await app.jump('EP-02');
   await page.keyboard.type('cc');
   await shoot(app, 'episode');
+  await app.jump('EP-11');
+  await app.click('Verdict');
+  await shoot(app, 'verdict');
+  await app.jump('TASK-04');
+  await app.click('Play');
+  await app.play('get_hire', { hire_id: 'H-1004' });
+  await app.play('dispatch_hire', { expected_version: '1', idempotency_key: 'first' });
+  await shoot(app, 'play');
+  await app.finish('held');
+  await shoot(app, 'play-verdict');
   await app.go('Export');
   await app.click('Create a key');
   await app.download('Export signed zip');
@@ -75,6 +85,8 @@ test('outside data', async ({ app, page }) => {
   await app.idle();
   await page.keyboard.press('c');
   await shoot(app, 'retail-episode');
+  await app.click('Verdict');
+  await shoot(app, 'retail-verdict');
   await app.open(sharedPath('examples/handover'));
   await shoot(app, 'signed-overview');
   await app.open(sharedPath('examples/booking-loose'));

@@ -41,7 +41,7 @@ function place(nodes: readonly DiagramNode[], edges: readonly DiagramEdge[]): Pl
   const graph = new Graph().setGraph({
     rankdir: 'LR',
     nodesep: 22,
-    ranksep: 44,
+    ranksep: 72,
     edgesep: 14,
     marginx: 16,
     marginy: 16,
@@ -68,29 +68,62 @@ function place(nodes: readonly DiagramNode[], edges: readonly DiagramEdge[]): Pl
   }
   layout(graph);
 
+  const boxOf = (id: string): Box => graph.node(id) as Box;
+  const routes = graph.edges().map((edge) => {
+    const { points, ...label } = graph.edge(edge) as Box & { points: Point[] };
+    return { from: edge.v, to: edge.w, label, via: points.slice(1, -1) };
+  });
+  // Arrows meet a box on its side, spread out in the order in which they come. Aimed at its
+  // centre, they would cut through the boxes above and below it.
+  const port = (id: string, toward: Point): Point => {
+    const { x, y, width } = boxOf(id);
+    const side = Math.sign(toward.x - x) || 1;
+    const rivals = routes
+      .flatMap(({ from, to, via }) => [
+        from === id ? via[0] : undefined,
+        to === id ? via.at(-1) : undefined,
+      ])
+      .filter(
+        (point): point is Point => point !== undefined && (Math.sign(point.x - x) || 1) === side,
+      )
+      .sort((upper, lower) => upper.y - lower.y);
+    const share = (rivals.indexOf(toward) + 1) / (rivals.length + 1) - 0.5;
+    return { x: x + (side * width) / 2, y: y + share * NODE_HEIGHT };
+  };
+
   const { width, height } = graph.graph() as Box;
   return {
     width,
     height,
-    nodes: nodes.map((node) => ({ ...node, ...(graph.node(idOf(node.name)) as Box) })),
-    edges: graph.edges().map((edge) => {
-      const { points, ...box } = graph.edge(edge) as Box & { points: Point[] };
-      return { ...box, labels: labelsOf(edge.v, edge.w), path: curveThrough(points) };
+    nodes: nodes.map((node) => ({ ...node, ...boxOf(idOf(node.name)) })),
+    edges: routes.map(({ from, to, label, via }) => {
+      const [start, end] = [port(from, via[0] ?? label), port(to, via.at(-1) ?? label)];
+      const half = (Math.sign(end.x - start.x) * label.width) / 2;
+      const level = via.flatMap(({ x, y }) =>
+        x === label.x
+          ? [
+              { x: x - half, y },
+              { x: x + half, y },
+            ]
+          : [{ x, y }],
+      );
+      return {
+        ...label,
+        labels: labelsOf(from, to),
+        path: curveThrough([start, ...(from === to ? via : level), end]),
+      };
     }),
   };
 }
 
-/** Passes through every point, level at the inner ones, so that a label sits on its own line. */
+/** Passes through every point, and is level at each. */
 function curveThrough(points: Point[]): string {
   return points
     .map(({ x, y }, index) => {
       const previous = points[index - 1];
       if (!previous) return `M${x},${y}`;
       const middle = (previous.x + x) / 2;
-      if (index === points.length - 1) return `Q${middle},${previous.y} ${x},${y}`;
-      return index === 1
-        ? `Q${middle},${y} ${x},${y}`
-        : `C${middle},${previous.y} ${middle},${y} ${x},${y}`;
+      return `C${middle},${previous.y} ${middle},${y} ${x},${y}`;
     })
     .join(' ');
 }

@@ -20,6 +20,7 @@ export function FieldDiffTable({ fields, sides, renderLeaf }: FieldDiffTableProp
     return shown.map((part) => ({ ...part, column, currency, same: parts.length === 0 }));
   });
 
+  const hasBefore = rows.some(({ before }) => before !== undefined);
   const side = (row: (typeof rows)[number], value: Json | undefined, tone: string): ReactNode => (
     <td>
       {value === undefined ? (
@@ -42,8 +43,12 @@ export function FieldDiffTable({ fields, sides, renderLeaf }: FieldDiffTableProp
       <thead>
         <tr>
           <th scope="col">Field</th>
-          <th scope="col">{sides[0]}</th>
-          <td />
+          {hasBefore && (
+            <>
+              <th scope="col">{sides[0]}</th>
+              <td className={styles.arrow} />
+            </>
+          )}
           <th scope="col">{sides[1]}</th>
         </tr>
       </thead>
@@ -55,8 +60,12 @@ export function FieldDiffTable({ fields, sides, renderLeaf }: FieldDiffTableProp
               {row.path && <wbr />}
               {row.path && <span className="faint">{row.path}</span>}
             </th>
-            {side(row, row.before, 'danger')}
-            <td className={styles.arrow}>{row.same ? '=' : <ArrowRight />}</td>
+            {hasBefore && (
+              <>
+                {side(row, row.before, 'danger')}
+                <td className={styles.arrow}>{row.same ? '=' : <ArrowRight />}</td>
+              </>
+            )}
             {side(row, row.after, 'ok')}
           </tr>
         ))}

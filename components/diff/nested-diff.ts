@@ -1,5 +1,5 @@
 import { own, unique } from '@/lib/core/collections';
-import { isJsonObject, jsonEqual, type Json } from '@/lib/core/format/json';
+import { isJsonObject, jsonEqual, type Json, type JsonObject } from '@/lib/core/format/json';
 
 export interface NestedDiff {
   /** Where inside the column: `[2].price`. Empty for the whole value. */
@@ -10,6 +10,10 @@ export interface NestedDiff {
   after: Json | undefined;
 }
 
+function isObjectOrAbsent(value: Json | undefined): value is JsonObject | undefined {
+  return value === undefined || isJsonObject(value);
+}
+
 /** The smallest parts in which two nested values differ. */
 export function nestedDiff(
   before: Json | undefined,
@@ -18,8 +22,13 @@ export function nestedDiff(
   field?: string,
 ): NestedDiff[] {
   if (jsonEqual(before, after)) return [];
-  if (isJsonObject(before) && isJsonObject(after)) {
-    const names = unique([...Object.keys(before), ...Object.keys(after)]);
+  // An object that is added or removed is listed by its members too, which fits a narrow table.
+  if (
+    isObjectOrAbsent(before) &&
+    isObjectOrAbsent(after) &&
+    Object.keys({ ...before, ...after }).length > 0
+  ) {
+    const names = unique([...Object.keys(before ?? {}), ...Object.keys(after ?? {})]);
     return names.flatMap((name) =>
       nestedDiff(own(before, name), own(after, name), `${path}.${name}`, name),
     );

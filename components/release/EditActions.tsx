@@ -4,6 +4,7 @@ import { Badge } from '@/components/ui/Badge';
 import { Button } from '@/components/ui/Button';
 import { Confirm } from '@/components/ui/Overlay';
 import { PageHeader } from '@/components/ui/Page';
+import { taskLabel } from '@/lib/core/format/task';
 import type { DraftEdit } from '@/lib/core/release/draft';
 import { useCommands } from '@/lib/state/commands';
 import { discardEdits, reportFailure } from '@/lib/state/draft';
@@ -19,7 +20,7 @@ function showItem(id: string, editing: boolean, replace = false): void {
   );
 }
 
-export function RevertButton({ edit, name }: { edit: DraftEdit; name: string }): ReactNode {
+export function RevertButton({ edits, name }: { edits: DraftEdit[]; name: string }): ReactNode {
   const [isAsking, setAsking] = useState(false);
   return (
     <>
@@ -31,7 +32,7 @@ export function RevertButton({ edit, name }: { edit: DraftEdit; name: string }):
           title={`Revert ${name}?`}
           action="Revert"
           onClose={() => setAsking(false)}
-          onConfirm={() => void discardEdits([edit]).catch(reportFailure)}
+          onConfirm={() => void discardEdits(edits).catch(reportFailure)}
         >
           <p>It goes back to how it was when the release was opened, and your edit is discarded.</p>
         </Confirm>
@@ -53,7 +54,7 @@ export function EditButtons({ id, subject, edit }: EditButtonsProps): ReactNode 
   useCommands([{ title: 'Edit', keys: ['e'], run: () => showItem(id, true) }]);
   return (
     <>
-      {edit && <RevertButton edit={edit} name={id} />}
+      {edit && <RevertButton edits={[edit]} name={id} />}
       <Button icon={Pencil} onClick={() => showItem(id, true)}>
         {hasUnsaved ? 'Resume editing' : 'Edit'}
       </Button>
@@ -104,7 +105,7 @@ export function EditorHeader({ id, unsaved, isValid, onSave }: EditorHeaderProps
     </>
   );
   return (
-    <PageHeader title={`Edit ${id}`} actions={actions}>
+    <PageHeader title={`Edit ${taskLabel(id)}`} actions={actions}>
       {unsaved.isDirty && <Badge tone="warn">not saved</Badge>}
     </PageHeader>
   );

@@ -13,6 +13,7 @@ const ROW_HEIGHT = 56;
 
 export interface ListEntry {
   id: string;
+  label?: string;
   detail: string;
   marks?: ReactNode;
 }
@@ -52,6 +53,8 @@ export function ListAndDetail({ noun, entries, children }: ListAndDetailProps): 
     { title: 'Previous in the list', keys: ['k'], run: () => move(-1) },
   ]);
 
+  // An editor needs the whole width.
+  if (params.edit !== undefined && id !== undefined) return children(id);
   const list = (
     <Page>
       <div className={styles.search}>
@@ -68,7 +71,7 @@ export function ListAndDetail({ noun, entries, children }: ListAndDetailProps): 
         {(entry) => (
           <ViewLink view={viewOf(entry)} className={styles.entry} aria-current={entry.id === id}>
             <span className={styles.top}>
-              <span className={styles.id}>{entry.id}</span>
+              <span className={styles.id}>{entry.label ?? entry.id}</span>
               {entry.marks}
             </span>
             <span className="truncate faint">{entry.detail}</span>

@@ -15,6 +15,7 @@ import { HandoffCard } from './HandoffCard';
 import { LinkedJson } from './linked-values';
 import { RecordLink } from './links';
 import { RowDiffCard, versionLabel, type DiffMode } from './RowDiffCard';
+import { SourceLine } from './SourceLine';
 import styles from './StepDetail.module.css';
 
 const DIFFS_SHOWN = 20;
@@ -41,15 +42,17 @@ const WHY_NO_CHANGE = new Map([
   ['error', 'The call failed, so nothing was written.'],
 ]);
 
-export function StepDetail({
-  step,
-  handoffs = [],
-}: {
+interface StepDetailProps {
   step: Step;
   handoffs?: readonly Handoff[];
-}): ReactNode {
+  /** Shown first, in place of the recorded result. */
+  reply?: ReactNode;
+}
+
+export function StepDetail({ step, handoffs = [], reply }: StepDetailProps): ReactNode {
   const [mode, setMode] = useState<DiffMode>('diff');
-  const { event, diffs } = step;
+  const { diffs, place } = step;
+  const event = reply ? { ...step.event, result: undefined } : step.event;
   const notes = handoffs.length > 0 && (
     <Section title="Handoff notes">
       {handoffs.map((handoff) => (
@@ -84,14 +87,17 @@ export function StepDetail({
 
   return (
     <PageBody>
-      <StepHeading step={step} />
-      {event.dropped && (
+      <StepHeading event={event} />
+      {reply}
+      {event.dropped && !reply && (
         <Notice tone="warn">
           The response was lost: the call ran, but the agent got an interruption in place of this
           result.
         </Notice>
       )}
-      {typeof event.error === 'string' && <Notice tone="danger">{event.error}</Notice>}
+      {event.type !== 'message' && typeof event.message === 'string' && (
+        <Notice tone="danger">{event.message}</Notice>
+      )}
       {event.type === 'message' && <Markdown>{event.text ?? ''}</Markdown>}
       {event.type !== 'message' &&
         (diffs.length > 0 && hasCall ? (
@@ -108,11 +114,12 @@ export function StepDetail({
           </>
         ))}
       {notes}
+      {place && <SourceLine {...place} />}
     </PageBody>
   );
 }
 
-function StepHeading({ step: { event, place } }: { step: Step }): ReactNode {
+function StepHeading({ event }: { event: EpisodeEvent }): ReactNode {
   const { previous_version: before, resulting_version: after } = event;
   const versions =
     before === after
@@ -134,7 +141,6 @@ function StepHeading({ step: { event, place } }: { step: Step }): ReactNode {
           Record: event.record && <RecordLink record={event.record} />,
           'Target version': (before ?? after ?? null) !== null && versions,
           Time: event.at,
-          Source: place && `${place.file}, line ${place.line}`,
         }}
       />
     </div>

@@ -6,17 +6,17 @@ import { Logo } from '@/components/ui/Logo';
 import { BASE_SNAPSHOT } from '@/lib/core/format/task';
 import { formatCount } from '@/lib/core/words';
 import { useRelease, useSummary } from '@/lib/state/release-context';
-import { SCREENS, type Screen } from '@/lib/state/route';
+import type { Screen } from '@/lib/state/route';
 import { useRoute } from '@/lib/state/router';
 import { useAnswer } from '@/lib/state/use-answer';
 import { tableView } from '@/lib/state/views';
 import { keyLabel } from './KeysDialog';
 import styles from './Rail.module.css';
-import { SCREEN_INFO } from './screens';
+import { RAIL_SCREENS, SCREEN_INFO } from './screens';
 
 export function Rail({ onSearch }: { onSearch: () => void }): ReactNode {
   const { summary, draft } = useRelease();
-  const current = useRoute((route) => route.screen);
+  const current = useRoute(({ screen }) => SCREEN_INFO[screen].under ?? screen);
   const episodes = useAnswer('listEpisodes', {}, { priority: 'background' });
   const count = (number: number | undefined): ReactNode =>
     number !== undefined && <span className={styles.count}>{formatCount(number)}</span>;
@@ -43,7 +43,7 @@ export function Rail({ onSearch }: { onSearch: () => void }): ReactNode {
         <Kbd>{keyLabel('mod+k')}</Kbd>
       </button>
       <ul className={styles.items}>
-        {SCREENS.map((screen) => {
+        {RAIL_SCREENS.map((screen) => {
           const { title, icon: Icon } = SCREEN_INFO[screen];
           return (
             <li key={screen}>

@@ -1,14 +1,14 @@
 import { useEffect, useState, type ReactNode } from 'react';
 import { useCommands } from '@/lib/state/commands';
 import { useSummary } from '@/lib/state/release-context';
-import { HOME, SCREENS } from '@/lib/state/route';
+import { HOME } from '@/lib/state/route';
 import { navigate, useRoute } from '@/lib/state/router';
 import { toggleTheme } from '@/lib/state/theme';
 import { ErrorBoundary } from './ErrorBoundary';
 import { KeysDialog } from './KeysDialog';
 import { Palette } from './Palette';
 import { Rail } from './Rail';
-import { SCREEN_INFO } from './screens';
+import { RAIL_SCREENS, SCREEN_INFO } from './screens';
 import { StatusBar } from './StatusBar';
 import styles from './Workspace.module.css';
 
@@ -28,9 +28,9 @@ export function Workspace(): ReactNode {
 
   useCommands([
     { title: 'Jump to an id or command', keys: ['mod+k'], run: () => setDialog('palette') },
-    ...SCREENS.map((to) => ({
+    ...RAIL_SCREENS.map((to) => ({
       title: `Go to ${SCREEN_INFO[to].title}`,
-      keys: [`g ${SCREEN_INFO[to].key}`],
+      keys: [`g ${SCREEN_INFO[to].key ?? ''}`],
       run: () => navigate({ screen: to }),
     })),
     {

@@ -3,6 +3,7 @@ import {
   LayoutDashboard,
   ListChecks,
   PackageCheck,
+  Play,
   Route,
   Shuffle,
   Table2,
@@ -14,17 +15,20 @@ import { Episodes } from '@/components/features/episodes/Episodes';
 import { Export } from '@/components/features/export/Export';
 import { MappingScreen } from '@/components/features/mapping/MappingScreen';
 import { Overview } from '@/components/features/overview/Overview';
+import { PlayScreen } from '@/components/features/play/PlayScreen';
 import { Policies } from '@/components/features/policies/Policies';
 import { Records } from '@/components/features/records/Records';
 import { Tasks } from '@/components/features/tasks/Tasks';
 import { Tools } from '@/components/features/tools/Tools';
-import type { Screen } from '@/lib/state/route';
+import { SCREENS, type Screen } from '@/lib/state/route';
 
 interface ScreenInfo {
   title: string;
   icon: LucideIcon;
   /** Pressed after `g`. */
-  key: string;
+  key?: string;
+  /** It is reached from that screen, and has no place of its own in the rail. */
+  under?: Screen;
   component: ComponentType;
 }
 
@@ -32,9 +36,12 @@ export const SCREEN_INFO: Record<Screen, ScreenInfo> = {
   overview: { title: 'Overview', icon: LayoutDashboard, key: 'o', component: Overview },
   records: { title: 'Records', icon: Table2, key: 'r', component: Records },
   tasks: { title: 'Tasks', icon: ListChecks, key: 't', component: Tasks },
+  play: { title: 'Play', icon: Play, under: 'tasks', component: PlayScreen },
   policies: { title: 'Policies', icon: BookText, key: 'p', component: Policies },
   tools: { title: 'Tools', icon: Wrench, key: 'l', component: Tools },
   episodes: { title: 'Episodes', icon: Route, key: 'e', component: Episodes },
   mapping: { title: 'Mapping', icon: Shuffle, key: 'm', component: MappingScreen },
   export: { title: 'Export', icon: PackageCheck, key: 'x', component: Export },
 };
+
+export const RAIL_SCREENS = SCREENS.filter((screen) => !SCREEN_INFO[screen].under);

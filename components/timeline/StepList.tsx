@@ -4,7 +4,7 @@ import type { EpisodeEvent } from '@/lib/core/format/episode';
 import { eventLook, eventTitle } from './event-look';
 import styles from './StepList.module.css';
 
-const ROW_HEIGHT = 32;
+export const STEP_ROW_HEIGHT = 32;
 
 interface StepListProps {
   events: readonly EpisodeEvent[];
@@ -14,7 +14,7 @@ interface StepListProps {
 
 export function StepList({ events, current, onSeek }: StepListProps): ReactNode {
   return (
-    <VirtualList label="Steps" items={events} rowHeight={ROW_HEIGHT} current={current}>
+    <VirtualList label="Steps" items={events} rowHeight={STEP_ROW_HEIGHT} current={current}>
       {(event, index) => {
         const { tone, icon: Icon } = eventLook(event);
         return (

@@ -100,6 +100,7 @@ export function Facts({ facts }: { facts: Record<string, ReactNode> }): ReactNod
   const shown = Object.entries(facts).filter(
     ([, value]) => value !== null && value !== undefined && value !== false,
   );
+  if (shown.length === 0) return null;
   return (
     <dl className={styles.facts}>
       {shown.map(([label, value]) => (

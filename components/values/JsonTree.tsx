@@ -11,7 +11,7 @@ import styles from './values.module.css';
 const MEMBERS_SHOWN = 40;
 const INLINE_LIST = 12;
 /** A branch with more members than this starts closed. */
-const OPEN_UP_TO = 12;
+const OPEN_UP_TO = 16;
 
 export interface Leaf {
   value: string | number | bigint;

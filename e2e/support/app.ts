@@ -19,7 +19,9 @@ export class App {
   async idle(): Promise<void> {
     await expect(async () => {
       await expect(this.page.locator('footer[data-busy=false]')).toBeVisible();
-      await this.page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+      await this.page.evaluate(
+        () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))),
+      );
       expect(await this.page.locator('footer').getAttribute('data-busy')).toBe('false');
     }).toPass();
   }
@@ -34,7 +36,11 @@ export class App {
     return writeFiles(this.info.outputPath(`input-${this.folders}`, name), files);
   }
 
-  async choose(button: string, paths: string | string[], within: Page | Locator = this.page): Promise<void> {
+  async choose(
+    button: string,
+    paths: string | string[],
+    within: Page | Locator = this.page,
+  ): Promise<void> {
     const chooser = this.page.waitForEvent('filechooser');
     await within.getByRole('button', { name: button, exact: true }).click();
     await (await chooser).setFiles(paths);
@@ -64,7 +70,10 @@ export class App {
   }
 
   async go(screen: string): Promise<void> {
-    await this.page.getByRole('navigation', { name: 'Screens' }).getByRole('link', { name: new RegExp(`^${screen}\\b`) }).click();
+    await this.page
+      .getByRole('navigation', { name: 'Screens' })
+      .getByRole('link', { name: new RegExp(`^${screen}\\b`) })
+      .click();
     await this.idle();
   }
 
@@ -72,7 +81,11 @@ export class App {
   async jump(id: string): Promise<void> {
     await this.page.keyboard.press('ControlOrMeta+k');
     await this.page.getByRole('dialog').getByRole('combobox').fill(id);
-    await this.page.getByRole('option').filter({ has: this.page.getByText(id, { exact: true }) }).first().click();
+    await this.page
+      .getByRole('option')
+      .filter({ has: this.page.getByText(id, { exact: true }) })
+      .first()
+      .click();
     await this.idle();
   }
 
@@ -97,7 +110,7 @@ export class App {
     await this.page.locator('.monaco-editor .view-line').first().waitFor();
   }
 
-  /** Replaces the first occurrence of some text in the editor, by finding it and typing over it. */
+  /** Replaces the first occurrence of some text in the editor, by finding it and pasting over it. */
   async replaceInEditor(from: string, to: string): Promise<void> {
     const { keyboard } = this.page;
     await this.editorReady();
@@ -107,12 +120,34 @@ export class App {
     await this.page.getByRole('textbox', { name: 'Find' }).fill(from);
     await expect(this.page.locator('.find-widget .matchesCount')).toHaveText(/^1 of/);
     await keyboard.press('Escape');
-    await keyboard.insertText(to);
+    // Pasted, since typing would also close quotes and brackets.
+    await this.page.evaluate((text) => navigator.clipboard.writeText(text), to);
+    await keyboard.press('ControlOrMeta+v');
   }
 
   async saveEdit(): Promise<void> {
     await this.click('Save to draft');
     await expect(this.page.getByRole('button', { name: 'Edit', exact: true })).toBeVisible();
+  }
+
+  /** On the Play screen, fills in a tool's form and calls it. */
+  async play(tool: string, args: Record<string, string>): Promise<void> {
+    await this.page.getByLabel('Tool', { exact: true }).selectOption(tool);
+    for (const [name, value] of Object.entries(args)) {
+      const field = this.section('Call a tool').getByLabel(name, { exact: true });
+      if (await field.evaluate((element) => element instanceof HTMLSelectElement))
+        await field.selectOption(value);
+      else await field.fill(value);
+    }
+    await this.click('Call');
+    await this.idle();
+  }
+
+  async finish(outcome: string, reason = ''): Promise<void> {
+    await this.page.getByLabel('Outcome', { exact: true }).fill(outcome);
+    await this.page.getByLabel('Reason code', { exact: true }).fill(reason);
+    await this.click('Finish');
+    await this.idle();
   }
 
   /** Clicks a button, and gives the path of the file that it downloads. */

@@ -15,7 +15,9 @@ export async function serve(...args: string[]): Promise<Served> {
   const child = spawn(process.execPath, [WAYBILL, 'open', ...args, '--port', '0']);
   let errors = '';
   child.stderr.on('data', (chunk: Buffer) => (errors += chunk.toString()));
-  const ended = once(child, 'close').then(() => Promise.reject(new Error(`waybill open ended: ${errors}`)));
+  const ended = once(child, 'close').then(() =>
+    Promise.reject(new Error(`waybill open ended: ${errors}`)),
+  );
   const [line] = (await Promise.race([once(child.stdout, 'data'), ended])) as [Buffer];
   return { url: line.toString().trim(), stop: () => child.kill() };
 }

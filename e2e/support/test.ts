@@ -21,8 +21,10 @@ export const test = base.extend<{ app: App }, { served: Served }>({
     context.on('request', (request) => {
       const { origin, protocol } = new URL(request.url());
       const isNavigation = request.isNavigationRequest() && origin.startsWith('http://127.0.0.1:');
-      const isOwn = protocol === 'data:' || context.pages().some((open) => open.url().startsWith(`${origin}/`));
-      if (!isNavigation && !isOwn && `${origin}/` !== served.url) faults.push(`request to ${request.url()}`);
+      const isOwn =
+        protocol === 'data:' || context.pages().some((open) => open.url().startsWith(`${origin}/`));
+      if (!isNavigation && !isOwn && `${origin}/` !== served.url)
+        faults.push(`request to ${request.url()}`);
     });
     context.on('weberror', (fault) => faults.push(`uncaught: ${fault.error().stack ?? ''}`));
     await use(new App(page, served.url, info));

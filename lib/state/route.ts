@@ -2,6 +2,7 @@ export const SCREENS = [
   'overview',
   'records',
   'tasks',
+  'play',
   'policies',
   'tools',
   'episodes',

@@ -1,55 +1,104 @@
-import { Route, SearchX } from 'lucide-react';
+import { FolderInput, Route, SearchX, TriangleAlert } from 'lucide-react';
 import { useMemo, type ReactNode } from 'react';
 import { VerdictBadge } from '@/components/release/badges';
 import { IdLink, ViewLink } from '@/components/release/links';
 import { matchesSearch } from '@/components/release/ListAndDetail';
+import { FileButton } from '@/components/ui/Button';
 import { EmptyState } from '@/components/ui/Feedback';
 import { SearchInput, Segmented } from '@/components/ui/Field';
 import { Page, PageHeader, Toolbar } from '@/components/ui/Page';
 import { VirtualList } from '@/components/ui/VirtualList';
+import type { Verdict } from '@/lib/core/inspect/verdicts';
 import type { EpisodeSummary } from '@/lib/core/release/episode-log';
 import { counted, formatCount } from '@/lib/core/words';
+import { reportFailure } from '@/lib/state/draft';
+import { addRecordedFolder } from '@/lib/state/play';
+import { useRelease } from '@/lib/state/release-context';
 import { setParams, useParam } from '@/lib/state/router';
+import { useAnswer } from '@/lib/state/use-answer';
 import { episodeView } from '@/lib/state/views';
 import styles from './Episodes.module.css';
 
 const ROW_HEIGHT = 36;
+const DISAGREES = 'Grading disagrees with the environment';
+
+type Row = EpisodeSummary & { graded: Verdict | undefined };
+
+/** The environment's verdict counts where it recorded one. */
+const FILTERS = [
+  {
+    value: 'failed',
+    label: 'Failed',
+    keeps: (row: Row) => (row.passed ?? row.graded?.passed) === false,
+  },
+  {
+    value: 'passed',
+    label: 'Passed',
+    keeps: (row: Row) => (row.passed ?? row.graded?.passed) === true,
+  },
+  {
+    value: 'disagree',
+    label: 'Grading disagrees',
+    keeps: (row: Row) => row.graded?.disagrees === true,
+  },
+];
 
 export function EpisodeList({ episodes }: { episodes: readonly EpisodeSummary[] }): ReactNode {
+  const release = useRelease();
   const search = useParam('q') ?? '';
-  const verdict = useParam('verdict') ?? '';
+  const chosen = useParam('verdict');
+  const filter = FILTERS.find(({ value }) => value === chosen);
+  const verdicts = useAnswer('verdicts', {}, { priority: 'summary' }).data;
+  const rows = useMemo(
+    () => episodes.map((episode): Row => ({ ...episode, graded: verdicts?.get(episode.id) })),
+    [episodes, verdicts],
+  );
   const shown = useMemo(
     () =>
-      episodes.filter(
-        ({ id, taskId, agent, outcome, passed }) =>
-          (verdict === '' || passed === (verdict === 'passed')) &&
-          matchesSearch(search, id, taskId, agent, outcome),
+      rows.filter(
+        (row) =>
+          (filter?.keeps(row) ?? true) &&
+          matchesSearch(search, row.id, row.taskId, row.agent, row.outcome),
       ),
-    [episodes, search, verdict],
+    [rows, search, filter],
+  );
+
+  const add = (
+    <FileButton
+      icon={FolderInput}
+      pick="folder"
+      title="A folder that waybill mcp --record wrote"
+      onFiles={(files) => void addRecordedFolder(release, files).catch(reportFailure)}
+    >
+      Add recorded episodes
+    </FileButton>
   );
   if (episodes.length === 0) {
     return (
-      <EmptyState icon={Route} title="This release has no recorded episodes">
-        If one of its files is an event log, say so on the Mapping screen.
+      <EmptyState icon={Route} title="This release has no recorded episodes" actions={add}>
+        Play a task, or record an agent with <code>waybill mcp</code>. If one of its files is an
+        event log, say so on the Mapping screen.
       </EmptyState>
     );
   }
-  const count = (passed: boolean): number =>
-    episodes.filter((episode) => episode.passed === passed).length;
-  const choices = [
-    { value: '', label: 'All' },
-    { value: 'failed', label: `Failed ${formatCount(count(false))}` },
-    { value: 'passed', label: `Passed ${formatCount(count(true))}` },
-  ];
-  const hasVerdicts = count(true) + count(false) > 0;
-  const hasCosts = episodes.some(({ costUsd }) => costUsd !== null);
+  const choices = FILTERS.flatMap(({ value, label, keeps }) => {
+    const count = rows.filter(keeps).length;
+    return count > 0 || value === chosen
+      ? [{ value, label: `${label} ${formatCount(count)}` }]
+      : [];
+  });
+  const isRecorded = episodes.some(({ passed }) => passed !== null);
+  const byCalls = rows.filter(({ graded }) => graded?.method === 'calls').length;
 
   return (
     <Page>
-      <PageHeader title="Episodes">
-        <span className="faint" role="status">
+      <PageHeader title="Episodes" actions={add}>
+        <span className="faint truncate" role="status">
           {counted(episodes.length, 'episode')}
-          {hasVerdicts && `, ${formatCount(count(true))} recorded as passed`}
+          {isRecorded &&
+            `, ${formatCount(episodes.filter(({ passed }) => passed).length)} recorded as passed`}
+          {byCalls > 0 &&
+            `, ${byCalls === episodes.length ? 'all' : formatCount(byCalls)} graded by calls`}
         </span>
       </PageHeader>
       <Toolbar>
@@ -59,24 +108,27 @@ export function EpisodeList({ episodes }: { episodes: readonly EpisodeSummary[] 
           value={search}
           onChange={(q) => setParams({ q }, { replace: true })}
         />
-        {hasVerdicts && (
-          <Segmented
-            label="Verdict"
-            value={verdict}
-            choices={choices}
-            onChange={(next) => setParams({ verdict: next }, { replace: true })}
-          />
-        )}
+        <Segmented
+          label="Verdict"
+          value={filter?.value ?? ''}
+          choices={[{ value: '', label: 'All' }, ...choices]}
+          onChange={(verdict) => setParams({ verdict }, { replace: true })}
+        />
       </Toolbar>
       <div className={styles.headings} aria-hidden>
-        <span>Episode</span>
-        <span>Task</span>
-        <span>Agent</span>
-        <span>Recorded</span>
-        <span>Calls</span>
-        <span>Writes</span>
-        <span>Refused</span>
-        <span>{hasCosts && 'Cost'}</span>
+        {[
+          'Episode',
+          'Task',
+          'Agent',
+          'Recorded',
+          'Graded',
+          'Calls',
+          'Writes',
+          'Refused',
+          'Cost',
+        ].map((heading) => (
+          <span key={heading}>{heading}</span>
+        ))}
       </div>
       {shown.length === 0 && (
         <EmptyState icon={SearchX} title="No episode matches">
@@ -84,28 +136,36 @@ export function EpisodeList({ episodes }: { episodes: readonly EpisodeSummary[] 
         </EmptyState>
       )}
       <VirtualList label="Episodes" items={shown} rowHeight={ROW_HEIGHT}>
-        {(episode) => <EpisodeRow episode={episode} />}
+        {(row) => <EpisodeRow row={row} />}
       </VirtualList>
     </Page>
   );
 }
 
-function EpisodeRow({ episode }: { episode: EpisodeSummary }): ReactNode {
-  const { id, taskId, agent, passed, calls, writes, refusals, costUsd } = episode;
+function EpisodeRow({
+  row: { id, taskId, agent, passed, graded, calls, writes, refusals, costUsd },
+}: {
+  row: Row;
+}): ReactNode {
+  const none = <span className="faint">–</span>;
   return (
     <div className={styles.episode}>
       <ViewLink view={episodeView(id)} className={`${styles.open} truncate`}>
         {id}
       </ViewLink>
-      <span className="truncate">{taskId !== null && <IdLink kind="task" id={taskId} />}</span>
-      <span className="truncate soft">{agent}</span>
-      <span>
-        <VerdictBadge passed={passed} />
+      <span className="truncate">
+        {taskId === null ? none : <IdLink kind="task" id={taskId} />}
+      </span>
+      <span className="truncate soft">{agent ?? none}</span>
+      <span>{passed === null ? none : <VerdictBadge passed={passed} />}</span>
+      <span className="row" data-tone="warn">
+        {graded?.passed === null ? none : <VerdictBadge passed={graded?.passed} />}
+        {graded?.disagrees && <TriangleAlert className="toned" role="img" aria-label={DISAGREES} />}
       </span>
       <span>{formatCount(calls)}</span>
       <span>{formatCount(writes)}</span>
       <span className={refusals === 0 ? 'faint' : undefined}>{formatCount(refusals)}</span>
-      <span className="soft">{costUsd !== null && `$${costUsd.toFixed(3)}`}</span>
+      <span className="soft">{costUsd === null ? none : `$${costUsd.toFixed(3)}`}</span>
     </div>
   );
 }

@@ -1,17 +1,25 @@
-import { ChevronDown, ChevronUp, Route } from 'lucide-react';
+import { ChevronDown, ChevronUp } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { Answered } from '@/components/release/Answered';
 import { VerdictBadge } from '@/components/release/badges';
 import { IdLink, PlaceContext, ViewLink } from '@/components/release/links';
 import { Stepper } from '@/components/release/Stepper';
+import { VerdictView } from '@/components/release/VerdictView';
 import { Badge } from '@/components/ui/Badge';
 import { Button } from '@/components/ui/Button';
-import { EmptyState } from '@/components/ui/Feedback';
-import { Page, PageHeader } from '@/components/ui/Page';
+import { Segmented } from '@/components/ui/Field';
+import { Page, PageBody, PageHeader } from '@/components/ui/Page';
 import type { Timeline } from '@/lib/core/inspect/timeline';
 import type { EpisodeSummary } from '@/lib/core/release/episode-log';
 import { useCommands } from '@/lib/state/commands';
 import { navigate, setParams, useParam } from '@/lib/state/router';
+import { useAnswer } from '@/lib/state/use-answer';
 import { episodeView } from '@/lib/state/views';
+
+const VIEWS = [
+  { value: 'steps', label: 'Steps' },
+  { value: 'verdict', label: 'Verdict' },
+];
 
 export function EpisodePage({
   timeline,
@@ -31,16 +39,26 @@ export function EpisodePage({
     const wanted = steps[index]?.event.seq;
     const later = index - firstWith(wanted);
     setParams(
-      { seq: String(wanted), repeat: later > 0 ? String(later) : undefined },
+      { view: undefined, seq: String(wanted), repeat: later > 0 ? String(later) : undefined },
       { replace: true },
     );
   };
+
+  const grade = useAnswer('gradeOf', { id: episode.episode_id });
+  const view = useParam('view') === 'verdict' || steps.length === 0 ? 'verdict' : 'steps';
+  const show = (next: string): void =>
+    setParams({ view: next === 'verdict' ? next : undefined }, { replace: true });
 
   const position = episodes.findIndex(({ id }) => id === episode.episode_id);
   const [previous, next] = [episodes[position - 1], episodes[position + 1]];
   const open = (other: EpisodeSummary | undefined): void =>
     other && navigate(episodeView(other.id));
   useCommands([
+    {
+      title: 'Switch between the steps and the verdict',
+      keys: ['v'],
+      run: () => show(view === 'steps' ? 'verdict' : 'steps'),
+    },
     { title: 'Next episode', keys: [']'], run: () => open(next) },
     { title: 'Previous episode', keys: ['['], run: () => open(previous) },
   ]);
@@ -53,6 +71,7 @@ export function EpisodePage({
   );
   const actions = (
     <>
+      <Segmented label="View" value={view} choices={VIEWS} onChange={show} />
       <Button
         icon={ChevronUp}
         label="Previous episode"
@@ -68,26 +87,36 @@ export function EpisodePage({
   return (
     <Page>
       <PageHeader before={before} title={episode.episode_id} actions={actions}>
-        <VerdictBadge passed={episode.passed} prefix="recorded as" />
+        {episode.passed === grade.data?.passed ? (
+          <VerdictBadge passed={episode.passed} />
+        ) : (
+          <>
+            <VerdictBadge passed={episode.passed} prefix="recorded" />
+            <VerdictBadge passed={grade.data?.passed} prefix="graded" />
+          </>
+        )}
         {ending && <Badge title="The outcome that the agent stated">{ending}</Badge>}
         <span className="faint truncate">
           {episode.task_id && (
             <>
-              task <IdLink kind="task" id={episode.task_id} />
+              <IdLink kind="task" id={episode.task_id} />
             </>
           )}
           {episode.agent && ` · ${episode.agent}`}
         </span>
       </PageHeader>
-      {steps.length === 0 ? (
-        <EmptyState icon={Route} title="This episode has no events">
-          The agent made no call, or its events are in a file that is not mapped as events.
-        </EmptyState>
-      ) : (
-        <PlaceContext value={{ snapshot }}>
+      <PlaceContext value={{ snapshot }}>
+        {view === 'steps' ? (
           <Stepper steps={steps} current={current} onSeek={seek} handoffs={handoffs} />
-        </PlaceContext>
-      )}
+        ) : (
+          <PageBody>
+            {steps.length === 0 && <p className="faint">This episode has no events.</p>}
+            <Answered answer={grade}>
+              {(data) => data && <VerdictView grade={data} steps={steps} onSeek={seek} />}
+            </Answered>
+          </PageBody>
+        )}
+      </PlaceContext>
     </Page>
   );
 }

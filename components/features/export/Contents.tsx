@@ -5,14 +5,22 @@ import { IdLink, ViewLink } from '@/components/release/links';
 import { Badge } from '@/components/ui/Badge';
 import { Capped } from '@/components/ui/Capped';
 import { Card, Section } from '@/components/ui/Page';
+import { ownLogPaths } from '@/lib/core/mapping/own-logs';
 import { MAPPING_PATH } from '@/lib/core/mapping/schema';
-import { editId } from '@/lib/core/release/draft';
+import { editId, type Draft, type DraftEdit } from '@/lib/core/release/draft';
 import { counted, formatBytes } from '@/lib/core/words';
 import { useRelease } from '@/lib/state/release-context';
 import { useAnswer } from '@/lib/state/use-answer';
 import styles from './Export.module.css';
 
 const FILES_SHOWN = 16;
+
+/** Added episodes are two files, and neither makes sense without the other. */
+function withPartner(edit: DraftEdit, draft: Draft): DraftEdit[] {
+  const name = /^(?:episodes|events)\/(.*)\.jsonl$/.exec(edit.path)?.[1];
+  const paths = name === undefined ? [] : Object.values(ownLogPaths(name));
+  return draft.filter((other) => other === edit || paths.includes(other.path));
+}
 
 export function DraftEdits(): ReactNode {
   const { draft } = useRelease();
@@ -34,14 +42,14 @@ export function DraftEdits(): ReactNode {
                   <span className="truncate">
                     {subject ? (
                       <>
-                        {subject.kind} <IdLink {...subject} />
+                        <IdLink {...subject} />
                       </>
                     ) : (
                       mapping
                     )}
                   </span>
                   <span className="faint truncate grow">{edit.path}</span>
-                  <RevertButton edit={edit} name={subject?.id ?? edit.path} />
+                  <RevertButton edits={withPartner(edit, draft)} name={subject?.id ?? edit.path} />
                 </li>
               );
             })}

@@ -78,7 +78,9 @@ function Identity(): ReactNode {
         Episodes: episodes && (
           <>
             <ViewLink view={{ screen: 'episodes' }}>{formatCount(episodes.length)}</ViewLink>{' '}
-            {hasVerdicts && <span className="faint">{formatCount(passed)} recorded as passed</span>}
+            {hasVerdicts && (
+              <span className="faint">({formatCount(passed)} recorded as passed)</span>
+            )}
           </>
         ),
       }}

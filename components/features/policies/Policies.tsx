@@ -5,6 +5,7 @@ import { EditedBadge } from '@/components/release/badges';
 import { EditButtons } from '@/components/release/EditActions';
 import { IdLink } from '@/components/release/links';
 import { ListAndDetail, matchesSearch } from '@/components/release/ListAndDetail';
+import { SourceLine } from '@/components/release/SourceLine';
 import { Capped } from '@/components/ui/Capped';
 import { EmptyState } from '@/components/ui/Feedback';
 import { Page, PageBody, PageHeader, Section } from '@/components/ui/Page';
@@ -78,6 +79,7 @@ function PolicyPage({ policy }: { policy: Policy }): ReactNode {
             </Capped>
           </Section>
         )}
+        <SourceLine file={policy.path} />
       </PageBody>
     </Page>
   );

@@ -26,7 +26,6 @@ export function PolicyView({ policy }: { policy: Policy }): ReactNode {
           Team: policy.team !== null && <LinkedText>{policy.team}</LinkedText>,
           Overrides: links(policy.overrides),
           'Overridden by': links(overriders.map(({ id }) => id)),
-          Source: policy.path,
         }}
       />
       {rules.length > 0 && (

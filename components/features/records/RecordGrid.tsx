@@ -34,7 +34,9 @@ interface RecordGridProps {
 }
 
 function widthOf(shape: TableShape, column: Column, cells: Cell[]): number {
-  const extra = column.name.endsWith('_cents') ? 6 : 0;
+  // Room for a currency, and for two dates under a histogram.
+  const isDate = /^\d{4}-\d\d-\d\d$/.test(cells[0] ?? '');
+  const extra = column.name.endsWith('_cents') || isDate ? 7 : 0;
   const content =
     Math.max(0, ...cells.map((cell) => (cell?.length ?? 0) + extra)) * CHARACTER_WIDTH + 26;
   const title = column.name.length * CHARACTER_WIDTH + marksOf(shape, column).length * 18 + 38;

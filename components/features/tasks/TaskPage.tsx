@@ -1,3 +1,4 @@
+import { Play } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Answered } from '@/components/release/Answered';
 import { EditedBadge } from '@/components/release/badges';
@@ -5,14 +6,18 @@ import { EditButtons } from '@/components/release/EditActions';
 import { EpisodeLinks } from '@/components/release/EpisodeLinks';
 import { LinkedJson, LinkedText } from '@/components/release/linked-values';
 import { IdLink, PlaceContext } from '@/components/release/links';
+import { SourceLine } from '@/components/release/SourceLine';
+import { Button } from '@/components/ui/Button';
 import { Badge } from '@/components/ui/Badge';
 import { Card, Facts, Page, PageBody, PageHeader, Section } from '@/components/ui/Page';
 import { omit } from '@/lib/core/collections';
 import type { JsonObject } from '@/lib/core/format/json';
-import { BASE_SNAPSHOT, taskSchema, type Task } from '@/lib/core/format/task';
+import { BASE_SNAPSHOT, taskLabel, taskSchema, type Task } from '@/lib/core/format/task';
 import type { Item } from '@/lib/core/release/items';
 import { counted } from '@/lib/core/words';
 import { useRelease, useSummary } from '@/lib/state/release-context';
+import { useCommands } from '@/lib/state/commands';
+import { navigate } from '@/lib/state/router';
 import { useAnswer } from '@/lib/state/use-answer';
 import { AllowedOutcomes, ExpectedChanges, Reference, ScheduledEvents } from './TaskSections';
 import { taskSubject } from './TaskEditor';
@@ -33,8 +38,13 @@ export function TaskPage({ item }: { item: Item<Task> }): ReactNode {
   return (
     <Page>
       <PageHeader
-        title={/^\d+$/.test(id) ? `Task ${id}` : id}
-        actions={<EditButtons id={id} subject={taskSubject(item)} edit={edit} />}
+        title={taskLabel(id)}
+        actions={
+          <>
+            <EditButtons id={id} subject={taskSubject(item)} edit={edit} />
+            <PlayButton id={id} />
+          </>
+        }
       >
         {edit && <EditedBadge />}
       </PageHeader>
@@ -57,7 +67,6 @@ export function TaskPage({ item }: { item: Item<Task> }): ReactNode {
                 task.tags.length > 0 &&
                 task.tags.map((tag, index) => <Badge key={index}>{tag}</Badge>),
               Now: task.now,
-              Source: item.line === undefined ? item.file : `${item.file}, line ${item.line}`,
             }}
           />
           <Answered answer={changes}>
@@ -100,9 +109,28 @@ export function TaskPage({ item }: { item: Item<Task> }): ReactNode {
               </Card>
             </Section>
           )}
+          <SourceLine file={item.file} line={item.line} />
         </PageBody>
       </PlaceContext>
     </Page>
+  );
+}
+
+function PlayButton({ id }: { id: string }): ReactNode {
+  const canPlay = useSummary().tools.some(({ declared }) => !declared);
+  const play = (): void => navigate({ screen: 'play', path: [id] });
+  useCommands(canPlay ? [{ title: 'Play this task', keys: ['p'], run: play }] : []);
+  const title = canPlay ? 'Act as the agent' : 'The tools of this release have no contracts to run';
+  return (
+    <Button
+      variant={canPlay ? 'primary' : 'default'}
+      icon={Play}
+      disabled={!canPlay}
+      title={title}
+      onClick={play}
+    >
+      Play
+    </Button>
   );
 }
 

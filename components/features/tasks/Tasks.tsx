@@ -5,6 +5,7 @@ import { EditedBadge } from '@/components/release/badges';
 import { ListAndDetail } from '@/components/release/ListAndDetail';
 import { Badge } from '@/components/ui/Badge';
 import { EmptyState } from '@/components/ui/Feedback';
+import { taskLabel } from '@/lib/core/format/task';
 import { useSummary } from '@/lib/state/release-context';
 import { useParam } from '@/lib/state/router';
 import { useAnswer } from '@/lib/state/use-answer';
@@ -22,6 +23,7 @@ export function Tasks(): ReactNode {
     () =>
       tasks?.map(({ id, instruction, tags: [tag], edited }) => ({
         id,
+        label: taskLabel(id),
         detail: instruction,
         marks: edited ? <EditedBadge /> : tag !== undefined && <Badge>{tag}</Badge>,
       })),

@@ -1,4 +1,7 @@
 import type { Inspection } from '@/lib/core/inspect/context';
+import { addRecording } from '@/lib/core/engine/add-episodes';
+import { play, playAsEpisode, taskWithPlay } from '@/lib/core/inspect/play';
+import { gradeOf, verdicts } from '@/lib/core/inspect/verdicts';
 import { viewAsCsv } from '@/lib/core/inspect/csv';
 import { distribution } from '@/lib/core/inspect/distribution';
 import { resolveIds, searchIds } from '@/lib/core/inspect/ids';
@@ -17,6 +20,7 @@ import { countMatches, readPage, tableShape } from '@/lib/core/inspect/table-vie
 import {
   episodesOfTask,
   listTasks,
+  outcomeWords,
   taskChanges,
   taskItem,
   tasksUsingPolicy,
@@ -24,6 +28,9 @@ import {
 import { listEpisodes, timeline } from '@/lib/core/inspect/timeline';
 import { reportSignature } from '@/lib/core/release/verify';
 import type { AllowedSigner } from '@/lib/core/signing/allowed-signers';
+import { locateRelease } from '@/lib/core/files/locate';
+import type { GivenFiles } from '../given-files';
+import { sourceOf } from './blob-source';
 import { exportManifest, exportZip } from './export';
 
 /** Everything that the page can ask about the open release. */
@@ -37,13 +44,17 @@ export const questions = {
   exportPlan,
   exportZip,
   fileReports,
+  gradeOf,
   incomingLinks,
   listEpisodes,
   listTasks,
   manifestPreview,
   mentionsOf,
   openedText,
+  outcomeWords,
   outgoingLinks,
+  play,
+  playAsEpisode,
   readPage,
   recordFields,
   resolveIds,
@@ -55,8 +66,12 @@ export const questions = {
   taskChanges,
   taskItem,
   tasksUsingPolicy,
+  taskWithPlay,
   timeline,
+  verdicts,
   viewAsCsv,
+  addRecording: async ({ release }: Inspection, { given }: { given: GivenFiles }) =>
+    addRecording(release, await locateRelease(sourceOf(given))),
   signature: ({ release }: Inspection, { signers }: { signers: AllowedSigner[] }) =>
     reportSignature(release, signers, new Date()),
 };

@@ -84,3 +84,8 @@ export function allowedOutcomes(task: Task): AllowedOutcome[] {
     typeof entry === 'string' ? { outcome: entry } : entry,
   );
 }
+
+/** A bare number does not read as an id. */
+export function taskLabel(id: string): string {
+  return /^\d+$/.test(id) ? `Task ${id}` : id;
+}

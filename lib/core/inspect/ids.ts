@@ -1,5 +1,5 @@
 import { keyColumns } from '../format/manifest';
-import { BASE_SNAPSHOT } from '../format/task';
+import { BASE_SNAPSHOT, taskLabel } from '../format/task';
 import { rowId } from '../format/values';
 import { quoteText } from '../sql/quote';
 import { fetchRecords, keyTextSql } from '../tables/rows';
@@ -57,7 +57,7 @@ export async function searchIds(
   if (wanted === '') return [];
   const among = (kind: Exclude<Target['kind'], 'record'>, ids: string[]): Target[] =>
     ids
-      .filter((id) => id.toLowerCase().includes(wanted))
+      .filter((id) => targetLabel({ kind, id }).toLowerCase().includes(wanted))
       .sort((left, right) => left.length - right.length)
       .slice(0, MATCHES_PER_KIND)
       .map((id) => ({ kind, id }));
@@ -94,5 +94,6 @@ export async function searchIds(
 }
 
 export function targetLabel(target: Target): string {
-  return target.kind === 'record' ? target.key.join(' / ') : target.id;
+  if (target.kind === 'record') return target.key.join(' / ');
+  return target.kind === 'task' ? taskLabel(target.id) : target.id;
 }

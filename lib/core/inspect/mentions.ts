@@ -5,12 +5,12 @@ import { visitScalars, type Json } from '../format/json';
 import { keyColumns } from '../format/manifest';
 import type { Task } from '../format/task';
 import { keyLabel, rowId, type Key } from '../format/values';
+import { readExpectedState } from '../grading/expected-files';
 import type { EpisodeSummary } from '../release/episode-log';
 import type { Release } from '../release/release';
 import { anyOf, quoteText } from '../sql/quote';
 import type { RecordRef } from '../tables/rows';
 import type { Inspection } from './context';
-import { expectedChangesOf } from './task-detail';
 
 const MAX_EVENTS_READ = 5_000;
 
@@ -102,7 +102,10 @@ export async function mentionsOf(
 }
 
 async function waysInTask(release: Release, task: Task, matcher: RecordMatcher): Promise<string[]> {
-  const expected = await expectedChangesOf(release, task.expected_state).catch(() => []);
+  const expected = await readExpectedState(release, task.expected_state).then(
+    ({ changes }) => changes,
+    () => [],
+  );
   const scheduled = task.events.flatMap(({ changes }) => changes ?? []);
   const touches = (change: (typeof expected)[number]): boolean =>
     matcher.is(change) || matcher.inValue(change.set);

@@ -1,15 +1,14 @@
-import { omit } from '../collections';
-import { describeProblem, InputError, messageOf } from '../errors';
-import { lineProblem, readEntries } from '../files/entries';
-import { tidyPath } from '../files/locate';
-import { targetRowSchema, type ExpectedChange } from '../format/change';
+import { omit, unique } from '../collections';
+import { InputError, messageOf } from '../errors';
+import type { ExpectedChange } from '../format/change';
 import { keyColumns } from '../format/manifest';
 import { allowedOutcomes, BASE_SNAPSHOT, type ExpectedState, type Task } from '../format/task';
-import { parseShape, rowId } from '../format/values';
+import { rowId } from '../format/values';
+import { readExpectedState } from '../grading/expected-files';
 import type { EpisodeSummary } from '../release/episode-log';
 import type { Item } from '../release/items';
 import type { Release } from '../release/release';
-import { fetchRecords, keyOfRow } from '../tables/rows';
+import { fetchRecords } from '../tables/rows';
 import type { Inspection } from './context';
 import { diffFields, type RowDiff } from './row-diff';
 
@@ -44,7 +43,8 @@ export function listTasks({ release }: Inspection, { search }: { search: string 
   return (words.length === 0 ? release.tasks : release.tasks.filter(matches)).map(
     ({ value, text, before }) => ({
       id: value.task_id,
-      instruction: value.instruction.slice(0, 240),
+      // Imported instructions all open with the same label, which would fill a narrow list.
+      instruction: value.instruction.slice(0, 240).replace(/^Reason for the call: /, ''),
       tags: value.tags,
       edited: text !== before,
     }),
@@ -77,38 +77,13 @@ export function snapshotOfTask(release: Release, task: Task | undefined): string
     : BASE_SNAPSHOT;
 }
 
-export async function expectedChangesOf(
-  release: Release,
-  state: ExpectedState | undefined,
-): Promise<ExpectedChange[]> {
-  if (typeof state !== 'string') return state?.changes ?? [];
-  const file = release.files.find(({ path }) => path === tidyPath(state));
-  if (!file) throw new InputError(`This release has no file "${state}".`);
-
-  const changes: ExpectedChange[] = [];
-  const faults: string[] = [];
-  for await (const entries of readEntries(file, (problem) =>
-    faults.push(describeProblem(problem)),
-  )) {
-    for (const entry of entries) {
-      try {
-        const { table, row, key } = parseShape(targetRowSchema, entry.value);
-        const keyNames = keyColumns(release.tables.spec(table));
-        const set = omit(row ?? {}, keyNames);
-        changes.push({
-          table,
-          key: key ?? keyOfRow(keyNames, row ?? {}),
-          op: row ? 'update' : 'delete',
-          set,
-          upsert: true,
-        });
-      } catch (error) {
-        faults.push(describeProblem(lineProblem(entry, error)));
-      }
-    }
-  }
-  if (faults.length > 0) throw new InputError(faults[0]);
-  return changes;
+/** The outcomes and reason codes that the release's tasks use. */
+export function outcomeWords({ release }: Inspection): { outcomes: string[]; reasons: string[] } {
+  const allowed = release.tasks.flatMap(({ value }) => allowedOutcomes(value));
+  return {
+    outcomes: unique(allowed.map(({ outcome }) => outcome)).sort(),
+    reasons: unique(allowed.flatMap(({ reason_codes: codes }) => codes ?? [])).sort(),
+  };
 }
 
 export async function taskChanges(
@@ -121,7 +96,8 @@ export async function taskChanges(
   const against = async (changes: readonly ExpectedChange[]): Promise<RowDiff[]> => {
     const refs = changes.flatMap(({ table, key }) => (key === undefined ? [] : [{ table, key }]));
     const rows = await fetchRecords(sql, release.tables, snapshotOfTask(release, task), refs);
-    return changes.map(({ table, key, op: stated, set, upsert }) => {
+    return changes.map(({ table, key, op: stated, set: values, upsert }) => {
+      const set = key === undefined ? values : omit(values, keyColumns(release.tables.spec(table)));
       const before = (key === undefined ? undefined : rows.get(rowId(table, key))) ?? null;
       const op = upsert === true && stated === 'update' && !before ? 'insert' : stated;
       const after = op === 'delete' ? null : { ...before, ...set };
@@ -138,7 +114,7 @@ export async function taskChanges(
   };
   const view = async (state: ExpectedState | undefined): Promise<ExpectedView> => {
     try {
-      return { rows: await against(await expectedChangesOf(release, state)) };
+      return { rows: await against((await readExpectedState(release, state)).changes) };
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       return { rows: [], problem: messageOf(error) };

@@ -73,7 +73,12 @@ export function translateTask(
   { tasks: mapping, tables }: Pick<Mapping, 'tasks' | 'tables'>,
 ): unknown {
   if (!mapping) return value;
-  const { known, rest } = renameFields(value, mapping.fields);
+  const { known: mapped, rest } = renameFields(value, mapping.fields);
+  // A field that an edit adds under its proper name counts, though the mapping has not heard of it.
+  const added = Object.entries(rest).filter(
+    ([name, held]) => held !== null && own(TASK_FIELDS, name)?.fits(held),
+  );
+  const known: Partial<JsonObject> = { ...Object.fromEntries(added), ...mapped };
   const context: ShapeContext = { tables, shape: 'values' };
   const snapshot = known.seed_snapshot === undefined ? undefined : valueText(known.seed_snapshot);
   return {

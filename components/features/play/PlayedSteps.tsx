@@ -1,0 +1,124 @@
+import { Flag, Play as PlayIcon } from 'lucide-react';
+import { useMemo, type ReactNode } from 'react';
+import { VerdictBadge } from '@/components/release/badges';
+import { LinkedJson } from '@/components/release/linked-values';
+import { StepDetail } from '@/components/release/StepDetail';
+import { VerdictView } from '@/components/release/VerdictView';
+import { Lanes } from '@/components/timeline/Lanes';
+import { STEP_ROW_HEIGHT, StepList } from '@/components/timeline/StepList';
+import { EmptyState, Notice } from '@/components/ui/Feedback';
+import { Card, PageBody, Section } from '@/components/ui/Page';
+import { Table } from '@/components/ui/Table';
+import { JsonTree } from '@/components/values/JsonTree';
+import type { Answer } from '@/lib/core/engine/run';
+import type { Grade } from '@/lib/core/grading/grade';
+import type { PlayedStep } from '@/lib/core/inspect/play';
+import { useCommands } from '@/lib/state/commands';
+import styles from './Play.module.css';
+
+const ROWS_IN_VIEW = 5;
+
+interface PlayedStepsProps {
+  steps: PlayedStep[];
+  grade: Grade | undefined;
+  /** Null stands for the newest: the verdict, or else the last step. */
+  chosen: number | null;
+  onChoose: (index: number | null) => void;
+}
+
+export function PlayedSteps({ steps, grade, chosen, onChoose }: PlayedStepsProps): ReactNode {
+  const events = useMemo(() => steps.map(({ event }) => event), [steps]);
+  const current = chosen ?? (grade ? steps.length : steps.length - 1);
+  const step = steps[current];
+  useCommands([
+    {
+      title: 'Next step',
+      keys: ['ArrowRight'],
+      run: () => onChoose(current + 1 < steps.length ? current + 1 : null),
+    },
+    { title: 'Previous step', keys: ['ArrowLeft'], run: () => onChoose(Math.max(0, current - 1)) },
+  ]);
+
+  if (steps.length === 0 && !grade) {
+    return (
+      <EmptyState icon={PlayIcon} title="No calls yet">
+        Call a tool. You will see its result as an agent would, and beneath it what really happened.
+      </EmptyState>
+    );
+  }
+  return (
+    <>
+      {steps.length > 0 && (
+        <>
+          <Lanes events={events} current={Math.min(current, steps.length - 1)} onSeek={onChoose} />
+          <div
+            className={styles.steps}
+            style={{ height: Math.min(ROWS_IN_VIEW, steps.length) * STEP_ROW_HEIGHT + 1 }}
+          >
+            <StepList events={events} current={step ? current : -1} onSeek={onChoose} />
+          </div>
+        </>
+      )}
+      {grade && (
+        <button
+          type="button"
+          className={styles.verdict}
+          aria-current={!step}
+          onClick={() => onChoose(null)}
+        >
+          <Flag className="faint" />
+          <span className="grow">Verdict</span>
+          <VerdictBadge passed={grade.passed} />
+        </button>
+      )}
+      {step ? (
+        <StepDetail
+          step={step}
+          reply={step.answer && <AgentSees key={current} answer={step.answer} />}
+        />
+      ) : (
+        <PageBody>
+          {grade && <VerdictView grade={grade} steps={steps} onSeek={onChoose} />}
+        </PageBody>
+      )}
+    </>
+  );
+}
+
+function AgentSees({ answer: { reply, rejection } }: { answer: Answer }): ReactNode {
+  return (
+    <>
+      <Section title="What the agent sees">
+        {reply.interrupted ? (
+          <Notice tone="warn">
+            The connection was interrupted. No result came, so the agent cannot tell whether the
+            call ran.
+          </Notice>
+        ) : (
+          <Card padded>
+            <LinkedJson value={reply.result} openLevels={2} />
+            {reply.hint !== undefined && <p className="soft">{reply.hint}</p>}
+          </Card>
+        )}
+      </Section>
+      {rejection && (
+        <Section title="The guard that refused it" note="The agent gets only the reason code">
+          <Card head={<code className="prose">{rejection.require}</code>}>
+            <Table label="What the guard saw" loose>
+              {rejection.values.map(({ expression, value }) => (
+                <tr key={expression}>
+                  <td>
+                    <code>{expression}</code>
+                  </td>
+                  <td>
+                    <JsonTree value={value} openLevels={0} />
+                  </td>
+                </tr>
+              ))}
+            </Table>
+          </Card>
+        </Section>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,113 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { unzip } from './support/stock-tools';
+import { expect, test } from './support/test';
+
+test('a task shows its parts against today’s values, and the list is searchable', async ({
+  app,
+  page,
+}) => {
+  await app.openSample();
+  await app.go('Tasks');
+  await page.getByLabel('Search tasks').fill('stale_read');
+  await expect(app.main.getByRole('list', { name: 'tasks' }).getByRole('link')).toHaveCount(1);
+  await expect(app.section('Scheduled events')).toContainText(
+    'Just before call 2, sales changes 1 row',
+  );
+  await expect(
+    app.section('Expected changes').getByRole('row', { name: 'status reserved on_hire' }),
+  ).toBeVisible();
+  await expect(app.section('Allowed outcomes')).toContainText('dispatched');
+  await app.main.getByRole('link', { name: 'POL-DISPATCH' }).click();
+  await expect(app.main.getByRole('row', { name: 'max_dispatch_cents 500000' })).toBeVisible();
+});
+
+test('schema errors show as you type, and edits survive a reload, saved or not', async ({
+  app,
+  page,
+}) => {
+  await app.openSample();
+  await app.jump('TASK-02');
+  await app.click('Edit');
+  await app.replaceInEditor('"step": 2', '"step": "two"');
+  const problems = page.getByRole('status', { name: 'Problems' });
+  await expect(problems).toHaveText('Line 10events[0].step: expected number, received string');
+  await expect(page.locator('.squiggly-error')).toHaveCount(1);
+  await expect(page.getByRole('button', { name: 'Save to draft' })).toBeDisabled();
+
+  await page.reload();
+  await app.replaceInEditor('"two"', '3');
+  await expect(problems).toHaveText('It fits the task schema.');
+  await page.keyboard.press('ControlOrMeta+s');
+  await expect(app.section('Scheduled events')).toContainText('Just before call 3');
+  await page.reload();
+  await expect(app.section('Scheduled events')).toContainText('Just before call 3');
+
+  await app.click('Revert');
+  await page.getByRole('dialog').getByRole('button', { name: 'Revert' }).click();
+  await expect(app.section('Scheduled events')).toContainText('Just before call 2');
+  await expect(page.locator('footer')).toContainText('No edits');
+});
+
+test('a policy previews as it is typed, with nothing in it run or fetched', async ({
+  app,
+  page,
+}) => {
+  await app.openSample();
+  await app.jump('POL-EXTENSIONS');
+  await app.click('Edit');
+  await app.replaceInEditor(
+    '#',
+    '<img src=x onerror=alert(1)> ![logo](https://example.com/a.png) [go](javascript:alert(1)) **bold**\n\n#',
+  );
+  const preview = app.section('Preview');
+  await expect(preview).toContainText('<img src=x onerror=alert(1)>');
+  await expect(preview.locator('strong', { hasText: 'bold' })).toBeVisible();
+  await expect(preview.locator('img, a[href^=javascript]')).toHaveCount(0);
+
+  await app.replaceInEditor('rules:', 'rules: 7\nother:');
+  await expect(page.getByRole('status', { name: 'Problems' })).toContainText(
+    'rules must be an object',
+  );
+});
+
+test('editing one task changes one line, and another tab sees the draft', async ({
+  app,
+  page,
+  context,
+}) => {
+  const lines = [
+    '{"task_id": "T-1", "instruction": "One", "weight": 1.50}\r\n',
+    '{"task_id": "T-2",   "instruction": "Two"}\n\n',
+    '{"task_id": "T-3", "instr',
+  ];
+  await app.open({
+    'tasks.jsonl': lines.join(''),
+    'policies/care.md': '\uFEFFTake care.\r\nAlways.\r\n',
+  });
+  const other = await context.newPage();
+  await other.goto(page.url());
+  await expect(other.getByRole('list', { name: 'Problems in reading' })).toContainText(
+    'tasks.jsonl, line 4: not valid JSON',
+  );
+
+  await page.bringToFront();
+  await app.jump('T-1');
+  await app.click('Edit');
+  await app.replaceInEditor('One', 'Uno');
+  await app.saveEdit();
+  await app.go('Policies');
+  await app.click('Edit');
+  await app.replaceInEditor('Always', 'Often');
+  await app.saveEdit();
+  await expect(other.locator('footer')).toContainText('Draft: 2 edits');
+
+  await app.go('Export');
+  const folder = unzip(await app.download('Export zip without signing'));
+  expect(readFileSync(join(folder, 'tasks.jsonl'), 'utf8')).toBe(
+    lines.join('').replace('One', 'Uno'),
+  );
+  expect(readFileSync(join(folder, 'policies/care.md'), 'utf8')).toBe(
+    '\uFEFFTake care.\r\nOften.\r\n',
+  );
+});

@@ -1,0 +1,89 @@
+import { jsonLinesText } from '../lib/core/format/json';
+import { sharedPath } from '../test/shared-data';
+import { expect, needsSharedData, test } from './support/test';
+
+test('steps by keyboard and by dragging, and a step has an address', async ({ app, page }) => {
+  await app.openSample();
+  await app.jump('EP-02');
+  await page.keyboard.press('ArrowRight');
+  await expect(app.group('hires H-1002')).toContainText('v1 → v2');
+  await expect(
+    app.group('hires H-1002').getByRole('row', { name: 'due_on 2026-05-15 2026-05-16' }),
+  ).toBeVisible();
+  await page.keyboard.press('ArrowRight');
+  await expect(app.section('Changes')).toContainText('no longer at the expected version');
+
+  const slider = page.getByRole('slider', { name: 'Timeline' });
+  const box = (await slider.boundingBox()) ?? { x: 0, y: 0, width: 0 };
+  await page.mouse.move(box.x + 5, box.y + 10);
+  await page.mouse.down();
+  await expect(slider).toHaveAttribute('aria-valuenow', '1');
+  await page.mouse.move(box.x + box.width * 0.8, box.y + 10, { steps: 8 });
+  await page.mouse.up();
+  await expect(app.group('hires H-1002')).toContainText('v2 → v3');
+  await expect(app.group('charges CH-N000001')).toContainText('new row');
+  await app.click('Before');
+  await expect(app.group('hires H-1002')).toContainText('due_on2026-05-16');
+
+  await expect(page).toHaveURL(/episodes\/EP-02\?seq=6$/);
+  await page.reload();
+  await expect(slider).toHaveAttribute('aria-valuenow', '6');
+});
+
+test('a verdict ties each difference to the step that made it', async ({ app }) => {
+  await app.openSample();
+  await app.jump('EP-11');
+  await app.click('Verdict');
+  await expect(app.main.getByRole('alert')).toHaveText('Failed: 2 wrong value, 1 not asked for.');
+  await app.main
+    .getByRole('row', { name: /wrong value due_on/ })
+    .getByRole('button')
+    .click();
+  await expect(app.group('hires H-1003')).toContainText('v3 → v4');
+});
+
+test('an episode of 10,000 steps, written in reverse, opens and ends on its last', async ({
+  app,
+  page,
+}) => {
+  const events = Array.from({ length: 10_000 }, (_, index) => ({
+    episode_id: 'long',
+    seq: index + 1,
+    type: 'call',
+    tool: 'count',
+    outcome: 'applied',
+    changes: [{ table: 'counters', key: 'C-1', set: { total: index + 1 } }],
+  }));
+  await app.open({
+    'state/counters.jsonl': '{"counter_id": "C-1", "total": 0}',
+    'events.jsonl': jsonLinesText(events.reverse()),
+  });
+  await app.jump('long');
+  await page.keyboard.press('End');
+  await expect(app.group('counters C-1')).toContainText('v10000 → v10001');
+  await expect(
+    app.group('counters C-1').getByRole('row', { name: 'total 9999 10000' }),
+  ).toBeVisible();
+});
+
+test('the signed handover example shows the ops update, the conflict and the transfer', async ({
+  app,
+  page,
+}) => {
+  needsSharedData();
+  await app.open(sharedPath('examples/handover'));
+  await expect(app.group('Signature')).toContainText('Valid');
+  await expect(app.group('Signer')).toContainText('Not trusted yet');
+  await app.choose('Load allowed_signers', sharedPath('examples/allowed_signers'));
+  await expect(app.group('Signer')).toContainText('Trustedpublisher@example.com');
+  await expect(app.group('Files')).toContainText('Match the manifest');
+
+  await app.jump('EP-02');
+  await page.keyboard.press('ArrowRight');
+  await expect(app.main.getByRole('heading', { name: 'ops update' })).toBeVisible();
+  await expect(app.group('handover_packages HP-002')).toContainText('v3 → v4');
+  await page.keyboard.press('ArrowRight');
+  await expect(app.section('Result')).toContainText('conflict');
+  await page.keyboard.press('c');
+  await expect(app.group('handover_packages HP-002')).toContainText('v4 → v5');
+});

@@ -1,0 +1,25 @@
+import { execFileSync, execSync } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
+
+export function unzip(zip: string): string {
+  const folder = zip.replace(/\.zip$/, '');
+  execFileSync('unzip', ['-q', '-o', zip, '-d', folder]);
+  return folder;
+}
+
+/** The buyer's two commands, word for word. It throws if either fails. */
+export function verifyWithStockTools(folder: string, allowedSigners: string): string {
+  const commands = [
+    'ssh-keygen -Y verify -f "$SIGNERS" -I publisher@example.com -n waybill -s manifest.json.sig < manifest.json',
+    String.raw`jq -r '.files[] | "\(.sha256)  \(.path)"' manifest.json | sha256sum --check`,
+  ];
+  const env = { ...process.env, SIGNERS: allowedSigners };
+  return execSync(commands.join(' && '), { cwd: folder, env, encoding: 'utf8', stdio: 'pipe' });
+}
+
+export function changeOneByte(path: string): void {
+  const bytes = readFileSync(path);
+  const middle = Math.floor(bytes.length / 2);
+  bytes.writeUInt8(bytes.readUInt8(middle) ^ 1, middle);
+  writeFileSync(path, bytes);
+}

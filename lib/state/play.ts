@@ -1,0 +1,63 @@
+import { useState } from 'react';
+import { z } from 'zod';
+import { pickedFiles } from '@/lib/browser/pick-files';
+import { readLocal, writeLocal } from '@/lib/browser/storage/local';
+import type { AddedEpisodes } from '@/lib/core/engine/add-episodes';
+import { stringifyJson } from '@/lib/core/format/json';
+import { tryParseJson } from '@/lib/core/format/parse-json';
+import { finishSchema } from '@/lib/core/format/task';
+import { jsonValue } from '@/lib/core/format/values';
+import type { Play } from '@/lib/core/inspect/play';
+import { counted } from '@/lib/core/words';
+import { updateDraft } from './draft';
+import { toast } from './notices';
+import { useRelease } from './release-context';
+import type { OpenRelease } from './session';
+import { ask } from './use-answer';
+
+const storedPlaySchema = z.object({
+  calls: z.array(z.object({ tool: z.string(), args: jsonValue })),
+  finish: finishSchema.nullish(),
+});
+
+/** The user's play of one task. It is kept until they reset it. */
+export function usePlay(taskId: string): [Play, (next: Omit<Play, 'taskId'>) => void] {
+  const key = `play.${useRelease().fingerprint}.${taskId}`;
+  const [moves, setMoves] = useState<Omit<Play, 'taskId'>>(
+    () => storedPlaySchema.safeParse(tryParseJson(readLocal(key) ?? '')).data ?? { calls: [] },
+  );
+  const keep = ({ calls, finish }: Omit<Play, 'taskId'>): void => {
+    setMoves({ calls, finish });
+    writeLocal(
+      key,
+      calls.length === 0 && finish === undefined ? null : stringifyJson({ calls, finish }),
+    );
+  };
+  return [{ taskId, ...moves }, keep];
+}
+
+export async function keepEpisodes({
+  edits,
+  added,
+  renamed,
+  skipped,
+}: AddedEpisodes): Promise<void> {
+  if (edits.length > 0) await updateDraft({ put: edits });
+  const news = [
+    added.length > 0 &&
+      `Added ${added.length === 1 ? `the episode ${added.join()}` : counted(added.length, 'episode')} to the draft.`,
+    renamed.length > 0 &&
+      `${counted(renamed.length, 'id was', 'ids were')} taken, and got a number.`,
+    skipped.length > 0 &&
+      `${counted(skipped.length, 'episode was', 'episodes were')} in the release already.`,
+  ];
+  toast(news.filter(Boolean).join(' ') || 'That folder holds no episode.');
+}
+
+/** Adds the folder that `waybill mcp --record` wrote. */
+export async function addRecordedFolder(
+  release: OpenRelease,
+  files: readonly File[],
+): Promise<void> {
+  await keepEpisodes(await ask(release, 'addRecording', { given: pickedFiles(files) }));
+}
