@@ -110,7 +110,17 @@ test('episodes recorded over MCP are added to the open release, and exported wit
   const release = await app.download('Export zip without signing');
   const recorded = info.outputPath('recorded');
   const client = new Client({ name: 'test-agent', version: '1' });
-  const args = [WAYBILL, 'mcp', release, '--task', 'TASK-01', '--record', recorded];
+  const args = [
+    WAYBILL,
+    'mcp',
+    release,
+    '--task',
+    'TASK-01',
+    '--record',
+    recorded,
+    '--agent',
+    'test-agent',
+  ];
   await client.connect(
     new StdioClientTransport({ command: process.execPath, args, stderr: 'ignore' }),
   );

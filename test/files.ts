@@ -1,9 +1,9 @@
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { DuckDBInstance } from '@duckdb/node-api';
 import type { Bytes } from '../lib/core/bytes';
 import { quoteText } from '../lib/core/sql/quote';
-import { NativeDatabase } from '../lib/node/duckdb';
 
 /** A release as a map from path to content. */
 export type Files = Record<string, string | Bytes>;
@@ -23,13 +23,17 @@ export function writeFiles(folder: string, files: Files): string {
 /** A real Parquet file with the rows of a query. */
 export async function parquet(select: string): Promise<Bytes> {
   const folder = mkdtempSync(join(tmpdir(), 'waybill-test-'));
-  const database = await NativeDatabase.start();
+  // Waybill's own database may not write files.
+  const database = await DuckDBInstance.create();
+  const connection = await database.connect();
   try {
     const path = join(folder, 'rows.parquet');
-    await database.query(`COPY (${select}) TO ${quoteText(path)} (FORMAT parquet)`);
+    await connection.run("SET TimeZone = 'UTC'");
+    await connection.run(`COPY (${select}) TO ${quoteText(path)} (FORMAT parquet)`);
     return new Uint8Array(readFileSync(path));
   } finally {
-    await database.close();
+    connection.closeSync();
+    database.closeSync();
     rmSync(folder, { recursive: true });
   }
 }

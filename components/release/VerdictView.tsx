@@ -52,11 +52,9 @@ export function VerdictView({ grade, steps, onSeek }: VerdictViewProps): ReactNo
   const { passed, differences, method } = grade;
   const values = useMemo(
     () =>
-      differences
-        .slice(0, SHOWN)
-        .map(({ column, start, expected, actual }) => ({
-          [column ?? '']: [start, expected, actual],
-        })),
+      differences.slice(0, SHOWN).map(({ column, start, expected, actual }) => ({
+        [column ?? '']: [start, expected, actual],
+      })),
     [differences],
   );
   const renderLeaf = useIdLinks(values);

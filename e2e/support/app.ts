@@ -79,6 +79,7 @@ export class App {
 
   /** Jumps to an id through the palette. */
   async jump(id: string): Promise<void> {
+    await this.idle();
     await this.page.keyboard.press('ControlOrMeta+k');
     await this.page.getByRole('dialog').getByRole('combobox').fill(id);
     await this.page

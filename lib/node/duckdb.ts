@@ -1,7 +1,8 @@
+import { randomUUID } from 'node:crypto';
 import { createWriteStream } from 'node:fs';
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdir, mkdtemp, rm, statfs, symlink } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { DuckDBInstance, type DuckDBConnection } from '@duckdb/node-api';
 import { InputError, messageOf } from '../core/errors';
@@ -9,7 +10,14 @@ import type { SourceFile } from '../core/files/source';
 import type { Cell, SqlConnection } from '../core/sql/connection';
 import { quoteText } from '../core/sql/quote';
 
-/** Native DuckDB, in memory, spilling to a temporary folder. */
+const MEMORY_LIMIT = '1GiB';
+const MAX_SPILL_BYTES = 16 * 1024 ** 3;
+const INTERRUPT_INTERVAL_MS = 50;
+
+/**
+ * Native DuckDB, in memory, spilling to a temporary folder. It runs a release's own SQL, so it can
+ * reach no file but those in that folder, and its settings are locked.
+ */
 export class NativeDatabase implements SqlConnection {
   private spooled = 0;
 
@@ -17,23 +25,43 @@ export class NativeDatabase implements SqlConnection {
     private readonly instance: DuckDBInstance,
     private readonly connection: DuckDBConnection,
     private readonly scratch: string,
+    private readonly inbox: string,
   ) {}
 
   static async start(): Promise<NativeDatabase> {
     const scratch = await mkdtemp(join(tmpdir(), 'waybill-'));
+    // DuckDB lets SQL into its own folders, so their names must be beyond guessing.
+    const inbox = join(scratch, randomUUID());
+    await mkdir(inbox);
+    const { bavail, bsize } = await statfs(scratch);
+    const spillBytes = Math.min(MAX_SPILL_BYTES, Math.floor((bavail * bsize) / 2));
     const instance = await DuckDBInstance.create(':memory:', {
       autoinstall_known_extensions: 'false',
       autoload_known_extensions: 'false',
-      temp_directory: join(scratch, 'spill'),
+      enable_external_file_cache: 'false',
+      memory_limit: MEMORY_LIMIT,
+      temp_directory: join(scratch, randomUUID()),
     });
     const connection = await instance.connect();
-    await connection.run("SET TimeZone = 'UTC'");
-    return new NativeDatabase(instance, connection, scratch);
+    const settings = [
+      "TimeZone = 'UTC'",
+      `max_temp_directory_size = '${spillBytes} bytes'`,
+      `allowed_directories = [${quoteText(inbox)}]`,
+      'enable_external_access = false',
+      'lock_configuration = true',
+    ];
+    for (const setting of settings) await connection.run(`SET ${setting}`);
+    return new NativeDatabase(instance, connection, scratch, inbox);
   }
 
   async query(sql: string, signal?: AbortSignal): Promise<Cell[][]> {
     signal?.throwIfAborted();
-    const interrupt = (): void => this.connection.interrupt();
+    let repeating: NodeJS.Timeout | undefined;
+    const interrupt = (): void => {
+      this.connection.interrupt();
+      // An interrupt that arrives before the statement has begun is forgotten.
+      repeating = setInterval(() => this.connection.interrupt(), INTERRUPT_INTERVAL_MS);
+    };
     signal?.addEventListener('abort', interrupt);
     try {
       const reader = await this.connection.runAndReadAll(sql);
@@ -44,6 +72,7 @@ export class NativeDatabase implements SqlConnection {
       signal?.throwIfAborted();
       throw error;
     } finally {
+      clearInterval(repeating);
       signal?.removeEventListener('abort', interrupt);
     }
   }
@@ -64,19 +93,17 @@ export class NativeDatabase implements SqlConnection {
   }
 
   async loadParquet(table: string, file: SourceFile): Promise<void> {
-    // DuckDB would read these characters as a glob.
-    const direct =
-      typeof file.handle === 'string' && !/[*?[]/.test(file.handle) ? file.handle : undefined;
-    const path = direct ?? join(this.scratch, `${(this.spooled += 1)}.parquet`);
+    // The file is within DuckDB's reach only while it loads.
+    const path = join(this.inbox, `${(this.spooled += 1)}.parquet`);
     try {
-      if (direct === undefined) await pipeline(file.chunks(), createWriteStream(path));
+      await linkOrCopy(file, path);
       await this.connection.run(
         `CREATE TABLE ${table} AS FROM read_parquet(${quoteText(path)}, hive_partitioning = false)`,
       );
     } catch (error) {
       throw new InputError(messageOf(error).replaceAll(path, file.path).split('\n')[0]);
     } finally {
-      if (direct === undefined) await rm(path, { force: true });
+      await rm(path, { force: true });
     }
   }
 
@@ -85,4 +112,16 @@ export class NativeDatabase implements SqlConnection {
     this.instance.closeSync();
     await rm(this.scratch, { recursive: true, force: true });
   }
+}
+
+async function linkOrCopy(file: SourceFile, path: string): Promise<void> {
+  if (typeof file.handle === 'string') {
+    try {
+      await symlink(resolve(file.handle), path);
+      return;
+    } catch {
+      // Windows gives links only to some users.
+    }
+  }
+  await pipeline(file.chunks(), createWriteStream(path));
 }

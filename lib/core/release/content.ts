@@ -10,6 +10,7 @@ import { parsePolicy, type Policy } from '../format/policy';
 import type { Task } from '../format/task';
 import { toolSchema, type Tool } from '../format/tool';
 import { parseShape } from '../format/values';
+import { waiverSchema, type Waiver } from '../format/waiver';
 import { MAX_LINE_BYTES } from '../limits';
 import { valueAmong } from '../mapping/fields';
 import { stemOf } from '../mapping/infer-files';
@@ -26,6 +27,7 @@ export interface Content {
   tasks: Item<Task>[];
   tools: Item<Tool>[];
   handoffs: Item<Handoff>[];
+  waivers: Item<Waiver>[];
   policies: Policy[];
 }
 
@@ -68,6 +70,7 @@ export async function readContent(
     ),
     tools: await items('tools', [mapping.tools], (value) => readTool(value, mapping)),
     handoffs: await items('handoffs', [], readHandoff),
+    waivers: await items('waivers', [], (value) => parseShape(waiverSchema, value)),
     policies,
   };
 }

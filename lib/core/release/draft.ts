@@ -1,10 +1,12 @@
 import { collectBytes, concatBytes, utf8, type Bytes } from '../bytes';
 import { compareText, groupBy } from '../collections';
 import { InputError } from '../errors';
-import { readSpans, spanText } from '../files/entries';
+import { parseObject, readSpans, spanText } from '../files/entries';
 import { memoryFile, type SourceFile } from '../files/source';
 import type { Span } from '../files/splitters';
 import { openText, storeText, type TextStorage } from '../files/text';
+import { invariantSchema, type Invariant, type MANIFEST_PATH } from '../format/manifest';
+import { parseShape } from '../format/values';
 
 /** Replaces or adds a whole text file, or with a null `text` removes it. */
 export interface FileEdit {
@@ -24,18 +26,36 @@ export interface EntryEdit {
   text: string | null;
 }
 
-export type DraftEdit = FileEdit | EntryEdit;
+/** Adds an invariant to the manifest. The manifest's own bytes stay as they are until export. */
+export interface InvariantEdit {
+  kind: 'invariant';
+  path: typeof MANIFEST_PATH;
+  id: string;
+  /** The invariant's JSON. */
+  text: string;
+}
+
+export type DraftEdit = FileEdit | EntryEdit | InvariantEdit;
 export type Draft = readonly DraftEdit[];
 
 const PLAIN_UTF8: TextStorage = { gzip: false, encoding: 'utf-8', marked: false };
 
 /** Two edits with one id are edits of the same thing, and the later replaces the earlier. */
-export function editId(edit: Pick<FileEdit, 'kind' | 'path'> | Omit<EntryEdit, 'text'>): string {
+export function editId(
+  edit: Pick<FileEdit, 'kind' | 'path'> | Omit<EntryEdit, 'text'> | Omit<InvariantEdit, 'text'>,
+): string {
+  if (edit.kind === 'invariant') return JSON.stringify([edit.path, edit.kind, edit.id]);
   return JSON.stringify(edit.kind === 'file' ? [edit.path] : [edit.path, edit.slot]);
 }
 
 export function entryEditsOf(draft: Draft, path: string): EntryEdit[] {
   return draft.filter((edit): edit is EntryEdit => edit.kind === 'entry' && edit.path === path);
+}
+
+export function addedInvariants(draft: Draft): Invariant[] {
+  return draft
+    .filter((edit) => edit.kind === 'invariant')
+    .map(({ text }) => parseShape(invariantSchema, parseObject(text)));
 }
 
 /** The file that an edit leaves, stored as the one it replaces was: same encoding, same mark. */

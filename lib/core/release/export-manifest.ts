@@ -2,6 +2,7 @@ import { omit, own } from '../collections';
 import { isJsonObject, jsonEqual, jsonFileText, type Json, type JsonObject } from '../format/json';
 import { FORMAT, releaseIdOf } from '../format/manifest';
 import { parseJson } from '../format/parse-json';
+import { addedInvariants } from './draft';
 import type { Manifest } from './read-manifest';
 import type { Release } from './release';
 
@@ -16,8 +17,10 @@ export interface WrittenFile {
 }
 
 /** Whether our fields would overwrite any that another tool's manifest has under the same name. */
-export function manifestCollides({ value, name, seed }: Manifest): boolean {
+export function manifestCollides({ value, name, seed, invariants }: Manifest): boolean {
   const kept: Partial<JsonObject> = { name, seed };
+  const listed = value.invariants ?? [];
+  if (!Array.isArray(listed) || listed.length !== invariants.length) return true;
   return OUR_FIELDS.some((field) => field in value && !jsonEqual(value[field], kept[field]));
 }
 
@@ -55,10 +58,22 @@ export async function buildManifest(
     files: entries,
     tables: release.mapping.tables,
   };
+  const invariants = invariantsOf(release);
   // The round trip drops absent members, so that the id is that of the text which is written.
-  const value: Json = parseJson(jsonFileText({ ...ours, ...manifest?.value, ...ours }));
+  const value: Json = parseJson(
+    jsonFileText({ ...ours, ...manifest?.value, ...ours, ...invariants }),
+  );
   const written = isJsonObject(value) ? value : {};
   return { ...written, release_id: await releaseIdOf(written) };
+}
+
+/** In our own format even a faulty invariant is kept. Another tool's may mean something else. */
+function invariantsOf({ manifest, draft, invariants }: Release): { invariants?: unknown[] } {
+  const stated = manifest?.value.invariants;
+  if (manifest?.native && Array.isArray(stated)) {
+    return { invariants: [...stated, ...addedInvariants(draft)] };
+  }
+  return stated === undefined && invariants.length === 0 ? {} : { invariants };
 }
 
 /** Keeps an entry's counts and digest true under the owner's names, which their loader reads. */

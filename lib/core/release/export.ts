@@ -15,7 +15,7 @@ import { valueText } from '../format/values';
 import { MAPPING_PATH } from '../mapping/schema';
 import type { SigningKey } from '../signing/keys';
 import { signBytes } from '../signing/signature';
-import { applyEntryEdits } from './draft';
+import { addedInvariants, applyEntryEdits } from './draft';
 import { buildManifest, manifestCollides, type WrittenFile } from './export-manifest';
 import { countRows } from './integrity';
 import type { Progress, Release } from './release';
@@ -143,9 +143,10 @@ async function writeFiles(
 }
 
 async function keepsManifest(
-  { manifest }: Release,
+  { manifest, draft }: Release,
   written: readonly WrittenFile[],
 ): Promise<boolean> {
+  if (addedInvariants(draft).length > 0) return false;
   if (!manifest?.native || manifest.files.length !== written.length) return false;
   const listedByPath = new Map(manifest.files.map((listed) => [listed.name, listed]));
   const allMatch = written.every(({ path, sha256, bytes, rows }) => {

@@ -13,7 +13,7 @@ import type { SqlConnection } from '../sql/connection';
 import type { TableStore } from '../tables/table-store';
 import { Warehouse } from '../tables/warehouse';
 import { readContent, type Content } from './content';
-import { editedFile, type Draft } from './draft';
+import { addedInvariants, editedFile, type Draft } from './draft';
 import { EpisodeLog } from './episode-log';
 import type { Item } from './items';
 import { readManifest, type Manifest } from './read-manifest';
@@ -118,7 +118,7 @@ export class ReleaseReader {
       manifest,
       mapping,
       inferred,
-      invariants: manifest?.invariants ?? [],
+      invariants: [...(manifest?.invariants ?? []), ...addedInvariants(draft)],
       tables,
       task: (id) => tasksById.get(id),
       episodes: () => this.loadEpisodes(files, mapping),
@@ -136,6 +136,7 @@ export class ReleaseReader {
   private async applyFileEdits(source: FileSource, draft: Draft): Promise<SourceFile[]> {
     const files = new Map(source.files.map((file) => [file.path, file]));
     for (const { kind, path, text } of draft) {
+      if (kind === 'invariant') continue;
       if (kind === 'entry') {
         const empty = await this.warehouse.remember(['empty', path], () =>
           Promise.resolve(memoryFile(path, '')),

@@ -44,6 +44,15 @@ async function settleType(
     await sql.query(`${alter} UUID USING CAST(hex(${id}) AS UUID)`);
     return 'UUID';
   }
+  // Parquet's older annotation always meant an instant. Native DuckDB takes it for a local time.
+  if (
+    type === 'TIMESTAMP' &&
+    !element.logical_type &&
+    element.converted_type?.startsWith('TIMESTAMP')
+  ) {
+    await sql.query(`${alter} TIMESTAMPTZ`);
+    return 'TIMESTAMP WITH TIME ZONE';
+  }
   const isText =
     /^ENUM\(.*\)$|^JSON$/s.test(type) ||
     element.logical_type?.type === 'NULL' ||

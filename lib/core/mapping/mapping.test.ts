@@ -1,0 +1,210 @@
+import { describe, expect, test } from 'vitest';
+import type { Files } from '../../../test/files';
+import { looseFixture } from '../../../test/loose-fixture';
+import { openFiles } from '../../../test/releases';
+import type { EpisodeEvent } from '../format/episode';
+import { jsonLinesText as lines } from '../format/json';
+import { checkFiles } from '../release/integrity';
+
+const TICKETS = {
+  'tickets.jsonl': lines([
+    { ticket_id: 'T-1', status: 'open', version: 1 },
+    { ticket_id: 'T-2', status: 'open', version: 1 },
+  ]),
+};
+const CLOSED = { table: 'tickets', key: 'T-1', op: 'update', set: { status: 'closed' } };
+
+async function eventsOf(files: Files): Promise<EpisodeEvent[]> {
+  const release = await openFiles(files);
+  const log = await release.episodes();
+  expect(log.problems).toEqual([]);
+  return (await log.read(release.tables.warehouse.sql, [...log.summaries.keys()])).flatMap(
+    ({ events }) => events,
+  );
+}
+
+test('another tool’s release is read with no help', async () => {
+  const files = await looseFixture();
+  const release = await openFiles(files);
+  expect(release.manifest).toMatchObject({ releaseId: 'depot-3', seed: '3' });
+  expect(release.mapping.tables).toEqual({
+    couriers: { key: 'courier_id' },
+    parcels: { key: 'parcel_id', version: 'revision', links: { courier_id: 'couriers' } },
+  });
+  expect(release.task('1')?.value).toMatchObject({
+    instruction: 'Deliver P-1.',
+    seed_snapshot: 'base',
+    policies: ['delivery'],
+    events: [
+      {
+        step: 1,
+        actor: 'depot',
+        changes: [{ table: 'parcels', key: 'P-1', set: { courier_id: 102 } }],
+      },
+    ],
+    expected_state: { changes: [{ table: 'parcels', key: 'P-1', set: { status: 'delivered' } }] },
+  });
+  expect(await eventsOf(files)).toMatchObject([
+    {
+      seq: 1,
+      step: 1,
+      type: 'scheduled',
+      actor: 'depot',
+      outcome: 'applied',
+      changes: [{ previous_version: 3, resulting_version: 4 }],
+    },
+    { seq: 2, step: 1, type: 'call', actor: 'agent', outcome: 'conflict', changes: [] },
+    {
+      seq: 3,
+      step: 2,
+      tool: 'deliver',
+      outcome: 'WAVED_THROUGH',
+      changes: [{ set: { status: 'delivered' } }],
+    },
+  ]);
+});
+
+describe('tables', () => {
+  test('finds composite keys, nested and renamed links, and no link by coincidence', async () => {
+    const { mapping } = await openFiles({
+      'Orders.jsonl': lines(
+        [1, 2, 3].map((id) => ({
+          id,
+          placedBy: `U-${id}`,
+          quantity: id,
+          boxes: [{ part_id: `P-${id}` }],
+        })),
+      ),
+      'order_lines.jsonl': lines(
+        [
+          [1, 1],
+          [1, 2],
+          [2, 1],
+        ].map(([order_id, line_no]) => ({ order_id, line_no })),
+      ),
+      'parts.jsonl': lines(
+        [1, 2, 3].map((id) => ({ part_id: `P-${id}`, parent_id: id > 1 ? 'P-1' : null })),
+      ),
+      'people.jsonl': lines([1, 2, 3].map((id) => ({ person_id: `U-${id}` }))),
+    });
+    expect(mapping.tables).toEqual({
+      Orders: { key: 'id', links: { placedBy: 'people', 'boxes[].part_id': 'parts' } },
+      order_lines: { key: ['order_id', 'line_no'], links: { order_id: 'Orders' } },
+      parts: { key: 'part_id', links: { parent_id: 'parts' } },
+      people: { key: 'person_id' },
+    });
+  });
+
+  test('a key with a repeat is still the key', async () => {
+    const { mapping } = await openFiles({
+      'notes.jsonl': lines(
+        [1, 2, 3, 4, 4].map((id, index) => ({ note_id: id, text: `n${index}` })),
+      ),
+    });
+    expect(mapping.tables.notes).toEqual({ key: 'note_id' });
+  });
+
+  test('the only snapshot is base, under whatever folder name', async () => {
+    const release = await openFiles({
+      'snapshots/day-0/t.jsonl': '{"id": 1}',
+      'tasks.jsonl': '{"id": 1, "prompt": "Go", "snapshot": "day-0"}',
+    });
+    expect([release.tables.snapshots, release.task('1')?.value.seed_snapshot]).toEqual([
+      ['base'],
+      'base',
+    ]);
+  });
+});
+
+test.each([
+  ['by table and key', { tickets: { 'T-1': { status: 'closed', version: 2 } } }],
+  ['rows by table', { tickets: [{ ticket_id: 'T-1', status: 'closed' }] }],
+  ['by path', { 'tickets/T-1': { status: 'closed' } }],
+  ['by dotted field', { 'tickets.T-1.status': 'closed' }],
+  ['a list of changes', [{ table: 'tickets', id: 'T-1', values: { status: 'closed' } }]],
+  ['a list of fields', [{ table: 'tickets', key: 'T-1', field: 'status', value: 'closed' }]],
+  ['a list of flat rows', [{ table: 'tickets', ticket_id: 'T-1', status: 'closed' }]],
+  [
+    'a list with conditions',
+    [{ table: 'tickets', where: { ticket_id: 'T-1' }, expect: { status: 'closed' } }],
+  ],
+])('an expected state written as %s', async (_shape, expected) => {
+  const release = await openFiles({
+    ...TICKETS,
+    'tasks.jsonl': lines([{ id: 'A', instruction: 'Close it', expected }]),
+  });
+  const state = release.task('A')?.value.expected_state;
+  expect(
+    typeof state === 'object' &&
+      state.changes.map(({ table, key, op, set }) => ({ table, key, op, set })),
+  ).toEqual([CLOSED]);
+});
+
+test('an expected state that names no table is a bad line, never an empty expectation', async () => {
+  const release = await openFiles({
+    ...TICKETS,
+    'tasks.jsonl': lines([{ id: 'A', instruction: 'Close it', expected: { status: 'closed' } }]),
+  });
+  expect(release.problems).toMatchObject([
+    { file: 'tasks.jsonl', line: 1, message: expect.stringContaining('"status"') as string },
+  ]);
+});
+
+test.each([
+  ['new values', { ticket_id: 'T-1', delta: { status: 'closed', version: 2 } }],
+  ['from and to', { ticket_id: 'T-1', changes: { status: { old: 'open', new: 'closed' } } }],
+  ['pairs', { ticket_id: 'T-1', diff: { status: ['open', 'closed'] } }],
+  [
+    'whole records',
+    { record_id: 'T-1', before: { status: 'open', kept: 1 }, after: { status: 'closed', kept: 1 } },
+  ],
+  [
+    'a JSON Patch',
+    {
+      arguments: { ticket_id: 'T-1' },
+      patch: [{ op: 'replace', path: '/status', value: 'closed' }],
+    },
+  ],
+  [
+    'a list of fields',
+    {
+      entity: 'tickets',
+      entity_id: 'T-1',
+      changes: [{ field: 'status', from: 'open', to: 'closed' }],
+    },
+  ],
+  ['by table and key', { state_delta: { tickets: { 'T-1': { status: 'closed' } } } }],
+])('a change logged as %s', async (_shape, fields) => {
+  const [event] = await eventsOf({
+    ...TICKETS,
+    'log.jsonl': lines([{ run_id: 'R', action: 'close', result: 'success', ...fields }]),
+  });
+  expect(event?.outcome).toBe('applied');
+  expect(event?.changes.map(({ table, key, op, set }) => ({ table, key, op, set }))).toEqual([
+    CLOSED,
+  ]);
+});
+
+test.each([
+  ['a list', { artifacts: [{ file: 'tickets.jsonl', records: 3 }] }],
+  ['by table name', { tables: { tickets: { row_count: 3 } } }],
+  ['bare counts', { row_counts: { tickets: 3 } }],
+])('a wrong count in a manifest written as %s is found', async (_shape, manifest) => {
+  const reports = await checkFiles(
+    await openFiles({ ...TICKETS, 'manifest.json': JSON.stringify(manifest) }),
+  );
+  expect(reports).toMatchObject([
+    { path: 'tickets.jsonl', statedRows: 3, rows: 2, faults: [{ fault: 'rows' }] },
+  ]);
+});
+
+test('a saved mapping wins over inference, part by part', async () => {
+  const saved = JSON.stringify({ tables: { tickets: { key: 'status' } } });
+  const release = await openFiles({
+    ...TICKETS,
+    'tasks.jsonl': '{"id": 1, "prompt": "Go"}',
+    'waybill.map.json': saved,
+  });
+  expect(release.mapping.tables).toEqual({ tickets: { key: 'status' } });
+  expect(release.inferred).toEqual(['files', 'tasks']);
+});

@@ -1,0 +1,89 @@
+import { expect, test } from 'vitest';
+import { parquet, type Files } from '../../../test/files';
+import { openFiles } from '../../../test/releases';
+import { jsonLinesText, type JsonObject } from '../format/json';
+import { selectRows } from './rows';
+
+async function rowsOf(files: Files, name = 't', snapshot?: string): Promise<JsonObject[]> {
+  const { tables } = await openFiles(files);
+  return selectRows(tables.warehouse.sql, await tables.get(name, snapshot), 'true');
+}
+
+test('nested Parquet values come out as exact JSON', async () => {
+  const file = await parquet(`SELECT 1 AS id,
+    [{'a,"b': -0.05::DECIMAL(9,2), 'at': TIMESTAMP_NS '2026-03-01 01:02:03.123456789', 'tags': ['x"\\' || chr(10), NULL]}, NULL] AS items,
+    MAP {7: {'big': 9007199254740993}} AS by_id, []::INT[] AS nothing, NULL::INT[] AS absent, 'inf'::DOUBLE AS far`);
+  expect(await rowsOf({ 't.parquet': file })).toEqual([
+    {
+      id: 1,
+      items: [
+        { 'a,"b': '-0.05', at: '2026-03-01T01:02:03.123456789', tags: ['x"\\\n', null] },
+        null,
+      ],
+      by_id: { 7: { big: 9007199254740993n } },
+      nothing: [],
+      absent: null,
+      far: Infinity,
+    },
+  ]);
+});
+
+test('a JSONL table drops and retypes nothing, however late a value comes', async () => {
+  const early = Array.from({ length: 25_000 }, (_, id) => ({
+    id,
+    mixed: 3,
+    later: null,
+    code: '007',
+  }));
+  const last = {
+    id: 9007199254740993n,
+    mixed: '3b',
+    later: 'text',
+    code: '03-04-2026',
+    fresh: [1],
+  };
+  const rows = await rowsOf({ 'state/t.jsonl': jsonLinesText([...early, last]) });
+  expect(rows).toHaveLength(25_001);
+  expect([rows[0], rows.at(-1)]).toEqual([{ ...early[0], fresh: null }, last]);
+});
+
+test('awkward column names are ordinary, separate columns', async () => {
+  const line =
+    '{"id":1,"Team":"A","team":"b","__proto__":"c","constructor":"d","a\\"b":"e","owner.team":"f","rowid":9,"pos":8}';
+  expect(JSON.stringify((await rowsOf({ 'state/t.jsonl': line }))[0])).toBe(line);
+});
+
+test('a folder of parts is one table, and a stored column wins over a folder name', async () => {
+  const rows = await rowsOf({
+    'tasks.jsonl': '',
+    't/_SUCCESS': '',
+    't/region=north%20east/part-0.parquet': await parquet('SELECT 1::INT AS id'),
+    't/region=south/part-0.parquet': await parquet("SELECT 2::BIGINT AS id, 'stored' AS region"),
+  });
+  expect(rows).toEqual([
+    { id: 1, region: 'north east' },
+    { id: 2, region: 'stored' },
+  ]);
+});
+
+test('a snapshot has its own tables, and those of base for the rest', async () => {
+  const files = {
+    'state/t.jsonl': '{"id": 1}',
+    'state/u.jsonl': '{"id": 2}',
+    'state/late/t.jsonl': '{"id": 3}',
+  };
+  expect(await rowsOf(files, 't', 'late')).toEqual([{ id: 3 }]);
+  expect(await rowsOf(files, 'u', 'late')).toEqual([{ id: 2 }]);
+});
+
+test('one damaged part is named, and the others still load', async () => {
+  const good = await parquet('SELECT 1 AS id');
+  const { tables } = await openFiles({
+    'state/t/part-0.parquet': good.slice(0, -9),
+    'state/t/part-1.parquet': good,
+  });
+  expect(await tables.get('t')).toMatchObject({
+    rows: 1,
+    problems: [{ code: 'file.unreadable', file: 'state/t/part-0.parquet' }],
+  });
+});
