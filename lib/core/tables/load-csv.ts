@@ -48,6 +48,14 @@ export async function countCsvRows(file: SourceFile): Promise<number> {
   return Math.max(0, splitLines(await readText(file)).length - 1);
 }
 
+/** The line on which each of the table's rows begins. */
+export async function csvRowLines(file: SourceFile): Promise<number[]> {
+  const [header, ...lines] = splitLines(await readText(file));
+  return lines
+    .filter(({ fields, fault }) => fields.length === header?.fields.length && fault === undefined)
+    .map(({ line }) => line);
+}
+
 function splitLines(whole: string): CsvLine[] {
   const stated = EXCEL_SEPARATOR_LINE.exec(whole);
   // papaparse assumes one kind of line end for the whole file.

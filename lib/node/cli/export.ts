@@ -3,7 +3,6 @@ import { Command } from 'commander';
 import { InputError } from '../../core/errors';
 import { isZip } from '../../core/files/zip';
 import type { ExportResult } from '../../core/release/export';
-import { checkFiles } from '../../core/release/integrity';
 import type { Release } from '../../core/release/release';
 import type { SigningKey } from '../../core/signing/keys';
 import { LockedKeyError, parsePrivateKey, signCommand } from '../../core/signing/private-key';
@@ -11,8 +10,11 @@ import { counted } from '../../core/words';
 import { exportToDisk } from '../disk-export';
 import { withRelease } from '../open-from-disk';
 import { readUserFile } from '../user-files';
+import { checkRelease, describeFinding } from './check';
 import { examples, jsonOption, mapOption, RELEASE_HELP, type CommonOptions } from './options';
-import { print, printJson, showProgress, warn, warnOfProblems } from './terminal';
+import { print, printJson, showProgress, warn } from './terminal';
+
+const ERRORS_SHOWN = 10;
 
 interface ExportFlags extends CommonOptions {
   out: string;
@@ -61,10 +63,14 @@ async function readKey(path: string, out: string): Promise<SigningKey> {
 
 /** An export vouches for the files as they are now, so the user should know where they are unsound. */
 async function warnOfFaults(release: Release): Promise<void> {
-  for (const { path, faults } of await checkFiles(release, showProgress)) {
-    for (const { message } of faults) warn(`warning: ${path}: ${message}`);
+  const { findings } = await checkRelease(release);
+  const open = findings.filter(({ severity, waived }) => severity === 'error' && !waived);
+  for (const finding of open.slice(0, ERRORS_SHOWN)) {
+    warn(`warning: ${finding.code}: ${describeFinding(finding)}`);
   }
-  warnOfProblems([...release.problems, ...(await release.episodes()).problems]);
+  if (open.length > 0) {
+    warn(`warning: exporting with ${counted(open.length, 'open error')}. See \`waybill check\`.`);
+  }
 }
 
 export function reportExport(

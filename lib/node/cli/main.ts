@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { InputError } from '../../core/errors';
 import { packageVersion } from '../package-root';
+import { checkCommand } from './check';
 import { exportCommand } from './export';
 import { gradeCommand } from './grade';
 import { importCommand } from './import';
@@ -22,6 +23,7 @@ function createProgram(): Command {
     );
   const commands = [
     openCommand(),
+    checkCommand(),
     gradeCommand(),
     runCommand(),
     mcpCommand(),

@@ -1,0 +1,78 @@
+import { linesOf, runScripts, type Script } from '../../engine/scripts';
+import type { Task } from '../../format/task';
+import type { Release } from '../../release/release';
+import type { BatchCheck } from '../context';
+import { guardNotes } from '../coverage';
+import { observe, skip, type Note } from '../notes';
+import { obstacleToRunning } from '../tasks/subject';
+import { firstDeparture } from './departure';
+import { Likeness } from './likeness';
+import { replayAll } from './replay-all';
+import { DERIVED, eventSite, toolsCalled, type EpisodeSubject } from './subject';
+
+const CODE = 'episode.contract';
+/** How often an episode is run again because it uses ids that its own environment made. */
+const MAX_ROUNDS = 25;
+
+interface Rerun {
+  subject: EpisodeSubject;
+  task: Task;
+  likeness: Likeness;
+}
+
+export const AGAINST_CONTRACTS: BatchCheck<EpisodeSubject> = {
+  codes: [CODE],
+  async run({ release }, subjects) {
+    const notes = new Map<EpisodeSubject, Note[]>();
+    let waiting = subjects.flatMap((subject): Rerun[] => {
+      const { id, task } = subject;
+      const obstacle = obstacleTo(release, subject);
+      if (task && obstacle === undefined) return [{ subject, task, likeness: new Likeness() }];
+      notes.set(subject, [skip([CODE], obstacle ?? 'Its task is not known.', id)]);
+      return [];
+    });
+    await replayAll(
+      release,
+      waiting.map(({ subject }) => subject),
+    );
+
+    for (let round = 0; round < MAX_ROUNDS && waiting.length > 0; round += 1) {
+      const runs = await runScripts(release, waiting.map(scriptOf));
+      waiting = waiting.filter(({ subject, likeness }, index) => {
+        const run = runs[index];
+        if (!run) return false;
+        const known = likeness.ids.size;
+        const departure = firstDeparture(subject, run.events, likeness);
+        if (departure && likeness.ids.size > known) return true;
+        const found = departure
+          ? [observe(CODE, eventSite(subject, departure.index), departure.message)]
+          : guardNotes(run);
+        const partly = 'Only outcomes were compared, since the log is read through a mapping.';
+        notes.set(subject, subject.isMapped ? [...found, skip([CODE], partly, subject.id)] : found);
+        return false;
+      });
+    }
+    const unsettled = 'It builds on too many ids that its own environment made.';
+    return subjects.map((subject) => notes.get(subject) ?? [skip([CODE], unsettled, subject.id)]);
+  },
+};
+
+function obstacleTo(release: Release, subject: EpisodeSubject): string | undefined {
+  const { task, isDerived, isMapped, history } = subject;
+  if (isDerived) return DERIVED;
+  if (!task) return undefined;
+  const obstacle = obstacleToRunning(release, task, toolsCalled(subject));
+  if (obstacle === undefined && isMapped && release.mapping.events?.fields.args === undefined) {
+    return "The log does not keep a call's arguments apart from its other fields.";
+  }
+  return obstacle ?? (typeof history === 'string' ? history : undefined);
+}
+
+function scriptOf({ subject, task, likeness }: Rerun): Script {
+  const lines = linesOf(subject.events).map((line) =>
+    likeness.ids.size > 0 && 'tool' in line
+      ? { ...line, args: likeness.translate(line.args ?? {}) }
+      : line,
+  );
+  return { task, episodeId: subject.id, lines };
+}

@@ -1,0 +1,75 @@
+import { own } from '../../collections';
+import { sameValue } from '../../engine/types/column-type';
+import type { JsonObject } from '../../format/json';
+import { keyLabel } from '../../format/values';
+import type { History, RowHistory } from '../../grading/history';
+import type { Release } from '../../release/release';
+import type { BatchCheck } from '../context';
+import { observe, shown, skip, type Note } from '../notes';
+import { recordOfEndRow, replayAll } from './replay-all';
+import { episodeSite, type EpisodeSubject } from './subject';
+
+const CODE = 'episode.state-mismatch';
+
+export const END_ROWS: BatchCheck<EpisodeSubject> = {
+  codes: [CODE],
+  async run({ release }, subjects) {
+    await replayAll(
+      release,
+      subjects.filter(({ episode }) => episode.end_rows),
+    );
+    return subjects.map((subject) => {
+      const { id, episode, history } = subject;
+      if (!episode.end_rows || !history) return [skip([CODE], 'The episode has no end_rows.', id)];
+      if (typeof history === 'string') return [skip([CODE], history, id)];
+      return mismatches(release, subject, history);
+    });
+  },
+};
+
+function mismatches(release: Release, subject: EpisodeSubject, history: History): Note[] {
+  const { id, episode } = subject;
+  return (episode.end_rows ?? []).flatMap((end): Note[] => {
+    const record = recordOfEndRow(release, end);
+    if (!record || !release.tables.has(record.table)) {
+      return [skip([CODE], `A row of ${end.table} in end_rows has no key or no table.`, id)];
+    }
+    const row = history.row(record);
+    const difference = differenceOf(subject, row, end.row);
+    if (difference === undefined) return [];
+
+    const seq = row.changes.at(-1)?.seq;
+    const cause = seq === undefined ? 'No event changed it.' : `Event ${seq} changed it last.`;
+    const message = `${record.table}/${keyLabel(record.key)} ${difference}. ${cause}`;
+    const site = episodeSite(subject);
+    return [
+      observe(
+        CODE,
+        seq === undefined ? site : { ...site, place: { kind: 'episode', id, seq } },
+        message,
+      ),
+    ];
+  });
+}
+
+function differenceOf(
+  { isMapped, isDerived }: EpisodeSubject,
+  { schema, end: replayed, changes }: RowHistory,
+  held: JsonObject | null,
+): string | undefined {
+  if (!held) return replayed ? 'is deleted in end_rows, but exists in replay' : undefined;
+  if (!replayed) return 'is in end_rows, but does not exist in replay';
+
+  const isLoose = isMapped || isDerived;
+  const hasVersions =
+    !isDerived && changes.every(({ change }) => (change.resulting_version ?? null) !== null);
+  const fields = Object.entries(held)
+    .filter(([column]) => (isLoose ? Object.hasOwn(replayed, column) : schema.has(column)))
+    .filter(([column]) => hasVersions || column !== schema.versionName)
+    .filter(([column, value]) => !sameValue(schema.type(column), value, own(replayed, column)))
+    .map(
+      ([column, value]) =>
+        `${column} ${shown(value)} where replay gives ${shown(own(replayed, column))}`,
+    );
+  return fields.length === 0 ? undefined : `ends with ${fields.slice(0, 3).join(', and ')}`;
+}

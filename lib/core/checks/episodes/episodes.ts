@@ -1,0 +1,82 @@
+import { once } from '../../collections';
+import { inBatches } from '../../release/episode-batches';
+import type { EpisodeLog, EpisodeSummary } from '../../release/episode-log';
+import { FINDING_CODES } from '../catalogue';
+import type { CheckContext } from '../context';
+import { skip, type Note } from '../notes';
+import { AGAINST_CONTRACTS } from './contract';
+import { END_ROWS } from './end-rows';
+import { describeForeignLog } from './foreign-log';
+import { KNOWN_TASK, PARTIAL_WRITES, RETRY_KEYS, SEQUENCE } from './log';
+import { episodeSubject, toolsCalled } from './subject';
+import { VERDICTS } from './verdict';
+import { VERSIONS } from './versions';
+
+const CHECKS = [
+  KNOWN_TASK,
+  SEQUENCE,
+  VERSIONS,
+  RETRY_KEYS,
+  PARTIAL_WRITES,
+  END_ROWS,
+  AGAINST_CONTRACTS,
+  VERDICTS,
+];
+
+export async function checkEpisodes(context: CheckContext): Promise<Note[]> {
+  const { release, memory, sql } = context;
+  const log = await release.episodes();
+  const summaries = [...log.summaries.values()];
+  if (summaries.length === 0) {
+    const codes = FINDING_CODES.filter((code) => code.startsWith('episode.'));
+    return [skip(codes, 'The release has no episodes.')];
+  }
+
+  const notes = new Map<string, readonly Note[]>();
+  for (const summary of summaries) {
+    const kept = memory.kept.get(slotOf(summary));
+    if (kept && kept.stamp === stampOf(context, log, summary, kept.tools ?? [])) {
+      notes.set(summary.id, kept.notes);
+    }
+  }
+
+  const foreignLog = once(() => describeForeignLog(context, log));
+  for (const batch of inBatches(summaries.filter(({ id }) => !notes.has(id)))) {
+    context.report('Checking episodes', notes.size / summaries.length);
+    const foreign = await foreignLog();
+    const { failures } = context;
+    const recorded = await log.read(
+      sql,
+      batch.map(({ id }) => id),
+    );
+    const results = await context.runBatch(
+      CHECKS,
+      recorded.map((one) => episodeSubject(release, one, foreign)),
+    );
+    batch.forEach((summary, index) => {
+      const found = results[index] ?? [];
+      const episode = recorded[index];
+      notes.set(summary.id, found);
+      if (!episode || context.failures > failures) return;
+      const tools = toolsCalled(episode);
+      const stamp = stampOf(context, log, summary, tools);
+      memory.kept.set(slotOf(summary), { stamp, notes: found, tools });
+    });
+  }
+  return summaries.flatMap(({ id }) => notes.get(id) ?? []);
+}
+
+function slotOf({ id }: EpisodeSummary): string {
+  return `episode ${id}`;
+}
+
+function stampOf(
+  { release, stamps }: CheckContext,
+  log: EpisodeLog,
+  { taskId }: EpisodeSummary,
+  tools: readonly string[],
+): string {
+  const task = release.task(taskId ?? '');
+  const setting = task ? stamps.task(task) : `${stamps.state}/${Math.min(release.tasks.length, 1)}`;
+  return [log.eventsTable, setting, stamps.toolsNamed(tools)].join('/');
+}

@@ -1,0 +1,92 @@
+import type { Problem } from '../errors';
+import { MANIFEST_PATH, SIGNATURE_PATH } from '../format/manifest';
+import { allProblems } from '../inspect/summary';
+import { checkFiles } from '../release/integrity';
+import { reportSignature } from '../release/verify';
+import type { FindingCode } from './catalogue';
+import type { CheckContext } from './context';
+import { observe, sentence, skip, type Note, type Observation, type Site } from './notes';
+
+const AGAINST_MANIFEST: FindingCode[] = [
+  'file.missing',
+  'file.unlisted',
+  'file.digest',
+  'file.rows',
+];
+
+/** The files as opened against their manifest and signature, and all that could not be read. */
+export async function checkReleaseFiles(context: CheckContext): Promise<Note[]> {
+  const { release, sql, stamps } = context;
+  const integrity = await context.guard(AGAINST_MANIFEST, undefined, () => integrityNotes(context));
+  const opened = stamps.files(release.opened.files);
+  const signature = await context.once(['signature.invalid'], undefined, opened, () =>
+    signatureNotes(context),
+  );
+
+  context.report('Reading tables and events', 0.4);
+  const known = new Set(
+    integrity.flatMap((note) =>
+      note.kind === 'observation' && note.code === 'file.unreadable' ? [note.subject] : [],
+    ),
+  );
+  const reading = await context.guard(['file.unreadable', 'line.invalid'], undefined, async () => {
+    const problems = await allProblems({ release, sql });
+    return problems
+      .filter(({ code, file }) => code !== 'file.unreadable' || !known.has(file))
+      .flatMap(problemNotes);
+  });
+  return [...integrity, ...signature, ...reading];
+}
+
+function fileSite(path: string): Site {
+  return { subject: path, file: path, place: { kind: 'file', path } };
+}
+
+export function problemNotes({ code, file, line, message }: Problem): Observation[] {
+  if (code === 'file.note') return [];
+  if (line === undefined) return [observe(code, fileSite(file), sentence(message))];
+  const site: Site = { subject: file, file, line, place: { kind: 'line', file, line } };
+  return [observe(code, site, sentence(`Line ${line}: ${message}`))];
+}
+
+async function integrityNotes(context: CheckContext): Promise<Note[]> {
+  const { manifest } = context.release;
+  const reports = await checkFiles(context.release, (label, fraction = 0) =>
+    context.report(label, fraction * 0.4),
+  );
+  const notes: Note[] = reports.flatMap(({ path, faults }) =>
+    faults.map(({ fault, message }) => {
+      const isMild = fault === 'unlisted' && !manifest?.native;
+      return observe(
+        `file.${fault}`,
+        fileSite(path),
+        message,
+        isMild ? { severity: 'warning' } : {},
+      );
+    }),
+  );
+  if (!manifest) return [...notes, skip(AGAINST_MANIFEST, 'The release has no readable manifest.')];
+
+  const counted = new Set(
+    manifest.files.flatMap(({ rows, paths }) => (rows === undefined ? [] : paths)),
+  );
+  for (const { path, hasDigest, rows, faults } of reports) {
+    if (faults.length > 0) continue;
+    if (!hasDigest) notes.push(skip(['file.digest'], 'The manifest states no digest.', path));
+    if (rows !== undefined && !counted.has(path)) {
+      notes.push(skip(['file.rows'], 'The manifest states no row count.', path));
+    }
+  }
+  return notes;
+}
+
+async function signatureNotes({ release }: CheckContext): Promise<Note[]> {
+  // Whom to trust, and when, is for `verify`. The date plays no part without signers.
+  const report = await reportSignature(release, [], new Date(0));
+  if (report.state === 'valid') return [];
+  if (report.state === 'unsigned')
+    return [skip(['signature.invalid'], 'The release is not signed.')];
+  if (report.state === 'unchecked') return [skip(['signature.invalid'], sentence(report.reason))];
+  const message = `${SIGNATURE_PATH} does not verify ${MANIFEST_PATH}. ${report.reason}`;
+  return [observe('signature.invalid', fileSite(MANIFEST_PATH), message)];
+}

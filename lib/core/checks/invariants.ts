@@ -1,0 +1,139 @@
+import { ReadOnlyQuery } from '../console/read-only';
+import { relationOf, tablesMentioned } from '../console/relations';
+import { InputError } from '../errors';
+import { MANIFEST_PATH, type Invariant } from '../format/manifest';
+import { textSql } from '../tables/column-sql';
+import { counted } from '../words';
+import type { CheckContext } from './context';
+import type { Example } from './finding';
+import {
+  fact,
+  MAX_EXAMPLES,
+  observe,
+  sentence,
+  shorten,
+  skip,
+  type Note,
+  type Site,
+} from './notes';
+import { inSnapshot, isUnreadable } from './table-subject';
+
+export const INVARIANT_TIMEOUT_MS = 60_000;
+const EXAMPLE_WIDTH = 240;
+const TIMED_OUT = fact('timed out');
+/** The command line's DuckDB has these two built in, and the browser's has not. */
+const NEEDS_EXTENSION = /^Catalog Error: (?!Table Function).* exists in the (json|icu) extension/;
+
+export async function checkInvariants(context: CheckContext): Promise<Note[]> {
+  const { invariants } = context.release;
+  const notes: (readonly Note[])[] = [];
+  for (const [index, invariant] of invariants.entries()) {
+    context.report(`Checking the invariant ${invariant.id}`, index / invariants.length);
+    for (const [snapshot, tables] of snapshotsFor(context, invariant)) {
+      const inputs = [invariant, snapshot, tables, context.options.invariantTimeoutMs];
+      const found = await context.once(['table.invariant'], invariant.id, inputs, () =>
+        checkInvariant(context, invariant, snapshot),
+      );
+      notes.push(found);
+      // A runaway would take its whole time again in every snapshot.
+      if (found.some((note) => note === TIMED_OUT)) break;
+    }
+  }
+  return notes.flat();
+}
+
+/** The snapshots that have all of its tables, but not two in which these are the same. */
+function snapshotsFor({ release, stamps }: CheckContext, { sql }: Invariant): [string, number][] {
+  const { tables } = release;
+  const used = tables.snapshots.map((snapshot) => ({
+    snapshot,
+    files: tablesMentioned(release, sql, snapshot).map(({ name, table }) => [
+      name,
+      stamps.files(tables.files(table, snapshot)),
+    ]),
+  }));
+  const isOutdone = ({ files }: (typeof used)[number]): boolean =>
+    used.some((other) => other.files.length > files.length);
+  const byStamp = new Map<number, string>();
+  for (const { snapshot, files } of used.filter((one) => !isOutdone(one))) {
+    if (!byStamp.has(stamps.of(files))) byStamp.set(stamps.of(files), snapshot);
+  }
+  return [...byStamp].map(([stamp, snapshot]) => [snapshot, stamp]);
+}
+
+async function checkInvariant(
+  context: CheckContext,
+  invariant: Invariant,
+  snapshot: string,
+): Promise<Note[]> {
+  const { release, sql, options } = context;
+  const { id, description } = invariant;
+  const relations = [];
+  for (const named of tablesMentioned(release, invariant.sql, snapshot)) {
+    if (isUnreadable(await release.tables.get(named.table, snapshot))) {
+      return [skip(['table.invariant'], 'A table that it needs cannot be read.', id)];
+    }
+    relations.push(await relationOf(release, named, snapshot));
+  }
+
+  const site = siteOf(context, invariant, snapshot);
+  const limit = options.invariantTimeoutMs ?? INVARIANT_TIMEOUT_MS;
+  // Its time starts once the queries ahead of it are done.
+  await context.pause();
+  const timeout = AbortSignal.timeout(limit);
+  const signal = options.signal ? AbortSignal.any([timeout, options.signal]) : timeout;
+  try {
+    const query = await ReadOnlyQuery.prepare(sql, invariant.sql, relations, signal);
+    const { count, examples } = await rowsOf(query);
+    if (count === 0) return [];
+    const rule = description ? `${sentence(description)} ` : '';
+    const message = `${rule}${counted(count, 'row breaks', 'rows break')} it${inSnapshot(snapshot)}, such as ${examples[0]?.text ?? ''}.`;
+    return [observe('table.invariant', site, message, { count, examples })];
+  } catch (error) {
+    options.signal?.throwIfAborted();
+    if (timeout.aborted) {
+      const message = `It was stopped after ${limit / 1000} s${inSnapshot(snapshot)}.`;
+      return [observe('table.invariant', site, message), TIMED_OUT];
+    }
+    if (!(error instanceof InputError)) throw error;
+    const extension = NEEDS_EXTENSION.exec(error.message)?.[1];
+    if (extension !== undefined) {
+      const reason = `It needs DuckDB's ${extension} extension, which only the command line has.`;
+      return [skip(['table.invariant'], reason, id)];
+    }
+    const cause = error.message.replace(/\s*\n\s*/g, ' ');
+    return [observe('table.invariant', site, `It cannot run${inSnapshot(snapshot)}: ${cause}`)];
+  }
+}
+
+async function rowsOf(query: ReadOnlyQuery): Promise<{ count: number; examples: Example[] }> {
+  const columns = await query.columns();
+  const [[total] = []] = await query.run(columns, (rows) => `SELECT count(*) FROM ${rows}`);
+  const count = Number(total);
+  if (count === 0) return { count, examples: [] };
+
+  // Sorted, so that every run and both engines show the same rows.
+  const texts = columns.map((column) => `left(${textSql(column)}, ${EXAMPLE_WIDTH})`).join(', ');
+  const first = await query.run(
+    columns,
+    (rows) => `SELECT ${texts} FROM ${rows} ORDER BY ALL LIMIT ${MAX_EXAMPLES}`,
+  );
+  const examples = first.map((cells) => {
+    const fields = columns.map(({ name }, index) => `${name} = ${cells[index] ?? 'null'}`);
+    return { text: shorten(fields.join(', '), EXAMPLE_WIDTH) };
+  });
+  return { count, examples };
+}
+
+function siteOf({ release }: CheckContext, { id, sql }: Invariant, snapshot: string): Site {
+  const { manifest } = release;
+  const text = new TextDecoder().decode(manifest?.bytes);
+  const list = text.indexOf('"invariants"');
+  const at = list < 0 ? -1 : text.indexOf(JSON.stringify(id), list + 1);
+  return {
+    subject: id,
+    file: manifest?.path ?? MANIFEST_PATH,
+    line: at < 0 ? undefined : text.slice(0, at).split('\n').length,
+    place: { kind: 'query', sql, snapshot },
+  };
+}

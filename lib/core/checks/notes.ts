@@ -1,0 +1,104 @@
+import { stringifyJson, type Json } from '../format/json';
+import type { FindingCode, Severity } from './catalogue';
+import type { Example, Place } from './finding';
+
+export const MAX_EXAMPLES = 5;
+const VALUE_WIDTH = 80;
+
+/** Where something is written, and where a click on it lands. */
+export interface Site {
+  subject: string;
+  place: Place;
+  file?: string | undefined;
+  line?: number | undefined;
+}
+
+/** Something wrong. Those with one code and subject become one finding. */
+export interface Observation extends Site {
+  kind: 'observation';
+  code: FindingCode;
+  message: string;
+  count: number;
+  examples: Example[];
+  /** How many more observations have been folded into this one. */
+  others: number;
+  severity?: Severity;
+  /** It counts only if some check reports this fact. */
+  provided?: string;
+}
+
+export interface Skip {
+  kind: 'skip';
+  codes: readonly FindingCode[];
+  subject: string | undefined;
+  reason: string;
+}
+
+/** Something that one task or episode showed, and that matters for the release as a whole. */
+export interface Fact {
+  kind: 'fact';
+  fact: string;
+}
+
+/** All that a check has to say. Notes are never changed, so they can be kept between runs. */
+export type Note = Observation | Skip | Fact;
+
+export function observe(
+  code: FindingCode,
+  site: Site,
+  message: string,
+  details: Partial<Pick<Observation, 'count' | 'examples' | 'severity' | 'provided'>> = {},
+): Observation {
+  const examples = [{ text: message, place: site.place }];
+  return { kind: 'observation', code, ...site, message, count: 1, examples, others: 0, ...details };
+}
+
+export function skip(codes: readonly FindingCode[], reason: string, subject?: string): Skip {
+  return { kind: 'skip', codes, subject, reason };
+}
+
+export function fact(text: string): Fact {
+  return { kind: 'fact', fact: text };
+}
+
+/** Folds observations of one code and subject into the first, so that a flood takes little room. */
+export function condense(notes: readonly Note[]): Note[] {
+  const rest: Note[] = [];
+  const folded = new Map<string, Observation>();
+  for (const note of notes) {
+    if (note.kind !== 'observation' || note.provided !== undefined) {
+      rest.push(note);
+      continue;
+    }
+    const id = `${note.code} ${note.subject}`;
+    const first = folded.get(id);
+    folded.set(id, first ? fold(first, note) : note);
+  }
+  return [...folded.values(), ...rest];
+}
+
+function fold(first: Observation, next: Observation): Observation {
+  return {
+    ...first,
+    count: first.count + next.count,
+    others: first.others + next.others + 1,
+    examples: [...first.examples, ...next.examples].slice(0, MAX_EXAMPLES),
+  };
+}
+
+export function shorten(text: string, width = VALUE_WIDTH): string {
+  return text.length > width ? `${text.slice(0, width).toWellFormed()}…` : text;
+}
+
+/** A value as a message quotes it. */
+export function shown(value: Json | undefined): string {
+  return shorten(stringifyJson(value, { spaced: true }));
+}
+
+/** Gives another module's phrase its capital and its full stop. */
+export function sentence(text: string): string {
+  const capitalised = text.replace(/^(it|not|expected|the|there|no) /, (word) =>
+    word.charAt(0).toUpperCase().concat(word.slice(1)),
+  );
+  return /[.!?]$/.test(capitalised) ? capitalised : `${capitalised}.`;
+}

@@ -1,0 +1,32 @@
+import type { CheckContext } from './context';
+import { observe, shown, skip, type Note } from './notes';
+import { taskSite } from './tasks/parts';
+
+export function checkPolicies({ release, stamps }: CheckContext): Note[] {
+  const { tasks, policies } = release;
+  if (tasks.length === 0) {
+    return [skip(['policy.conflict', 'policy.unused'], 'The release has no tasks.')];
+  }
+  const faulty = new Set(policies.filter(({ issues }) => issues.length > 0).map(({ id }) => id));
+  const conflicts = tasks.flatMap((item) => {
+    const { task_id: id, policies: listed } = item.value;
+    const notes: Note[] = stamps.rulesOf(item.value).conflicts.map(({ rule, values }) => {
+      const given = values.map(({ policy, value }) => `${shown(value)} in ${policy}`).join(' and ');
+      const message = `${rule} is ${given}, and no override settles it.`;
+      return observe('policy.conflict', taskSite(item), message);
+    });
+    if (listed.length > 1 && listed.some((policy) => faulty.has(policy))) {
+      notes.push(skip(['policy.conflict'], "A policy's front matter cannot be read.", id));
+    }
+    return notes;
+  });
+
+  const listed = new Set(tasks.flatMap(({ value }) => value.policies));
+  const unused = policies
+    .filter(({ id }) => !listed.has(id))
+    .map(({ id, path }) => {
+      const site = { subject: id, file: path, place: { kind: 'policy', id } } as const;
+      return observe('policy.unused', site, 'No task lists it.');
+    });
+  return [...conflicts, ...unused];
+}

@@ -1,0 +1,72 @@
+import type { Release } from '../release/release';
+import { FINDING_CODES } from './catalogue';
+import { CheckContext, type CheckOptions } from './context';
+import { coverageOf } from './coverage';
+import { checkEpisodes } from './episodes/episodes';
+import { checkReleaseFiles } from './files';
+import type { CheckReport } from './finding';
+import { checkHandoffs } from './handoffs';
+import { checkInvariants } from './invariants';
+import { skip, type Note } from './notes';
+import { checkPolicies } from './policies';
+import { factsOf, findingsOf, uncheckedOf } from './report';
+import { checkTables } from './tables';
+import { checkTasks } from './tasks/tasks';
+import { checkTools } from './tools';
+import { applyWaivers } from './waivers';
+
+export type { CheckOptions } from './context';
+
+interface Family {
+  label: string;
+  /** The codes that are left unchecked if it breaks down as a whole. */
+  codes: RegExp;
+  /** Its rough share of a large release's time. They add up to 1. */
+  share: number;
+  check: (context: CheckContext) => Promise<readonly Note[]> | readonly Note[];
+}
+
+const FAMILIES: readonly Family[] = [
+  { label: 'files', codes: /^(file|line|signature)\./, share: 0.15, check: checkReleaseFiles },
+  { label: 'tables', codes: /^table\.(?!invariant)/, share: 0.1, check: checkTables },
+  { label: 'tools', codes: /^tool\./, share: 0.01, check: checkTools },
+  { label: 'policies', codes: /^policy\./, share: 0.01, check: checkPolicies },
+  { label: 'tasks', codes: /^task\./, share: 0.15, check: checkTasks },
+  { label: 'episodes', codes: /^episode\./, share: 0.52, check: checkEpisodes },
+  { label: 'handoff notes', codes: /^handoff\./, share: 0.01, check: checkHandoffs },
+  { label: 'invariants', codes: /^table\.invariant/, share: 0.05, check: checkInvariants },
+];
+
+/**
+ * Runs every check. What an earlier reading of the same files has shown is not worked out again.
+ * It rejects only when it is cancelled.
+ */
+export async function runChecks(release: Release, options: CheckOptions): Promise<CheckReport> {
+  const context = new CheckContext(release, options);
+  const byFamily: (readonly Note[])[] = [];
+  let start = 0;
+  for (const { label, codes, share, check } of FAMILIES) {
+    options.signal?.throwIfAborted();
+    context.span = { start, size: share };
+    context.report(`Checking ${label}`);
+    const own = FINDING_CODES.filter((code) => codes.test(code));
+    byFamily.push(await context.guard(own, undefined, () => check(context)));
+    start += share;
+  }
+  options.signal?.throwIfAborted();
+
+  const notes = [...byFamily.flat(), ...specNotes(release)];
+  const facts = factsOf(notes);
+  const findings = applyWaivers(release, findingsOf(notes, facts));
+  return {
+    ok: findings.every(({ severity, waived }) => severity !== 'error' || waived),
+    findings,
+    unchecked: uncheckedOf(notes),
+    coverage: coverageOf(release, notes, facts),
+  };
+}
+
+function specNotes({ mapping }: Release): Note[] {
+  const hasSpec = Object.values(mapping.files).some(({ kind }) => kind === 'spec');
+  return hasSpec ? [skip(['spec.unmet'], 'The release is not held against its spec.')] : [];
+}

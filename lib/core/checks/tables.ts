@@ -1,0 +1,133 @@
+import { keyColumns } from '../format/manifest';
+import { orphansSql } from '../inspect/table-view';
+import { keyTextSql } from '../tables/rows';
+import type { Link } from '../tables/table-store';
+import { counted } from '../words';
+import type { FindingCode } from './catalogue';
+import { keyPartsSql, nullKeySql } from './conditions';
+import type { CheckContext } from './context';
+import type { Example } from './finding';
+import { MAX_EXAMPLES, observe, shorten, skip, type Note } from './notes';
+import { inSnapshot, isUnreadable, TableSubject } from './table-subject';
+import { checkValues, VALUE_CODES } from './values';
+
+const UNREADABLE = 'A table that it needs cannot be read.';
+const ALL_CODES: FindingCode[] = ['table.duplicate-key', 'table.orphan', ...VALUE_CODES];
+
+export async function checkTables(context: CheckContext): Promise<Note[]> {
+  const { tables } = context.release;
+  if (tables.names.length === 0) return [skip(ALL_CODES, 'The release has no tables.')];
+
+  const notes: (readonly Note[])[] = [];
+  for (const [index, name] of tables.names.entries()) {
+    context.report(`Checking ${name}`, index / tables.names.length);
+    for (const snapshot of tables.snapshotsOf(name)) {
+      notes.push(await context.guard(ALL_CODES, name, () => checkTable(context, name, snapshot)));
+    }
+    for (const link of tables.links.filter(({ from }) => from === name)) {
+      const subject = `${name}.${link.path}`;
+      notes.push(await context.guard(['table.orphan'], subject, () => checkLink(context, link)));
+    }
+  }
+  return notes.flat();
+}
+
+async function checkTable(context: CheckContext, name: string, snapshot: string): Promise<Note[]> {
+  const table = await context.release.tables.get(name, snapshot);
+  const subject = new TableSubject(context, table, snapshot);
+  const inputs = [snapshot, table.sqlName, table.spec.key];
+  return [
+    ...(isUnreadable(table)
+      ? [skip(['table.duplicate-key', ...VALUE_CODES], UNREADABLE, name)]
+      : []),
+    ...(await context.once(['table.duplicate-key'], name, inputs, () => checkKey(subject))),
+    ...(await context.once(VALUE_CODES, name, inputs, () => checkValues(subject))),
+  ];
+}
+
+async function checkKey(subject: TableSubject): Promise<Note[]> {
+  const { table, snapshot, context } = subject;
+  const names = keyColumns(table.spec);
+  if (table.rows === 0) return [];
+  if (names.length === 0)
+    return [skip(['table.duplicate-key'], 'The table has no key.', table.name)];
+  if (table.key.length === 0) {
+    const message = `Its key is ${names.join(', ')}, but it has no such column${inSnapshot(snapshot)}.`;
+    const site = await subject.site(table.name, []);
+    return [observe('table.duplicate-key', site, message, { count: table.rows })];
+  }
+
+  const texts = table.key.map((column) => `any_value(${keyTextSql(column)})`).join(', ');
+  const isNull = `bool_or(${nullKeySql(table)})`;
+  const from = `FROM ${table.sqlName} GROUP BY ${keyPartsSql(table)}`;
+  // Most tables are sound, and this first query holds only their keys in memory.
+  const [[total] = []] = await context.sql.query(
+    `SELECT CAST(sum(held) AS BIGINT) FROM (SELECT count(*) AS held ${from} HAVING held > 1 OR ${isNull})`,
+  );
+  const count = Number(total ?? 0);
+  if (count === 0) return [];
+
+  const groups = await context.sql.query(
+    `SELECT max(pos), count(*), CAST(${isNull} AS INTEGER), ${texts} ${from}
+     HAVING count(*) > 1 OR ${isNull} ORDER BY min(pos) LIMIT ${MAX_EXAMPLES}`,
+  );
+  const examples = groups.map(([, held, hasNull, ...parts]): Example => {
+    const rows = counted(Number(held), 'row');
+    if (hasNull === '1') return { text: `the key is null in ${rows}` };
+    const filters = names.map((column, at) => ({
+      column,
+      operator: 'is' as const,
+      value: parts[at] ?? '',
+    }));
+    const text = `${shorten(parts.join(' / '))} is the key of ${rows}`;
+    return { text, place: { kind: 'rows', table: table.name, snapshot, filters } };
+  });
+  const filter = { column: names[0] ?? '', operator: 'repeated-key' } as const;
+  const site = await subject.site(table.name, [filter], Number(groups[0]?.[0]));
+  const message = `${names.join(', ')} is repeated or null in ${counted(count, 'row')}${inSnapshot(snapshot)}: ${examples[0]?.text ?? ''}.`;
+  return [observe('table.duplicate-key', site, message, { count, examples })];
+}
+
+/** In every snapshot that has files of its own for either end of the link. */
+async function checkLink(context: CheckContext, link: Link): Promise<Note[]> {
+  const { tables } = context.release;
+  const differing = [...tables.snapshotsOf(link.from), ...tables.snapshotsOf(link.to)];
+  const notes: (readonly Note[])[] = [];
+  for (const snapshot of tables.snapshots.filter((name) => differing.includes(name))) {
+    const table = await tables.get(link.from, snapshot);
+    const target = [
+      context.stamps.files(tables.files(link.to, snapshot)),
+      tables.spec(link.to).key,
+    ];
+    const inputs = [snapshot, table.sqlName, table.spec.key, link.to, target];
+    const check = (): Promise<Note[]> =>
+      findOrphans(new TableSubject(context, table, snapshot), link);
+    notes.push(await context.once(['table.orphan'], `${link.from}.${link.path}`, inputs, check));
+  }
+  return notes.flat();
+}
+
+async function findOrphans(subject: TableSubject, { from, path, to }: Link): Promise<Note[]> {
+  const { table, snapshot, context } = subject;
+  const { tables } = context.release;
+  const name = `${from}.${path}`;
+  const unchecked = (reason: string): Note[] => [skip(['table.orphan'], reason, name)];
+  const target = tables.has(to) ? await tables.get(to, snapshot) : undefined;
+  if (isUnreadable(table) || (target && isUnreadable(target))) return unchecked(UNREADABLE);
+  if (table.rows === 0) return [];
+  const values = await tables.warehouse.linkValues(table, path);
+  if (values === undefined) return unchecked('The table has no such column.');
+
+  const hasRows = target !== undefined && target.rows > 0;
+  if (hasRows && target.key.length !== 1) return unchecked(`${to} has no single key column.`);
+  const bad = await subject.badRows(
+    hasRows ? await orphansSql(context, table, snapshot, path) : values,
+  );
+  if (!bad) return [];
+
+  const filters = hasRows ? [{ column: path, operator: 'orphan' } as const] : [];
+  const where = target ? `no row of ${to}` : `${to}, which the release lacks`;
+  const message = `${counted(bad.count, 'value points', 'values point')} at ${where}${inSnapshot(snapshot)}, such as ${bad.first}.`;
+  const site = await subject.site(name, filters, bad.position);
+  return [observe('table.orphan', site, message, { count: bad.count, examples: bad.examples })];
+}

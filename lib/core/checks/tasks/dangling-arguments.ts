@@ -1,0 +1,99 @@
+import { unique } from '../../collections';
+import { visitScalars } from '../../format/json';
+import { keyColumns } from '../../format/manifest';
+import type { Task } from '../../format/task';
+import { rowId } from '../../format/values';
+import { looksLikeId, singular, snakeCase } from '../../mapping/names';
+import type { TableStore } from '../../tables/table-store';
+import type { CheckContext } from '../context';
+import { observe, shown, skip, type Note } from '../notes';
+import { isUnreadable } from '../table-subject';
+import { changesOf } from './parts';
+import { findRows } from './rows';
+import { hasSnapshot, NO_SNAPSHOT, type TaskSubject } from './subject';
+
+const CODE = 'task.reference-error';
+const CREATES = /(^|_)(create|add|book|insert|new|open|place|register|make|submit|post)(_|$)/;
+
+/** An argument whose name says that it holds the key of one of these tables. */
+interface IdArgument {
+  step: number;
+  tool: string;
+  name: string;
+  key: string;
+  tables: string[];
+}
+
+/** What can be told of references without contracts: whether the ids in their arguments exist. */
+export async function danglingArguments(
+  context: CheckContext,
+  subjects: readonly TaskSubject[],
+): Promise<Note[][]> {
+  const { release } = context;
+  const tablesByName = await tablesByIdName(release.tables);
+  const ids = new Map(subjects.map((one) => [one, idArguments(one.task, tablesByName)]));
+  const find = await findRows(context, subjects, (subject) =>
+    (ids.get(subject) ?? []).flatMap(({ key, tables }) => tables.map((table) => ({ table, key }))),
+  );
+
+  return subjects.map((subject) => {
+    const { id, site, task } = subject;
+    if (!task.reference) return [skip([CODE], 'The task has no reference.', id)];
+    if (task.reference.calls.length === 0) return [];
+    if (!hasSnapshot(release, task)) return [skip([CODE], NO_SNAPSHOT, id)];
+    const dangling = (ids.get(subject) ?? [])
+      .filter(({ key, tables }) => !tables.some((table) => find(subject, { table, key })))
+      .map(({ step, tool, name, key, tables }) => {
+        const message = `Call ${step}, ${tool}, has the ${name} ${shown(key)}, which is not in ${tables.join(' or ')}.`;
+        return observe(CODE, site, message);
+      });
+    const partly = 'Without contracts, only the ids in the arguments were looked up.';
+    return [...dangling, skip([CODE], partly, id)];
+  });
+}
+
+async function tablesByIdName(store: TableStore): Promise<Map<string, string[]>> {
+  const byName = new Map<string, string[]>();
+  for (const table of store.names) {
+    const [key, ...more] = keyColumns(store.spec(table));
+    if (key === undefined || more.length > 0 || isUnreadable(await store.get(table))) continue;
+    const linked = store.links
+      .filter(({ to }) => to === table)
+      .map(({ path }) => path.replaceAll('[]', '').replace(/^.*\./, ''));
+    const names = [key, `${singular(snakeCase(table))}_id`, ...linked].map(argumentName);
+    // A bare `id` or `code` could be of anything.
+    for (const name of unique(names).filter((one) => looksLikeId(one) && one.includes('_'))) {
+      byName.set(name, [...(byName.get(name) ?? []), table]);
+    }
+  }
+  return byName;
+}
+
+function argumentName(name: string): string {
+  return snakeCase(name).replace(/_ids$/, '_id');
+}
+
+function idArguments(task: Task, tablesByName: ReadonlyMap<string, string[]>): IdArgument[] {
+  const made = new Set(
+    changesOf(task).flatMap(({ table, key, op, upsert }) =>
+      key !== undefined && (op === 'insert' || upsert === true) ? rowId(table, key) : [],
+    ),
+  );
+  const creators: string[] = [];
+  // After `book_reservation`, an unknown reservation may be the one that it made.
+  const mayBeNew = (table: string, key: string): boolean =>
+    made.has(rowId(table, key)) ||
+    creators.some((tool) => tool.endsWith(singular(snakeCase(table))));
+
+  const found: IdArgument[] = [];
+  task.reference?.calls.forEach(({ tool, args }, index) => {
+    if (CREATES.test(snakeCase(tool))) creators.push(singular(snakeCase(tool)));
+    visitScalars(args, (value, name) => {
+      const tables = tablesByName.get(argumentName(name));
+      const key = String(value);
+      if (!tables || value === null || tables.some((table) => mayBeNew(table, key))) return;
+      found.push({ step: index + 1, tool, name, key, tables });
+    });
+  });
+  return found;
+}

@@ -1,0 +1,118 @@
+import { own, unique } from '../../collections';
+import { toolsByName } from '../../engine/setting';
+import { isJsonObject, visitScalars, type JsonObject } from '../../format/json';
+import { keyColumns, type TableSpec } from '../../format/manifest';
+import { keyLabel, keyTexts, rowId } from '../../format/values';
+import { holdsAsWords, isDistinctive } from '../../inspect/mentions';
+import { singular, snakeCase } from '../../mapping/names';
+import type { Release } from '../../release/release';
+import { keyOfRow, type RecordRef } from '../../tables/rows';
+import type { BatchCheck } from '../context';
+import { observe, shown, skip, type Note } from '../notes';
+import { changesOf } from './parts';
+import { findRows } from './rows';
+import { hasSnapshot, NO_SNAPSHOT, runReferences, type TaskSubject } from './subject';
+
+const MIN_LENGTH = 8;
+/** An id as prose has it, without the punctuation around it. */
+const WORD = /#?[\p{L}\p{N}_]+(?:[-.:@][\p{L}\p{N}_]+)*/gu;
+
+export const INSTRUCTION_LEAKS: BatchCheck<TaskSubject> = {
+  codes: ['task.leak'],
+  async run(context, subjects) {
+    const { release } = context;
+    const secretive = release.tables.names.filter((name) => release.tables.spec(name).hidden);
+    if (secretive.length === 0) return subjects.map(() => []);
+
+    await runReferences(release, subjects);
+    const records = new Map(subjects.map((one) => [one, recordsOf(release, one, secretive)]));
+    const find = await findRows(context, subjects, (subject) => records.get(subject) ?? []);
+    return subjects.map((subject) => {
+      if (!hasSnapshot(release, subject.task))
+        return [skip(['task.leak'], NO_SNAPSHOT, subject.id)];
+      return (records.get(subject) ?? []).flatMap((record) => {
+        const row = find(subject, record);
+        return row ? leaksOf(subject, record, row, release.tables.spec(record.table)) : [];
+      });
+    });
+  },
+};
+
+/** The rows of these tables that a task touches or may name. */
+function recordsOf(release: Release, subject: TaskSubject, tables: readonly string[]): RecordRef[] {
+  const { task, run } = subject;
+  const played = run?.events.flatMap(({ changes }) => changes) ?? [];
+  const touched = [...changesOf(task), ...played].flatMap(({ table, key }) =>
+    key === undefined ? [] : [{ table, key }],
+  );
+  const named = tables.flatMap((table) =>
+    namedKeys(release, subject, table).map((key) => ({ table, key })),
+  );
+  const all = [...touched, ...readByKey(release, subject), ...named].filter(({ table }) =>
+    tables.includes(table),
+  );
+  return [...new Map(all.map((record) => [rowId(record.table, record.key), record])).values()];
+}
+
+/** A plain word or number counts as a key only where the task speaks of its table. */
+function namedKeys(release: Release, { task }: TaskSubject, table: string): string[] {
+  const keyNames = keyColumns(release.tables.spec(table));
+  if (keyNames.length !== 1) return [];
+  const noun = singular(snakeCase(table)).replace(/^.*_/, '');
+  const isSpokenOf = task.instruction.toLowerCase().includes(noun);
+  const keys = (task.instruction.match(WORD) ?? [])
+    .flatMap((word) => (word.startsWith('#') ? [word, word.slice(1)] : word))
+    .filter((word) => isSpokenOf || isDistinctive(word));
+  for (const { args } of task.reference?.calls ?? []) {
+    visitScalars(args, (value, name) => {
+      if (name === keyNames[0] || isDistinctive(String(value))) keys.push(String(value));
+    });
+  }
+  return unique(keys);
+}
+
+/** The single rows that the reference is shown. The many that a search returns do not count. */
+function readByKey(release: Release, { run }: TaskSubject): RecordRef[] {
+  return (run?.events ?? []).flatMap(({ tool: name, result }) => {
+    const tool = toolsByName(release).get(name ?? '');
+    if (!tool || !isJsonObject(result)) return [];
+    return Object.entries({ ...tool.reads, target: tool.target }).flatMap(([member, read]) => {
+      const row = own(result, member);
+      if (!read || !isJsonObject(row)) return [];
+      const key = keyOfRow(keyColumns(release.tables.spec(read.table)), row);
+      return key === undefined ? [] : [{ table: read.table, key }];
+    });
+  });
+}
+
+/** In a wholly hidden table, keys and links only name other things, as any instruction must. */
+function hiddenColumns(spec: TableSpec, row: JsonObject): string[] {
+  if (Array.isArray(spec.hidden)) return spec.hidden;
+  const naming = [...keyColumns(spec), ...Object.keys(spec.links ?? {})];
+  return Object.keys(row).filter((column) => !naming.includes(column));
+}
+
+function leaksOf(
+  { site, task }: TaskSubject,
+  { table, key }: RecordRef,
+  row: JsonObject,
+  spec: TableSpec,
+): Note[] {
+  const instruction = task.instruction.toLowerCase();
+  const place = {
+    kind: 'record',
+    table,
+    key: keyTexts(key),
+    snapshot: task.seed_snapshot,
+  } as const;
+  const notes: Note[] = [];
+  for (const column of hiddenColumns(spec, row)) {
+    visitScalars(own(row, column) ?? null, (value) => {
+      const text = String(value).trim();
+      if (text.length < MIN_LENGTH || !holdsAsWords(instruction, text.toLowerCase())) return;
+      const message = `The instruction holds ${shown(text)}, the hidden ${column} of ${table}/${keyLabel(key)}.`;
+      notes.push(observe('task.leak', site, message, { examples: [{ text: message, place }] }));
+    });
+  }
+  return notes;
+}

@@ -1,0 +1,91 @@
+import type { ScriptRun } from '../../engine/scripts';
+import type { EpisodeEvent } from '../../format/episode';
+import { describeDifference } from '../../grading/describe';
+import type { Grade } from '../../grading/grade';
+import { counted } from '../../words';
+import type { BatchCheck } from '../context';
+import { guardNotes, reasonNotes } from '../coverage';
+import { MAX_EXAMPLES, observe, sentence, shown, skip, type Note } from '../notes';
+import { gradeAttempts } from './do-nothing';
+import { danglingArguments } from './dangling-arguments';
+import { obstacleToReference, runReferences, type TaskSubject } from './subject';
+
+const FAILURES = ['invalid', 'not_found', 'error'];
+const SUCCESSES = ['applied', 'read', 'replayed'];
+
+export const UNSOLVABLE: BatchCheck<TaskSubject> = {
+  codes: ['task.unsolvable'],
+  async run({ release }, subjects) {
+    await runReferences(release, subjects);
+    const attempts = subjects.flatMap(({ task, run }) =>
+      run ? [{ task, outcome: task.reference?.outcome, events: run.events }] : [],
+    );
+    const grades = await gradeAttempts(release, attempts);
+    return subjects.map((subject) => {
+      const { id, task, run } = subject;
+      const covered = reasonNotes(run?.events ?? [], task.reference?.outcome);
+      const grade = run && grades.shift();
+      if (run && grade) return [...covered, ...guardNotes(run), ...failure(subject, run, grade)];
+      return [...covered, skip(['task.unsolvable'], obstacleToReference(release, task) ?? '', id)];
+    });
+  },
+};
+
+function failure({ id, site }: TaskSubject, run: ScriptRun, grade: Grade): Note[] {
+  const { passed, reason = '', differences } = grade;
+  if (passed === null) return [skip(['task.unsolvable'], reason, id)];
+  if (passed) return [];
+  const examples = differences
+    .slice(0, MAX_EXAMPLES)
+    .map((one) => ({ text: describeDifference(one) }));
+  // An earlier refusal is often deliberate, but the last call's is most likely the cause.
+  const last = run.events.findLast(({ type }) => type === 'call');
+  const cause = last && !SUCCESSES.includes(last.outcome ?? '') ? ` ${describeCall(last)}` : '';
+  const message = `Its reference fails with ${counted(differences.length, 'difference')}, such as ${examples[0]?.text ?? ''}.${cause}`;
+  return [observe('task.unsolvable', site, message, { count: differences.length, examples })];
+}
+
+function describeCall({
+  step,
+  tool,
+  args,
+  outcome,
+  reason_code: code,
+  message,
+}: EpisodeEvent): string {
+  const detail =
+    typeof message === 'string' ? message : (code ?? `its arguments are ${shown(args)}`);
+  return sentence(`Call ${step ?? 0}, ${tool ?? ''}, ends in ${outcome ?? ''}: ${detail}`);
+}
+
+export const REFERENCE_ERRORS: BatchCheck<TaskSubject> = {
+  codes: ['task.reference-error'],
+  async run(context, subjects) {
+    await runReferences(context.release, subjects);
+    const unrun = subjects.filter(({ run }) => !run);
+    const dangling = await danglingArguments(context, unrun);
+    return subjects.map(({ site, run }) => {
+      if (!run) return dangling.shift() ?? [];
+      return run.events
+        .filter(({ type, outcome }) => type === 'call' && FAILURES.includes(outcome ?? ''))
+        .map((event) => observe('task.reference-error', site, describeCall(event)));
+    });
+  },
+};
+
+export const NEVER_FIRES: BatchCheck<TaskSubject> = {
+  codes: ['task.event-never-fires'],
+  run: (_context, subjects) => subjects.map(lateEvents),
+};
+
+function lateEvents({ id, site, task: { events, reference } }: TaskSubject): Note[] {
+  if (events.length === 0) return [];
+  if (!reference) return [skip(['task.event-never-fires'], 'The task has no reference.', id)];
+  return events.flatMap(({ step, tool }, index) => {
+    const calls = reference.calls.filter((call) => (tool ?? call.tool) === call.tool).length;
+    if (step <= calls) return [];
+    const ofTool = tool === undefined ? '' : ` of ${tool}`;
+    const message = `events[${index}] is due at call ${step}${ofTool}, but the reference makes ${counted(calls, 'call')}${ofTool}.`;
+    return [observe('task.event-never-fires', site, message)];
+  });
+}

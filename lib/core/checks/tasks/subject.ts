@@ -1,0 +1,122 @@
+import { runScripts, type ScriptRun } from '../../engine/scripts';
+import { hasContracts, toolsByName } from '../../engine/setting';
+import { InputError, type Problem } from '../../errors';
+import { lineProblem, readEntries } from '../../files/entries';
+import { targetRowSchema } from '../../format/change';
+import type { ExpectedState, Task } from '../../format/task';
+import { parseShape } from '../../format/values';
+import { readExpectedState } from '../../grading/expected-files';
+import type { Item } from '../../release/items';
+import type { Release } from '../../release/release';
+import { problemNotes } from '../files';
+import { observe, type Note, type Site } from '../notes';
+import { expectedPaths, fileAt, taskSite } from './parts';
+
+/** A task as its checks share it. */
+export interface TaskSubject {
+  id: string;
+  site: Site;
+  /** With the expected files that could be read put in place of their paths. */
+  task: Task;
+  /** What is wrong with the others. */
+  fileNotes: Note[];
+  /** Its reference, once it has been run through the contracts. */
+  run?: ScriptRun;
+}
+
+export async function taskSubject(release: Release, item: Item<Task>): Promise<TaskSubject> {
+  const site = taskSite(item);
+  const subject: TaskSubject = { id: site.subject, site, task: item.value, fileNotes: [] };
+  const read = new Map<ExpectedState | undefined, ExpectedState>();
+  for (const path of expectedPaths(item.value)) {
+    try {
+      const { changes } = await readExpectedState(release, path);
+      read.set(path, { changes, file: path });
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      subject.fileNotes.push(...(await expectedFileNotes(release, path, site, error)));
+    }
+  }
+  if (read.size === 0) return subject;
+
+  const inlined = <T extends { expected_state?: ExpectedState | undefined }>(holder: T): T => ({
+    ...holder,
+    expected_state: read.get(holder.expected_state) ?? holder.expected_state,
+  });
+  const outcomes = item.value.allowed_outcomes.map((one) =>
+    typeof one === 'string' ? one : inlined(one),
+  );
+  return { ...subject, task: { ...inlined(item.value), allowed_outcomes: outcomes } };
+}
+
+async function expectedFileNotes(
+  release: Release,
+  path: string,
+  site: Site,
+  error: InputError,
+): Promise<Note[]> {
+  const file = fileAt(release, path);
+  if (!file) {
+    const message = `Its expected state is ${path}, but the release has no such file.`;
+    return [observe('task.unknown-ref', site, message)];
+  }
+  const problems: Problem[] = [];
+  for await (const entries of readEntries(file, (problem) => problems.push(problem))) {
+    for (const entry of entries) {
+      try {
+        parseShape(targetRowSchema, entry.value);
+      } catch (fault) {
+        problems.push(lineProblem(entry, fault));
+      }
+    }
+  }
+  if (problems.length === 0) {
+    problems.push({ code: 'line.invalid', file: file.path, message: error.message });
+  }
+  return problems.flatMap(problemNotes);
+}
+
+export function hasSnapshot({ tables }: Release, task: Task): boolean {
+  return tables.snapshots.includes(task.seed_snapshot);
+}
+
+export const NO_SNAPSHOT = "The task's snapshot is not in the release.";
+export const NO_CONTRACTS = 'The tools have no contracts to run.';
+
+/** Why calls of these tools cannot be run for a task, if they cannot. */
+export function obstacleToRunning(
+  release: Release,
+  task: Task,
+  tools: readonly string[],
+): string | undefined {
+  if (!hasContracts(release) || tools.some((name) => toolsByName(release).get(name)?.declared)) {
+    return NO_CONTRACTS;
+  }
+  return hasSnapshot(release, task) ? undefined : NO_SNAPSHOT;
+}
+
+export function obstacleToReference(release: Release, task: Task): string | undefined {
+  if (!task.reference) return 'The task has no reference.';
+  return obstacleToRunning(
+    release,
+    task,
+    task.reference.calls.map(({ tool }) => tool),
+  );
+}
+
+/** Runs, side by side, the references that can be run and have not been. */
+export async function runReferences(
+  release: Release,
+  subjects: readonly TaskSubject[],
+): Promise<void> {
+  const waiting = subjects.filter(
+    ({ task, run }) => !run && obstacleToReference(release, task) === undefined,
+  );
+  const scripts = waiting.map(({ task }) => ({
+    task,
+    episodeId: 'reference',
+    lines: (task.reference?.calls ?? []).map(({ tool, args }) => ({ tool, args })),
+  }));
+  const runs = await runScripts(release, scripts);
+  waiting.forEach((subject, index) => (subject.run = runs[index]));
+}

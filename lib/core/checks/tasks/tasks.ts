@@ -1,0 +1,85 @@
+import { batches, groupBy } from '../../collections';
+import type { Task } from '../../format/task';
+import type { Item } from '../../release/items';
+import { FINDING_CODES } from '../catalogue';
+import type { CheckContext } from '../context';
+import type { Example } from '../finding';
+import { MAX_EXAMPLES, observe, skip, type Note } from '../notes';
+import { findingId } from '../waivers';
+import { DO_NOTHING } from './do-nothing';
+import { INSTRUCTION_LEAKS } from './leaks';
+import { taskSite } from './parts';
+import { NEVER_FIRES, REFERENCE_ERRORS, UNSOLVABLE } from './reference';
+import { taskSubject, type TaskSubject } from './subject';
+import { UNKNOWN_REFS } from './unknown-refs';
+
+const TASKS_PER_BATCH = 500;
+const CHECKS = [
+  UNKNOWN_REFS,
+  DO_NOTHING,
+  UNSOLVABLE,
+  REFERENCE_ERRORS,
+  NEVER_FIRES,
+  INSTRUCTION_LEAKS,
+];
+
+export async function checkTasks(context: CheckContext): Promise<Note[]> {
+  const { release, memory, stamps } = context;
+  const { tasks } = release;
+  if (tasks.length === 0) {
+    const codes = FINDING_CODES.filter((code) => code.startsWith('task.'));
+    return [skip(codes, 'The release has no tasks.')];
+  }
+
+  const slotOf = ({ file, slot }: Item<Task>): string => `task ${slot} ${file}`;
+  const stampOf = (item: Item<Task>): string => `${stamps.task(item)}/${item.line ?? ''}`;
+  const notes = new Map<Item<Task>, readonly Note[]>();
+  for (const item of tasks) {
+    const kept = memory.kept.get(slotOf(item));
+    if (kept?.stamp === stampOf(item)) notes.set(item, kept.notes);
+  }
+
+  for (const items of batches(
+    tasks.filter((item) => !notes.has(item)),
+    TASKS_PER_BATCH,
+  )) {
+    context.report('Checking tasks', notes.size / tasks.length);
+    const { failures } = context;
+    const subjects: TaskSubject[] = [];
+    for (const item of items) subjects.push(await taskSubject(release, item));
+    const results = await context.runBatch(CHECKS, subjects);
+    items.forEach((item, index) => {
+      const found = results[index] ?? [];
+      notes.set(item, found);
+      if (context.failures === failures) {
+        memory.kept.set(slotOf(item), { stamp: stampOf(item), notes: found });
+      }
+    });
+  }
+  return [...repeatedIds(tasks), ...withoutRepeats(tasks.flatMap((item) => notes.get(item) ?? []))];
+}
+
+function repeatedIds(tasks: readonly Item<Task>[]): Note[] {
+  return [...groupBy(tasks, ({ value }) => value.task_id).values()].flatMap((items) => {
+    const [first, second] = items;
+    if (!first || !second) return [];
+    const examples = items.slice(0, MAX_EXAMPLES).map(({ file, line }): Example => {
+      if (line === undefined) return { text: `A new task in ${file}` };
+      return { text: `${file}, line ${line}`, place: { kind: 'line', file, line } };
+    });
+    // A link to the id would open the first, which is not the one to mend.
+    const site = { ...taskSite(second), place: examples[1]?.place ?? taskSite(first).place };
+    const message = `${items.length} tasks have this id. The first is at ${examples[0]?.text ?? ''}.`;
+    return [observe('task.duplicate-id', site, message, { count: items.length, examples })];
+  });
+}
+
+/** Every task that shares an expected file reports the same faults in it. */
+function withoutRepeats(notes: readonly Note[]): Note[] {
+  const seen = new Set<string>();
+  return notes.filter((note) => {
+    if (note.kind !== 'observation' || note.code.startsWith('task.')) return true;
+    const id = findingId(note);
+    return !seen.has(id) && Boolean(seen.add(id));
+  });
+}

@@ -1,0 +1,183 @@
+import { FINISH_TOOL } from '../../engine/contract/contract';
+import { Fault } from '../../engine/fault';
+import { toolsByName } from '../../engine/setting';
+import { settleAll, Snapshot } from '../../engine/state/snapshot';
+import { ROWS_NEEDED } from '../../engine/state/snapshot-table';
+import type { ExpectedChange } from '../../format/change';
+import type { StateDiff } from '../../format/task';
+import { keyLabel, rowId } from '../../format/values';
+import type { BatchCheck, CheckContext } from '../context';
+import { fact, observe, sentence, skip, type Note } from '../notes';
+import { inSnapshot } from '../table-subject';
+import { expectedDiffs, toolsNamedBy } from './parts';
+import { hasSnapshot, runReferences, type TaskSubject } from './subject';
+
+const CODE = 'task.unknown-ref';
+
+export const UNKNOWN_REFS: BatchCheck<TaskSubject> = {
+  codes: [CODE],
+  async run(context, subjects) {
+    const { release } = context;
+    await runReferences(release, subjects);
+    const hasTables = release.tables.names.length > 0;
+    const placed = subjects.filter(({ task }) => hasTables && hasSnapshot(release, task));
+    const found = await settleAll(
+      placed.map((subject) => {
+        const snapshot = Snapshot.of(release.tables, subject.task.seed_snapshot);
+        return { snapshot, attempt: () => new StateNames(subject, snapshot).check() };
+      }),
+    );
+    const inState = new Map(placed.map((subject, index) => [subject, found[index] ?? []]));
+    return subjects.map((subject) => {
+      const { id, site, task, fileNotes } = subject;
+      const withoutState = hasTables
+        ? observe(
+            CODE,
+            site,
+            `It starts from the snapshot "${task.seed_snapshot}", which the release lacks.`,
+          )
+        : skip([CODE], 'The release has no tables to look names up in.', id);
+      return [
+        ...(inState.get(subject) ?? [withoutState]),
+        ...fileNotes,
+        ...otherNames(context, subject),
+      ];
+    });
+  },
+};
+
+function otherNames({ release, stamps }: CheckContext, { id, site, task }: TaskSubject): Note[] {
+  const notes: Note[] = stamps
+    .rulesOf(task)
+    .missing.map((policy) =>
+      observe(CODE, site, `It lists the policy "${policy}", which the release lacks.`),
+    );
+  const unknown = toolsNamedBy(task).filter(
+    ({ tool }) => tool !== FINISH_TOOL && !toolsByName(release).has(tool),
+  );
+  if (unknown.length > 0 && release.tools.length === 0) {
+    return [...notes, skip([CODE], 'The release has no tools to look names up in.', id)];
+  }
+  for (const { where, tool } of unknown) {
+    notes.push(observe(CODE, site, `${where} names the tool "${tool}", which the release lacks.`));
+  }
+  return notes;
+}
+
+/** The tables, columns and rows that one task names. */
+class StateNames {
+  private readonly notes: Note[] = [];
+  private isComplete = true;
+
+  constructor(
+    private readonly subject: TaskSubject,
+    private readonly snapshot: Snapshot,
+  ) {}
+
+  /** Throws `ROWS_NEEDED` until the snapshot has fetched every row concerned. */
+  check(): Note[] {
+    const { task, run, id } = this.subject;
+    const scheduled = task.events.flatMap(({ changes }) => changes ?? []);
+    const diffs = expectedDiffs(task);
+    const expected = diffs.flatMap(({ state }) => state.changes);
+    const played = run?.events.flatMap(({ changes }) => changes) ?? [];
+    try {
+      // A scheduled change may concern a row that the agent has made by then.
+      const forScheduled = newRows([...scheduled, ...expected, ...played]);
+      task.events.forEach(({ changes = [] }, index) => {
+        for (const change of changes) this.change(`events[${index}]`, change, forScheduled);
+      });
+      for (const { where, state } of diffs) this.state(where, state, [...scheduled, ...played]);
+    } catch (error) {
+      if (!(error instanceof Fault)) throw error;
+      this.notes.push(skip([CODE], sentence(error.message), id));
+    }
+    if (!this.isComplete) throw ROWS_NEEDED;
+    return this.notes;
+  }
+
+  private state(where: string, state: StateDiff, others: readonly ExpectedChange[]): void {
+    const file = typeof state.file === 'string' ? state.file : undefined;
+    const made = newRows([...others, ...state.changes]);
+    for (const change of state.changes) {
+      this.change(file ?? where, change, made);
+      if (change.upsert === true && file === undefined) this.upsert(where, change, made);
+    }
+    for (const list of ['ignore', 'unordered'] as const) {
+      for (const name of (state[list] ?? []).filter((one) => !this.isTableOrColumn(one))) {
+        this.report(`${where}.${list} names "${name}", which is no table or column.`);
+      }
+    }
+  }
+
+  private change(where: string, change: ExpectedChange, made: ReadonlySet<string>): void {
+    const { table, key, op, set, upsert } = change;
+    if (!this.snapshot.has(table)) {
+      this.report(`${where} names the table "${table}", which the release lacks.`);
+      return;
+    }
+    const { schema } = this.snapshot.table(table);
+    for (const column of Object.keys(set).filter((name) => !schema.has(name))) {
+      this.report(`${where} sets ${table}.${column}, but ${table} has no such column.`);
+    }
+    const mayBeNew = op === 'insert' || (upsert === true && op === 'update');
+    if (key === undefined || mayBeNew || made.has(rowId(table, key))) return;
+    if (this.exists(change) === false) this.report(this.noRow(where, change));
+  }
+
+  /**
+   * A state written by table and key does not say whether a row is new. One that is missing is a
+   * mistake where other tasks expect the very same columns of rows that do exist.
+   */
+  private upsert(where: string, change: ExpectedChange, made: ReadonlySet<string>): void {
+    const { table, key, op, set } = change;
+    if (key === undefined || op !== 'update' || !this.snapshot.has(table)) return;
+    const { schema } = this.snapshot.table(table);
+    const isPartial = Object.keys(set).length * 2 < Object.keys(schema.blank).length;
+    const habit = JSON.stringify(['updates', table, Object.keys(set).sort()]);
+    const exists = this.exists(change);
+    if (exists === true) this.notes.push(fact(habit));
+    if (exists === false && isPartial && !made.has(rowId(table, key))) {
+      this.notes.push(
+        observe(CODE, this.subject.site, this.noRow(where, change), { provided: habit }),
+      );
+    }
+  }
+
+  /** Undefined where that is not known, or not yet. */
+  private exists({ table: name, key = '' }: ExpectedChange): boolean | undefined {
+    const table = this.snapshot.table(name);
+    if (table.schema.keyNames.length === 0) {
+      this.notes.push(skip([CODE], `${name} has no key to look rows up by.`, this.subject.id));
+      return undefined;
+    }
+    const row = table.peek(table.schema.idOf(key), key);
+    this.isComplete &&= row !== undefined;
+    return row === undefined ? undefined : row !== null;
+  }
+
+  private isTableOrColumn(name: string): boolean {
+    const { snapshot } = this;
+    return snapshot.store.names.some((table) => {
+      if (table === name) return true;
+      if (!name.startsWith(`${table}.`) || !snapshot.has(table)) return false;
+      return snapshot.table(table).schema.has(name.slice(table.length + 1));
+    });
+  }
+
+  private noRow(where: string, { table, key = '' }: ExpectedChange): string {
+    return `${where} names ${table}/${keyLabel(key)}, but there is no such row${inSnapshot(this.snapshot.name)}.`;
+  }
+
+  private report(message: string): void {
+    this.notes.push(observe(CODE, this.subject.site, message));
+  }
+}
+
+function newRows(changes: readonly ExpectedChange[]): Set<string> {
+  return new Set(
+    changes.flatMap(({ table, key, op }) =>
+      op === 'insert' && key !== undefined ? rowId(table, key) : [],
+    ),
+  );
+}

@@ -1,0 +1,65 @@
+import { contractIssues } from '../engine/contract-issues';
+import { contractOf } from '../engine/contract/contract';
+import { isJsonObject, memberAt, type Json, type JsonObject } from '../format/json';
+import { toolWrites, type Tool } from '../format/tool';
+import type { FindingCode } from './catalogue';
+import type { CheckContext } from './context';
+import { observe, sentence, skip, type Note, type Site } from './notes';
+import { toolLeaks } from './tool-leaks';
+
+const CODES: FindingCode[] = ['tool.invalid', 'tool.unguarded', 'tool.leak'];
+const MAX_SCHEMA_DEPTH = 4;
+
+export async function checkTools(context: CheckContext): Promise<Note[]> {
+  const { release, stamps } = context;
+  if (release.tools.length === 0) return [skip(CODES, 'The release has no tools.')];
+
+  const notes: (readonly Note[])[] = [];
+  const names = new Set<string>();
+  for (const { value: tool, file, line } of release.tools) {
+    const { name } = tool;
+    const site: Site = { subject: name, file, line, place: { kind: 'tool', id: name } };
+    if (names.has(name))
+      notes.push([observe('tool.invalid', site, 'An earlier tool has this name.')]);
+    names.add(name);
+    if (tool.declared) {
+      notes.push([skip(CODES, 'The tool is only declared, and has no contract.', name)]);
+      continue;
+    }
+    const invalid = async (): Promise<Note[]> =>
+      (await contractIssues(release, [tool])).map(({ message }) =>
+        observe('tool.invalid', site, sentence(message.slice(`${name}: `.length))),
+      );
+    const leaks = (): Note[] =>
+      toolLeaks(contractOf(tool), release.tables).map((leak) => observe('tool.leak', site, leak));
+    notes.push(
+      await context.once(['tool.invalid'], name, [stamps.state, tool, site], invalid),
+      await context.guard(['tool.unguarded'], name, () => unguarded(tool, site)),
+      await context.guard(['tool.leak'], name, leaks),
+    );
+  }
+  return notes.flat();
+}
+
+function unguarded(tool: Tool, site: Site): Note[] {
+  if (!toolWrites(tool)) return [];
+  const required = requiredBy(tool.input_schema, tool.input_schema, 0);
+  const wanted = tool.target ? ['idempotency_key', 'expected_version'] : ['idempotency_key'];
+  const lacking = wanted.filter((name) => !required.includes(name));
+  if (lacking.length === 0) return [];
+  const message = `It has effects, but its input_schema does not require ${lacking.join(' or ')}.`;
+  return [observe('tool.unguarded', site, message)];
+}
+
+/** Tools often share these two arguments through `allOf` or `$ref`. */
+function requiredBy(schema: Json | undefined, root: JsonObject, depth: number): Json[] {
+  if (!isJsonObject(schema) || depth > MAX_SCHEMA_DEPTH) return [];
+  const { required, allOf, $ref } = schema;
+  const isLocal = typeof $ref === 'string' && $ref.startsWith('#/');
+  const referred = isLocal ? memberAt(root, $ref.slice(2).replaceAll('/', '.')) : undefined;
+  const parts = [...(Array.isArray(allOf) ? allOf : []), referred];
+  return [
+    ...(Array.isArray(required) ? required : []),
+    ...new Set(parts.flatMap((part) => requiredBy(part, root, depth + 1))),
+  ];
+}

@@ -1,0 +1,92 @@
+import { hasDateName } from '../engine/types/column-type';
+import { kindOfType, type Column } from '../tables/column';
+import { textSql } from '../tables/column-sql';
+import { keyTextSql } from '../tables/rows';
+import { counted } from '../words';
+import type { FindingCode } from './catalogue';
+import { badDateSql, looksLikeDateSql } from './conditions';
+import { observe, type Note } from './notes';
+import { inSnapshot, type TableSubject } from './table-subject';
+
+export const VALUE_CODES: FindingCode[] = [
+  'table.float-money',
+  'table.no-currency',
+  'table.date-format',
+];
+
+/** The format's rules for money and dates. */
+export async function checkValues(subject: TableSubject): Promise<Note[]> {
+  const notes: Note[] = [];
+  for (const column of subject.table.columns) {
+    if (column.name.endsWith('_cents')) {
+      notes.push(
+        ...(await checkInteger(subject, column)),
+        ...(await checkCurrency(subject, column)),
+      );
+    }
+    if (hasDateName(column.name)) notes.push(...(await checkDates(subject, column)));
+  }
+  return notes;
+}
+
+function nameOf({ table }: TableSubject, column: Column): string {
+  return `${table.name}.${column.name}`;
+}
+
+function valuesWhere({ table }: TableSubject, column: Column, condition: string): string {
+  return `(SELECT pos, ${keyTextSql(column)} AS value FROM ${table.sqlName} WHERE ${condition})`;
+}
+
+async function checkInteger(subject: TableSubject, column: Column): Promise<Note[]> {
+  const { kind, type } = column;
+  const element = type.replace(/(\[\d*\])+$/, '');
+  if (kind === 'empty' || kindOfType(element) === 'integer' || /^DECIMAL\(\d+,0\)$/.test(element)) {
+    return [];
+  }
+  // In JSON, a list or map of amounts is fine as long as none of them has a fraction.
+  const isFraction =
+    kind === 'json'
+      ? String.raw`regexp_matches(${textSql(column)}, '^"|^(true|false)|(^|[\[,:])"?-?\d+\.\d*[1-9]')`
+      : String.raw`NOT regexp_full_match(${textSql(column)}, '-?\d+(\.0+)?')`;
+  const bad = await subject.badRows(valuesWhere(subject, column, isFraction));
+  if (!bad && kind === 'json') return [];
+
+  const stored = { text: 'text', json: 'mixed values' }[kind as string] ?? type;
+  const values = bad
+    ? `${counted(bad.count, 'value is', 'values are')} not whole, such as ${bad.first}.`
+    : 'Its values are whole, so only its type needs to change.';
+  const message = `It holds ${stored}, not integers${inSnapshot(subject.snapshot)}. ${values}`;
+  const site = await subject.site(nameOf(subject, column), [], bad?.position);
+  const details = bad ? { count: bad.count, examples: bad.examples } : {};
+  return [observe('table.float-money', site, message, details)];
+}
+
+async function checkCurrency(subject: TableSubject, column: Column): Promise<Note[]> {
+  const { table, snapshot } = subject;
+  // `fee_currency` serves `fee_cents` and `fee_limit_cents` alike.
+  const serves = ({ name }: Column): boolean =>
+    /(^|_)currency$/.test(name) && column.name.startsWith(name.slice(0, -'currency'.length));
+  if (table.columns.some(serves)) return [];
+  const own = column.name.replace(/cents$/, 'currency');
+  const message = `${table.name} has no column currency or ${own}${inSnapshot(snapshot)}.`;
+  return [observe('table.no-currency', await subject.site(nameOf(subject, column), []), message)];
+}
+
+async function checkDates(subject: TableSubject, column: Column): Promise<Note[]> {
+  const { table, snapshot, context } = subject;
+  if (column.type !== 'VARCHAR' || column.kind === 'empty') return [];
+  const bad = await subject.badRows(valuesWhere(subject, column, badDateSql(column)));
+  if (!bad) return [];
+
+  const [[dates, values] = []] = await context.sql.query(
+    `SELECT count(*) FILTER (WHERE ${looksLikeDateSql(column)}),
+       count(*) FILTER (WHERE ${keyTextSql(column)} <> '') FROM ${table.sqlName}`,
+  );
+  if (Number(dates) * 2 <= Number(values)) return [];
+  const filter = { column: column.name, operator: 'bad-date' } as const;
+  const site = await subject.site(nameOf(subject, column), [filter], bad.position);
+  const message = `${counted(bad.count, 'value is not an ISO 8601 date', 'values are not ISO 8601 dates')}${inSnapshot(snapshot)}, such as ${bad.first}.`;
+  return [
+    observe('table.date-format', site, message, { count: bad.count, examples: bad.examples }),
+  ];
+}

@@ -1,0 +1,114 @@
+import { writeFile } from 'node:fs/promises';
+import { Command } from 'commander';
+import { CATALOGUE } from '../../core/checks/catalogue';
+import type { CheckReport, Finding } from '../../core/checks/finding';
+import { releaseFacts, reportHtml } from '../../core/checks/report-html';
+import { runChecks } from '../../core/checks/run-checks';
+import { locationOf, tallyText, uncheckedByReason } from '../../core/checks/wording';
+import { groupBy } from '../../core/collections';
+import { InputError } from '../../core/errors';
+import type { Release } from '../../core/release/release';
+import { formatCount } from '../../core/words';
+import { withRelease } from '../open-from-disk';
+import { explainSystemError } from '../system-error';
+import { examples, jsonOption, mapOption, RELEASE_HELP, type CommonOptions } from './options';
+import { EXIT_FAILED, print, printJson, showProgress } from './terminal';
+
+const SHOWN_PER_CODE = 10;
+const REASONS_SHOWN = 15;
+
+interface CheckFlags extends CommonOptions {
+  html?: string;
+}
+
+export function checkCommand(): Command {
+  return new Command('check')
+    .description('look for everything that is wrong with a release')
+    .argument('<release>', RELEASE_HELP)
+    .option('--html <file>', 'also write the report as a page that needs no other file')
+    .addOption(mapOption())
+    .addOption(jsonOption())
+    .addHelpText(
+      'after',
+      examples('waybill check pilot.zip', 'waybill check pilot --html report.html'),
+    )
+    .action(check);
+}
+
+export function checkRelease(release: Release): Promise<CheckReport> {
+  return runChecks(release, { sql: release.tables.warehouse.sql, progress: showProgress });
+}
+
+function check(path: string, flags: CheckFlags): Promise<void> {
+  return withRelease(path, { map: flags.map, progress: showProgress }, async (release) => {
+    const report = await checkRelease(release);
+    const { ok, findings, unchecked } = report;
+    if (flags.html !== undefined) {
+      // Here a draft is at most the mapping from --map, which is no edit of the user's.
+      await writeReport(flags.html, reportHtml({ ...releaseFacts(release), edits: 0 }, report));
+    }
+    if (flags.json) printJson({ ok, findings: findings.map(withoutPlaces), unchecked });
+    else print(describeReport(release, report).join('\n'));
+    if (!ok) process.exitCode = EXIT_FAILED;
+  });
+}
+
+async function writeReport(path: string, html: string): Promise<void> {
+  await writeFile(path, html).catch((error: unknown) => {
+    throw new InputError(`Cannot write ${path}: ${explainSystemError(error)}.`);
+  });
+}
+
+/** Places are for the dashboard's links. */
+function withoutPlaces({ place, examples: listed, ...finding }: Finding): object {
+  return { ...finding, examples: listed.map(({ text }) => text) };
+}
+
+function describeReport(release: Release, report: CheckReport): string[] {
+  const groups = groupBy(report.findings, (one) => `${labelOf(one)} ${one.code}`);
+  const reasons = uncheckedByReason(report.unchecked);
+  const { judged, passes } = report.coverage.doNothing;
+  const lines = [...groups.values()].flatMap(describeGroup);
+  if (reasons.length > 0) {
+    lines.push(
+      'Not checked',
+      ...reasons
+        .slice(0, REASONS_SHOWN)
+        .map(({ reason, codes }) => `  ${reason} (${codes.join(', ')})`),
+      ...andMore(reasons.length - REASONS_SHOWN),
+      '',
+    );
+  }
+  if (passes.length > 0) {
+    lines.push(
+      `An agent that does nothing passes ${formatCount(passes.length)} of ${formatCount(judged)} tasks.`,
+    );
+  }
+  return [...lines, `${release.name}: ${tallyText(report).toLowerCase()}.`];
+}
+
+function labelOf({ severity, waived }: Finding): string {
+  return waived ? 'waived' : severity;
+}
+
+function describeGroup(findings: readonly Finding[]): string[] {
+  const [first] = findings;
+  if (!first) return [];
+  const count = findings.length > 1 ? ` (${formatCount(findings.length)})` : '';
+  return [
+    `${labelOf(first)} ${first.code}: ${CATALOGUE[first.code].title}${count}`,
+    ...findings.slice(0, SHOWN_PER_CODE).map((finding) => `  ${describeFinding(finding)}`),
+    ...andMore(findings.length - SHOWN_PER_CODE),
+    '',
+  ];
+}
+
+export function describeFinding(finding: Finding): string {
+  const { file, subject, message, waiver_reason: reason } = finding;
+  const head = [locationOf(finding), subject === file ? '' : subject].filter(Boolean).join('  ');
+  return `${head}: ${message}${reason === undefined ? '' : ` Waived: ${reason}`}`;
+}
+
+function andMore(count: number): string[] {
+  return count > 0 ? [`  and ${formatCount(count)} more (see --json)`] : [];
+}
