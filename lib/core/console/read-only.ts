@@ -26,6 +26,7 @@ const HARMLESS_TABLE_FUNCTIONS = [
 ];
 /** A scalar function that binds the SQL in its argument, and so would look at files. */
 const BINDS_SQL = 'json_serialize_plan';
+const LINE_END = /\r\n?|\n/;
 const LOCATION = /\s*\nLINE (\d+):[^]*$/;
 
 /**
@@ -83,28 +84,48 @@ export class ReadOnlyQuery {
     }
   }
 
-  private select(): string {
-    return `${this.tables} SELECT * FROM query(${quoteText(this.text)})`;
+  private select(text = this.text): string {
+    return `${this.tables} SELECT * FROM query(${quoteText(text)})`;
   }
 
-  /** `query()` hides where an error is, so the text is shown to DuckDB again, in a way that cannot run. */
+  /** `query()` hides where in the text an error is. */
   private async lineOfStaticError(error: unknown): Promise<number | undefined> {
     const headline = headlineOf(error);
-    let before: string;
-    let statement: string;
-    if (/^Parser Error: (syntax error|unterminated)/.test(headline)) {
-      before = "SELECT error('');\n";
-      statement = before + this.text;
-    } else if (/^(Binder|Catalog) Error/.test(headline)) {
-      // To have come this far, the text has been parsed as a single SELECT.
-      before = `DESCRIBE ${this.tables} SELECT * FROM (\n`;
-      statement = `${before}${this.text.replace(/;[\s;]*(?:--[^\n]*(?:\n\s*|$))*$/, '')}\n)`;
-    } else {
-      return undefined;
-    }
-    const again = await this.sql.query(statement, this.signal).catch((thrown: unknown) => thrown);
+    if (headline.startsWith('Parser Error: syntax error')) return this.lineOfSyntaxError(headline);
+    if (!/^(Binder|Catalog) Error/.test(headline)) return undefined;
+
+    // To have come this far, the text has been parsed as a single SELECT, and can stand in brackets.
+    const before = `DESCRIBE ${this.tables} SELECT * FROM (\n`;
+    const select = this.text.replace(/;[\s;]*(?:--[^\n]*(?:\n\s*|$))*$/, '');
+    const again = await this.failureOf(`${before}${select}\n)`);
     const line = headlineOf(again) === headline ? lineIn(again) : undefined;
     return line === undefined ? undefined : line - before.split('\n').length + 1;
+  }
+
+  /** The first line with which the text so far has the same error. */
+  private async lineOfSyntaxError(headline: string): Promise<number> {
+    const lines = this.text.trimEnd().split(LINE_END);
+    if (headline.endsWith('at end of input')) return lines.length;
+    let [low, high] = [1, lines.length];
+    while (low < high) {
+      const middle = Math.floor((low + high) / 2);
+      const failure = await this.failureOf(
+        `DESCRIBE ${this.select(lines.slice(0, middle).join('\n'))}`,
+      );
+      if (headlineOf(failure) === headline) high = middle;
+      else low = middle + 1;
+    }
+    return low;
+  }
+
+  private async failureOf(statement: string): Promise<unknown> {
+    try {
+      await this.sql.query(statement, this.signal);
+      return undefined;
+    } catch (error) {
+      this.signal?.throwIfAborted();
+      return error;
+    }
   }
 
   private explain(error: unknown, line: number | undefined): unknown {
@@ -116,7 +137,7 @@ export class ReadOnlyQuery {
     const message = messageOf(error)
       .replace(LOCATION, '')
       .replace(/\s*\n(Did you mean "(wb_|pg_|sqlite_|duckdb_|\w+\.)|Possible solutions:)[^]*$/, '');
-    const shown = line === undefined ? undefined : this.text.split(/\r\n?|\n/)[line - 1];
+    const shown = line === undefined ? undefined : this.text.split(LINE_END)[line - 1];
     const place = shown === undefined ? '' : `\n\nLINE ${line ?? 1}: ${shown.trim()}`;
     return new InputError(message + place);
   }

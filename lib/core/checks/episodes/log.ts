@@ -113,7 +113,10 @@ export function isEcho({ isMapped, events }: EpisodeSubject, event: EpisodeEvent
   if (!isMapped || event.outcome !== 'replayed' || event.changes.length === 0) return false;
   const key = argumentOf(event, 'idempotency_key');
   const first = events.find(
-    (other) => other.outcome === 'applied' && argumentOf(other, 'idempotency_key') === key,
+    (other) =>
+      other.outcome === 'applied' &&
+      other.actor === event.actor &&
+      argumentOf(other, 'idempotency_key') === key,
   );
   return (
     first !== undefined && (first.resulting_version ?? null) === (event.resulting_version ?? null)
