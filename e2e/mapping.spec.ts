@@ -31,9 +31,13 @@ test('a mapping is inferred, previewed, corrected, saved and offered again', asy
   await page.reload();
   await expect(page.getByLabel('Meaning of WAVED_THROUGH')).toHaveValue('applied');
 
+  await app.go('Checks');
+  await app.waive('table.orphan', 'Courier 999 has left.');
+
   await app.open(await looseFixture(8));
-  await app.click('Use that mapping');
-  await expect(page.locator('footer')).toContainText('1 edit');
+  await expect(app.main).toContainText('for which you saved a mapping and 1 waiver');
+  await app.click('Use here too');
+  await expect(app.section('Can I ship this?')).toContainText('1 waived');
   await app.jump('R1');
   await page.keyboard.press('End');
   await expect(

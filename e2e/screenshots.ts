@@ -57,6 +57,14 @@ test('sample', async ({ app, page }) => {
   await shoot(app, 'play');
   await app.finish('held');
   await shoot(app, 'play-verdict');
+  await app.go('Checks');
+  await app.click('Coverage');
+  await shoot(app, 'coverage');
+  await app.go('SQL');
+  await app.runSql(
+    "SELECT tool, outcome, count(*) AS calls\nFROM events\nWHERE type = 'call'\nGROUP BY ALL\nORDER BY calls DESC",
+  );
+  await shoot(app, 'sql');
   await app.go('Export');
   await app.click('Create a key');
   await app.download('Export signed zip');
@@ -89,11 +97,22 @@ test('outside data', async ({ app, page }) => {
   await shoot(app, 'retail-verdict');
   await app.open(sharedPath('examples/handover'));
   await shoot(app, 'signed-overview');
+  await app.open(sharedPath('examples/handover-defects'));
+  await shoot(app, 'defects-overview');
+  await app.go('Checks');
+  await shoot(app, 'checks');
+  await app.main.getByRole('link', { name: /^handoffs.jsonl/ }).click();
+  await shoot(app, 'file');
+  await app.jump('EP-02');
+  await shoot(app, 'defects-episode');
   await app.open(sharedPath('examples/booking-loose'));
   await shoot(app, 'loose-overview');
   await app.go('Mapping');
   await shoot(app, 'mapping-tables');
   await app.open(sharedPath('examples/handover-loose'));
+  await app.go('Checks');
+  await app.click('Not checked');
+  await shoot(app, 'unchecked');
   await app.go('Mapping');
   await app.click('Events');
   await shoot(app, 'mapping-events');

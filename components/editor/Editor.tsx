@@ -3,7 +3,9 @@ import { Loading, Notice } from '@/components/ui/Feedback';
 import { messageOf } from '@/lib/core/errors';
 import styles from './Editor.module.css';
 import type { EditorIssue } from './issues';
-import type { monaco as Monaco } from './monaco';
+import type { Completion, monaco as Monaco } from './monaco';
+
+export type { Completion };
 
 export interface EditorHandle {
   reveal: (offset: number) => void;
@@ -11,12 +13,13 @@ export interface EditorHandle {
 
 export interface EditorProps {
   label: string;
-  language: 'json' | 'markdown';
+  language: 'json' | 'markdown' | 'sql';
   theme: 'light' | 'dark';
   value: string;
   onChange: (value: string) => void;
   issues: readonly EditorIssue[];
   schema?: object | undefined;
+  completions?: readonly Completion[];
   ref?: Ref<EditorHandle>;
 }
 
@@ -63,10 +66,12 @@ export function Editor(props: EditorProps): ReactNode {
     let isWanted = true;
     // Monaco measures its font once, so the font must be there first.
     Promise.all([import('./monaco'), document.fonts.load(FONT).catch(() => undefined)]).then(
-      ([{ monaco, setJsonSchema }]) => {
+      ([{ monaco, setJsonSchema, completeSql }]) => {
         if (!isWanted || !host.current) return;
         const uri = monaco.Uri.parse(`inmemory://waybill/${(editors += 1)}`);
         if (language === 'json') setJsonSchema(uri.toString(), schema);
+        const completing =
+          language === 'sql' ? completeSql(() => latest.current.completions ?? []) : undefined;
         const model = monaco.editor.createModel(latest.current.value, language, uri);
         model.updateOptions({
           tabSize: 2,
@@ -83,6 +88,7 @@ export function Editor(props: EditorProps): ReactNode {
         );
         editor.focus();
         dispose = () => {
+          completing?.dispose();
           editor.dispose();
           model.dispose();
         };

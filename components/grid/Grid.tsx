@@ -1,6 +1,6 @@
 import clsx from 'clsx';
 import {
-  useEffect,
+  useLayoutEffect,
   useId,
   useRef,
   useState,
@@ -9,6 +9,7 @@ import {
   type ReactNode,
 } from 'react';
 import { Notice } from '@/components/ui/Feedback';
+import { recall, remember } from '@/components/ui/use-remembered';
 import type { Sort } from '@/lib/core/inspect/table-view';
 import type { Cell } from '@/lib/core/sql/connection';
 import { formatCount } from '@/lib/core/words';
@@ -25,10 +26,12 @@ const MAX_COPIED_ROWS = 50_000;
 
 interface GridProps {
   label: string;
+  /** Names for these columns and these rows. Under them, widths and place are there again after Back. */
+  identity: { columns: string; rows: string };
   columns: readonly GridColumn[];
   hidden: readonly string[];
   rowCount: number;
-  /** A new function means other rows: the grid forgets its pages and returns to the top. */
+  /** A new function means other rows: the grid forgets its pages. */
   fetchRows: FetchRows;
   renderCell: (row: Cell[], column: number) => ReactNode;
   renderSummary?: (column: GridColumn) => ReactNode;
@@ -50,15 +53,16 @@ export function Grid(props: GridProps): ReactNode {
 
   const headerHeight = renderSummary ? HEADER_HEIGHT.withSummaries : HEADER_HEIGHT.plain;
   const gutter = Math.max(44, formatCount(rowCount).length * 7 + 20);
-  const layout = useColumns(props.columns, props.hidden, scroller, gutter);
+  const layout = useColumns(props.columns, props.hidden, scroller, gutter, props.identity.columns);
   const geometry = { rowCount, viewport: Math.max(0, viewport.height - headerHeight) };
   const { first, end, hiddenPixels } = rowWindow(geometry, viewport.scrollTop);
   const { rowAt, error } = usePagedRows(fetchRows, first, end);
 
-  useEffect(() => {
-    scroller.current?.scrollTo({ top: 0 });
+  const placeKey = `place ${props.identity.rows}`;
+  useLayoutEffect(() => {
+    scroller.current?.scrollTo((recall(placeKey) as ScrollToOptions | undefined) ?? { top: 0 });
     setSelection(null);
-  }, [fetchRows]);
+  }, [placeKey]);
 
   const select = (focus: CellAddress, extend: boolean): void =>
     setSelection((old) => ({ anchor: extend && old ? old.anchor : focus, focus }));
@@ -167,6 +171,9 @@ export function Grid(props: GridProps): ReactNode {
         aria-activedescendant={isFocusInView ? `${id}-focus` : undefined}
         className={styles.scroller}
         onKeyDown={onKeyDown}
+        onScroll={({ currentTarget: { scrollTop, scrollLeft } }) =>
+          remember(placeKey, { top: scrollTop, left: scrollLeft })
+        }
       >
         <div
           className={styles.canvas}

@@ -8,6 +8,7 @@ import {
 } from '@tanstack/react-table';
 import { useVirtualizer } from '@tanstack/react-virtual';
 import { useEffect, useMemo, type ReactNode, type RefObject } from 'react';
+import { useRemembered } from '@/components/ui/use-remembered';
 import type { Cell } from '@/lib/core/sql/connection';
 
 const MIN_WIDTH = 64;
@@ -50,6 +51,7 @@ export function useColumns(
   hidden: readonly string[],
   scroller: RefObject<HTMLElement | null>,
   gutter: number,
+  identity: string,
 ): ColumnLayout {
   // Ids are indexes, since a column may be called `__proto__`.
   const definitions = useMemo(
@@ -65,12 +67,15 @@ export function useColumns(
     () => Object.fromEntries(columns.map(({ name }, index) => [index, !hidden.includes(name)])),
     [columns, hidden],
   );
+  const [columnSizing, setSizing] = useRemembered<Record<string, number>>(`widths ${identity}`, {});
   const table = useTable({
     features,
     columns: definitions,
     data: NO_ROWS,
     columnResizeMode: 'onChange',
-    state: { columnVisibility },
+    state: { columnVisibility, columnSizing },
+    onColumnSizingChange: (next) =>
+      setSizing(typeof next === 'function' ? next(columnSizing) : next),
   });
   const headers = table.getHeaderGroups()[0]?.headers ?? [];
 

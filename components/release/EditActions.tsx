@@ -2,25 +2,40 @@ import { Pencil, Undo2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { Badge } from '@/components/ui/Badge';
 import { Button } from '@/components/ui/Button';
+import { Notice } from '@/components/ui/Feedback';
 import { Confirm } from '@/components/ui/Overlay';
-import { PageHeader } from '@/components/ui/Page';
+import { NoticeBar, PageHeader } from '@/components/ui/Page';
 import { taskLabel } from '@/lib/core/format/task';
 import type { DraftEdit } from '@/lib/core/release/draft';
 import { useCommands } from '@/lib/state/commands';
 import { discardEdits, reportFailure } from '@/lib/state/draft';
 import { toast } from '@/lib/state/notices';
 import { navigate, useRoute } from '@/lib/state/router';
-import { useHasUnsavedText, type UnsavedText } from '@/lib/state/use-unsaved-text';
+import { useUnsavedItems, type UnsavedText } from '@/lib/state/use-unsaved-text';
 
 function showItem(id: string, editing: boolean, replace = false): void {
-  const { screen, params } = useRoute.getState();
+  const { screen, path, params } = useRoute.getState();
   navigate(
-    { screen, path: [id], params: { q: params.q, edit: editing ? '1' : undefined } },
+    {
+      screen,
+      path: [id],
+      params: {
+        q: params.q,
+        nth: id === path[0] ? params.nth : undefined,
+        edit: editing ? '1' : undefined,
+      },
+    },
     { replace },
   );
 }
 
-export function RevertButton({ edits, name }: { edits: DraftEdit[]; name: string }): ReactNode {
+interface RevertButtonProps {
+  edits: DraftEdit[];
+  name: string;
+  onReverted?: () => void;
+}
+
+export function RevertButton({ edits, name, onReverted }: RevertButtonProps): ReactNode {
   const [isAsking, setAsking] = useState(false);
   return (
     <>
@@ -32,7 +47,7 @@ export function RevertButton({ edits, name }: { edits: DraftEdit[]; name: string
           title={`Revert ${name}?`}
           action="Revert"
           onClose={() => setAsking(false)}
-          onConfirm={() => void discardEdits(edits).catch(reportFailure)}
+          onConfirm={() => void discardEdits(edits).then(onReverted).catch(reportFailure)}
         >
           <p>It goes back to how it was when the release was opened, and your edit is discarded.</p>
         </Confirm>
@@ -47,14 +62,22 @@ interface EditButtonsProps {
   subject: string;
   /** The draft's edit of this item, if it has one. */
   edit: DraftEdit | undefined;
+  /** Its id without that edit. */
+  originalId: () => string;
 }
 
-export function EditButtons({ id, subject, edit }: EditButtonsProps): ReactNode {
-  const hasUnsaved = useHasUnsavedText(subject);
+export function EditButtons({ id, subject, edit, originalId }: EditButtonsProps): ReactNode {
+  const hasUnsaved = useUnsavedItems().some((item) => item.subject === subject);
   useCommands([{ title: 'Edit', keys: ['e'], run: () => showItem(id, true) }]);
   return (
     <>
-      {edit && <RevertButton edits={[edit]} name={id} />}
+      {edit && (
+        <RevertButton
+          edits={[edit]}
+          name={id}
+          onReverted={() => showItem(originalId(), false, true)}
+        />
+      )}
       <Button icon={Pencil} onClick={() => showItem(id, true)}>
         {hasUnsaved ? 'Resume editing' : 'Edit'}
       </Button>
@@ -66,11 +89,19 @@ interface EditorHeaderProps {
   id: string;
   unsaved: UnsavedText;
   isValid: boolean;
+  /** The text has another id than the saved item. */
+  isRenamed: boolean;
   /** Saves to the draft, and gives the item's id as it is afterwards. */
   onSave: () => Promise<string>;
 }
 
-export function EditorHeader({ id, unsaved, isValid, onSave }: EditorHeaderProps): ReactNode {
+export function EditorHeader({
+  id,
+  unsaved,
+  isValid,
+  isRenamed,
+  onSave,
+}: EditorHeaderProps): ReactNode {
   const [isSaving, setSaving] = useState(false);
   const canSave = isValid && unsaved.isDirty && !isSaving;
   const save = (): void => {
@@ -105,8 +136,27 @@ export function EditorHeader({ id, unsaved, isValid, onSave }: EditorHeaderProps
     </>
   );
   return (
-    <PageHeader title={`Edit ${taskLabel(id)}`} actions={actions}>
-      {unsaved.isDirty && <Badge tone="warn">not saved</Badge>}
-    </PageHeader>
+    <>
+      <PageHeader title={`Edit ${taskLabel(id)}`} actions={actions}>
+        {unsaved.isDirty && <Badge tone="warn">not saved</Badge>}
+      </PageHeader>
+      <NoticeBar>
+        {unsaved.isOvertaken && !isSaving && (
+          <Notice
+            tone="warn"
+            actions={<Button onClick={unsaved.reset}>Use the saved version</Button>}
+          >
+            This was changed in the draft after you began typing here. Saving this text would undo
+            that change.
+          </Notice>
+        )}
+        {isRenamed && (
+          <Notice tone="warn">
+            You are changing its id. Whatever refers to {id}, such as episodes, tasks and waivers,
+            keeps the old one.
+          </Notice>
+        )}
+      </NoticeBar>
+    </>
   );
 }

@@ -6,6 +6,7 @@ import { omit } from '@/lib/core/collections';
 import type { Handoff } from '@/lib/core/format/handoff';
 import { valueText } from '@/lib/core/format/values';
 import { episodeView } from '@/lib/state/views';
+import { FindingsAbout } from './findings/FindingNotices';
 import styles from './HandoffCard.module.css';
 import { LinkedJson, LinkedText } from './linked-values';
 import { ViewLink } from './links';
@@ -28,6 +29,7 @@ export function HandoffCard({ handoff }: { handoff: Handoff }): ReactNode {
   );
   return (
     <Card head={head} padded>
+      <FindingsAbout kind="handoff" subject={handoff.handoff_id} />
       {goal && <LinkedText>{valueText(goal)}</LinkedText>}
       {next && (
         <p className="soft">

@@ -13,6 +13,8 @@ const ROW_HEIGHT = 56;
 
 export interface ListEntry {
   id: string;
+  /** How many earlier entries have the same id, in a faulty release. */
+  nth?: number;
   label?: string;
   detail: string;
   marks?: ReactNode;
@@ -23,7 +25,7 @@ interface ListAndDetailProps {
   noun: string;
   /** Those that match the search. Absent while they load. */
   entries: readonly ListEntry[] | undefined;
-  children: (id: string) => ReactNode;
+  children: (id: string, nth: number) => ReactNode;
 }
 
 export function matchesSearch(search: string, ...texts: (string | null)[]): boolean {
@@ -38,11 +40,12 @@ export function matchesSearch(search: string, ...texts: (string | null)[]): bool
 export function ListAndDetail({ noun, entries, children }: ListAndDetailProps): ReactNode {
   const { screen, path, params } = useRoute();
   const id = path[0] ?? entries?.[0]?.id;
-  const index = entries?.findIndex((entry) => entry.id === id) ?? -1;
+  const nth = Number(params.nth) || 0;
+  const index = entries?.findIndex((entry) => entry.id === id && (entry.nth ?? 0) === nth) ?? -1;
   const viewOf = (entry: ListEntry): View => ({
     screen,
     path: [entry.id],
-    params: { q: params.q },
+    params: { q: params.q, nth: entry.nth ? String(entry.nth) : undefined },
   });
   const move = (by: number): void => {
     const entry = entries?.[index + by];
@@ -54,7 +57,7 @@ export function ListAndDetail({ noun, entries, children }: ListAndDetailProps): 
   ]);
 
   // An editor needs the whole width.
-  if (params.edit !== undefined && id !== undefined) return children(id);
+  if (params.edit !== undefined && id !== undefined) return children(id, nth);
   const list = (
     <Page>
       <div className={styles.search}>
@@ -68,8 +71,8 @@ export function ListAndDetail({ noun, entries, children }: ListAndDetailProps): 
       </div>
       {entries?.length === 0 && <p className={styles.none}>No {noun} match. Try fewer words.</p>}
       <VirtualList label={noun} items={entries ?? []} rowHeight={ROW_HEIGHT} current={index}>
-        {(entry) => (
-          <ViewLink view={viewOf(entry)} className={styles.entry} aria-current={entry.id === id}>
+        {(entry, position) => (
+          <ViewLink view={viewOf(entry)} className={styles.entry} aria-current={position === index}>
             <span className={styles.top}>
               <span className={styles.id}>{entry.label ?? entry.id}</span>
               {entry.marks}
@@ -85,7 +88,7 @@ export function ListAndDetail({ noun, entries, children }: ListAndDetailProps): 
       label={`Resize the list of ${noun}`}
       firstSize="26%"
       first={list}
-      second={id !== undefined && children(id)}
+      second={id !== undefined && children(id, nth)}
     />
   );
 }

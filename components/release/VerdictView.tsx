@@ -15,6 +15,7 @@ import {
   type Grade,
 } from '@/lib/core/grading/grade';
 import type { Step } from '@/lib/core/inspect/timeline';
+import { counted } from '@/lib/core/words';
 import { useIdLinks } from './linked-values';
 import { IdLink, RecordLink } from './links';
 import styles from './VerdictView.module.css';
@@ -41,8 +42,8 @@ function headline({ passed, differences, method }: Grade): string {
       ? 'The agent made the same writes as the reference.'
       : 'Every expected change holds, and nothing else changed.';
   }
-  const counts = [...groupBy(differences, ({ kind }) => kind)].map(
-    ([kind, { length }]) => `${length} ${KIND_WORDS[kind]}`,
+  const counts = [...groupBy(differences, ({ kind }) => kind)].map(([kind, { length }]) =>
+    kind.startsWith('wrong') ? counted(length, KIND_WORDS[kind]) : `${length} ${KIND_WORDS[kind]}`,
   );
   return `${counts.join(', ')}.`;
 }
@@ -159,7 +160,7 @@ function Subject({
 }
 
 function Side({
-  difference: { column },
+  difference: { column, kind },
   value,
   renderLeaf,
 }: {
@@ -168,7 +169,8 @@ function Side({
   renderLeaf: RenderLeaf;
 }): ReactNode {
   // For a whole row or call, null means that there is none.
-  if (value === null && column === null) return <td className="faint">–</td>;
+  if (value === null && (column === null || kind === 'outcome'))
+    return <td className="faint">–</td>;
   return (
     <td>
       <JsonTree value={value} field={column ?? ''} renderLeaf={renderLeaf} />

@@ -1,4 +1,5 @@
 import { createContext, useContext, type ComponentProps, type ReactNode } from 'react';
+import { Capped } from '@/components/ui/Capped';
 import { BASE_SNAPSHOT } from '@/lib/core/format/task';
 import { keyLabel, keyTexts } from '@/lib/core/format/values';
 import { targetLabel, type Target } from '@/lib/core/inspect/ids';
@@ -6,6 +7,8 @@ import type { RecordRef } from '@/lib/core/tables/rows';
 import type { View } from '@/lib/state/route';
 import { useHref } from '@/lib/state/router';
 import { targetView, type Trail } from '@/lib/state/views';
+
+const TASKS_SHOWN = 40;
 
 /** Links to records keep the snapshot that the screen shows, and extend its trail. */
 export const PlaceContext = createContext<{ snapshot: string; trail?: Trail }>({
@@ -52,4 +55,15 @@ export function IdLink({
   id: string;
 }): ReactNode {
   return <TargetLink target={{ kind, id }} />;
+}
+
+export function TaskLinks({ ids }: { ids: readonly string[] }): ReactNode {
+  if (ids.length === 0) return null;
+  return (
+    <div className="row wrap">
+      <Capped items={ids} limit={TASKS_SHOWN}>
+        {(shown) => shown.map((id, index) => <IdLink key={index} kind="task" id={id} />)}
+      </Capped>
+    </div>
+  );
 }

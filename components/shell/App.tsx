@@ -2,6 +2,7 @@
 
 import { useEffect, useState, type ReactNode } from 'react';
 import { Welcome } from '@/components/features/welcome/Welcome';
+import { ChecksContext } from '@/lib/state/checks';
 import { startKeys } from '@/lib/state/commands';
 import { followOtherTabs } from '@/lib/state/draft';
 import { followAddress } from '@/lib/state/opening';
@@ -10,6 +11,7 @@ import { startRouter, useRoute } from '@/lib/state/router';
 import { useSession } from '@/lib/state/session';
 import { startTheme } from '@/lib/state/theme';
 import { loadSigners } from '@/lib/state/trust';
+import { useAnswer } from '@/lib/state/use-answer';
 import { DropTarget } from './DropTarget';
 import { Toasts } from './Toasts';
 import { Workspace } from './Workspace';
@@ -35,7 +37,9 @@ export function App(): ReactNode {
     <>
       {session.status === 'open' ? (
         <ReleaseContext value={session.release}>
-          <Workspace key={session.release.fingerprint} />
+          <WithChecks key={session.release.fingerprint}>
+            <Workspace />
+          </WithChecks>
         </ReleaseContext>
       ) : (
         <Welcome session={session} />
@@ -43,5 +47,14 @@ export function App(): ReactNode {
       <DropTarget />
       <Toasts />
     </>
+  );
+}
+
+/** Starts the checks, behind whatever the user asks for, and again after each edit. */
+function WithChecks({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <ChecksContext value={useAnswer('checks', {}, { priority: 'background' })}>
+      {children}
+    </ChecksContext>
   );
 }

@@ -1,6 +1,6 @@
 import { Command } from 'cmdk';
 import { Search } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import { useEffect, useEffectEvent, useState, type ReactNode } from 'react';
 import { matchesSearch } from '@/components/release/ListAndDetail';
 import { Kbd } from '@/components/ui/Badge';
 import { Dialog } from '@/components/ui/Overlay';
@@ -42,6 +42,18 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
   ];
   const isSearching = ids.loading || settled !== text;
 
+  // Enter that comes before the answer waits for it.
+  const [isWaiting, setWaiting] = useState(false);
+  const choose = useEffectEvent(() => {
+    setWaiting(false);
+    if (!entries[0]) return;
+    onClose();
+    entries[0].run();
+  });
+  useEffect(() => {
+    if (isWaiting && !isSearching) choose();
+  }, [isWaiting, isSearching]);
+
   return (
     <Dialog title="Jump to an id or command" bare onClose={onClose}>
       <Command
@@ -56,6 +68,7 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
           <Command.Input
             value={text}
             onValueChange={setText}
+            onKeyDown={({ key }) => setWaiting(key === 'Enter' && entries.length === 0)}
             placeholder="A record, task, policy, episode or command"
           />
         </div>

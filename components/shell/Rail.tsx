@@ -1,10 +1,13 @@
 import { ChevronsUpDown, Search } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { FindingsMark } from '@/components/release/findings/marks';
 import { ViewLink } from '@/components/release/links';
 import { Badge, Kbd } from '@/components/ui/Badge';
+import { Spinner } from '@/components/ui/Feedback';
 import { Logo } from '@/components/ui/Logo';
 import { BASE_SNAPSHOT } from '@/lib/core/format/task';
 import { formatCount } from '@/lib/core/words';
+import { useChecks } from '@/lib/state/checks';
 import { useRelease, useSummary } from '@/lib/state/release-context';
 import type { Screen } from '@/lib/state/route';
 import { useRoute } from '@/lib/state/router';
@@ -26,6 +29,7 @@ export function Rail({ onSearch }: { onSearch: () => void }): ReactNode {
     policies: count(summary.policies.length),
     tools: count(summary.tools.length),
     episodes: count(episodes.data?.length),
+    checks: <ChecksMark />,
     mapping: summary.inferred.length > 0 && <Badge tone="warn">inferred</Badge>,
     export: draft.length > 0 && <Badge tone="accent">{draft.length}</Badge>,
   };
@@ -62,6 +66,13 @@ export function Rail({ onSearch }: { onSearch: () => void }): ReactNode {
       </ul>
     </nav>
   );
+}
+
+function ChecksMark(): ReactNode {
+  const { data, loading } = useChecks();
+  if (loading) return <Spinner />;
+  if (data?.findings.every(({ waived }) => waived)) return <span className={styles.count}>0</span>;
+  return <FindingsMark findings={data?.findings} />;
 }
 
 function TableLinks(): ReactNode {

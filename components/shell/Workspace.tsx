@@ -1,9 +1,10 @@
-import { useEffect, useState, type ReactNode } from 'react';
+import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { useCommands } from '@/lib/state/commands';
 import { useSummary } from '@/lib/state/release-context';
 import { HOME } from '@/lib/state/route';
 import { navigate, useRoute } from '@/lib/state/router';
 import { toggleTheme } from '@/lib/state/theme';
+import { EarlierDraftNotice } from './EarlierDraftNotice';
 import { ErrorBoundary } from './ErrorBoundary';
 import { KeysDialog } from './KeysDialog';
 import { Palette } from './Palette';
@@ -26,6 +27,13 @@ export function Workspace(): ReactNode {
     };
   }, [item, title, name]);
 
+  // What was focused has often just been replaced, and Tab would start again from the rail.
+  const main = useRef<HTMLElement>(null);
+  const isEditing = useRoute((route) => route.params.edit !== undefined);
+  useEffect(() => {
+    if (document.activeElement === document.body) main.current?.focus();
+  }, [screen, item, isEditing]);
+
   useCommands([
     { title: 'Jump to an id or command', keys: ['mod+k'], run: () => setDialog('palette') },
     ...RAIL_SCREENS.map((to) => ({
@@ -46,7 +54,8 @@ export function Workspace(): ReactNode {
   return (
     <div className={styles.workspace}>
       <Rail onSearch={() => setDialog('palette')} />
-      <main className={styles.main}>
+      <main ref={main} className={styles.main} tabIndex={-1}>
+        <EarlierDraftNotice />
         <ErrorBoundary key={screen} resetOn={item}>
           <Screen />
         </ErrorBoundary>

@@ -1,23 +1,29 @@
 import {
   BookText,
+  FileText,
   LayoutDashboard,
   ListChecks,
   PackageCheck,
   Play,
   Route,
+  ShieldCheck,
   Shuffle,
+  SquareTerminal,
   Table2,
   Wrench,
   type LucideIcon,
 } from 'lucide-react';
 import type { ComponentType } from 'react';
+import { Checks } from '@/components/features/checks/Checks';
 import { Episodes } from '@/components/features/episodes/Episodes';
 import { Export } from '@/components/features/export/Export';
+import { FileScreen } from '@/components/features/file/FileScreen';
 import { MappingScreen } from '@/components/features/mapping/MappingScreen';
 import { Overview } from '@/components/features/overview/Overview';
 import { PlayScreen } from '@/components/features/play/PlayScreen';
 import { Policies } from '@/components/features/policies/Policies';
 import { Records } from '@/components/features/records/Records';
+import { SqlScreen } from '@/components/features/sql/SqlScreen';
 import { Tasks } from '@/components/features/tasks/Tasks';
 import { Tools } from '@/components/features/tools/Tools';
 import { SCREENS, type Screen } from '@/lib/state/route';
@@ -34,12 +40,15 @@ interface ScreenInfo {
 
 export const SCREEN_INFO: Record<Screen, ScreenInfo> = {
   overview: { title: 'Overview', icon: LayoutDashboard, key: 'o', component: Overview },
+  file: { title: 'File', icon: FileText, under: 'overview', component: FileScreen },
   records: { title: 'Records', icon: Table2, key: 'r', component: Records },
   tasks: { title: 'Tasks', icon: ListChecks, key: 't', component: Tasks },
   play: { title: 'Play', icon: Play, under: 'tasks', component: PlayScreen },
   policies: { title: 'Policies', icon: BookText, key: 'p', component: Policies },
   tools: { title: 'Tools', icon: Wrench, key: 'l', component: Tools },
   episodes: { title: 'Episodes', icon: Route, key: 'e', component: Episodes },
+  checks: { title: 'Checks', icon: ShieldCheck, key: 'c', component: Checks },
+  sql: { title: 'SQL', icon: SquareTerminal, key: 's', component: SqlScreen },
   mapping: { title: 'Mapping', icon: Shuffle, key: 'm', component: MappingScreen },
   export: { title: 'Export', icon: PackageCheck, key: 'x', component: Export },
 };

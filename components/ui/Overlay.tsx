@@ -1,6 +1,6 @@
 import { X } from 'lucide-react';
 import { Dialog as RadixDialog, Popover as RadixPopover } from 'radix-ui';
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { Button } from './Button';
 import styles from './Overlay.module.css';
 
@@ -42,11 +42,19 @@ interface DialogProps {
 
 /** Open for as long as it is rendered. */
 export function Dialog({ title, bare, onClose, actions, children }: DialogProps): ReactNode {
+  const [opener] = useState(() => document.activeElement);
+  const giveBackFocus = (): void => {
+    if (opener instanceof HTMLElement && document.activeElement === document.body) opener.focus();
+  };
   return (
     <RadixDialog.Root open onOpenChange={onClose}>
       <RadixDialog.Portal>
         <RadixDialog.Overlay className={styles.backdrop} />
-        <RadixDialog.Content className={styles.dialog} aria-describedby={undefined}>
+        <RadixDialog.Content
+          className={styles.dialog}
+          aria-describedby={undefined}
+          onCloseAutoFocus={giveBackFocus}
+        >
           <RadixDialog.Title className={bare ? 'visually-hidden' : styles.title}>
             {title}
           </RadixDialog.Title>

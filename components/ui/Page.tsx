@@ -30,6 +30,11 @@ export function Toolbar({ children }: { children: ReactNode }): ReactNode {
   return <div className={styles.toolbar}>{children}</div>;
 }
 
+/** Notices above a view that scrolls by itself. Without any, it takes no room. */
+export function NoticeBar({ children }: { children: ReactNode }): ReactNode {
+  return <div className={styles.notices}>{children}</div>;
+}
+
 export function PageBody({
   children,
   narrow,

@@ -34,7 +34,7 @@ interface JsonTreeProps {
   openLevels?: number;
 }
 
-function isBranch(value: Json): value is Json[] | JsonObject {
+export function isBranch(value: Json): value is Json[] | JsonObject {
   if (Array.isArray(value))
     return (
       value.length > INLINE_LIST || value.some((item) => typeof item === 'object' && item !== null)

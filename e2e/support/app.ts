@@ -121,9 +121,7 @@ export class App {
     await this.page.getByRole('textbox', { name: 'Find' }).fill(from);
     await expect(this.page.locator('.find-widget .matchesCount')).toHaveText(/^1 of/);
     await keyboard.press('Escape');
-    // Pasted, since typing would also close quotes and brackets.
-    await this.page.evaluate((text) => navigator.clipboard.writeText(text), to);
-    await keyboard.press('ControlOrMeta+v');
+    await this.paste(to);
   }
 
   async saveEdit(): Promise<void> {
@@ -149,6 +147,29 @@ export class App {
     await this.page.getByLabel('Reason code', { exact: true }).fill(reason);
     await this.click('Finish');
     await this.idle();
+  }
+
+  /** On the Checks screen, waives the first finding of a code. */
+  async waive(code: string, reason: string): Promise<void> {
+    await this.group(code).getByRole('button', { name: 'Waive' }).first().click();
+    await this.page.getByLabel('Reason').fill(reason);
+    await this.click('Waive it');
+    await expect(this.group(code)).toContainText(`Waived because: ${reason}`);
+    await this.idle();
+  }
+
+  async runSql(sql: string): Promise<void> {
+    await this.editorReady();
+    await this.page.locator('.monaco-editor .view-lines').click();
+    await this.page.keyboard.press('ControlOrMeta+a');
+    await this.paste(sql);
+    await this.page.keyboard.press('ControlOrMeta+Enter');
+  }
+
+  /** Typing would also close quotes and brackets. */
+  private async paste(text: string): Promise<void> {
+    await this.page.evaluate((copied) => navigator.clipboard.writeText(copied), text);
+    await this.page.keyboard.press('ControlOrMeta+v');
   }
 
   /** Clicks a button, and gives the path of the file that it downloads. */

@@ -70,7 +70,7 @@ export function saveItem(
 }
 
 export function saveFile(path: string, text: string, original: string | null): Promise<void> {
-  const edit = { kind: 'file' as const, path, text };
+  const edit = { kind: 'file' as const, path, before: original, text };
   return text === original ? discardEdits([edit]) : updateDraft({ put: [edit] });
 }
 

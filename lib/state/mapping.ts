@@ -1,5 +1,6 @@
 import { useEffect, useState } from 'react';
 import { database, type RememberedMapping } from '@/lib/browser/storage/database';
+import { findingId } from '@/lib/core/checks/waivers';
 import { InputError, messageOf } from '@/lib/core/errors';
 import { jsonFileText } from '@/lib/core/format/json';
 import { parseJson } from '@/lib/core/format/parse-json';
@@ -7,21 +8,35 @@ import { MAPPING_PATH, parseMapping, type Mapping } from '@/lib/core/mapping/sch
 import { discardEdits, updateDraft } from './draft';
 import { readPickedText } from './files';
 import { useRelease } from './release-context';
-import type { OpenRelease } from './session';
+import { currentRelease, type OpenRelease } from './session';
+import { ask } from './use-answer';
 
-/** Saves a mapping to the draft, and keeps it to offer for the next release of this shape. */
-export async function saveMapping(
-  { shape, fingerprint, summary }: OpenRelease,
-  mapping: Mapping,
-): Promise<void> {
-  const text = jsonFileText(mapping);
-  await updateDraft({ put: [{ kind: 'file', path: MAPPING_PATH, text }] });
-  await (
-    await database()
-  ).put('mappings', { shape, fingerprint, releaseName: summary.name, text, waivers: null });
+/** Keeps the draft's mapping and the release's waivers, to offer for the next release of this shape. */
+export async function rememberForShape(): Promise<void> {
+  const release = currentRelease();
+  if (!release) return;
+  const { shape, fingerprint, summary, draft } = release;
+  const text = draft.find(({ path }) => path === MAPPING_PATH)?.text ?? null;
+  const db = await database();
+  if (text !== null || summary.waivers.length > 0) {
+    await db.put('mappings', {
+      shape,
+      fingerprint,
+      releaseName: summary.name,
+      text,
+      waivers: summary.waivers,
+    });
+  } else if ((await db.get('mappings', shape))?.fingerprint === fingerprint) {
+    await db.delete('mappings', shape);
+  }
 }
 
-export async function loadMappingFile(release: OpenRelease, file: File): Promise<void> {
+export async function saveMapping(mapping: Mapping): Promise<void> {
+  await updateDraft({ put: [{ kind: 'file', path: MAPPING_PATH, text: jsonFileText(mapping) }] });
+  await rememberForShape();
+}
+
+export async function loadMappingFile(file: File): Promise<void> {
   const text = await readPickedText(file);
   let mapping: Mapping;
   try {
@@ -29,26 +44,26 @@ export async function loadMappingFile(release: OpenRelease, file: File): Promise
   } catch (error) {
     throw new InputError(`${file.name} is not a usable mapping: ${messageOf(error)}.`);
   }
-  await saveMapping(release, mapping);
+  await saveMapping(mapping);
 }
 
 export function hasDraftMapping({ draft }: OpenRelease): boolean {
   return draft.some(({ path }) => path === MAPPING_PATH);
 }
 
-export async function discardMapping({ shape, fingerprint }: OpenRelease): Promise<void> {
+export async function discardMapping(): Promise<void> {
   await discardEdits([{ kind: 'file', path: MAPPING_PATH, text: null }]);
-  const db = await database();
-  if ((await db.get('mappings', shape))?.fingerprint === fingerprint)
-    await db.delete('mappings', shape);
+  await rememberForShape();
 }
 
 export interface MappingOffer {
   releaseName: string;
+  hasMapping: boolean;
+  waivers: number;
   accept: () => Promise<void>;
 }
 
-/** A mapping saved for an earlier release of the same shape, while this one has none of its own. */
+/** What was settled for an earlier release of the same shape, and this one still lacks. */
 export function useMappingOffer(): MappingOffer | undefined {
   const release = useRelease();
   const { shape, fingerprint, summary } = release;
@@ -58,11 +73,24 @@ export function useMappingOffer(): MappingOffer | undefined {
       .then((db) => db.get('mappings', shape))
       .then(setRemembered, () => undefined);
   }, [shape]);
+  if (!remembered || remembered.fingerprint === fingerprint) return undefined;
 
-  const isOpen = summary.inferred.length > 0 && !hasDraftMapping(release);
-  if (!remembered || !isOpen || remembered.fingerprint === fingerprint) return undefined;
+  const text = summary.inferred.length > 0 && !hasDraftMapping(release) ? remembered.text : null;
+  const waived = new Set(summary.waivers.map(findingId));
+  const waivers = remembered.waivers.filter((waiver) => !waived.has(findingId(waiver)));
+  if (text === null && waivers.length === 0) return undefined;
+
+  const accept = async (): Promise<void> => {
+    const edits = await Promise.all(waivers.map((waiver) => ask(release, 'waiveEdit', waiver)));
+    await updateDraft({
+      put: text === null ? edits : [{ kind: 'file', path: MAPPING_PATH, text }, ...edits],
+    });
+    await rememberForShape();
+  };
   return {
     releaseName: remembered.releaseName,
-    accept: () => saveMapping(release, parseMapping(parseJson(remembered.text))),
+    hasMapping: text !== null,
+    waivers: waivers.length,
+    accept,
   };
 }

@@ -57,6 +57,11 @@ export function followAddress(address: string | null): void {
   );
 }
 
+export function reopen(address: string): void {
+  setSession({ status: 'closed' });
+  followAddress(address);
+}
+
 export function cancelOpening(): void {
   closeRelease();
   navigate(HOME, { release: null, replace: true });
@@ -98,6 +103,8 @@ function begin(address: string | null, fetchFiles: Fetch): void {
       address: session.status === 'open' ? session.release.address : address,
       message: messageOf(error),
     });
+    // The address still names the release that was open before, whose link must work again.
+    if (address === null && session.status !== 'open') navigate(HOME, { release: null });
     warmUp();
   };
   const progress: Progress = (label, fraction) => {

@@ -1,11 +1,14 @@
 export const SCREENS = [
   'overview',
+  'file',
   'records',
   'tasks',
   'play',
   'policies',
   'tools',
   'episodes',
+  'checks',
+  'sql',
   'mapping',
   'export',
 ] as const;

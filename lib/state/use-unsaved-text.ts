@@ -1,19 +1,45 @@
 import { useEffect, useState } from 'react';
-import { readLocal, writeLocal } from '@/lib/browser/storage/local';
+import { z } from 'zod';
+import { localKeys, readLocal, writeLocal } from '@/lib/browser/storage/local';
+import { tryParseJson } from '@/lib/core/format/parse-json';
 import { useRelease } from './release-context';
+
+const typedSchema = z.object({
+  text: z.string(),
+  /** The saved text that the typing began from. */
+  base: z.string(),
+  kind: z.enum(['task', 'policy']),
+  id: z.string(),
+});
+type Typed = z.infer<typeof typedSchema>;
+
+export interface EditedItem extends Pick<Typed, 'kind' | 'id'> {
+  /** Stays the same when the item's id is changed. */
+  subject: string;
+}
 
 export interface UnsavedText {
   text: string;
   isDirty: boolean;
+  /** The item was saved by other means after this typing began, and saving would undo that. */
+  isOvertaken: boolean;
   setText: (text: string) => void;
   /** Goes back to the saved text. */
   reset: () => void;
 }
 
+function usePrefix(): string {
+  return `unsaved.${useRelease().fingerprint}.`;
+}
+
+function readTyped(key: string): Typed | undefined {
+  return typedSchema.safeParse(tryParseJson(readLocal(key) ?? '')).data;
+}
+
 /** An editor's text. What is typed but not yet saved to the draft also survives leaving and reloading. */
-export function useUnsavedText(subject: string, saved: string): UnsavedText {
-  const key = `unsaved.${useRelease().fingerprint}.${subject}`;
-  const [typed, setTyped] = useState(() => readLocal(key));
+export function useUnsavedText({ subject, kind, id }: EditedItem, saved: string): UnsavedText {
+  const key = usePrefix() + subject;
+  const [typed, setTyped] = useState(() => readTyped(key));
   const [isKept, setKept] = useState(true);
 
   useEffect(() => {
@@ -23,18 +49,26 @@ export function useUnsavedText(subject: string, saved: string): UnsavedText {
     return () => removeEventListener('beforeunload', warn);
   }, [isKept]);
 
-  const keep = (text: string | null): void => {
-    setTyped(text);
-    setKept(writeLocal(key, text) || text === null);
+  const keep = (next: Typed | undefined): void => {
+    setTyped(next);
+    setKept(writeLocal(key, next ? JSON.stringify(next) : null) || !next);
   };
+  const isDirty = typed !== undefined && typed.text !== saved;
   return {
-    text: typed ?? saved,
-    isDirty: typed !== null && typed !== saved,
-    setText: (text) => keep(text === saved ? null : text),
-    reset: () => keep(null),
+    text: typed?.text ?? saved,
+    isDirty,
+    isOvertaken: isDirty && typed.base !== saved,
+    setText: (text) =>
+      keep(text === saved ? undefined : { text, base: typed?.base ?? saved, kind, id }),
+    reset: () => keep(undefined),
   };
 }
 
-export function useHasUnsavedText(subject: string): boolean {
-  return readLocal(`unsaved.${useRelease().fingerprint}.${subject}`) !== null;
+/** The items of this release with typing that is not in the draft. */
+export function useUnsavedItems(): EditedItem[] {
+  const prefix = usePrefix();
+  return localKeys(prefix).flatMap((key) => {
+    const typed = readTyped(key);
+    return typed ? [{ subject: key.slice(prefix.length), kind: typed.kind, id: typed.id }] : [];
+  });
 }

@@ -83,6 +83,10 @@ export function episodeView(id: string, seq?: number | null): View {
   return { screen: 'episodes', path: [id], params: { seq: seq?.toString() } };
 }
 
+export function fileView(path: string, line?: number): View {
+  return { screen: 'file', path: [path], params: { line: line?.toString() } };
+}
+
 const SCREEN_OF: Record<Exclude<Target['kind'], 'record'>, Screen> = {
   table: 'records',
   task: 'tasks',

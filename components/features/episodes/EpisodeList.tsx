@@ -1,6 +1,7 @@
 import { FolderInput, Route, SearchX, TriangleAlert } from 'lucide-react';
 import { useMemo, type ReactNode } from 'react';
 import { VerdictBadge } from '@/components/release/badges';
+import { FindingsMark } from '@/components/release/findings/marks';
 import { IdLink, ViewLink } from '@/components/release/links';
 import { matchesSearch } from '@/components/release/ListAndDetail';
 import { FileButton } from '@/components/ui/Button';
@@ -11,6 +12,7 @@ import { VirtualList } from '@/components/ui/VirtualList';
 import type { Verdict } from '@/lib/core/inspect/verdicts';
 import type { EpisodeSummary } from '@/lib/core/release/episode-log';
 import { counted, formatCount } from '@/lib/core/words';
+import { useFindingsBy } from '@/lib/state/checks';
 import { reportFailure } from '@/lib/state/draft';
 import { addRecordedFolder } from '@/lib/state/play';
 import { useRelease } from '@/lib/state/release-context';
@@ -49,6 +51,7 @@ export function EpisodeList({ episodes }: { episodes: readonly EpisodeSummary[] 
   const chosen = useParam('verdict');
   const filter = FILTERS.find(({ value }) => value === chosen);
   const verdicts = useAnswer('verdicts', {}, { priority: 'summary' }).data;
+  const findings = useFindingsBy('episode');
   const rows = useMemo(
     () => episodes.map((episode): Row => ({ ...episode, graded: verdicts?.get(episode.id) })),
     [episodes, verdicts],
@@ -136,7 +139,7 @@ export function EpisodeList({ episodes }: { episodes: readonly EpisodeSummary[] 
         </EmptyState>
       )}
       <VirtualList label="Episodes" items={shown} rowHeight={ROW_HEIGHT}>
-        {(row) => <EpisodeRow row={row} />}
+        {(row) => <EpisodeRow row={row} marks={<FindingsMark findings={findings.get(row.id)} />} />}
       </VirtualList>
     </Page>
   );
@@ -144,15 +147,20 @@ export function EpisodeList({ episodes }: { episodes: readonly EpisodeSummary[] 
 
 function EpisodeRow({
   row: { id, taskId, agent, passed, graded, calls, writes, refusals, costUsd },
+  marks,
 }: {
   row: Row;
+  marks: ReactNode;
 }): ReactNode {
   const none = <span className="faint">–</span>;
   return (
     <div className={styles.episode}>
-      <ViewLink view={episodeView(id)} className={`${styles.open} truncate`}>
-        {id}
-      </ViewLink>
+      <span className="row">
+        <ViewLink view={episodeView(id)} className={`${styles.open} truncate`}>
+          {id}
+        </ViewLink>
+        {marks}
+      </span>
       <span className="truncate">
         {taskId === null ? none : <IdLink kind="task" id={taskId} />}
       </span>

@@ -2,13 +2,14 @@ import { ChevronDown, ChevronUp } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Answered } from '@/components/release/Answered';
 import { VerdictBadge } from '@/components/release/badges';
+import { FindingsAbout } from '@/components/release/findings/FindingNotices';
 import { IdLink, PlaceContext, ViewLink } from '@/components/release/links';
 import { Stepper } from '@/components/release/Stepper';
 import { VerdictView } from '@/components/release/VerdictView';
 import { Badge } from '@/components/ui/Badge';
 import { Button } from '@/components/ui/Button';
 import { Segmented } from '@/components/ui/Field';
-import { Page, PageBody, PageHeader } from '@/components/ui/Page';
+import { NoticeBar, Page, PageBody, PageHeader } from '@/components/ui/Page';
 import type { Timeline } from '@/lib/core/inspect/timeline';
 import type { EpisodeSummary } from '@/lib/core/release/episode-log';
 import { useCommands } from '@/lib/state/commands';
@@ -105,6 +106,9 @@ export function EpisodePage({
           {episode.agent && ` · ${episode.agent}`}
         </span>
       </PageHeader>
+      <NoticeBar>
+        <FindingsAbout kind="episode" subject={episode.episode_id} />
+      </NoticeBar>
       <PlaceContext value={{ snapshot }}>
         {view === 'steps' ? (
           <Stepper steps={steps} current={current} onSeek={seek} handoffs={handoffs} />

@@ -4,6 +4,7 @@ import { RevertButton } from '@/components/release/EditActions';
 import { IdLink, ViewLink } from '@/components/release/links';
 import { Badge } from '@/components/ui/Badge';
 import { Capped } from '@/components/ui/Capped';
+import { Notice } from '@/components/ui/Feedback';
 import { Card, Section } from '@/components/ui/Page';
 import { ownLogPaths } from '@/lib/core/mapping/own-logs';
 import { MAPPING_PATH } from '@/lib/core/mapping/schema';
@@ -11,6 +12,7 @@ import { editId, type Draft, type DraftEdit } from '@/lib/core/release/draft';
 import { counted, formatBytes } from '@/lib/core/words';
 import { useRelease } from '@/lib/state/release-context';
 import { useAnswer } from '@/lib/state/use-answer';
+import { useUnsavedItems } from '@/lib/state/use-unsaved-text';
 import styles from './Export.module.css';
 
 const FILES_SHOWN = 16;
@@ -24,9 +26,20 @@ function withPartner(edit: DraftEdit, draft: Draft): DraftEdit[] {
 
 export function DraftEdits(): ReactNode {
   const { draft } = useRelease();
+  const unsaved = useUnsavedItems();
   const subjects = useAnswer('editSubjects', {}).data;
   return (
     <Section title="Draft" note={draft.length > 0 && counted(draft.length, 'edit')}>
+      {unsaved.length > 0 && (
+        <Notice tone="warn">
+          You have typed changes that are not saved to the draft, and so are not exported:{' '}
+          <span className="row wrap">
+            {unsaved.map(({ subject, kind, id }) => (
+              <IdLink key={subject} kind={kind} id={id} />
+            ))}
+          </span>
+        </Notice>
+      )}
       {draft.length === 0 ? (
         <p className="faint">No edits. Tasks and policies can be edited on their own pages.</p>
       ) : (

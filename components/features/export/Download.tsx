@@ -6,7 +6,6 @@ import { Notice, ProgressBar } from '@/components/ui/Feedback';
 import { Card, Section } from '@/components/ui/Page';
 import { MANIFEST_PATH, SIGNATURE_PATH } from '@/lib/core/format/manifest';
 import type { ExportResult } from '@/lib/core/release/export';
-import { counted } from '@/lib/core/words';
 import { copyText, download } from '@/lib/state/files';
 import { useRelease } from '@/lib/state/release-context';
 import { DEFAULT_IDENTITY, useSigningKey } from '@/lib/state/signing-key';
@@ -29,10 +28,6 @@ export function Download(): ReactNode {
   const job = useJob();
   const [exported, setExported] = useState<Exported>();
   const from = `${release.revision} ${held?.fingerprint ?? ''}`;
-  const faulty = useAnswer('fileReports', {}, { priority: 'background' }).data?.reports.filter(
-    ({ faults }) =>
-      faults.some(({ fault }) => fault !== 'unlisted' || release.summary.origin === 'waybill'),
-  );
 
   const exportZip = (): void =>
     job.run('Writing the zip', async (controls) => {
@@ -55,13 +50,6 @@ export function Download(): ReactNode {
   return (
     <Section title="Download">
       <Card padded>
-        {faulty && faulty.length > 0 && (
-          <Notice tone="warn">
-            As opened, {counted(faulty.length, 'file')} did not match the manifest or could not be
-            read ({faulty[0]?.path}
-            {faulty.length > 1 && ' and others'}). An export vouches for the files as they are now.
-          </Notice>
-        )}
         {job.progress ? (
           <ProgressBar {...job.progress} onCancel={job.cancel} />
         ) : (

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { Readiness } from '@/components/release/findings/Readiness';
 import { Column, Columns, Page, PageBody, PageHeader } from '@/components/ui/Page';
 import { Contents, DraftEdits } from './Contents';
 import { Download } from './Download';
@@ -13,6 +14,7 @@ export function Export(): ReactNode {
         </span>
       </PageHeader>
       <PageBody>
+        <Readiness />
         <Columns>
           <Column>
             <Signing />

@@ -41,7 +41,7 @@ export function MappingScreen(): ReactNode {
   const change: PartProps['change'] = (changes) => {
     const next = { ...mapping, ...changes };
     setSaving(next);
-    saveMapping(release, next)
+    saveMapping(next)
       .catch(reportFailure)
       .finally(() => setSaving((latest) => (latest === next ? undefined : latest)));
   };
@@ -73,7 +73,7 @@ export function MappingScreen(): ReactNode {
       )}
       <FileButton
         icon={Upload}
-        onFiles={([file]) => void loadMappingFile(release, file).catch(reportFailure)}
+        onFiles={([file]) => void loadMappingFile(file).catch(reportFailure)}
       >
         Load
       </FileButton>
@@ -118,7 +118,7 @@ export function MappingScreen(): ReactNode {
           title="Reset the mapping?"
           action="Reset"
           onClose={() => setResetting(false)}
-          onConfirm={() => void discardMapping(release).catch(reportFailure)}
+          onConfirm={() => void discardMapping().catch(reportFailure)}
         >
           <p>
             Your corrections are discarded, and the release is read as it was when you opened it.

@@ -10,7 +10,7 @@ import type { FileFault, FileReport } from '@/lib/core/release/integrity';
 import { formatBytes, formatCount } from '@/lib/core/words';
 import { useSummary } from '@/lib/state/release-context';
 import type { View } from '@/lib/state/route';
-import { tableView } from '@/lib/state/views';
+import { fileView, tableView } from '@/lib/state/views';
 import styles from './Overview.module.css';
 
 const SHOWN = 40;
@@ -31,7 +31,7 @@ export function FileTable({ reports }: { reports: readonly FileReport[] }): Reac
   const number = (value: number | undefined): ReactNode =>
     value === undefined ? <span className="faint">–</span> : formatCount(value);
 
-  const viewOf = ({ kind, table, snapshot, path }: FileReport): View | undefined => {
+  const viewOf = ({ kind, table, snapshot, path }: FileReport): View => {
     if (table !== undefined) return tableView(table, snapshot);
     if (kind === 'policy')
       return {
@@ -39,16 +39,15 @@ export function FileTable({ reports }: { reports: readonly FileReport[] }): Reac
         path: policies.filter((policy) => policy.path === path).map(({ id }) => id),
       };
     if (kind === 'tasks' || kind === 'tools' || kind === 'episodes') return { screen: kind };
-    return kind === 'events' ? { screen: 'episodes' } : undefined;
+    return kind === 'events' ? { screen: 'episodes' } : fileView(path);
   };
 
   const row = (report: FileReport): ReactNode => {
-    const view = viewOf(report);
     return (
       <Fragment key={report.path}>
         <tr>
           <td className={styles.path}>
-            {view ? <ViewLink view={view}>{report.path}</ViewLink> : report.path}
+            <ViewLink view={viewOf(report)}>{report.path}</ViewLink>
           </td>
           <td className="soft">{report.kind}</td>
           <td className="soft">{report.schemaVersion ?? <span className="faint">–</span>}</td>

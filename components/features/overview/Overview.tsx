@@ -1,6 +1,7 @@
 import { useMemo, type ReactNode } from 'react';
 import { LinkDiagram } from '@/components/charts/LinkDiagram';
 import { Answered } from '@/components/release/Answered';
+import { Readiness } from '@/components/release/findings/Readiness';
 import { ViewLink } from '@/components/release/links';
 import { MappingOfferNotice } from '@/components/release/MappingOfferNotice';
 import { ProblemList } from '@/components/release/ProblemList';
@@ -40,6 +41,7 @@ export function Overview(): ReactNode {
       </PageHeader>
       <PageBody>
         <Identity />
+        <Readiness />
         <MappingOfferNotice />
         {inferred.length > 0 && (
           <Notice

@@ -64,7 +64,7 @@ interface SuggestingProps {
 function Suggesting({ label, required, words, value, onChange }: SuggestingProps): ReactNode {
   const listId = useId();
   return (
-    <span className="grow">
+    <span className={styles.word}>
       <Input
         aria-label={label}
         placeholder={label}

@@ -3,25 +3,26 @@ import type { ReactNode } from 'react';
 import { NotFound } from '@/components/release/Answered';
 import { EditedBadge } from '@/components/release/badges';
 import { EditButtons } from '@/components/release/EditActions';
-import { IdLink } from '@/components/release/links';
+import { FindingsAbout } from '@/components/release/findings/FindingNotices';
+import { FindingsMark } from '@/components/release/findings/marks';
+import { TaskLinks } from '@/components/release/links';
 import { ListAndDetail, matchesSearch } from '@/components/release/ListAndDetail';
 import { SourceLine } from '@/components/release/SourceLine';
-import { Capped } from '@/components/ui/Capped';
 import { EmptyState } from '@/components/ui/Feedback';
 import { Page, PageBody, PageHeader, Section } from '@/components/ui/Page';
-import type { Policy } from '@/lib/core/format/policy';
+import { parsePolicy, type Policy } from '@/lib/core/format/policy';
+import { useFindingsBy } from '@/lib/state/checks';
 import { useRelease } from '@/lib/state/release-context';
 import { useParam } from '@/lib/state/router';
 import { useAnswer } from '@/lib/state/use-answer';
 import { PolicyEditor } from './PolicyEditor';
 import { PolicyView } from './PolicyView';
 
-const TASKS_SHOWN = 60;
-
 export function Policies(): ReactNode {
   const { summary, draft } = useRelease();
   const search = useParam('q') ?? '';
   const isEditing = useParam('edit') !== undefined;
+  const findings = useFindingsBy('policy');
   if (summary.policies.length === 0) {
     return (
       <EmptyState icon={BookText} title="This release has no policies">
@@ -34,7 +35,12 @@ export function Policies(): ReactNode {
     .map(({ id, title, path }) => ({
       id,
       detail: title,
-      marks: draft.some((edit) => edit.path === path) && <EditedBadge />,
+      marks: (
+        <>
+          {draft.some((edit) => edit.path === path) && <EditedBadge />}
+          <FindingsMark findings={findings.get(id)} />
+        </>
+      ),
     }));
   return (
     <ListAndDetail noun="policies" entries={entries}>
@@ -58,25 +64,27 @@ function PolicyPage({ policy }: { policy: Policy }): ReactNode {
     <Page>
       <PageHeader
         title={policy.id}
-        actions={<EditButtons id={policy.id} subject={policy.path} edit={edit} />}
+        actions={
+          <EditButtons
+            id={policy.id}
+            subject={policy.path}
+            edit={edit}
+            originalId={() =>
+              parsePolicy(policy.path, (edit?.kind === 'file' && edit.before) || policy.text).id
+            }
+          />
+        }
       >
         {policy.title !== policy.id && <span className="soft truncate">{policy.title}</span>}
         {edit && <EditedBadge />}
       </PageHeader>
       <PageBody narrow>
+        <FindingsAbout kind="policy" subject={policy.id} />
         <PolicyView policy={policy} />
         {tasks && (
           <Section title="Tasks that list it" note={tasks.length}>
             {tasks.length === 0 && <p className="faint">No task lists this policy.</p>}
-            <Capped items={tasks} limit={TASKS_SHOWN}>
-              {(shown) => (
-                <div className="row wrap">
-                  {shown.map((id, index) => (
-                    <IdLink key={index} kind="task" id={id} />
-                  ))}
-                </div>
-              )}
-            </Capped>
+            <TaskLinks ids={tasks} />
           </Section>
         )}
         <SourceLine file={policy.path} />

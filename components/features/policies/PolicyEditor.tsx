@@ -16,7 +16,7 @@ export function PolicyEditor({ policy }: { policy: Policy }): ReactNode {
   const release = useRelease();
   const { policies } = release.summary;
   const { path } = policy;
-  const unsaved = useUnsavedText(path, policy.text);
+  const unsaved = useUnsavedText({ subject: path, kind: 'policy', id: policy.id }, policy.text);
   const { text } = unsaved;
   const typed = useMemo(() => parsePolicy(path, text), [path, text]);
   const previewed = useDeferredValue(typed);
@@ -56,7 +56,13 @@ export function PolicyEditor({ policy }: { policy: Policy }): ReactNode {
   );
   return (
     <Page>
-      <EditorHeader id={policy.id} unsaved={unsaved} isValid={issues.length === 0} onSave={save} />
+      <EditorHeader
+        id={policy.id}
+        unsaved={unsaved}
+        isValid={issues.length === 0}
+        isRenamed={issues.length === 0 && typed.id !== policy.id}
+        onSave={save}
+      />
       <Split label="Resize the editor" firstSize="52%" first={editor} second={preview} />
     </Page>
   );

@@ -19,6 +19,8 @@ const OPERATOR_WORDS: Record<FilterOperator, string> = {
   'not-null': 'is not null',
   'links-to': 'links to',
   orphan: 'points at no row',
+  'repeated-key': 'is repeated or null',
+  'bad-date': 'is not an ISO date',
 };
 const OFFERED: FilterOperator[] = [
   'is',

@@ -1,5 +1,6 @@
 import { useCallback, useMemo, useState, type ReactNode } from 'react';
 import { DistributionChart } from '@/components/charts/DistributionChart';
+import { columnWidth } from '@/components/grid/column-width';
 import { Grid } from '@/components/grid/Grid';
 import type { GridColumn } from '@/components/grid/use-columns';
 import type { FetchRows } from '@/components/grid/use-paged-rows';
@@ -21,8 +22,6 @@ import { CellValue } from './FieldValue';
 import { FieldTable } from './RecordPage';
 
 const ROWS_MEASURED = 40;
-const CHARACTER_WIDTH = 7.6;
-const WIDTH = { least: 112, most: 280 };
 
 interface RecordGridProps {
   shape: TableShape;
@@ -37,10 +36,11 @@ function widthOf(shape: TableShape, column: Column, cells: Cell[]): number {
   // Room for a currency, and for two dates under a histogram.
   const isDate = /^\d{4}-\d\d-\d\d$/.test(cells[0] ?? '');
   const extra = column.name.endsWith('_cents') || isDate ? 7 : 0;
-  const content =
-    Math.max(0, ...cells.map((cell) => (cell?.length ?? 0) + extra)) * CHARACTER_WIDTH + 26;
-  const title = column.name.length * CHARACTER_WIDTH + marksOf(shape, column).length * 18 + 38;
-  return Math.round(Math.min(WIDTH.most, Math.max(WIDTH.least, content, title)));
+  const heading = column.name.length + marksOf(shape, column).length * 2.4;
+  return columnWidth(
+    heading,
+    cells.map((cell) => (cell?.length ?? 0) + extra),
+  );
 }
 
 export function RecordGrid(props: RecordGridProps): ReactNode {
@@ -68,7 +68,7 @@ function MeasuredGrid({
   onFilter,
   ...grid
 }: RecordGridProps & { sample: Cell[][] }): ReactNode {
-  const { client } = useRelease();
+  const { client, fingerprint } = useRelease();
   const [keyless, setKeyless] = useState<JsonObject>();
   const columns = useMemo(
     () =>
@@ -121,6 +121,7 @@ function MeasuredGrid({
       <Grid
         {...grid}
         label={shape.name}
+        identity={{ columns: `${fingerprint} ${shape.name}`, rows: fingerprint + viewText }}
         columns={columns}
         fetchRows={fetchRows}
         sort={sort}

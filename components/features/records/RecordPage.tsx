@@ -6,6 +6,8 @@ import { Button } from '@/components/ui/Button';
 import { EmptyState, Notice } from '@/components/ui/Feedback';
 import { Card, Column, Columns, Page, PageBody, PageHeader, Section } from '@/components/ui/Page';
 import { RowLabel, Table } from '@/components/ui/Table';
+import { isBranch } from '@/components/values/JsonTree';
+import { own } from '@/lib/core/collections';
 import { jsonFileText, type JsonObject } from '@/lib/core/format/json';
 import { keyLabel } from '@/lib/core/format/values';
 import type { RecordAddress, RecordFields } from '@/lib/core/inspect/record';
@@ -122,17 +124,29 @@ function Fields({
 export function FieldTable({ shape, row }: { shape: TableShape; row: JsonObject }): ReactNode {
   return (
     <Table label="Fields" loose>
-      {shape.columns.map((column) => (
-        <tr key={column.id}>
-          <RowLabel>
+      {shape.columns.map((column) => {
+        const label = (
+          <>
             <span title={column.kind}>{column.name}</span>{' '}
             <ColumnMarks shape={shape} column={column} />
-          </RowLabel>
-          <td>
-            <FieldValue shape={shape} column={column} row={row} />
-          </td>
-        </tr>
-      ))}
+          </>
+        );
+        const value = <FieldValue shape={shape} column={column} row={row} />;
+        // A nested value has labels of its own, and needs the whole width.
+        return isBranch(own(row, column.name) ?? null) ? (
+          <tr key={column.id}>
+            <td colSpan={2}>
+              <div className="soft">{label}</div>
+              <div className={styles.nested}>{value}</div>
+            </td>
+          </tr>
+        ) : (
+          <tr key={column.id}>
+            <RowLabel>{label}</RowLabel>
+            <td>{value}</td>
+          </tr>
+        );
+      })}
     </Table>
   );
 }

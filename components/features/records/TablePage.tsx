@@ -1,5 +1,6 @@
 import { Columns3, Download, SearchX, Table2 } from 'lucide-react';
 import { useMemo, type ReactNode } from 'react';
+import { FindingNotices } from '@/components/release/findings/FindingNotices';
 import { PlaceContext } from '@/components/release/links';
 import { ProblemList } from '@/components/release/ProblemList';
 import { Badge } from '@/components/ui/Badge';
@@ -7,10 +8,11 @@ import { Button } from '@/components/ui/Button';
 import { EmptyState, Loading, Notice, ProgressBar } from '@/components/ui/Feedback';
 import { Checkbox, SearchInput } from '@/components/ui/Field';
 import { Popover } from '@/components/ui/Overlay';
-import { Page, PageHeader, Toolbar } from '@/components/ui/Page';
+import { NoticeBar, Page, PageHeader, Toolbar } from '@/components/ui/Page';
 import { useDebounced } from '@/components/ui/use-debounced';
 import type { Filter, TableShape, TableView } from '@/lib/core/inspect/table-view';
 import { counted, formatCount } from '@/lib/core/words';
+import { useChecks } from '@/lib/state/checks';
 import { download } from '@/lib/state/files';
 import { useRelease } from '@/lib/state/release-context';
 import { setParams, useRoute } from '@/lib/state/router';
@@ -37,6 +39,9 @@ export function TablePage({ shape, snapshot }: { shape: TableShape; snapshot: st
     { keepPrevious: true },
   );
   const csv = useJob();
+  const findings = (useChecks().data?.findings ?? []).filter(
+    ({ code, place }) => code.startsWith('table.') && 'table' in place && place.table === table,
+  );
 
   const setFilters = (next: Filter[]): void => setParams({ filter: listParam(next) });
   const addFilter = (filter: Filter): void => {
@@ -96,7 +101,8 @@ export function TablePage({ shape, snapshot }: { shape: TableShape; snapshot: st
           CSV
         </Button>
       </Toolbar>
-      <div className={styles.notices}>
+      <NoticeBar>
+        <FindingNotices findings={findings} />
         {csv.progress && <ProgressBar {...csv.progress} onCancel={csv.cancel} />}
         {error !== null && <Notice tone="danger">{error}</Notice>}
         <ProblemList problems={shape.problems} />
@@ -105,7 +111,7 @@ export function TablePage({ shape, snapshot }: { shape: TableShape; snapshot: st
             <code>{name}</code>: {warning}
           </Notice>
         ))}
-      </div>
+      </NoticeBar>
       {count.data === undefined ? (
         count.loading && <Loading />
       ) : (

@@ -29,6 +29,10 @@ export function taskSubject({ file, slot }: Item<Task>): string {
   return `${file}:${slot}`;
 }
 
+export function idIn(json: string, mapping: Mapping): string {
+  return readTask(parseObject(json), mapping).task_id;
+}
+
 /** The task is edited in the release's own field names, so its issues are told in them too. */
 function taskIssues(
   value: JsonObject,
@@ -50,7 +54,7 @@ export function TaskEditor({ item }: { item: Item<Task> }): ReactNode {
   const id = item.value.task_id;
   const tasks = useAnswer('listTasks', { search: '' }).data;
   const unsaved = useUnsavedText(
-    taskSubject(item),
+    { subject: taskSubject(item), kind: 'task', id },
     useMemo(() => indentJson(item.text), [item.text]),
   );
   const { text } = unsaved;
@@ -62,7 +66,7 @@ export function TaskEditor({ item }: { item: Item<Task> }): ReactNode {
   }, [text, mapping, tasks, id]);
   const save = async (): Promise<string> => {
     await saveItem(item, text);
-    return readTask(parseObject(text), mapping).task_id;
+    return idIn(text, mapping);
   };
   const hasOwnNames = Object.entries(mapping.tasks?.fields ?? {}).some(
     ([ours, theirs]) => ours !== theirs,
@@ -70,7 +74,13 @@ export function TaskEditor({ item }: { item: Item<Task> }): ReactNode {
 
   return (
     <Page>
-      <EditorHeader id={id} unsaved={unsaved} isValid={issues.length === 0} onSave={save} />
+      <EditorHeader
+        id={id}
+        unsaved={unsaved}
+        isValid={issues.length === 0}
+        isRenamed={issues.length === 0 && idIn(text, mapping) !== id}
+        onSave={save}
+      />
       <CheckedEditor
         label={`Task ${id} as JSON`}
         language="json"

@@ -4,6 +4,7 @@ import { Answered } from '@/components/release/Answered';
 import { EditedBadge } from '@/components/release/badges';
 import { EditButtons } from '@/components/release/EditActions';
 import { EpisodeLinks } from '@/components/release/EpisodeLinks';
+import { FindingsAbout } from '@/components/release/findings/FindingNotices';
 import { LinkedJson, LinkedText } from '@/components/release/linked-values';
 import { IdLink, PlaceContext } from '@/components/release/links';
 import { SourceLine } from '@/components/release/SourceLine';
@@ -20,14 +21,14 @@ import { useCommands } from '@/lib/state/commands';
 import { navigate } from '@/lib/state/router';
 import { useAnswer } from '@/lib/state/use-answer';
 import { AllowedOutcomes, ExpectedChanges, Reference, ScheduledEvents } from './TaskSections';
-import { taskSubject } from './TaskEditor';
+import { idIn, taskSubject } from './TaskEditor';
 import styles from './Tasks.module.css';
 
-export function TaskPage({ item }: { item: Item<Task> }): ReactNode {
+export function TaskPage({ item, nth }: { item: Item<Task>; nth: number }): ReactNode {
   const { summary, draft } = useRelease();
   const task = item.value;
   const id = task.task_id;
-  const changes = useAnswer('taskChanges', { id });
+  const changes = useAnswer('taskChanges', { id, nth });
   const episodes = useAnswer('episodesOfTask', { id }, { priority: 'summary' }).data ?? [];
   const edit = draft.find(
     (one) => one.kind === 'entry' && one.path === item.file && one.slot === item.slot,
@@ -41,7 +42,12 @@ export function TaskPage({ item }: { item: Item<Task> }): ReactNode {
         title={taskLabel(id)}
         actions={
           <>
-            <EditButtons id={id} subject={taskSubject(item)} edit={edit} />
+            <EditButtons
+              id={id}
+              subject={taskSubject(item)}
+              edit={edit}
+              originalId={() => idIn(item.before ?? item.text, summary.mapping)}
+            />
             <PlayButton id={id} />
           </>
         }
@@ -50,6 +56,7 @@ export function TaskPage({ item }: { item: Item<Task> }): ReactNode {
       </PageHeader>
       <PlaceContext value={{ snapshot: hasSnapshot ? task.seed_snapshot : BASE_SNAPSHOT }}>
         <PageBody narrow>
+          <FindingsAbout kind="task" subject={id} />
           <Section title="Instruction">
             <p className={styles.instruction}>
               <LinkedText>{task.instruction}</LinkedText>

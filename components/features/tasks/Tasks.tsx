@@ -2,10 +2,12 @@ import { ListChecks } from 'lucide-react';
 import { useMemo, type ReactNode } from 'react';
 import { Answered } from '@/components/release/Answered';
 import { EditedBadge } from '@/components/release/badges';
+import { FindingsMark } from '@/components/release/findings/marks';
 import { ListAndDetail } from '@/components/release/ListAndDetail';
 import { Badge } from '@/components/ui/Badge';
 import { EmptyState } from '@/components/ui/Feedback';
 import { taskLabel } from '@/lib/core/format/task';
+import { useFindingsBy } from '@/lib/state/checks';
 import { useSummary } from '@/lib/state/release-context';
 import { useParam } from '@/lib/state/router';
 import { useAnswer } from '@/lib/state/use-answer';
@@ -19,15 +21,22 @@ export function Tasks(): ReactNode {
     { search: useParam('q') ?? '' },
     { keepPrevious: true },
   );
+  const findings = useFindingsBy('task');
   const entries = useMemo(
     () =>
-      tasks?.map(({ id, instruction, tags: [tag], edited }) => ({
+      tasks?.map(({ id, nth, instruction, tags: [tag], edited }) => ({
         id,
+        nth,
         label: taskLabel(id),
         detail: instruction,
-        marks: edited ? <EditedBadge /> : tag !== undefined && <Badge>{tag}</Badge>,
+        marks: (
+          <>
+            {edited ? <EditedBadge /> : tag !== undefined && <Badge>{tag}</Badge>}
+            <FindingsMark findings={findings.get(id)} />
+          </>
+        ),
       })),
-    [tasks],
+    [tasks, findings],
   );
   if (taskCount === 0) {
     return (
@@ -39,16 +48,16 @@ export function Tasks(): ReactNode {
   }
   return (
     <ListAndDetail noun="tasks" entries={entries}>
-      {(id) => <LoadedTask key={id} id={id} />}
+      {(id, nth) => <LoadedTask key={`${nth} ${id}`} id={id} nth={nth} />}
     </ListAndDetail>
   );
 }
 
-function LoadedTask({ id }: { id: string }): ReactNode {
+function LoadedTask({ id, nth }: { id: string; nth: number }): ReactNode {
   const isEditing = useParam('edit') !== undefined;
   return (
-    <Answered whole answer={useAnswer('taskItem', { id })}>
-      {(item) => (isEditing ? <TaskEditor item={item} /> : <TaskPage item={item} />)}
+    <Answered whole answer={useAnswer('taskItem', { id, nth })}>
+      {(item) => (isEditing ? <TaskEditor item={item} /> : <TaskPage item={item} nth={nth} />)}
     </Answered>
   );
 }

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { FindingsAbout } from '@/components/release/findings/FindingNotices';
 import { Badge } from '@/components/ui/Badge';
 import { LinkButton } from '@/components/ui/Button';
 import { Notice } from '@/components/ui/Feedback';
@@ -26,6 +27,7 @@ export function ToolPage({ tool }: { tool: Tool }): ReactNode {
         {tool.writes_inferred && <Badge tone="warn">inferred</Badge>}
       </PageHeader>
       <PageBody narrow>
+        <FindingsAbout kind="tool" subject={tool.name} />
         {tool.description && <p className="prose">{tool.description}</p>}
         {tool.declared && (
           <Notice actions={correct}>

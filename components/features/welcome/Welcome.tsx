@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { Button, FileButton } from '@/components/ui/Button';
 import { Notice, ProgressBar } from '@/components/ui/Feedback';
 import { Logo } from '@/components/ui/Logo';
-import { cancelOpening, openPicked, openSample } from '@/lib/state/opening';
+import { cancelOpening, openPicked, openSample, reopen } from '@/lib/state/opening';
 import type { Session } from '@/lib/state/session';
 import { Recents } from './Recents';
 import styles from './Welcome.module.css';
@@ -36,6 +36,8 @@ export function Welcome({ session }: { session: Exclude<Session, { status: 'open
       </main>
     );
   }
+  const address = session.status === 'failed' ? session.address : null;
+  const retry = address !== null && <Button onClick={() => reopen(address)}>Try again</Button>;
   return (
     <main className={styles.welcome}>
       <header className={styles.header}>
@@ -49,7 +51,11 @@ export function Welcome({ session }: { session: Exclude<Session, { status: 'open
         </p>
       </header>
 
-      {session.status === 'failed' && <Notice tone="danger">{session.message}</Notice>}
+      {session.status === 'failed' && (
+        <Notice tone="danger" actions={retry}>
+          {session.message}
+        </Notice>
+      )}
 
       <section className={styles.drop} aria-label="Open a release">
         {session.status === 'opening' ? (

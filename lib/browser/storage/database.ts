@@ -1,6 +1,7 @@
 import { openDB, type DBSchema, type IDBPDatabase } from 'idb';
 import { once } from '@/lib/core/collections';
 import { messageOf } from '@/lib/core/errors';
+import type { Waiver } from '@/lib/core/format/waiver';
 import type { DraftEdit } from '@/lib/core/release/draft';
 import type { AllowedSigner } from '@/lib/core/signing/allowed-signers';
 import type { GivenFiles } from '../given-files';
@@ -24,13 +25,14 @@ export interface StoredEdit {
   createdAt: number;
 }
 
-/** A mapping that the user saved, kept to be offered for the next release of that shape. */
+/** What the user settled for one release, kept to be offered for the next of that shape. */
 export interface RememberedMapping {
   shape: string;
   fingerprint: string;
   releaseName: string;
-  text: string;
-  waivers: string | null;
+  /** The mapping file's text, if they saved one. */
+  text: string | null;
+  waivers: Waiver[];
 }
 
 interface Schema extends DBSchema {

@@ -18,3 +18,12 @@ export function writeLocal(key: string, value: string | null): boolean {
     return false;
   }
 }
+
+export function localKeys(prefix: string): string[] {
+  try {
+    const keys = Object.keys(localStorage).filter((key) => key.startsWith(`waybill.${prefix}`));
+    return keys.map((key) => key.slice('waybill.'.length)).sort();
+  } catch {
+    return [];
+  }
+}

@@ -2,6 +2,21 @@ import type { Inspection } from '@/lib/core/inspect/context';
 import { addRecording } from '@/lib/core/engine/add-episodes';
 import { play, playAsEpisode, taskWithPlay } from '@/lib/core/inspect/play';
 import { gradeOf, verdicts } from '@/lib/core/inspect/verdicts';
+import type { CheckReport } from '@/lib/core/checks/finding';
+import { releaseFacts, reportHtml } from '@/lib/core/checks/report-html';
+import { runChecks } from '@/lib/core/checks/run-checks';
+import { unwaiveChange, waiveEdit } from '@/lib/core/checks/waivers';
+import {
+  consoleCsv,
+  consoleSchema,
+  readConsolePage,
+  runConsoleQuery,
+} from '@/lib/core/console/console';
+import { invariantEdit } from '@/lib/core/console/invariant-edit';
+import type { Invariant } from '@/lib/core/format/manifest';
+import type { Waiver } from '@/lib/core/format/waiver';
+import { fileLines } from '@/lib/core/inspect/file-lines';
+import { carryOver } from '@/lib/core/inspect/carry-over';
 import { viewAsCsv } from '@/lib/core/inspect/csv';
 import { distribution } from '@/lib/core/inspect/distribution';
 import { resolveIds, searchIds } from '@/lib/core/inspect/ids';
@@ -36,6 +51,9 @@ import { exportManifest, exportZip } from './export';
 /** Everything that the page can ask about the open release. */
 export const questions = {
   allProblems,
+  carryOver,
+  consoleCsv,
+  consoleSchema,
   countMatches,
   distribution,
   editSubjects,
@@ -43,6 +61,7 @@ export const questions = {
   exportManifest,
   exportPlan,
   exportZip,
+  fileLines,
   fileReports,
   gradeOf,
   incomingLinks,
@@ -55,9 +74,11 @@ export const questions = {
   outgoingLinks,
   play,
   playAsEpisode,
+  readConsolePage,
   readPage,
   recordFields,
   resolveIds,
+  runConsoleQuery,
   searchIds,
   sectionPreview,
   tablePreviews,
@@ -72,6 +93,14 @@ export const questions = {
   viewAsCsv,
   addRecording: async ({ release }: Inspection, { given }: { given: GivenFiles }) =>
     addRecording(release, await locateRelease(sourceOf(given))),
+  checks: ({ release, ...options }: Inspection) => runChecks(release, options),
+  invariantEdit: ({ release }: Inspection, invariant: Invariant) =>
+    invariantEdit(release, invariant),
+  reportHtml: ({ release }: Inspection, { report }: { report: CheckReport }) =>
+    reportHtml(releaseFacts(release), report),
+  unwaiveChange: ({ release }: Inspection, finding: Pick<Waiver, 'code' | 'subject'>) =>
+    unwaiveChange(release, finding),
+  waiveEdit: ({ release }: Inspection, waiver: Waiver) => waiveEdit(release, waiver, waiver.reason),
   signature: ({ release }: Inspection, { signers }: { signers: AllowedSigner[] }) =>
     reportSignature(release, signers, new Date()),
 };

@@ -57,7 +57,9 @@ export function keyTexts(value: Key): string[] {
 }
 
 export function keyLabel(value: Key): string {
-  return keyTexts(value).join(' / ');
+  return keyTexts(value)
+    .map((text) => text || '""')
+    .join(' / ');
 }
 
 /** A string that is equal for two references exactly when they name the same row. */

@@ -1,6 +1,6 @@
 import { keyColumns } from '../format/manifest';
 import { BASE_SNAPSHOT, taskLabel } from '../format/task';
-import { rowId } from '../format/values';
+import { keyLabel, rowId } from '../format/values';
 import { quoteText } from '../sql/quote';
 import { fetchRecords, keyTextSql } from '../tables/rows';
 import type { Inspection } from './context';
@@ -94,6 +94,6 @@ export async function searchIds(
 }
 
 export function targetLabel(target: Target): string {
-  if (target.kind === 'record') return target.key.join(' / ');
+  if (target.kind === 'record') return keyLabel(target.key);
   return target.kind === 'task' ? taskLabel(target.id) : target.id;
 }

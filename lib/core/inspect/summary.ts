@@ -1,9 +1,10 @@
 import type { Problem } from '../errors';
 import type { SkippedFile } from '../files/source';
-import type { Handoff } from '../format/handoff';
+import type { Invariant } from '../format/manifest';
 import type { Policy } from '../format/policy';
 import { BASE_SNAPSHOT } from '../format/task';
 import type { Tool } from '../format/tool';
+import type { Waiver } from '../format/waiver';
 import type { Mapping } from '../mapping/schema';
 import { editId } from '../release/draft';
 import { filesToExport } from '../release/export';
@@ -30,7 +31,8 @@ export interface ReleaseSummary {
   taskCount: number;
   policies: Policy[];
   tools: Tool[];
-  handoffs: Handoff[];
+  invariants: Invariant[];
+  waivers: Waiver[];
   skipped: readonly SkippedFile[];
 }
 
@@ -51,7 +53,8 @@ export function summarise(release: Release): ReleaseSummary {
     taskCount: release.tasks.length,
     policies: release.policies,
     tools: release.tools.map(({ value }) => value),
-    handoffs: release.handoffs.map(({ value }) => value),
+    invariants: release.invariants,
+    waivers: release.waivers.map(({ value }) => value),
     skipped: release.opened.skipped,
   };
 }

@@ -1,5 +1,5 @@
-import { InputError } from '../errors';
-import type { Problem } from '../errors';
+import { badDateSql, repeatedKeySql } from '../checks/conditions';
+import { InputError, type Problem } from '../errors';
 import type { TableSpec } from '../format/manifest';
 import { queryNumber, type Cell } from '../sql/connection';
 import { allOf, anyOf, quoteText } from '../sql/quote';
@@ -20,6 +20,8 @@ export const FILTER_OPERATORS = [
   'not-null',
   'links-to',
   'orphan',
+  'repeated-key',
+  'bad-date',
 ] as const;
 export type FilterOperator = (typeof FILTER_OPERATORS)[number];
 
@@ -87,9 +89,18 @@ export async function selection(
   );
   // Each word must be somewhere in the row.
   for (const word of search.split(/\s+/).filter(Boolean)) {
-    conditions.push(anyOf(table.columns.map((column) => containsSql(column, word))));
+    conditions.push(
+      anyOf(table.columns.map((column) => containsSql(column, asStored(column, word)))),
+    );
   }
   return { table, where: allOf(conditions) };
+}
+
+/** Money is shown as `9,462.13`, and stored as 946213. */
+function asStored({ name, kind }: Column, word: string): string {
+  const isAmount =
+    kind === 'integer' && name.endsWith('_cents') && /^-?[\d,.]*[1-9][\d,.]*$/.test(word);
+  return isAmount ? word.replace(/[,.]/g, '').replace(/^(-?)0+/, '$1') : word;
 }
 
 function containsSql(column: Column, text: string): string {
@@ -107,6 +118,7 @@ async function filterSql(
   if (operator === 'orphan') {
     return `pos IN (SELECT pos FROM ${await orphansSql(inspection, table, snapshot, filter.column)})`;
   }
+  if (operator === 'repeated-key') return repeatedKeySql(table);
   const column = columnNamed(table, filter.column);
   const compare = (sign: string, text: string): string =>
     `${comparableSql(column)} ${sign} ${literalSql(column, text)}`;
@@ -125,6 +137,8 @@ async function filterSql(
       return compare('<=', value);
     case 'between':
       return allOf([compare('>=', value), compare('<=', to)]);
+    case 'bad-date':
+      return badDateSql(column);
     case 'null':
       return `${column.id} IS NULL`;
     case 'not-null':

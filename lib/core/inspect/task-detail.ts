@@ -27,8 +27,13 @@ export interface TaskChanges {
   byOutcome: (ExpectedView | null)[];
 }
 
-export interface TaskRow {
+export interface TaskAddress {
   id: string;
+  /** How many earlier tasks have the same id. */
+  nth?: number;
+}
+
+export interface TaskRow extends Required<TaskAddress> {
   instruction: string;
   tags: string[];
   edited: boolean;
@@ -40,19 +45,22 @@ export function listTasks({ release }: Inspection, { search }: { search: string 
     const whole = `${value.instruction} ${text}`.toLowerCase();
     return words.every((word) => whole.includes(word));
   };
-  return (words.length === 0 ? release.tasks : release.tasks.filter(matches)).map(
-    ({ value, text, before }) => ({
-      id: value.task_id,
-      // Imported instructions all open with the same label, which would fill a narrow list.
-      instruction: value.instruction.slice(0, 240).replace(/^Reason for the call: /, ''),
-      tags: value.tags,
-      edited: text !== before,
-    }),
-  );
+  const seen = new Map<string, number>();
+  return release.tasks.flatMap((item) => {
+    const { task_id: id, instruction, tags } = item.value;
+    const nth = seen.get(id) ?? 0;
+    seen.set(id, nth + 1);
+    if (words.length > 0 && !matches(item)) return [];
+    // Imported instructions all open with the same label, which would fill a narrow list.
+    const opening = instruction.slice(0, 240).replace(/^Reason for the call: /, '');
+    return [{ id, nth, instruction: opening, tags, edited: item.text !== item.before }];
+  });
 }
 
-export function taskItem({ release }: Inspection, { id }: { id: string }): Item<Task> {
-  const item = release.task(id);
+export function taskItem({ release }: Inspection, { id, nth }: TaskAddress): Item<Task> {
+  const item = nth
+    ? release.tasks.filter(({ value }) => value.task_id === id)[nth]
+    : release.task(id);
   if (!item) throw new InputError(`This release has no task "${id}".`);
   return item;
 }
@@ -88,7 +96,7 @@ export function outcomeWords({ release }: Inspection): { outcomes: string[]; rea
 
 export async function taskChanges(
   inspection: Inspection,
-  address: { id: string },
+  address: TaskAddress,
 ): Promise<TaskChanges> {
   const { release, sql } = inspection;
   const task = taskItem(inspection, address).value;

@@ -12,6 +12,8 @@ import { parseShape } from '../format/values';
 export interface FileEdit {
   kind: 'file';
   path: string;
+  /** The file's text as it was opened. Absent for a new file. */
+  before?: string | null;
   text: string | null;
 }
 

@@ -26,6 +26,9 @@ export function literalSql(column: Column, text: string): string {
     if (!isSpecial && !NUMBER.test(trimmed)) {
       throw new InputError(`${name} holds numbers, and "${text}" is not one.`);
     }
+    if (kind === 'integer' && name.endsWith('_cents') && trimmed.includes('.')) {
+      throw new InputError(`${name} counts whole minor units. For an amount of 12.50, write 1250.`);
+    }
     // Cast to an integer type, 1.5 would be rounded and match the wrong rows.
     return kind === 'float' ? `CAST(${quoteText(trimmed)} AS ${type})` : `(${trimmed})`;
   }

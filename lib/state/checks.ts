@@ -1,0 +1,85 @@
+import { createContext, useContext, useMemo } from 'react';
+import { CATALOGUE, type SubjectKind } from '@/lib/core/checks/catalogue';
+import type { CheckReport, Finding, Place } from '@/lib/core/checks/finding';
+import { groupBy } from '@/lib/core/collections';
+import { updateDraft } from './draft';
+import { rememberForShape } from './mapping';
+import type { View } from './route';
+import type { OpenRelease } from './session';
+import { ask, type Answer } from './use-answer';
+import { episodeView, fileView, recordView, snapshotParam, tableView, targetView } from './views';
+
+/** The checks run once for all screens, and go on as the user moves between them. */
+export const ChecksContext = createContext<Answer<CheckReport>>({
+  data: undefined,
+  error: undefined,
+  loading: true,
+  progress: undefined,
+});
+
+export function useChecks(): Answer<CheckReport> {
+  return useContext(ChecksContext);
+}
+
+export interface Tally {
+  errors: number;
+  warnings: number;
+  waived: number;
+}
+
+export function standingOf({ waived, severity }: Finding): keyof Tally {
+  if (waived) return 'waived';
+  return severity === 'error' ? 'errors' : 'warnings';
+}
+
+export function tally(findings: readonly Finding[] = []): Tally {
+  const counts = { errors: 0, warnings: 0, waived: 0 };
+  for (const finding of findings) counts[standingOf(finding)] += 1;
+  return counts;
+}
+
+/** The findings about one kind of thing, by subject. */
+export function useFindingsBy(kind: SubjectKind): Map<string, Finding[]> {
+  const findings = useChecks().data?.findings;
+  return useMemo(
+    () =>
+      groupBy(
+        findings?.filter(({ code }) => CATALOGUE[code].subject === kind) ?? [],
+        ({ subject }) => subject,
+      ),
+    [findings, kind],
+  );
+}
+
+export function placeView(place: Place): View {
+  switch (place.kind) {
+    case 'rows':
+      return tableView(place.table, place.snapshot, place.filters);
+    case 'record':
+      return recordView(place, place.snapshot);
+    case 'query':
+      return { screen: 'sql', params: { sql: place.sql, snapshot: snapshotParam(place.snapshot) } };
+    case 'episode':
+      return episodeView(place.id, place.seq);
+    case 'line':
+      return fileView(place.file, place.line);
+    case 'file':
+      return fileView(place.path);
+    default:
+      return targetView(place);
+  }
+}
+
+export async function waive(
+  release: OpenRelease,
+  { code, subject }: Finding,
+  reason: string,
+): Promise<void> {
+  await updateDraft({ put: [await ask(release, 'waiveEdit', { code, subject, reason })] });
+  await rememberForShape();
+}
+
+export async function unwaive(release: OpenRelease, { code, subject }: Finding): Promise<void> {
+  await updateDraft(await ask(release, 'unwaiveChange', { code, subject }));
+  await rememberForShape();
+}

@@ -1,0 +1,62 @@
+import { useEffect, useEffectEvent, useState } from 'react';
+import { readLocal, writeLocal } from '@/lib/browser/storage/local';
+import type { AnswerTo } from '@/lib/browser/worker/questions';
+import type { Cell } from '@/lib/core/sql/connection';
+import { useRelease } from './release-context';
+import { setParams, useParam } from './router';
+import { ask } from './use-answer';
+import { useJob } from './use-job';
+
+const ROWS_MEASURED = 40;
+
+export type QueryResult = AnswerTo<'runConsoleQuery'> & { firstRows: Cell[][] };
+
+export interface SqlConsole {
+  text: string;
+  setText: (text: string) => void;
+  run: (sql: string) => void;
+  cancel: () => void;
+  isRunning: boolean;
+  error: string | null;
+  result: QueryResult | undefined;
+}
+
+/** The address holds the query that was last run, so a link or Back runs it again. */
+export function useConsole(snapshot: string, example: string): SqlConsole {
+  const release = useRelease();
+  const addressed = useParam('sql');
+  const key = `sql.${release.fingerprint}`;
+  const [text, setText] = useState(() => addressed ?? readLocal(key) ?? example);
+  const [result, setResult] = useState<QueryResult>();
+  const job = useJob();
+
+  const execute = (sql: string): void => {
+    setText(sql);
+    setResult(undefined);
+    job.run('Running', async (controls) => {
+      const ran = await ask(release, 'runConsoleQuery', { sql, snapshot }, controls);
+      const firstRows = await ask(
+        release,
+        'readConsolePage',
+        { resultId: ran.resultId, offset: 0, limit: ROWS_MEASURED },
+        controls,
+      );
+      if (!controls.signal.aborted) setResult({ ...ran, firstRows });
+    });
+  };
+  const followAddress = useEffectEvent(() => addressed !== undefined && execute(addressed));
+  useEffect(() => void followAddress(), [addressed, snapshot]);
+
+  return {
+    text,
+    setText: (typed) => {
+      setText(typed);
+      writeLocal(key, typed);
+    },
+    run: (sql) => (sql === addressed ? execute(sql) : setParams({ sql })),
+    cancel: job.cancel,
+    isRunning: job.progress !== null,
+    error: job.error,
+    result,
+  };
+}
