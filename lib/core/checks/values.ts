@@ -53,7 +53,7 @@ async function checkInteger(subject: TableSubject, column: Column): Promise<Note
 
   const stored = { text: 'text', json: 'mixed values' }[kind as string] ?? type;
   const values = bad
-    ? `${counted(bad.count, 'value is', 'values are')} not whole, such as ${bad.first}.`
+    ? `${counted(bad.count, 'value is not an integer', 'values are not integers')}, such as ${bad.first}.`
     : 'Its values are whole, so only its type needs to change.';
   const message = `It holds ${stored}, not integers${inSnapshot(subject.snapshot)}. ${values}`;
   const site = await subject.site(nameOf(subject, column), [], bad?.position);

@@ -9,6 +9,7 @@ import { columnId, type ColumnKind } from './column';
 import { INSERT_BATCH_ROWS, loadTextRows, type PartLoader } from './part';
 
 const DELIMITERS = [',', ';', '\t', '|'];
+const MAX_TITLE_LINES = 10;
 const EXCEL_SEPARATOR_LINE = /^"?sep=(.)"?\r?\n/i;
 const INTEGER = /^(0|-?[1-9]\d{0,18})$/;
 const FRACTION = /^-?(0|[1-9]\d{0,14})(\.\d{1,18})?$/;
@@ -25,6 +26,7 @@ interface CsvLine {
 
 export const loadCsvPart: PartLoader = async (sql, sqlName, file, report) => {
   const [header, ...lines] = splitLines(await readText(file));
+  if (header) refuseTitle(header, lines);
   const names = header ? columnNames(header) : [];
   const rows: Cell[][] = [];
   for (const { line, fields, fault } of lines) {
@@ -74,7 +76,29 @@ function splitLines(whole: string): CsvLine[] {
       cursor = meta.cursor;
     },
   });
-  return lines;
+  return withoutPadding(lines);
+}
+
+/** A header written `a, b, c` shows that the space after a separator is no part of a value. */
+function withoutPadding(lines: CsvLine[]): CsvLine[] {
+  const later = lines[0]?.fields.slice(1) ?? [];
+  if (later.length === 0 || !later.every((field) => /^ \S/.test(field))) return lines;
+  return lines.map((line) => ({
+    ...line,
+    fields: line.fields.map((field, index) => (index === 0 ? field : field.replace(/^ /, ''))),
+  }));
+}
+
+/** A spreadsheet pads a title to the table's width, and it would pass for a header of blanks. */
+function refuseTitle(first: CsvLine, lines: readonly CsvLine[]): void {
+  const filled = ({ fields }: CsvLine): number => fields.filter((field) => field.trim()).length;
+  if (filled(first) * 2 >= first.fields.length) return;
+  const full = lines.slice(0, MAX_TITLE_LINES).find((line) => filled(line) >= first.fields.length);
+  if (!full?.fields.every((field) => /^\s*[\p{L}_]/u.test(field))) return;
+  throw new InputError(
+    `line ${first.line} looks like a title, and line ${full.line} like the header. ` +
+      'Remove the lines above the header',
+  );
 }
 
 function unifyLineEnd(match: string): string {

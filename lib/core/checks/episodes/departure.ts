@@ -118,7 +118,7 @@ function changesDifference(
     const isBump = change.op === 'update' && Object.keys(change.set).length === 0;
     if (!recorded && isBump) continue;
     if (!recorded) return `lacks the ${change.op} of ${name} that the contracts give`;
-    const before = rowBefore(subject, event, recorded);
+    const before = setSameColumns(recorded, change) ? {} : rowBefore(subject, event, recorded);
     const difference = likeness.difference(
       effectOf(recorded, change, before),
       effectOf(change, recorded, before),
@@ -134,6 +134,14 @@ function isCounterpart(recorded: EventChange, ours: EventChange, likeness: Liken
   if (recorded.table !== ours.table || recorded.op !== ours.op) return false;
   if (ours.op !== 'insert' && keyTexts(ours.key).some(isGeneratedId)) return false;
   return likeness.difference(keyTexts(recorded.key), keyTexts(ours.key), '') === undefined;
+}
+
+function setSameColumns({ set: left }: EventChange, { set: right }: EventChange): boolean {
+  const columns = Object.keys(left);
+  return (
+    columns.length === Object.keys(right).length &&
+    columns.every((name) => Object.hasOwn(right, name))
+  );
 }
 
 function rowBefore(

@@ -1,15 +1,8 @@
-import { Scope } from '../../engine/cel/expression';
-import { toCel } from '../../engine/cel/convert';
-import { Meter } from '../../engine/cel/meter';
-import { contractOf } from '../../engine/contract/contract';
 import { Fault } from '../../engine/fault';
-import { toolsByName } from '../../engine/setting';
 import { settleAll, Snapshot } from '../../engine/state/snapshot';
+import { targetOf } from '../../engine/target';
 import type { TargetRow } from '../../format/change';
-import type { EpisodeEvent } from '../../format/episode';
-import { isJsonObject } from '../../format/json';
 import { keyColumns } from '../../format/manifest';
-import { isKey } from '../../format/values';
 import { History } from '../../grading/history';
 import type { Release } from '../../release/release';
 import { keyOfRow, type RecordRef } from '../../tables/rows';
@@ -20,26 +13,6 @@ export function recordOfEndRow({ tables }: Release, end: TargetRow): RecordRef |
   const { table, row } = end;
   const key = end.key ?? (row ? keyOfRow(keyColumns(tables.spec(table)), row) : undefined);
   return key === undefined ? undefined : { table, key };
-}
-
-/** The row that a call is about: as the log states it, or else as its contract works it out. */
-function targetOf(release: Release, event: EpisodeEvent): RecordRef | undefined {
-  const { record, type, tool: name, args, actor, outcome } = event;
-  if (record) return record;
-  const tool =
-    type === 'call' && outcome !== 'invalid' ? toolsByName(release).get(name ?? '') : undefined;
-  const target = tool && contractOf(tool).target;
-  if (!target || !isJsonObject(args)) return undefined;
-
-  const scope = new Scope(new Meter(String));
-  scope.variables.set('args', toCel(args)).set('actor', actor);
-  try {
-    const key = target.key.json(scope);
-    return isKey(key) ? { table: target.table, key } : undefined;
-  } catch (error) {
-    if (error instanceof Fault) return undefined;
-    throw error;
-  }
 }
 
 /** Replays, side by side, the episodes that have not been, with every row that they speak of. */
