@@ -62,5 +62,5 @@ function mappingFor(
   );
   const inferred = inferTaskMapping(sample, release.tables.snapshots);
   const fields = { ...inferred.fields, ...Object.fromEntries(inUse) };
-  return { tables, tasks: { fields, snapshots: own.snapshots } };
+  return { tables, tasks: { ...own, fields } };
 }

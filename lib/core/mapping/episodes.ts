@@ -1,16 +1,19 @@
 import { omit } from '../collections';
+import type { Entry } from '../files/entries';
 import { episodeSchema, type Episode } from '../format/episode';
-import type { Json, JsonObject } from '../format/json';
-import { parseShape } from '../format/values';
-import { asId, fits, renameFields, type FieldGuesses } from './fields';
-import type { Mapping } from './schema';
+import { memberAt, type Json, type JsonObject } from '../format/json';
+import { parseShape, valueText } from '../format/values';
+import { EPISODE_ID_NAMES, episodeIdOf, inferEpisodeIds, TRIAL_NAMES } from './episode-ids';
+import { asId, fits, inferFields, renameFields, type FieldGuesses } from './fields';
+import type { EpisodeMapping, Mapping } from './schema';
 
-export const EPISODE_ID_NAMES =
-  'run_id episode run rollout_id trajectory_id trace_id session_id attempt_id simulation_id';
+/** How a run stopped short, as against what its agent declared. */
+const CUT_SHORT = /^(error|timeout|timed_out|crash(ed)?|aborted|truncated|max_(steps|turns))$/i;
 
 export const EPISODE_FIELDS: FieldGuesses = {
   episode_id: { aliases: `${EPISODE_ID_NAMES} id`, fits: fits.id },
   task_id: { aliases: 'task case_id scenario_id', fits: fits.id },
+  trial: { aliases: TRIAL_NAMES, fits: fits.id },
   agent: { aliases: 'model agent_id agent_name llm', fits: fits.id },
   passed: {
     aliases: 'pass success succeeded verdict reward score result status',
@@ -22,19 +25,46 @@ export const EPISODE_FIELDS: FieldGuesses = {
   usage: { aliases: 'usage', fits: fits.nested },
 };
 
-export function readEpisode(value: JsonObject, mapping: Mapping['episodes']): Episode {
+/** `allowed` are the outcomes that the tasks allow. */
+export function inferEpisodeMapping(
+  sample: readonly Entry[],
+  allowed: readonly string[],
+): EpisodeMapping {
+  const lines = sample.map(({ value }) => value);
+  const fields = inferFields(EPISODE_FIELDS, lines);
+  const { outcome: path } = fields;
+  const words = path === undefined ? [] : lines.flatMap((line) => memberAt(line, path) ?? []);
+  // `"outcome": "success"` is the environment's verdict, unless a task has an outcome of that name.
+  const isVerdict = (word: Json): boolean =>
+    recordedVerdict(word) !== undefined && !allowed.includes(valueText(word));
+  if (path === undefined || words.length === 0 || !words.every(isVerdict)) {
+    return inferEpisodeIds(sample, fields);
+  }
+  return inferEpisodeIds(sample, { passed: path, ...omit(fields, ['outcome']) });
+}
+
+export function readEpisode(
+  value: JsonObject,
+  mapping: Mapping['episodes'],
+  file?: string,
+): Episode {
   if (!mapping) return parseShape(episodeSchema, value);
   const { known, rest } = renameFields(value, mapping.fields);
   const { outcome, reason_code, ...others } = known;
   return parseShape(episodeSchema, {
     ...omit(rest, Object.keys(EPISODE_FIELDS)),
     ...others,
-    episode_id: asId(known.episode_id),
+    episode_id: episodeIdOf(known, mapping, file),
     task_id: asId(known.task_id),
     agent: asId(known.agent),
     outcome: typeof outcome === 'string' ? { outcome, reason_code } : outcome,
-    passed: known.passed === undefined ? undefined : (verdictOf(known.passed) ?? known.passed),
+    passed:
+      known.passed === undefined ? undefined : (recordedVerdict(known.passed) ?? known.passed),
   });
+}
+
+function recordedVerdict(value: Json): boolean | undefined {
+  return typeof value === 'string' && CUT_SHORT.test(value) ? false : verdictOf(value);
 }
 
 function verdictOf(value: Json): boolean | undefined {

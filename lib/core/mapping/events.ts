@@ -1,23 +1,21 @@
 import { own } from '../collections';
 import { InputError } from '../errors';
-import { AGENT, eventSchema, type EpisodeEvent } from '../format/episode';
-import { isJsonObject, memberAt, type Json, type JsonObject } from '../format/json';
-import { keyColumns } from '../format/manifest';
-import { isKey, parseShape, rowId, valueText } from '../format/values';
-import { keyOfRow, type RecordRef } from '../tables/rows';
-import {
-  readChanges,
-  valuesBetween,
-  withoutVersion,
-  type LooseChange,
-  type ShapeContext,
-} from './change-shapes';
-import { asId, asInteger, renameFields, type Renamed } from './fields';
+import { AGENT, eventSchema, isOutcome, type EpisodeEvent } from '../format/episode';
+import { isJsonObject, type Json, type JsonObject } from '../format/json';
+import { finishSchema, type Finish } from '../format/task';
+import { parseShape, valueText } from '../format/values';
+import type { LooseChange } from './change-values';
+import { episodeIdOf } from './episode-ids';
+import { changesOf, isAbout, recordOf } from './event-changes';
+import { asId, asInteger, decoded, renameFields, valueAmong, type Renamed } from './fields';
+import { snakeCase } from './names';
 import { guessOutcome, soundsLikeRead } from './outcome-words';
 import type { EventMapping, Mapping } from './schema';
 
 type Known = Renamed['known'];
-type Tables = Mapping['tables'];
+
+const FINISH = /^(finish|(finish|end)_episode)$/;
+const MAY_BE_ENCODED = ['args', 'changes', 'before', 'after'];
 
 /**
  * One line of an events file as an event. `nextSeq` numbers the events of a log that has no `seq`.
@@ -27,24 +25,33 @@ export function readEvent(
   value: JsonObject,
   { events: mapping, tables }: Pick<Mapping, 'events' | 'tables'>,
   nextSeq: (episodeId: string) => number,
+  file?: string,
 ): EpisodeEvent {
   if (!mapping) return parseShape(eventSchema, value);
   const { known, rest } = renameFields(value, mapping.fields);
-  // A log with one run for each task often has no id for the run.
-  const episodeId = asId(
-    mapping.fields.episode_id === undefined ? known.task_id : known.episode_id,
-  );
-  if (typeof episodeId !== 'string') {
-    throw new InputError(`${mapping.fields.episode_id ?? 'episode_id'} is missing`);
+  for (const name of MAY_BE_ENCODED) {
+    known[name] = known[name] === '' ? undefined : decoded(known[name]);
+  }
+  const episodeId = episodeIdOf(known, mapping, file);
+  if (episodeId === undefined) {
+    const id = mapping.fields.episode_id;
+    const lacking = known.episode_id === undefined ? id : undefined;
+    throw new InputError(`${lacking ?? mapping.fields.task_id ?? 'episode_id'} is missing`);
   }
 
   const actor = known.actor === undefined ? undefined : valueText(known.actor);
   const isAgent = actor === undefined || mapping.agents.includes(actor);
-  const record = recordOf(value, known, mapping, tables);
-  const changes = changesOf(known, { tables, shape: mapping.change_shape, record });
-  const type = typeOf(known, isAgent);
+  const unchanged = outcomeOf(known, mapping, []) ?? 'applied';
+  const mayWrite = unchanged === 'applied' || !isOutcome(unchanged);
+  const line = { value, known, mapping, tables, mayWrite };
+  const record = recordOf(line);
+  const changes = changesOf(line, record);
   const own = changes.find((change) => isAbout(change, record));
   const hasArgs = mapping.fields.args !== undefined;
+  const args = argsOf(known, hasArgs ? known.args : rest);
+  const finish = isAgent && changes.length === 0 ? finishIn(known, args) : undefined;
+  // A finish is no step, but it keeps its place so that `seq` has no gap.
+  const type = finish ? 'message' : typeOf(known, isAgent);
 
   return parseShape(eventSchema, {
     ...(hasArgs && { dropped: rest.dropped }),
@@ -55,8 +62,10 @@ export function readEvent(
     action_id: asId(known.action_id),
     type,
     actor: isAgent && mapping.agents.length <= 1 ? AGENT : actor,
-    tool: known.tool ?? (type === 'call' ? known.type : undefined),
-    args: type === 'message' ? undefined : argsOf(known, hasArgs ? known.args : rest),
+    tool: finish
+      ? undefined
+      : (known.tool ?? known.op ?? (type === 'call' ? known.type : undefined)),
+    args: type === 'message' ? undefined : args,
     outcome: type === 'message' ? undefined : outcomeOf(known, mapping, changes),
     reason_code: known.reason_code,
     record,
@@ -64,64 +73,38 @@ export function readEvent(
     resulting_version: asInteger(known.resulting_version) ?? own?.resulting_version,
     changes,
     result: known.result,
-    text: known.text,
+    text: known.text ?? (finish && `Finished: ${finish.outcome ?? 'no outcome stated'}`),
     at: known.at,
+    ...(finish && { finish }),
   });
 }
 
-function isAbout(change: LooseChange, record: RecordRef | undefined): boolean {
-  if (!record || change.key === undefined) return false;
-  return rowId(change.table, change.key) === rowId(record.table, record.key);
+/** The outcome that the agent declared, where the event is a logged `finish`. */
+export function finishOf(event: EpisodeEvent): Finish | undefined {
+  return event.finish === undefined ? undefined : finishSchema.safeParse(event.finish).data;
 }
 
-function recordOf(
-  value: JsonObject,
-  known: Known,
-  mapping: EventMapping,
-  tables: Tables,
-): RecordRef | undefined {
-  const stated = isJsonObject(value.record) ? value.record : known;
-  if (typeof stated.table === 'string') {
-    const key = stated.key ?? keyOfRow(keyColumns(own(tables, stated.table)), value) ?? value.id;
-    if (isKey(key)) return { table: stated.table, key };
-  }
-  for (const [path, table] of Object.entries(mapping.records)) {
-    const key = memberAt(value, path);
-    if (isKey(key)) return { table, key };
-  }
-  return undefined;
-}
-
-function changesOf(known: Known, context: ShapeContext): LooseChange[] {
-  const { record, tables } = context;
-  const previous = asInteger(known.previous_version);
-  const resulting = asInteger(known.resulting_version);
-  const changes = known.changes === undefined ? [] : readChanges(known.changes, context);
-
-  if (record && changes.length === 0) {
-    const values = isJsonObject(known.after)
-      ? valuesBetween(known.before, known.after)
-      : { set: {} };
-    const bumped = previous !== undefined && resulting !== undefined && previous !== resulting;
-    if (bumped || Object.keys(values.set).length > 0) {
-      changes.push({ ...record, op: 'update', ...values });
-    }
-  }
-  return changes.map((change) => {
-    const isTarget = isAbout(change, record) || (!record && changes.length === 1);
-    const versions = isTarget && {
-      previous_version: change.previous_version ?? previous,
-      resulting_version: change.resulting_version ?? resulting,
-    };
-    return withoutVersion({ ...change, ...versions }, tables);
-  });
+function finishIn(known: Known, args: Json): Partial<Finish> | undefined {
+  const name = known.tool ?? known.type;
+  if (typeof name !== 'string' || !FINISH.test(snakeCase(name))) return undefined;
+  const given = isJsonObject(args) ? args : {};
+  // The line's own `ok` says only that the call was taken.
+  const isDeclared = typeof known.outcome === 'string' && guessOutcome(known.outcome) !== 'applied';
+  const outcome = valueAmong(given, 'outcome status') ?? (isDeclared ? known.outcome : undefined);
+  const reason = valueAmong(given, 'reason_code reason') ?? known.reason_code;
+  return {
+    ...(typeof outcome === 'string' && { outcome }),
+    ...(typeof reason === 'string' && { reason_code: reason }),
+  };
 }
 
 function typeOf(known: Known, isAgent: boolean): EpisodeEvent['type'] {
   if (known.type === 'call' || known.type === 'scheduled' || known.type === 'message') {
     return known.type;
   }
-  const acts = (known.tool ?? known.changes ?? known.after ?? known.outcome) !== undefined;
+  const acts =
+    (known.tool ?? known.op ?? known.changes ?? known.after ?? known.column ?? known.outcome) !==
+    undefined;
   if (!acts && known.text !== undefined) return 'message';
   return isAgent ? 'call' : 'scheduled';
 }

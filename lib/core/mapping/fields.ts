@@ -1,5 +1,6 @@
 import { own, setOwn } from '../collections';
 import { isInteger, isJsonObject, memberAt, type Json, type JsonObject } from '../format/json';
+import { tryParseJson } from '../format/parse-json';
 import { snakeCase } from './names';
 import type { FieldMap } from './schema';
 
@@ -18,11 +19,13 @@ export const fits = {
   count: (value: Json): boolean => asInteger(value) !== undefined,
   scalar: (value: Json): boolean => typeof value !== 'object',
   nested: (value: Json): boolean => typeof value === 'object',
+  encoded: (value: Json): boolean => value === '' || typeof decoded(value) === 'object',
   list: (value: Json): boolean => Array.isArray(value),
 };
 
 /** Objects that other tools put their own fields inside. */
-const ENVELOPE = /^(meta|metadata|context|info|payload|data|event|action|call|tool_call|result)$/;
+const ENVELOPE =
+  /^(actor|meta|metadata|context|info|payload|data|event|action|call|tool_call|result)$/;
 const MIN_FIT = 0.8;
 
 /** An integer, also where it was written as `"3"` or `"v3"`. */
@@ -30,6 +33,20 @@ export function asInteger(value: Json | undefined): number | bigint | undefined 
   if (isInteger(value)) return value;
   const digits = typeof value === 'string' ? /^v?(\d{1,15})$/.exec(value) : null;
   return digits ? Number(digits[1]) : undefined;
+}
+
+/** An object or list that was written as JSON inside a string, as models' APIs write arguments. */
+export function decoded(value: Json | undefined): Json | undefined {
+  if (typeof value !== 'string' || !/^\s*[{[]/.test(value)) return value;
+  return tryParseJson(value) ?? value;
+}
+
+/** Follows a dotted path, also through JSON inside strings. */
+export function decodedAt(value: Json | undefined, path: string): Json | undefined {
+  const direct = memberAt(value, path);
+  const dot = path.lastIndexOf('.');
+  if (direct !== undefined || dot < 0) return decoded(direct);
+  return decoded(memberAt(decodedAt(value, path.slice(0, dot)), path.slice(dot + 1)));
 }
 
 export function asId(value: Json | undefined): Json | undefined {
@@ -116,9 +133,9 @@ export function renameFields(item: JsonObject, fields: FieldMap): Renamed {
 /** The first of some space-separated names that an object has, whatever its casing. */
 export function nameAmong(item: JsonObject, names: string): string | undefined {
   const present = Object.keys(item);
+  const plain = present.map(snakeCase);
   for (const name of names.split(' ')) {
-    const match = present.find((candidate) => snakeCase(candidate) === name);
-    if (match !== undefined) return match;
+    if (plain.includes(name)) return present[plain.indexOf(name)];
   }
   return undefined;
 }

@@ -1,37 +1,44 @@
-import { groupBy, own, unique } from '../collections';
+import { omit, own, unique } from '../collections';
+import type { Entry } from '../files/entries';
 import { AGENT, type Outcome } from '../format/episode';
-import { isJsonObject, memberAt, type Json, type JsonObject } from '../format/json';
-import { keyColumns } from '../format/manifest';
-import { isKeyPart, valueText } from '../format/values';
-import { fetchRecords } from '../tables/rows';
+import { isJsonObject, type Json, type JsonObject } from '../format/json';
+import { valueText } from '../format/values';
 import type { TableStore } from '../tables/table-store';
-import { BASE_SNAPSHOT } from '../format/task';
 import {
-  isFromTo,
   KEY_NAMES,
+  operationCalled,
   PREVIOUS_VERSION_NAMES,
   RESULTING_VERSION_NAMES,
   TABLE_NAMES,
-} from './change-shapes';
-import { EPISODE_ID_NAMES } from './episodes';
-import { fits, inferFields, renameFields, type FieldGuesses } from './fields';
-import { looksLikeId, snakeCase } from './names';
+} from './change-words';
+import { EPISODE_ID_NAMES, inferEpisodeIds, likeEpisodes, TRIAL_NAMES } from './episode-ids';
+import { decoded, decodedAt, fits, inferFields, type FieldGuesses } from './fields';
+import { inferRecords } from './infer-records';
+import { columnsByTable, inferChangeShape } from './infer-shape';
 import { guessOutcome } from './outcome-words';
-import type { ChangeShape, EventMapping, FieldMap } from './schema';
+import { looksLikeRecord } from './record-names';
+import type { EpisodeMapping, EventMapping, FieldMap } from './schema';
+
+const isRow = (value: Json): boolean => isJsonObject(decoded(value));
 
 export const EVENT_FIELDS: FieldGuesses = {
   episode_id: { aliases: EPISODE_ID_NAMES, fits: fits.id },
   task_id: { aliases: 'task case_id scenario_id', fits: fits.id },
+  trial: { aliases: TRIAL_NAMES, fits: fits.id },
   seq: { aliases: 'sequence seq_no sequence_number event_index', fits: fits.count },
   step: { aliases: 'step_index step_no turn', fits: fits.count },
   action_id: { aliases: 'event_id call_id request_id', fits: fits.id },
-  actor: { aliases: 'role by who actor_id performed_by source', fits: fits.id },
+  actor: {
+    aliases:
+      'actor_type actor_role actor_kind role by who actor_id actor_name performed_by changed_by initiator source',
+    fits: fits.id,
+  },
   tool: {
     aliases: 'action tool_name action_name action_type operation op function command method name',
     fits: fits.text,
   },
   type: { aliases: 'kind event_type event', fits: fits.text },
-  args: { aliases: 'arguments params parameters input kwargs request', fits: fits.nested },
+  args: { aliases: 'arguments params parameters input kwargs request', fits: fits.encoded },
   outcome: {
     aliases: 'validation validation_outcome validation_result status result verdict ok success',
     fits: fits.scalar,
@@ -41,112 +48,79 @@ export const EVENT_FIELDS: FieldGuesses = {
   idempotency_key: { aliases: 'idem_key retry_key request_key dedupe_key', fits: fits.id },
   previous_version: { aliases: PREVIOUS_VERSION_NAMES, fits: fits.count },
   resulting_version: { aliases: `${RESULTING_VERSION_NAMES} version`, fits: fits.count },
+  record: { aliases: 'target subject object entity resource', fits: looksLikeRecord },
   table: { aliases: TABLE_NAMES, fits: fits.text },
   key: { aliases: `${KEY_NAMES.replace(' id ', ' ')} target_id`, fits: fits.any },
-  changes: {
-    aliases: 'delta diff state_delta state_diff patch changed changed_fields set updates writes',
-    fits: fits.nested,
+  op: {
+    aliases: 'operation change_type op_type mutation_type',
+    fits: (value) => operationCalled(value) !== undefined,
   },
-  before: { aliases: 'old state_before previous_state old_values', fits: isJsonObject },
-  after: { aliases: 'new state_after new_state new_values', fits: isJsonObject },
+  changes: {
+    aliases:
+      'delta diff state_delta state_diff state_changes state_change db_changes db_diff patch ' +
+      'changed changed_fields set updates writes effects side_effects mutations changeset deltas diffs',
+    fits: fits.encoded,
+  },
+  before: { aliases: 'old state_before previous_state old_values old_row', fits: isRow },
+  after: { aliases: 'new state_after new_state new_values new_row', fits: isRow },
+  column: { aliases: 'field attribute field_name column_name', fits: fits.text },
+  old_value: { aliases: 'previous_value old before from', fits: fits.any },
+  new_value: { aliases: 'new after to value', fits: fits.any },
   result: { aliases: 'response output observation', fits: fits.any },
   text: { aliases: 'message content', fits: fits.text },
   at: { aliases: 'timestamp ts time created_at', fits: fits.text },
 };
 
-const AGENT_NAME = /agent|assistant|model|llm|bot\b|gpt|claude/i;
-const MAX_KEYS_TRIED = 200;
-
-export async function inferEventMapping(
-  sample: readonly JsonObject[],
-  tables: TableStore,
-): Promise<EventMapping> {
+export function inferEventFields(sample: readonly JsonObject[]): FieldMap {
   const fields = inferFields(EVENT_FIELDS, sample);
+  const { result } = fields;
+  if (fields.outcome === undefined && result !== undefined) {
+    // `result` is our name for what the caller got, and many a log's name for the outcome.
+    const values = sample.map((event) => decodedAt(event, result) ?? null);
+    const stated = values.filter((value) => value !== null);
+    const words = stated.filter(
+      (value) => typeof value === 'string' && /^\w+$/.test(value) && guessOutcome(value),
+    );
+    if (words.length * 2 > stated.length) fields.outcome = result;
+  }
+  // A `field` or a `to` by itself is an argument. Only together are they a change.
+  const namesColumn = fields.column !== undefined && fields.new_value !== undefined;
+  return namesColumn ? fields : omit(fields, ['column', 'old_value', 'new_value']);
+}
+
+/** All but the agents, which take the whole log to tell. */
+export async function inferEventMapping(
+  entries: readonly Entry[],
+  tables: TableStore,
+  episodes: EpisodeMapping | undefined,
+): Promise<EventMapping> {
+  const sample = entries.map(({ value }) => value);
+  const found = inferEventFields(sample);
+  const ids = (episodes && likeEpisodes(found, episodes)) ?? inferEpisodeIds(entries, found);
   const valuesOf = (name: string): Json[] => {
-    const path = own(fields, name);
-    return path === undefined ? [] : sample.flatMap((event) => [memberAt(event, path) ?? null]);
+    const path = own(found, name);
+    const values = path === undefined ? [] : sample.map((event) => decodedAt(event, path) ?? null);
+    return values.filter((value) => value !== null);
   };
-  const wordsOf = (name: string): string[] =>
-    valuesOf(name).flatMap((value) => (value === null ? [] : [valueText(value)]));
 
-  const outcomes = unique(wordsOf('outcome')).flatMap((word): [string, Outcome][] => {
-    const outcome = guessOutcome(word);
-    return outcome ? [[word, outcome]] : [];
-  });
-  return {
-    fields,
-    outcomes: Object.fromEntries(outcomes),
-    agents: inferAgents(wordsOf('actor')),
-    records: await inferRecords(sample, fields, tables),
-    change_shape: inferChangeShape(valuesOf('changes')),
-  };
-}
-
-function inferAgents(actors: string[]): string[] {
-  const named = unique(actors).filter((actor) => AGENT_NAME.test(actor));
-  if (named.length > 0) return named;
-  const byCount = [...groupBy(actors, (actor) => actor)].sort((a, b) => b[1].length - a[1].length);
-  return [byCount[0]?.[0] ?? AGENT];
-}
-
-function inferChangeShape(changes: Json[]): ChangeShape {
-  const hasFromTo = (value: Json): boolean =>
-    (isFromTo(value) && Object.keys(value).length === 2) ||
-    (typeof value === 'object' && value !== null && Object.values(value).some(hasFromTo));
-  const objects = changes.filter(isJsonObject);
-  if (objects.some(hasFromTo)) return 'from-to';
-  const values = objects.flatMap((change) => Object.values(change));
-  const isPair = (value: Json): boolean =>
-    Array.isArray(value) && value.length === 2 && !value.every(isJsonObject);
-  return values.length > 0 && values.every(isPair) ? 'pairs' : 'values';
-}
-
-/** The fields that name the record an event concerns, the likeliest first. */
-async function inferRecords(
-  sample: readonly JsonObject[],
-  fields: FieldMap,
-  tables: TableStore,
-): Promise<Record<string, string>> {
-  const keysByField = new Map<string, Set<string>>();
-  const note = (path: string, value: Json | undefined): void => {
-    if (!isKeyPart(value) || typeof value === 'boolean') return;
-    const keys = keysByField.get(path) ?? new Set();
-    if (keys.size < MAX_KEYS_TRIED) keysByField.set(path, keys.add(String(value)));
-  };
-  for (const event of sample) {
-    const { known, rest } = renameFields(event, fields);
-    if (fields.key !== undefined && known.table === undefined) note(fields.key, known.key);
-    for (const [name, value] of Object.entries(rest)) note(name, value);
-    for (const [name, value] of Object.entries(isJsonObject(known.args) ? known.args : {})) {
-      note(`${fields.args ?? ''}.${name}`, value);
-    }
-  }
-
-  const records: [string, string][] = [];
-  for (const [path, keys] of keysByField) {
-    const table = await tableHolding(path.slice(path.lastIndexOf('.') + 1), [...keys], tables);
-    if (table !== undefined) records.push([path, table]);
-  }
-  return Object.fromEntries(records);
-}
-
-async function tableHolding(
-  field: string,
-  keys: string[],
-  tables: TableStore,
-): Promise<string | undefined> {
-  const keyedBy = tables.names.filter(
-    (name) => snakeCase(keyColumns(tables.spec(name)).join(' ')) === snakeCase(field),
+  const outcomes = unique(valuesOf('outcome').map(valueText)).flatMap(
+    (word): [string, Outcome][] => {
+      const outcome = guessOutcome(word);
+      return outcome ? [[word, outcome]] : [];
+    },
   );
-  if (keyedBy.length === 1 && field !== 'id') return keyedBy[0];
-  // Small numbers are keys of almost any table, so they prove nothing by themselves.
-  if (!looksLikeId(field) && keys.every((key) => /^\d+$/.test(key))) return undefined;
-
-  const holders: string[] = [];
-  for (const table of tables.names) {
-    const refs = keys.map((key) => ({ table, key }));
-    const found = await fetchRecords(tables.warehouse.sql, tables, BASE_SNAPSHOT, refs);
-    if (found.size * 2 > keys.length) holders.push(table);
-  }
-  return holders.length === 1 ? holders[0] : undefined;
+  const columns = await columnsByTable(tables);
+  const records = await inferRecords(sample, found, tables, columns);
+  const named = unique(Object.values(records)).map((table): [string, string[]] => [
+    table,
+    columns.get(table)?.map(({ name }) => name) ?? [],
+  ]);
+  return {
+    ...ids,
+    outcomes: Object.fromEntries(outcomes),
+    agents: [AGENT],
+    records,
+    ...(named.length > 1 && { columns: Object.fromEntries(named) }),
+    change_shape: inferChangeShape(valuesOf('changes'), columns),
+  };
 }

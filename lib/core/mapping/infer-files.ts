@@ -8,7 +8,7 @@ import { isCsvFile } from '../tables/load-csv';
 import { isParquetFile } from '../tables/parquet-footer';
 import { EPISODE_FIELDS } from './episodes';
 import { inferFields, type FieldGuesses } from './fields';
-import { EVENT_FIELDS } from './infer-events';
+import { inferEventFields } from './infer-events';
 import { snakeCase } from './names';
 import type { FileRole } from './schema';
 import { TASK_FIELDS } from './tasks';
@@ -20,7 +20,9 @@ const PART_FILE =
   /^(part|data|chunk|shard)?[-_.]?\d+([-_.].*)?$|^[0-9a-f-]{32,}(-\d+)?$|^(part|data)$/i;
 const NOT_A_POLICY =
   /^(readme|licen[sc]e|changelog|changes|notes?|notice|contributing|data_?(sheet|card))/;
-const FIRST_SNAPSHOT = /^(base|initial|init|seed|start|default)$/i;
+const FIRST_SNAPSHOT =
+  /(^|_)(base|baseline|initial|init|seed|start|starting|default|before|pre|original|input)(_|$)/;
+const LAST_SNAPSHOT = /(^|_)(final|end|after|post|expected|goal|target|gold|results?|output)(_|$)/;
 
 const KIND_BY_DEFAULT_PATH: Record<string, FileKind> = {
   'tasks.jsonl': 'tasks',
@@ -61,15 +63,30 @@ export async function inferFileRoles(files: readonly SourceFile[]): Promise<Infe
   const snapshotOf = (place: TablePlace): string =>
     place.folder !== '' && (repeats || place.underState) ? place.folder : BASE_SNAPSHOT;
 
-  const snapshots = unique(places.map(snapshotOf)).sort();
-  const first = snapshots.includes(BASE_SNAPSHOT)
-    ? BASE_SNAPSHOT
-    : (snapshots.find((name) => FIRST_SNAPSHOT.test(name)) ?? snapshots[0]);
+  const tablesIn = (snapshot: string): string[] =>
+    places.filter((place) => snapshotOf(place) === snapshot).map(({ table }) => table);
+  const first = firstSnapshot(unique(places.map(snapshotOf)).sort(), tablesIn);
   for (const place of places) {
     const snapshot = snapshotOf(place) === first ? BASE_SNAPSHOT : snapshotOf(place);
     roles.set(place.path, { kind: 'table', table: place.table, snapshot });
   }
   return { roles, baseAlias: first === BASE_SNAPSHOT ? undefined : first };
+}
+
+/** The snapshot that episodes start from, which is never one named as an end. */
+function firstSnapshot(
+  names: readonly string[],
+  tablesIn: (snapshot: string) => string[],
+): string | undefined {
+  const starts = names.filter((name) => !LAST_SNAPSHOT.test(snakeCase(name)));
+  const named = starts.find(
+    (name) => name !== BASE_SNAPSHOT && FIRST_SNAPSHOT.test(snakeCase(name)),
+  );
+  if (!names.includes(BASE_SNAPSHOT)) return named ?? starts[0] ?? names[0];
+  // Tables that never change may stand outside the snapshots' folders.
+  const shared = tablesIn(BASE_SNAPSHOT);
+  const completes = named !== undefined && !tablesIn(named).some((table) => shared.includes(table));
+  return completes ? named : BASE_SNAPSHOT;
 }
 
 export function stemOf(path: string): string {
@@ -137,10 +154,18 @@ function kindOfContent(sample: JsonObject[], name: string): FileKind | undefined
   if (/waiver/.test(name)) return 'waivers';
   if (has('input_schema', 'inputSchema') || /(^|_)tools_json/.test(name)) return 'tools';
 
-  const event = finds(EVENT_FIELDS);
-  const acts = ['tool', 'changes', 'after', 'text'].some((field) => event.has(field));
+  const event = new Set(Object.keys(inferEventFields(sample)));
+  const acts = ['tool', 'op', 'changes', 'after', 'column', 'text'].some((field) =>
+    event.has(field),
+  );
   const saysEvents = /event|action|log|trace|transition|trajector/.test(name);
   if (acts && (event.has('episode_id') || (event.has('task_id') && saysEvents))) return 'events';
+  // With a file for each run, the path is all that names the run.
+  const isCall =
+    event.has('tool') && ['changes', 'after', 'args'].some((field) => event.has(field));
+  if (isCall && /^(runs|logs|episodes|events|traces|trajectories|rollouts)_/.test(name)) {
+    return 'events';
+  }
 
   const task = finds(TASK_FIELDS);
   const isGraded = task.has('expected_state') || task.has('reference');
@@ -149,7 +174,7 @@ function kindOfContent(sample: JsonObject[], name: string): FileKind | undefined
 
   const episode = finds(EPISODE_FIELDS);
   if (
-    episode.has('episode_id') &&
+    (episode.has('episode_id') || episode.has('trial')) &&
     episode.has('task_id') &&
     /episode|run|rollout|result/.test(name)
   ) {

@@ -119,6 +119,16 @@ describe('tables', () => {
 test.each([
   ['by table and key', { tickets: { 'T-1': { status: 'closed', version: 2 } } }],
   ['rows by table', { tickets: [{ ticket_id: 'T-1', status: 'closed' }] }],
+  ['tables in a wrapper', { tables: { tickets: { 'T-1': { status: 'closed' } } } }],
+  [
+    'assertions',
+    { assertions: [{ table: 'ticket', id: 'T-1', field: 'status', equals: 'closed' }] },
+  ],
+  ['one bare row', { ticket_id: 'T-1', status: 'closed' }],
+  ['rows with an id', { tickets: [{ id: 'T-1', status: 'closed' }] }],
+  ['rows with a key and a set', { tickets: [{ key: 'T-1', set: { status: 'closed' } }] }],
+  ['from and to', { tickets: { 'T-1': { status: { from: 'open', to: 'closed' } } } }],
+  ['a state beside an outcome', { outcome: 'done', state: { 'tickets.T-1.status': 'closed' } }],
   ['by path', { 'tickets/T-1': { status: 'closed' } }],
   ['by dotted field', { 'tickets.T-1.status': 'closed' }],
   ['a list of changes', [{ table: 'tickets', id: 'T-1', values: { status: 'closed' } }]],
@@ -138,6 +148,56 @@ test.each([
     typeof state === 'object' &&
       state.changes.map(({ table, key, op, set }) => ({ table, key, op, set })),
   ).toEqual([CLOSED]);
+});
+
+test('an assertion that is no equality is a bad line', async () => {
+  const expected = [{ table: 'tickets', id: 'T-1', field: 'status', op: 'ne', value: 'open' }];
+  const release = await openFiles({
+    ...TICKETS,
+    'tasks.jsonl': lines([{ id: 'A', instruction: 'Close it', expected }]),
+  });
+  expect(release.problems).toMatchObject([{ code: 'line.invalid', line: 1 }]);
+});
+
+test('scheduled steps may count from 0, and an event may be only a message', async () => {
+  const events = [
+    { step: 0, table: 'tickets', id: 'T-1', set: { status: 'closed' } },
+    { step: 1, type: 'user_message', text: 'Hurry' },
+  ];
+  const release = await openFiles({
+    ...TICKETS,
+    'tasks.jsonl': lines([{ id: 'A', instruction: 'Wait', events }]),
+  });
+  expect(release.task('A')?.value.events).toMatchObject([
+    { step: 1, changes: [CLOSED] },
+    { step: 2, text: 'Hurry', changes: [] },
+  ]);
+  expect(release.problems).toMatchObject([{ code: 'file.note', line: 1 }]);
+});
+
+test('base is the snapshot named as the start, and a task may name one by its path', async () => {
+  const release = await openFiles({
+    'users.jsonl': '{"id": 1}',
+    'final_state/t.jsonl': '{"id": 1}',
+    'initial_state/t.jsonl': '{"id": 1}',
+    'tasks.jsonl': '{"id": 1, "prompt": "Go", "snapshot": "./initial_state/"}',
+  });
+  expect(release.tables.files('t').map(({ path }) => path)).toEqual(['initial_state/t.jsonl']);
+  expect(release.task('1')?.value.seed_snapshot).toBe('base');
+});
+
+test('a column written with a fraction is no integer column, unless it holds ids', async () => {
+  const { tables } = await openFiles({
+    't.jsonl': '{"id": 1, "rate": 1.0, "user_id": 7.0, "n": 1, "in": {"n": 1.0, "s": "}"}}',
+  });
+  const { columns } = await tables.get('t');
+  expect(columns.map(({ kind }) => kind)).toEqual([
+    'integer',
+    'float',
+    'integer',
+    'integer',
+    'json',
+  ]);
 });
 
 test('an expected state that names no table is a bad line, never an empty expectation', async () => {

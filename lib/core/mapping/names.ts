@@ -1,5 +1,7 @@
 /** `workItemID`, `Work Item Id` and `work-item-id` all become `work_item_id`. */
 export function snakeCase(name: string): string {
+  // Most names need no change, and this runs for each member of each line.
+  if (/^[a-z\d]+(_[a-z\d]+)*$/.test(name)) return name;
   return name
     .replace(/([\p{Ll}\d])(\p{Lu})/gu, '$1_$2')
     .replace(/[^\p{L}\p{N}]+/gu, '_')

@@ -1,22 +1,26 @@
 import { own } from '../collections';
+import type { Problem } from '../errors';
 import { sampleEntries } from '../files/entries';
 import type { SourceFile } from '../files/source';
-import type { JsonObject } from '../format/json';
 import type { FileKind, TableSpec } from '../format/manifest';
 import { BASE_SNAPSHOT } from '../format/task';
 import { TableStore, type TableFile } from '../tables/table-store';
 import type { Warehouse } from '../tables/warehouse';
-import { EPISODE_FIELDS } from './episodes';
-import { inferFields } from './fields';
-import { inferEventMapping } from './infer-events';
+import { inferEpisodeMapping } from './episodes';
 import { defaultRole, inferFileRoles, stemOf } from './infer-files';
-import { inferKeyAndVersion } from './infer-keys';
-import { inferLinks } from './infer-links';
+import {
+  inferEvents,
+  inferTasks,
+  SAMPLE_ENTRIES,
+  taskFacts,
+  type Inferred,
+  type TaskFacts,
+} from './infer-lines';
+import { columnsByTable } from './infer-shape';
 import { findOwnLogs } from './own-logs';
+import { resolveTables } from './resolve-tables';
 import { MAPPING_FORMAT, type FileRole, type Mapping } from './schema';
-import { inferTaskMapping } from './tasks';
-
-const SAMPLE_ENTRIES = 20_000;
+import { tableDoubts } from './table-doubts';
 
 export interface MappingInputs {
   files: readonly SourceFile[];
@@ -33,6 +37,8 @@ export interface ResolvedMapping {
   tables: TableStore;
   /** The parts of the mapping that nobody declared or confirmed. */
   inferred: (keyof Mapping)[];
+  /** Doubts about what was inferred. */
+  notes: Problem[];
 }
 
 export function filesOfKind(
@@ -77,38 +83,56 @@ export async function resolveMapping(
   const specs = await remembered(
     ['specs', stated, saved?.tables, tableFiles.map(({ table, snapshot }) => [table, snapshot])],
     tableFiles.map(({ file }) => file),
-    () => resolveTables(warehouse, tableFiles, stated, unlinked),
+    () => resolveTables(warehouse, tableFiles, stated, unlinked, !declared),
   );
   mapping.tables = specs;
   const tables = new TableStore(warehouse, tableFiles, specs);
   if (tables.names.some((name) => !own(stated, name) || unlinked(name))) inferred.add('tables');
 
+  const guessedTables = tableFiles.filter(({ file }) => !own(saved?.files, file.path));
+  const notes =
+    declared || guessedTables.length === 0
+      ? []
+      : tableDoubts(guessedTables, await columnsByTable(tables));
   const section = async <T>(
     kind: 'tasks' | 'episodes' | 'events',
     kept: T | undefined,
-    infer: (sample: JsonObject[]) => T | Promise<T>,
+    uses: () => Promise<unknown>,
+    infer: (from: SourceFile[]) => Promise<Inferred<T>>,
   ): Promise<T | undefined> => {
     const own = filesOfKind(foreign, mapping, kind);
     if (kept !== undefined || declared || own.length === 0) return kept;
     inferred.add(kind);
-    return remembered([kind, specs, tables.snapshots], own, async () => {
-      const entries = await sampleEntries(own, SAMPLE_ENTRIES);
-      return infer(entries.map(({ value }) => value));
-    });
+    const recipe = [kind, specs, tables.snapshots, await uses()];
+    const found = await remembered(recipe, own, () => infer(own));
+    notes.push(...found.notes);
+    return found.section;
   };
-  mapping.tasks = await section('tasks', saved?.tasks, (sample) => {
-    const tasks = inferTaskMapping(sample, tables.snapshots);
-    const alias = guessed?.baseAlias === undefined ? {} : { [guessed.baseAlias]: BASE_SNAPSHOT };
-    return { ...tasks, snapshots: { ...alias, ...tasks.snapshots } };
+  const taskFiles = filesOfKind(foreign, mapping, 'tasks');
+  const facts = (): Promise<TaskFacts> =>
+    remembered(['task facts', specs, mapping.tasks], taskFiles, () =>
+      taskFacts(taskFiles, mapping),
+    );
+
+  const baseAlias = guessed?.baseAlias;
+  mapping.tasks = await section(
+    'tasks',
+    saved?.tasks,
+    () => Promise.resolve(baseAlias),
+    (from) => inferTasks(from, tables, baseAlias),
+  );
+  mapping.episodes = await section('episodes', saved?.episodes, facts, async (from) => {
+    const sample = await sampleEntries(from, SAMPLE_ENTRIES);
+    return { section: inferEpisodeMapping(sample, (await facts()).outcomes), notes: [] };
   });
-  mapping.episodes = await section('episodes', saved?.episodes, (sample) => ({
-    fields: inferFields(EPISODE_FIELDS, sample),
-  }));
-  mapping.events = await section('events', saved?.events, (sample) =>
-    inferEventMapping(sample, tables),
+  mapping.events = await section(
+    'events',
+    saved?.events,
+    async () => [await facts(), mapping.episodes],
+    async (from) => inferEvents(from, tables, await facts(), mapping.episodes),
   );
   mapping.tools = saved?.tools;
-  return { mapping, tables, inferred: [...inferred] };
+  return { mapping, tables, inferred: [...inferred], notes };
 }
 
 function completeRole(path: string, role: FileRole): FileRole {
@@ -120,37 +144,4 @@ function completeRole(path: string, role: FileRole): FileRole {
     snapshot:
       role.snapshot ?? (role.table === undefined ? byPath.snapshot : undefined) ?? BASE_SNAPSHOT,
   };
-}
-
-async function resolveTables(
-  warehouse: Warehouse,
-  files: readonly TableFile[],
-  stated: Readonly<Record<string, TableSpec>>,
-  unlinked: (name: string) => boolean,
-): Promise<Record<string, TableSpec>> {
-  const bare = new TableStore(warehouse, files, stated);
-  const firstSnapshot = (name: string): string | undefined => bare.snapshotsOf(name)[0];
-  const specs = new Map<string, TableSpec>();
-  for (const name of bare.names) {
-    const spec =
-      own(stated, name) ??
-      (await inferKeyAndVersion(
-        warehouse.sql,
-        name,
-        await bare.get(name, firstSnapshot(name)),
-        bare.names,
-      ));
-    specs.set(name, spec);
-  }
-
-  const needLinks = bare.names.filter((name) => !own(stated, name) || unlinked(name));
-  if (needLinks.length > 0) {
-    const keyed = new TableStore(warehouse, files, Object.fromEntries(specs));
-    const all = await Promise.all(keyed.names.map((name) => keyed.get(name, firstSnapshot(name))));
-    for (const table of all.filter(({ name }) => needLinks.includes(name))) {
-      const links = { ...(await inferLinks(keyed, table, all)), ...table.spec.links };
-      if (Object.keys(links).length > 0) specs.set(table.name, { ...table.spec, links });
-    }
-  }
-  return Object.fromEntries(specs);
 }

@@ -27,20 +27,33 @@ const manifestMappingSchema = z.strictObject({
 });
 export type ManifestMapping = z.infer<typeof manifestMappingSchema>;
 
-const taskMappingSchema = z.strictObject({
-  fields: fieldMap,
-  snapshots: namedMap(z.string()).default({}).describe("From the tasks' names to snapshots."),
-});
-export type TaskMapping = z.infer<typeof taskMappingSchema>;
-
 export const CHANGE_SHAPES = ['values', 'from-to', 'pairs'] as const;
 export type ChangeShape = (typeof CHANGE_SHAPES)[number];
 
-const eventMappingSchema = z.strictObject({
+const taskMappingSchema = z.strictObject({
   fields: fieldMap,
+  snapshots: namedMap(z.string()).default({}).describe("From the tasks' names to snapshots."),
+  change_shape: z.enum(CHANGE_SHAPES).optional(),
+  first_step: z.literal([0, 1]).optional().describe("The number of the agent's first call."),
+});
+export type TaskMapping = z.infer<typeof taskMappingSchema>;
+
+const ID_PARTS = ['file', 'task'] as const;
+export type IdPart = (typeof ID_PARTS)[number];
+
+const episodeMappingSchema = z.strictObject({
+  fields: fieldMap,
+  id_includes: z.array(z.enum(ID_PARTS)).optional().describe('What else tells runs apart.'),
+});
+export type EpisodeMapping = z.infer<typeof episodeMappingSchema>;
+
+const eventMappingSchema = episodeMappingSchema.extend({
   outcomes: namedMap(z.enum(OUTCOMES)).default({}).describe("From the log's words to outcomes."),
   agents: z.array(z.string()).default([]).describe('The actors that are the agent under test.'),
   records: namedMap(z.string()).default({}).describe('From a field that holds a key to its table.'),
+  columns: namedMap(z.array(z.string()))
+    .optional()
+    .describe("The tables' columns, which decide where an event names several records."),
   change_shape: z.enum(CHANGE_SHAPES).default('values'),
 });
 export type EventMapping = z.infer<typeof eventMappingSchema>;
@@ -52,7 +65,7 @@ export const mappingSchema = z.strictObject({
   files: namedMap(fileRoleSchema).default({}),
   tables: namedMap(tableSpecSchema).default({}),
   tasks: taskMappingSchema.optional(),
-  episodes: z.strictObject({ fields: fieldMap }).optional(),
+  episodes: episodeMappingSchema.optional(),
   events: eventMappingSchema.optional(),
   tools: z.strictObject({ writes: namedMap(z.boolean()).default({}) }).optional(),
 });

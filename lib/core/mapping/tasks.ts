@@ -2,10 +2,9 @@ import { omit, own, unique } from '../collections';
 import { isJsonObject, type Json, type JsonObject } from '../format/json';
 import { BASE_SNAPSHOT, taskSchema, type Task } from '../format/task';
 import { parseShape, valueText } from '../format/values';
-import { readChanges, withoutVersion, type LooseChange, type ShapeContext } from './change-shapes';
+import type { ShapeContext } from './change-values';
 import {
   asId,
-  asInteger,
   asList,
   fits,
   inferFields,
@@ -14,6 +13,7 @@ import {
   valueAmong,
   type FieldGuesses,
 } from './fields';
+import { taskChanges, translateScheduled } from './scheduled';
 import type { Mapping, TaskMapping } from './schema';
 
 export const TASK_FIELDS: FieldGuesses = {
@@ -37,7 +37,8 @@ export const TASK_FIELDS: FieldGuesses = {
   expected_state: {
     aliases:
       'expected expected_changes expected_end_state expected_final_state expected_diff ' +
-      'goal_state target_state final_state end_state',
+      'expected_db_state expected_db expected_state_changes expected_delta ' +
+      'goal_state target_state final_state end_state assertions postconditions',
     fits: fits.any,
   },
   allowed_outcomes: {
@@ -50,8 +51,7 @@ export const TASK_FIELDS: FieldGuesses = {
   forbidden: { aliases: 'forbidden_calls', fits: fits.list },
 };
 
-const STEP_NAMES = 'step at_step before_step on_step at turn';
-const ACTOR_NAMES = 'actor role by who source';
+const OUTCOME_NAMES = 'outcome outcomes allowed_outcomes';
 
 export function inferTaskMapping(sample: readonly JsonObject[], snapshots: string[]): TaskMapping {
   const fields = inferFields(TASK_FIELDS, sample);
@@ -79,7 +79,8 @@ export function translateTask(
     ([name, held]) => held !== null && own(TASK_FIELDS, name)?.fits(held),
   );
   const known: Partial<JsonObject> = { ...Object.fromEntries(added), ...mapped };
-  const context: ShapeContext = { tables, shape: 'values' };
+  const context: ShapeContext = { tables, shape: mapping.change_shape ?? 'values' };
+  const { state, outcomes } = splitExpected(known.expected_state, context);
   const snapshot = known.seed_snapshot === undefined ? undefined : valueText(known.seed_snapshot);
   return {
     ...omit(rest, Object.keys(TASK_FIELDS)),
@@ -88,9 +89,11 @@ export function translateTask(
     seed_snapshot: snapshot && (own(mapping.snapshots, snapshot) ?? snapshot),
     policies: asList(known.policies)?.map(policyId),
     tags: asList(known.tags)?.map(asId),
-    events: asList(known.events)?.map((event) => translateScheduled(event, context)),
-    expected_state: translateExpected(known.expected_state, context),
-    allowed_outcomes: asList(known.allowed_outcomes)?.map((item) =>
+    events: asList(known.events)?.map((event) =>
+      translateScheduled(event, context, mapping.first_step),
+    ),
+    expected_state: translateExpected(state, context),
+    allowed_outcomes: asList(known.allowed_outcomes ?? outcomes)?.map((item) =>
       translateOutcome(item, context),
     ),
     reference: translateReference(known.reference),
@@ -103,11 +106,23 @@ function policyId(reference: Json): Json | undefined {
     : asId(reference);
 }
 
-function taskChanges(value: Json, context: ShapeContext): Partial<LooseChange>[] {
-  return readChanges(value, context).map((change) => {
-    const { table, key, op, set, upsert } = withoutVersion(change, context.tables);
-    return { table, key, op, set, ...(upsert && { upsert }) };
-  });
+/** `{"outcome": "paid", "state": {…}}` holds the allowed outcome beside the expected state. */
+function splitExpected(
+  value: Json | undefined,
+  { tables }: ShapeContext,
+): { state: Json | undefined; outcomes?: Json } {
+  if (!isJsonObject(value)) return { state: value };
+  const name = nameAmong(value, OUTCOME_NAMES);
+  if (name === undefined || own(tables, name)) return { state: value };
+  const reasonName = nameAmong(value, 'reason_code reason_codes');
+  const state = omit(value, [name, reasonName ?? name]);
+  // Beside plain values it is a column of one row.
+  if (!Object.values(state).every(fits.nested)) return { state: value };
+  const reasons = reasonName === undefined ? null : (own(value, reasonName) ?? null);
+  const outcomes = (asList(own(value, name)) ?? []).map((outcome) =>
+    reasons === null ? outcome : { outcome, reason_codes: reasons },
+  );
+  return { state: Object.keys(state).length > 0 ? state : undefined, outcomes };
 }
 
 function translateExpected(value: Json | undefined, context: ShapeContext): unknown {
@@ -116,36 +131,6 @@ function translateExpected(value: Json | undefined, context: ShapeContext): unkn
   const { changes, ignore, unordered, ...byTable } = value;
   if (changes !== undefined) return { ...value, changes: taskChanges(changes, context) };
   return { changes: taskChanges(byTable, context), ignore, unordered };
-}
-
-function translateScheduled(event: Json, context: ShapeContext): unknown {
-  if (!isJsonObject(event)) return event;
-  const after = asInteger(valueAmong(event, 'after_step'));
-  const described = [
-    STEP_NAMES,
-    ACTOR_NAMES,
-    'after_step',
-    'tool',
-    'fault',
-    'type kind',
-    'note description',
-  ];
-  const body = omit(
-    event,
-    described.flatMap((names) => nameAmong(event, names) ?? []),
-  );
-  const kind = valueAmong(event, 'fault type kind');
-  const dropsResponse =
-    typeof kind === 'string' && /(drop|los[te]).*response|response.*(drop|los[st])/i.test(kind);
-  const listed = nameAmong(body, 'table') === undefined ? valueAmong(body, 'changes') : undefined;
-  return {
-    step: after === undefined ? asInteger(valueAmong(event, STEP_NAMES)) : Number(after) + 1,
-    actor: valueAmong(event, ACTOR_NAMES) ?? undefined,
-    tool: event.tool ?? undefined,
-    fault: dropsResponse ? 'drop_response' : event.fault,
-    changes:
-      dropsResponse && listed === undefined ? undefined : taskChanges(listed ?? body, context),
-  };
 }
 
 function translateOutcome(item: Json, context: ShapeContext): unknown {

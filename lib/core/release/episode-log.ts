@@ -4,7 +4,8 @@ import { lineProblem, parseObject, readEntries, type Entry } from '../files/entr
 import type { SourceFile } from '../files/source';
 import type { Episode, EpisodeEvent } from '../format/episode';
 import { readEpisode } from '../mapping/episodes';
-import { readEvent } from '../mapping/events';
+import { finishOf, readEvent } from '../mapping/events';
+import { LogReader } from '../mapping/log-reader';
 import { findOwnLogs } from '../mapping/own-logs';
 import { filesOfKind } from '../mapping/resolve';
 import type { Mapping } from '../mapping/schema';
@@ -55,6 +56,7 @@ export class EpisodeLog {
   readonly episodesTable: string;
   /** Has `episode_id`, `file`, `line`, `json` and `seq`. */
   readonly eventsTable: string;
+  private readonly reader = new LogReader((problem) => this.problems.push(problem));
 
   private constructor(
     sqlName: string,
@@ -101,7 +103,11 @@ export class EpisodeLog {
       for (const [id, file, line, json] of await sql.query(episodes)) {
         const recorded = found.get(id ?? '');
         if (!recorded) continue;
-        const episode = readEpisode(parseObject(json ?? ''), this.mappingOf(file ?? '').episodes);
+        const episode = readEpisode(
+          parseObject(json ?? ''),
+          this.mappingOf(file ?? '').episodes,
+          file ?? '',
+        );
         recorded.episode = { ...episode, task_id: episode.task_id ?? recorded.episode.task_id };
         recorded.place = { file: file ?? '', line: Number(line) };
       }
@@ -110,7 +116,11 @@ export class EpisodeLog {
         found.get(event.episode_id)?.eventPlaces.push(place);
       }
     }
-    for (const { events } of found.values()) numberSteps(events);
+    for (const { episode, events } of found.values()) {
+      numberSteps(events);
+      const finish = events.map(finishOf).findLast((stated) => stated !== undefined);
+      if (finish) episode.outcome ??= finish;
+    }
     return [...found.values()];
   }
 
@@ -121,15 +131,23 @@ export class EpisodeLog {
     limit?: number,
   ): Promise<{ event: EpisodeEvent; place: Place }[]> {
     const rows = await sql.query(
-      `SELECT file, line, json, seq FROM (
+      `SELECT episode_id, file, line, json, seq FROM (
          SELECT rowid AS pos, * FROM ${this.eventsTable} WHERE ${where}
          ${limit === undefined ? '' : `LIMIT ${limit}`}
        ) ORDER BY seq, pos`,
     );
-    return rows.map(([file, line, json, seq]) => ({
-      event: readEvent(parseObject(json ?? ''), this.mappingOf(file ?? ''), () => Number(seq)),
-      place: { file: file ?? '', line: Number(line) },
-    }));
+    return rows.map(([id, path, line, json, seq]) => {
+      const file = path ?? '';
+      const event = readEvent(
+        parseObject(json ?? ''),
+        this.mappingOf(file),
+        () => Number(seq),
+        file,
+      );
+      // Which run a line belongs to may have taken the lines before it to tell.
+      event.episode_id = id ?? event.episode_id;
+      return { event, place: { file, line: Number(line) } };
+    });
   }
 
   private mappingOf(file: string): Pick<Mapping, 'episodes' | 'events' | 'tables'> {
@@ -161,8 +179,11 @@ export class EpisodeLog {
     if (rows.length > 0) await sql.appendText(table, rows);
   }
 
-  private episodeRow({ value, file, line, text }: Entry): Cell[] {
-    const episode = readEpisode(value, this.mappingOf(file).episodes);
+  private episodeRow(entry: Entry): Cell[] {
+    const { value, file, line, text } = entry;
+    const { episodes, events } = this.mappingOf(file);
+    const episode = readEpisode(value, episodes, file);
+    if (episodes && !events) this.reader.doubtEpisode(entry);
     const id = episode.episode_id;
     if (this.summaries.has(id)) throw new Error(`the episode id "${id}" is used twice`);
     this.summaries.set(id, {
@@ -176,12 +197,13 @@ export class EpisodeLog {
     return [id, file, String(line), text];
   }
 
-  private eventRow({ value, file, line, text }: Entry): Cell[] {
-    const nextSeq = (id: string): number => (this.summaries.get(id)?.events ?? 0) + 1;
-    const event = readEvent(value, this.mappingOf(file), nextSeq);
+  private eventRow(entry: Entry): Cell[] {
+    const { file, line, text } = entry;
+    const event = this.reader.event(entry, this.mappingOf(file));
     const summary = this.summaries.get(event.episode_id) ?? emptySummary(event.episode_id);
     this.summaries.set(summary.id, summary);
     if (typeof event.task_id === 'string') summary.taskId ??= event.task_id;
+    summary.outcome ??= finishOf(event)?.outcome ?? null;
     summary.events += 1;
     if (event.type === 'call') {
       summary.calls += 1;

@@ -3,6 +3,7 @@ import { isJsonObject, jsonEqual, jsonFileText, type Json, type JsonObject } fro
 import { FORMAT, releaseIdOf } from '../format/manifest';
 import { parseJson } from '../format/parse-json';
 import { addedInvariants } from './draft';
+import { addedEntry, mergedTables, refreshed } from './owner-fields';
 import type { Manifest } from './read-manifest';
 import type { Release } from './release';
 
@@ -35,7 +36,8 @@ export async function buildManifest(
       listed.paths.length === 1 ? [[listed.paths[0], listed] as const] : [],
     ),
   );
-  const entries = files.map(({ path, bytes, sha256, rows }) => {
+  const entries = files.map((file) => {
+    const { path, bytes, sha256, rows } = file;
     const listed = listedByPath.get(path);
     const ours = {
       path,
@@ -45,8 +47,12 @@ export async function buildManifest(
       bytes,
       sha256,
     };
-    const theirs = listed && omit(listed.entry, ['table', 'snapshot']);
-    return { ...ours, ...theirs, ...ownerFields(manifest, listed?.entry, ours), ...ours };
+    const entry = omit(listed?.entry ?? {}, ['table', 'snapshot']);
+    const theirs = manifest?.owner
+      ? { ...addedEntry(manifest, file), ...refreshed(entry, manifest.owner, file) }
+      : entry;
+    // Where the owner's loader reads `rows` in every entry, a file without rows still has it.
+    return { ...ours, ...theirs, ...ours, ...(manifest?.owner && { rows: rows ?? theirs.rows }) };
   });
 
   const ours = {
@@ -56,7 +62,7 @@ export async function buildManifest(
     parent: manifest?.releaseId ?? null,
     seed: manifest?.native ? (manifest.value.seed ?? null) : (manifest?.seed ?? null),
     files: entries,
-    tables: release.mapping.tables,
+    tables: mergedTables(manifest, release.mapping.tables, files),
   };
   const invariants = invariantsOf(release);
   // The round trip drops absent members, so that the id is that of the text which is written.
@@ -74,25 +80,4 @@ function invariantsOf({ manifest, draft, invariants }: Release): { invariants?: 
     return { invariants: [...stated, ...addedInvariants(draft)] };
   }
   return stated === undefined && invariants.length === 0 ? {} : { invariants };
-}
-
-/** Keeps an entry's counts and digest true under the owner's names, which their loader reads. */
-function ownerFields(
-  manifest: Manifest | null,
-  entry: JsonObject | undefined,
-  ours: WrittenFile,
-): Record<string, unknown> {
-  if (!manifest || manifest.native) return {};
-  const { path, rows, bytes, sha256 } = manifest.mapping.file_fields;
-  const digest = sha256 === undefined ? undefined : own(entry, sha256);
-  const isSha256 = typeof digest === 'string' && /(^|[:-])[0-9a-f]{64}$/i.test(digest);
-  return {
-    ...(path !== undefined && !entry && { [path]: ours.path }),
-    ...(rows !== undefined && (!entry || rows in entry) && { [rows]: ours.rows }),
-    ...(bytes !== undefined && { [bytes]: ours.bytes }),
-    ...(sha256 !== undefined &&
-      !entry &&
-      /sha_?256|checksum|digest|hash/i.test(sha256) && { [sha256]: ours.sha256 }),
-    ...(sha256 !== undefined && isSha256 && { [sha256]: digest.slice(0, -64) + ours.sha256 }),
-  };
 }

@@ -5,7 +5,7 @@ import { parseObject, unreadable } from '../files/entries';
 import { tidyPath, unsafePathReason } from '../files/locate';
 import { baseName, readAll, type FileSource } from '../files/source';
 import { readText } from '../files/text';
-import { isJsonObject, type JsonObject } from '../format/json';
+import { isJsonObject, type Json, type JsonObject } from '../format/json';
 import {
   FILE_KINDS,
   FORMAT,
@@ -24,6 +24,8 @@ import {
   statedFiles,
   type StatedFile,
 } from '../mapping/manifest';
+import { statedTableSpec } from '../mapping/manifest-tables';
+import { singular } from '../mapping/names';
 import type { FileRole, ManifestMapping } from '../mapping/schema';
 
 const OTHER_MANIFEST = /^((.*[-_.])?manifest|release|metadata|datapackage)\.json$/i;
@@ -49,6 +51,8 @@ export interface Manifest {
   /** In the `waybill/1` format, as against another tool's. */
   native: boolean;
   mapping: ManifestMapping;
+  /** The names that another tool's loader reads, also once an export has added ours. */
+  owner: ManifestMapping | undefined;
   releaseId: string | null;
   name: string | null;
   seed: string | null;
@@ -108,12 +112,13 @@ export async function readManifest(
     const [role] = native && 'kind' in entry ? checked(name, fileRoleSchema, entry) : [];
     return role ? paths.map((path): [string, FileRole] => [path, role]) : [];
   });
-  const tables = Object.entries(isJsonObject(value.tables) ? value.tables : {}).flatMap(
-    ([name, spec]) =>
-      checked(`tables.${name}`, tableSpecSchema, spec)
-        .filter(({ key }) => native || key)
-        .map((parsed): [string, TableSpec] => [name, native ? parsed : onlyOurs(parsed)]),
-  );
+  const owner = native ? saved : mapping;
+  const specs = Object.entries(isJsonObject(value.tables) ? value.tables : {});
+  const tables = owner
+    ? ownerTables(specs, native ? [] : files)
+    : specs.flatMap(([name, spec]) =>
+        checked(`tables.${name}`, tableSpecSchema, spec).map((parsed) => [name, parsed] as const),
+      );
   const invariants = (Array.isArray(value.invariants) ? value.invariants : []).flatMap(
     (item, index) => checked(`invariants[${index}]`, invariantSchema, item),
   );
@@ -124,6 +129,7 @@ export async function readManifest(
     value,
     native,
     mapping,
+    owner,
     releaseId: text('release_id'),
     name: text('name'),
     seed: text('seed'),
@@ -135,14 +141,15 @@ export async function readManifest(
   };
 }
 
-/** In another tool's manifest, only a key and its links are sure to mean what they mean in ours. */
-function onlyOurs({ key, links, hidden, version }: TableSpec): TableSpec {
-  return {
-    key,
-    links,
-    hidden,
-    version: version && /[a-z]{3}/i.test(version) ? version : undefined,
-  };
+/** Another tool names a table as it likes, so its spec stands under its file's name as well. */
+function ownerTables(specs: [string, Json][], files: ListedFile[]): [string, TableSpec][] {
+  const entries = files.flatMap(({ name, label, entry }) =>
+    [label ?? name, stemOf(name)].map((table): [string, Json] => [table, entry]),
+  );
+  return [...specs, ...entries].flatMap(([table, entry]): [string, TableSpec][] => {
+    const spec = isJsonObject(entry) ? statedTableSpec(entry) : undefined;
+    return spec ? [[table, spec]] : [];
+  });
 }
 
 function locateListed(stated: StatedFile[], source: FileSource, native: boolean): ListedFile[] {
@@ -160,14 +167,24 @@ function locateListed(stated: StatedFile[], source: FileSource, native: boolean)
     return all.filter((other) => `/${other}`.includes(`/${tidyPath(name)}/`));
   };
 
+  // A tally is held against the one file of its name. It is never a missing file.
+  const talliedPaths = (name: string): string[] => {
+    const alike = all.filter((path) => singular(stemOf(path)) === singular(name));
+    return alike.length === 1 ? alike : [];
+  };
+
   const listed = new Map<string, ListedFile>();
   for (const file of stated) {
     const refused = unsafePathReason(file.name);
-    const paths = refused ? [] : pathsOf(file.name);
+    const paths = refused ? [] : (file.isTally ? talliedPaths : pathsOf)(file.name);
+    if (file.isTally && paths.length === 0) continue;
     const identity = paths.join('\n') || file.name;
     const earlier = listed.get(identity);
     if (earlier && native) {
       earlier.refused = 'it is listed more than once';
+    } else if (earlier?.rows !== undefined && (file.rows ?? earlier.rows) !== earlier.rows) {
+      // Two counts that differ cannot both be right, so each is checked.
+      listed.set(`${identity}\n${file.rows}`, { ...earlier, rows: file.rows });
     } else {
       // Another tool may state a file's count in one list and its digest in the next.
       const facts = Object.entries(file).filter(([, fact]) => fact !== undefined);

@@ -90,13 +90,14 @@ export class ReleaseReader {
     this.progress(
       origin === 'waybill' ? 'Reading the manifest' : 'Inferring keys, links and fields',
     );
-    const { mapping, tables, inferred } = await resolveMapping(this.warehouse, {
+    const { mapping, tables, inferred, notes } = await resolveMapping(this.warehouse, {
       files,
       declared: origin === 'other' ? undefined : { roles: manifest?.roles ?? new Map() },
       declaredTables: converted?.tables ?? manifest?.tables ?? {},
       linksUndeclared: origin !== 'waybill',
       saved,
     });
+    problems.push(...notes);
     if (manifest && !manifest.native) {
       mapping.manifest = manifest.mapping;
       if (!saved?.manifest) inferred.push('manifest');

@@ -3,6 +3,7 @@ import { readEntries } from '../files/entries';
 import type { SourceFile } from '../files/source';
 import { stringifyJson, type Json } from '../format/json';
 import { valueText } from '../format/values';
+import { looksLikeId } from '../mapping/names';
 import type { Cell } from '../sql/connection';
 import { columnId, type Column, type ColumnKind } from './column';
 import { INSERT_BATCH_ROWS, loadTextRows, type PartLoader } from './part';
@@ -10,16 +11,19 @@ import { INSERT_BATCH_ROWS, loadTextRows, type PartLoader } from './part';
 type Seen = 'string' | 'boolean' | 'integer' | 'long' | 'float' | 'other';
 
 const INT64_LIMIT = 2n ** 63n;
+const WHOLE_FLOAT = /\d(\.0+|[eE]\+?\d+)\s*[,}]/;
+const TOKEN = /("[^"\\]*(?:\\.[^"\\]*)*")(\s*:\s*-?\d+[.eE])?|[{}[\]]/g;
 
 /** Reads the file twice, so that a column's type rests on every row without holding them all. */
 export const loadJsonPart: PartLoader = async (sql, sqlName, file, report) => {
   const seen = new Map<string, Set<Seen>>();
   for await (const entries of readEntries(file, report)) {
-    for (const { value: row } of entries) {
+    for (const { value: row, text } of entries) {
       for (const [name, value] of Object.entries(row)) {
         if (!seen.has(name)) seen.set(name, new Set());
         if (value !== null) seen.get(name)?.add(classify(value));
       }
+      for (const name of writtenAsFloats(text)) seen.get(name)?.add('float');
     }
   }
   const columns = [...seen].map(([name, classes], index) => ({
@@ -29,6 +33,19 @@ export const loadJsonPart: PartLoader = async (sql, sqlName, file, report) => {
   }));
   return loadTextRows(sql, sqlName, columns, rowBatches(file, columns));
 };
+
+/** The members written as `1.0`, which parsing alone cannot tell from `1`. */
+function writtenAsFloats(text: string): string[] {
+  if (!WHOLE_FLOAT.test(text)) return [];
+  const names: string[] = [];
+  let depth = 0;
+  for (const [token, name, fraction] of text.matchAll(TOKEN)) {
+    if (name === undefined) depth += '{['.includes(token) ? 1 : -1;
+    else if (fraction !== undefined && depth === 1) names.push(JSON.parse(name) as string);
+  }
+  // pandas writes the ids and versions of a column with nulls in this way.
+  return names.filter((name) => !looksLikeId(name) && !/(version|revision)$/i.test(name));
+}
 
 function classify(value: Json): Seen {
   if (typeof value === 'string') return 'string';

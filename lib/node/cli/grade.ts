@@ -1,9 +1,11 @@
 import { Command } from 'commander';
 import { readRecording } from '../../core/engine/read-recording';
+import { describeProblem } from '../../core/errors';
 import { describeDifference } from '../../core/grading/describe';
 import { disagrees, type Grade } from '../../core/grading/grade';
 import { gradeEpisodes, gradeRelease } from '../../core/grading/grade-episodes';
 import { readOtherTasks } from '../../core/grading/other-tasks';
+import { filesOfKind } from '../../core/mapping/resolve';
 import type { Release } from '../../core/release/release';
 import { counted } from '../../core/words';
 import { diskSource } from '../disk-source';
@@ -39,7 +41,8 @@ export function gradeCommand(): Command {
 
 function grade(path: string, flags: GradeFlags): Promise<void> {
   return withRelease(path, { map: flags.map, progress: showProgress }, async (release) => {
-    const grades = await gradesFor(release, flags);
+    const found = await gradesFor(release, flags);
+    const grades = flags.tasks === undefined ? explainMissingTasks(release, found) : found;
     if (flags.json) printJson({ episodes: grades });
     else print([...grades.flatMap(describeGrade), ...summary(grades)].join('\n'));
   });
@@ -58,6 +61,22 @@ async function gradesFor(release: Release, flags: GradeFlags): Promise<Grade[]> 
   }
   warnOfProblems((await release.episodes()).problems);
   return gradeRelease(release, { tasks });
+}
+
+/** A task that seems to be missing may be on a line that could not be read. */
+function explainMissingTasks(release: Release, grades: Grade[]): Grade[] {
+  const paths = filesOfKind(release.files, release.mapping, 'tasks').map(({ path }) => path);
+  const [first, ...others] = release.problems.filter(
+    ({ code, file }) => code !== 'file.note' && paths.includes(file),
+  );
+  if (!first) return grades;
+  const more = others.length > 0 ? ` (and ${others.length} more)` : '';
+  const hint = `It may be one that could not be read: ${describeProblem(first)}${more}.`;
+  return grades.map((one) =>
+    one.task_id === null || release.task(one.task_id)
+      ? one
+      : { ...one, reason: `${one.reason ?? ''} ${hint}` },
+  );
 }
 
 /** An episode that passed, as it was recorded to, needs no line. */

@@ -1,0 +1,106 @@
+import type { Problem } from '../errors';
+import type { Entry } from '../files/entries';
+import type { EpisodeEvent } from '../format/episode';
+import { isJsonObject } from '../format/json';
+import { finishOf, readEvent } from './events';
+import { snakeCase } from './names';
+import type { EventMapping, Mapping } from './schema';
+
+const CHANGE_FIELDS = ['changes', 'after', 'column'];
+const ADDS_OR_REMOVES = /^(create|insert|delete|remove)(_|$)/;
+const EVENT_LIST = /^(events|steps|actions|calls|tool_calls|trajectory|trace|transitions|log)$/;
+
+/** The run under way in a log that has no id for its runs. */
+interface Run {
+  number: number;
+  first: number | undefined;
+  last: number | undefined;
+  isFinished: boolean;
+}
+
+/** Reads a log from first line to last, for what no single line shows: new runs, and doubts. */
+export class LogReader {
+  private readonly counts = new Map<string, number>();
+  private readonly runs = new Map<string, Run>();
+  private readonly tasks = new Map<string, string>();
+  private readonly noted = new Set<string>();
+
+  constructor(private readonly report: (problem: Problem) => void) {}
+
+  event(entry: Entry, mapping: Pick<Mapping, 'events' | 'tables'>): EpisodeEvent {
+    const event = readEvent(entry.value, mapping, () => 0, entry.file);
+    if (!mapping.events) return event;
+    const { fields } = mapping.events;
+    if (fields.episode_id === undefined)
+      event.episode_id = this.runOf(entry, event, mapping.events);
+    const count = (this.counts.get(event.episode_id) ?? 0) + 1;
+    this.counts.set(event.episode_id, count);
+    if (fields.seq === undefined) event.seq = count;
+    this.doubtChanges(entry, event, mapping.events);
+    this.doubtTask(entry, event);
+    return event;
+  }
+
+  /** For a line of an episodes file, in a release that has no events file. */
+  doubtEpisode(entry: Entry): void {
+    for (const [name, held] of Object.entries(entry.value)) {
+      if (!EVENT_LIST.test(snakeCase(name)) || !Array.isArray(held)) continue;
+      if (!held.some(isJsonObject)) continue;
+      const message =
+        `the events inside "${name}" are not read, so these episodes are graded as if nothing ` +
+        'changed. Write them to a file of their own, one event a line, each with its episode id';
+      this.note(entry, 'nested', message);
+    }
+  }
+
+  private runOf(entry: Entry, event: EpisodeEvent, { fields }: EventMapping): string {
+    const id = event.episode_id;
+    const hasSeq = fields.seq !== undefined;
+    const place = hasSeq ? event.seq : (event.step ?? undefined);
+    let run = this.runs.get(id);
+    // Several events may share a step, but never a `seq`.
+    const restarts = place !== undefined && place === run?.first && (hasSeq || place !== run.last);
+    if (!run || restarts || (run.isFinished && event.type === 'call')) {
+      run = { number: (run?.number ?? 0) + 1, first: place, last: place, isFinished: false };
+      this.runs.set(id, run);
+      if (run.number > 1) {
+        const message = `"${id}" starts again here and the log has no run id, so this is read as another episode`;
+        this.note(entry, 'restart', message);
+      }
+    }
+    run.last = place;
+    run.isFinished ||= finishOf(event) !== undefined;
+    return run.number === 1 ? id : `${id}#${run.number}`;
+  }
+
+  private doubtChanges(entry: Entry, event: EpisodeEvent, { fields }: EventMapping): void {
+    if (event.type !== 'call' || event.outcome === 'read') return;
+    if ((event.outcome ?? 'applied') !== 'applied') return;
+    const tool = event.tool ?? 'a call';
+    if (!CHANGE_FIELDS.some((name) => name in fields)) {
+      if (event.changes.some(({ op }) => op === 'delete')) return;
+      const message =
+        `no field of this log was recognised as its changes, so ${tool} and the other calls are ` +
+        'read as setting no value. If one holds them, name it as "changes" in the mapping';
+      this.note(entry, 'no changes', message);
+    } else if (event.changes.length === 0 && ADDS_OR_REMOVES.test(snakeCase(tool))) {
+      this.note(entry, `empty ${tool}`, `${tool} is read as changing no row, since it states none`);
+    }
+  }
+
+  private doubtTask(entry: Entry, { episode_id: id, task_id: task }: EpisodeEvent): void {
+    if (typeof task !== 'string') return;
+    const first = this.tasks.get(id) ?? task;
+    this.tasks.set(id, first);
+    if (first === task) return;
+    const message = `the episode "${id}" names the task "${task}" here, and "${first}" before. It is read as one episode`;
+    this.note(entry, 'tasks', message);
+  }
+
+  /** Each kind of doubt is told once, at its first line. */
+  private note({ file, line }: Entry, kind: string, message: string): void {
+    if (this.noted.has(kind)) return;
+    this.noted.add(kind);
+    this.report({ code: 'file.note', file, line, message });
+  }
+}

@@ -1,0 +1,66 @@
+import { omit, own } from '../collections';
+import { keyColumns, type TableSpec } from '../format/manifest';
+import { TableStore, type TableFile } from '../tables/table-store';
+import type { Warehouse } from '../tables/warehouse';
+import { inferKeyAndVersion } from './infer-keys';
+import { inferLinks } from './infer-links';
+import { tableCalled } from './record-names';
+
+/** Each table's spec: as it is stated, with what is not stated inferred. */
+export async function resolveTables(
+  warehouse: Warehouse,
+  files: readonly TableFile[],
+  stated: Readonly<Record<string, TableSpec>>,
+  unlinked: (name: string) => boolean,
+  isForeign: boolean,
+): Promise<Record<string, TableSpec>> {
+  const bare = new TableStore(warehouse, files, stated);
+  const firstSnapshot = (name: string): string | undefined => bare.snapshotsOf(name)[0];
+  const specs = new Map<string, TableSpec>();
+  for (const name of bare.names) {
+    const spec = own(stated, name);
+    // Another tool's manifest may state a key and say nothing of versions, or the reverse.
+    if (spec && !(isForeign && unlinked(name))) {
+      specs.set(name, spec);
+      continue;
+    }
+    specs.set(name, await completeSpec(bare, name, spec));
+  }
+
+  const needLinks = bare.names.filter((name) => !own(stated, name) || unlinked(name));
+  if (needLinks.length > 0) {
+    const keyed = new TableStore(warehouse, files, Object.fromEntries(specs));
+    const all = await Promise.all(keyed.names.map((name) => keyed.get(name, firstSnapshot(name))));
+    for (const table of all.filter(({ name }) => needLinks.includes(name))) {
+      const links = { ...(await inferLinks(keyed, table, all)), ...table.spec.links };
+      if (Object.keys(links).length > 0) specs.set(table.name, { ...table.spec, links });
+    }
+  }
+  return Object.fromEntries(specs);
+}
+
+async function completeSpec(
+  bare: TableStore,
+  name: string,
+  spec: TableSpec | undefined,
+): Promise<TableSpec> {
+  const data = await bare.get(name, bare.snapshotsOf(name)[0]);
+  const guess = await inferKeyAndVersion(bare.warehouse.sql, name, data, bare.names);
+  // A manifest's `key` may be something else, such as where the file is stored.
+  const isColumn = (wanted: string): boolean =>
+    data.columns.some((column) => column.name === wanted);
+  const version = spec?.version && isColumn(spec.version) ? spec.version : guess.version;
+  const key =
+    spec?.key && (data.rows === 0 || keyColumns(spec).every(isColumn)) ? spec.key : guess.key;
+  const known = Object.fromEntries(bare.names.map((table) => [table, {}]));
+  const links = Object.entries(spec?.links ?? {}).flatMap(([path, to]) => {
+    const target = tableCalled(to, known);
+    return target === undefined ? [] : [[path, target] as const];
+  });
+  return {
+    ...omit(spec ?? {}, ['links', 'version']),
+    key,
+    ...(version && { version }),
+    ...(links.length > 0 && { links: Object.fromEntries(links) }),
+  };
+}
