@@ -1,6 +1,7 @@
 import { RE2JS } from 're2js';
 import { messageOf } from '../errors';
 import { Fault } from './fault';
+import { compileWidePattern } from './wide-pattern';
 
 const MAX_PATTERN_LENGTH = 10_000;
 const MAX_MATCH_STEPS = 50_000_000;
@@ -30,6 +31,21 @@ export function compilePattern(source: string, dialect: Dialect): RE2JS {
   if (compiled.size >= PATTERNS_KEPT) compiled.clear();
   compiled.set(name, pattern);
   return pattern;
+}
+
+/** A JSON Schema's pattern, as a test of whether it is found anywhere in a text. */
+export function schemaPattern(source: string): (text: string) => boolean {
+  try {
+    const pattern = compilePattern(source, 'javascript');
+    return (text) => findsPattern(pattern, text);
+  } catch (error) {
+    if (source.length > MAX_PATTERN_LENGTH) throw error;
+  }
+  try {
+    return compileWidePattern(source);
+  } catch (error) {
+    throw new Fault(`the pattern ${source} cannot be used (${messageOf(error)})`);
+  }
 }
 
 /** The most steps that a match can take. */

@@ -1,6 +1,7 @@
-import { InputError } from '../errors';
+import { describeProblem, InputError } from '../errors';
 import type { Task } from '../format/task';
 import type { Tool } from '../format/tool';
+import { brokenToolPrefix } from '../release/content';
 import type { Release } from '../release/release';
 import { toCel } from './cel/convert';
 import { FINISH_TOOL } from './contract/contract';
@@ -13,6 +14,8 @@ export interface Setting {
   task: Task;
   snapshot: Snapshot;
   tools: ReadonlyMap<string, Tool>;
+  /** Why a tool that the release names is not among `tools`. */
+  whyUnread: (name: string) => string | undefined;
   /** The task's rules, as expressions see them. */
   policy: unknown;
   schedule: Schedule;
@@ -51,6 +54,12 @@ export function settingOf(release: Release, task: Task): Setting {
     task,
     snapshot: Snapshot.of(release.tables, task.seed_snapshot),
     tools: toolsByName(release),
+    whyUnread: (name) => {
+      const problem = release.problems.find(({ message }) =>
+        message.startsWith(brokenToolPrefix(name)),
+      );
+      return problem && describeProblem(problem);
+    },
     policy: toCel(policyRules(release.policies, task).rules),
     schedule: new Schedule(task.events),
   };

@@ -1,5 +1,5 @@
 import { own } from '../collections';
-import { InputError, type Problem } from '../errors';
+import { InputError, messageOf, type Problem } from '../errors';
 import { unreadable, type Entry } from '../files/entries';
 import type { SourceFile } from '../files/source';
 import { readText } from '../files/text';
@@ -85,9 +85,23 @@ async function readPolicy(file: SourceFile): Promise<Policy> {
 }
 
 function readTool(value: JsonObject, mapping: Mapping): Tool {
-  const tool = parseShape(toolSchema, asDeclaration(value) ?? value);
+  const tool = parseTool(asDeclaration(value) ?? value);
   const writes = tool.declared ? own(mapping.tools?.writes, tool.name) : undefined;
   return writes === undefined ? tool : { ...tool, writes, writes_inferred: undefined };
+}
+
+/** How the problem begins that tells of a tool which was left out. */
+export function brokenToolPrefix(name: string): string {
+  return `the tool "${name}" cannot be read: `;
+}
+
+function parseTool(value: JsonObject): Tool {
+  try {
+    return parseShape(toolSchema, value);
+  } catch (error) {
+    if (typeof value.name !== 'string') throw error;
+    throw new InputError(brokenToolPrefix(value.name) + messageOf(error));
+  }
 }
 
 /** A function definition for a model's API has a name and a schema, and so is a declared tool. */

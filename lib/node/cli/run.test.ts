@@ -36,6 +36,16 @@ test('a contract that does not parse gives an error that names the tool and the 
   expect(stderr).toContain('ship: guards[0].require `1 <`: it does not parse');
 });
 
+test('a contract of the wrong shape gives an error that says so', () => {
+  const { stdout } = run('{"tool": "hold"}', { tools: [SHIP, { name: 'hold', effects: 'all' }] });
+  expect(parseJson(stdout)).toMatchObject({
+    outcome: 'error',
+    message: expect.stringMatching(
+      /^tools.json, line \d+: the tool "hold" cannot be read/,
+    ) as string,
+  });
+});
+
 test.each<[string, Shop, string, string]>([
   [`${SHIP_IT}\n{"tool": `, {}, 'T', 'standard input, line 2: not valid JSON'],
   ['{"name": "ship"}', {}, 'T', 'line 1: expected {"tool"'],

@@ -36,7 +36,10 @@ export interface Decision {
 export function decide(setting: Setting, state: RunState, request: Request): Decision {
   const { tool: name, args, actor } = request;
   const tool = setting.tools.get(name);
-  if (!tool) return invalid(`There is no tool "${name}".`);
+  if (!tool) {
+    const message = setting.whyUnread(name);
+    return message ? { ...refusal('error'), message } : invalid(`There is no tool "${name}".`);
+  }
   if (!isJsonObject(args)) return invalid(`${name}: the arguments must be an object.`);
 
   const contract = contractOf(tool);

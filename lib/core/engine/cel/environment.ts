@@ -1,4 +1,5 @@
 import { Environment } from '@marcbachmann/cel-js';
+import { UnsignedInt } from '@marcbachmann/cel-js/evaluator';
 import { compilePattern, findsPattern, matchCost } from '../patterns';
 import { addDays, addMonths, instantText, momentText, parseMoment } from '../types/dates';
 import { celEntries } from './convert';
@@ -49,8 +50,16 @@ for (const [name, move] of Object.entries({ addDays, addMonths })) {
 // Standard CEL that the library lacks, or has in a form that will not do.
 define(`string(${TIMESTAMP}): string`, instantText);
 define('string(google.protobuf.Duration): string', String);
-define(`int(${TIMESTAMP}): int`, (date: Date) => BigInt(Math.floor(date.getTime() / 1000)));
-define('int(uint): int', (value: { value: bigint }) => checkedInteger(value.value));
+// The library reads an empty text as 0, and lets a conversion, quotient or negation overflow.
+define('Meter.toInt(dyn): int', (_: Meter, value: unknown) => checkedInteger(toInteger(value)));
+define('Meter.notBlank(dyn): dyn', (_: Meter, value: unknown) => {
+  if (typeof value === 'string' && value.trim() === '')
+    throw new Error('an empty text is no number');
+  return value;
+});
+define('Meter.inRange(dyn): dyn', (_: Meter, value: unknown) =>
+  typeof value === 'bigint' ? checkedInteger(value) : value,
+);
 define('Meter.matches(string, string): bool', (meter: Meter, text: string, source: string) => {
   meter.spend(source.length);
   const pattern = compilePattern(source, 're2');
@@ -97,7 +106,16 @@ function sum(list: unknown): bigint | number {
   return fractional === undefined ? checkedInteger(whole) : fractional + Number(whole);
 }
 
-function checkedInteger(value: bigint): bigint {
+function toInteger(value: unknown): bigint {
+  if (typeof value === 'bigint') return value;
+  if (value instanceof UnsignedInt) return value.value;
+  if (value instanceof Date) return BigInt(Math.floor(value.getTime() / 1000));
+  if (typeof value === 'number' && Number.isFinite(value)) return BigInt(Math.trunc(value));
+  if (typeof value === 'string' && /^[+-]?\d{1,40}$/.test(value)) return BigInt(value);
+  throw new Error('int() needs a finite number, a timestamp or a text of digits');
+}
+
+export function checkedInteger(value: bigint): bigint {
   if (BigInt.asIntN(64, value) !== value) throw new Error(`integer overflow: ${value}`);
   return value;
 }

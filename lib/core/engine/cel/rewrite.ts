@@ -1,5 +1,5 @@
 import type { ASTNode } from '@marcbachmann/cel-js';
-import { METER } from './environment';
+import { checkedInteger, METER } from './environment';
 import { bindingOf, functionName, nodesOf, pathOf, type Binding } from './syntax';
 
 /** Functions whose result can be far larger than their arguments. */
@@ -36,6 +36,7 @@ class Rewriter {
   readonly write = (node: ASTNode): string => {
     switch (node.op) {
       case 'value':
+        if (typeof node.args === 'bigint') checkedInteger(node.args);
         return `(${node.input.slice(node.start, node.end)})`;
       case 'id':
         return node.args;
@@ -46,8 +47,9 @@ class Rewriter {
       case '[?]':
         return `${this.write(node.args[0])}${node.op.slice(0, -1)}${this.weighed(node.args[1])}]`;
       case '!_':
+        return `(!${this.write(node.args)})`;
       case '-_':
-        return `(${node.op.charAt(0)}${this.write(node.args)})`;
+        return this.negation(node.args);
       // `dyn` lifts the type checker's demand for one type, as in `late ? 'yes' : null`.
       case 'list':
         return `dyn([${node.args.map(this.write).join(', ')}])`;
@@ -75,13 +77,21 @@ class Rewriter {
     return this.isMetered && node.op !== 'value' ? `${METER}.${method}(${text})` : text;
   }
 
+  private negation(operand: ASTNode): string {
+    if (operand.op !== 'value') return `${METER}.inRange(-${this.write(operand)})`;
+    // The least integer is written as the negation of one that is out of range.
+    if (typeof operand.args === 'bigint') checkedInteger(-operand.args);
+    return `(-(${operand.input.slice(operand.start, operand.end)}))`;
+  }
+
   private binary(operator: string, left: ASTNode, right: ASTNode): string {
     // A comparison with a literal ends as soon as the literal does.
     const hasLiteral = left.op === 'value' || right.op === 'value';
     const readsAll =
       operator === '+' || operator === 'in' || (/^[=!<>]/.test(operator) && !hasLiteral);
     const operand = readsAll ? this.weighed : this.write;
-    return `(${operand(left)} ${operator} ${operand(right)})`;
+    const text = `(${operand(left)} ${operator} ${operand(right)})`;
+    return operator === '/' ? `${METER}.inRange${text}` : text;
   }
 
   private map(entries: [ASTNode, ASTNode][]): string {
@@ -101,6 +111,10 @@ class Rewriter {
       return `('${first.args[1]}' in dyn(${this.write(first.args[0])}))`;
     }
     const written = args.map((arg) => this.through(name === 'size' ? 'measure' : 'weigh', arg));
+    if (name === 'int') return `${METER}.toInt(${written.join(', ')})`;
+    if (name === 'double' || name === 'uint') {
+      return `${name}(${METER}.notBlank(${written.join(', ')}))`;
+    }
     return `${METER_FUNCTIONS.has(name) ? `${METER}.` : ''}${name}(${written.join(', ')})`;
   }
 

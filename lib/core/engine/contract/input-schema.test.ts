@@ -18,6 +18,8 @@ test.each<[JsonObject, Json, Json]>([
   [{ type: 'string', format: 'date' }, 'not a date', 3],
   [{ required: ['a'], properties: { a: { default: 1 } } }, { a: 2 }, {}],
   [{ pattern: '^\\u00e9\\d{2}$' }, 'é12', 'é1'],
+  [{ pattern: '^.{1,2000}$' }, 'a'.repeat(2000), 'a'.repeat(2001)],
+  [{ pattern: '^(?!^[-+.]*$)[+-]?0*\\d*\\.?\\d*$' }, '-1.50', '-.'],
   [{ pattern: '^(a+)+$' }, 'aa', `${'a'.repeat(60)}!`],
   [{ properties: { format: { type: 'integer' }, pattern: false } }, { format: 1 }, { format: 'x' }],
   [{ const: { format: 'date' } }, { format: 'date' }, {}],

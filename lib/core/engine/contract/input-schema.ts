@@ -3,7 +3,7 @@ import { unique } from '../../collections';
 import { messageOf } from '../../errors';
 import { isJsonObject, type Json, type JsonObject } from '../../format/json';
 import { Fault } from '../fault';
-import { compilePattern, findsPattern } from '../patterns';
+import { schemaPattern } from '../patterns';
 import { asDoubles, longIntegersIn, standInsFor } from './long-integers';
 
 const MAX_REFERENCES = 100_000;
@@ -102,9 +102,9 @@ export class InputSchema {
   /** A harmless pattern for just the names that match. `index` keeps two such patterns apart. */
   private namesMatching(source: string, names: readonly string[], index: number): string {
     this.dependsOnNames = true;
-    const pattern = compilePattern(source, 'javascript');
+    const matches = schemaPattern(source);
     const literals = names
-      .filter((name) => findsPattern(pattern, name))
+      .filter((name) => matches(name))
       .map((name) => name.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&'));
     return `^(?:${[...literals, `(?!)${index}`].join('|')})$`;
   }
@@ -112,8 +112,7 @@ export class InputSchema {
 
 /** The validator's table of formats is its one place for a check of our own. */
 function formatFor(source: string): string {
-  const pattern = compilePattern(source, 'javascript');
-  format[PATTERN_FORMAT + source] ??= (text) => findsPattern(pattern, text);
+  format[PATTERN_FORMAT + source] ??= schemaPattern(source);
   return PATTERN_FORMAT + source;
 }
 
