@@ -89,6 +89,24 @@ test('an invariant that writes or reads a file is a finding, and nothing else ha
   await expect(app.gridColumn(1)).toHaveText(['1']);
 });
 
+test('the dashboard answers while an invariant runs for ever, and that ends as a finding', async ({
+  app,
+  page,
+}) => {
+  const invariants = [{ id: 'endless', sql: 'SELECT sum(i) FROM range(1000000000000000) r(i)' }];
+  await app.home();
+  await app.choose(
+    'Choose a folder',
+    app.folder({ 'manifest.json': JSON.stringify({ invariants }), 't.jsonl': '{"id": 1}' }),
+  );
+  await expect(app.section('Can I ship this?')).toContainText(/invariant/);
+  await page.getByRole('link', { name: /^Records/ }).click();
+  await expect(app.gridColumn(1)).toHaveText(['1']);
+  await page.getByRole('link', { name: /^Checks/ }).click();
+  await expect(app.main.getByRole('progressbar')).toBeVisible();
+  await expect(app.group('table.invariant')).toContainText('endless', { timeout: 150_000 });
+});
+
 for (const release of [
   'examples/handover',
   'examples/handover-defects',

@@ -111,3 +111,48 @@ test('editing one task changes one line, and another tab sees the draft', async 
     '\uFEFFTake care.\r\nOften.\r\n',
   );
 });
+
+test('typing that a later edit has overtaken is flagged, and Export tells of it', async ({
+  app,
+}) => {
+  await app.openSample();
+  await app.jump('TASK-01');
+  await app.click('Edit');
+  await app.replaceInEditor('The driver', 'A courier');
+  await app.jump('TASK-01');
+  await app.click('Play');
+  await app.finish('dispatched');
+  await app.click('Keep as the reference');
+  await app.go('Export');
+  await expect(app.section('Draft')).toContainText(
+    'not saved to the draft, and so are not exported: TASK-01',
+  );
+  await app.jump('TASK-01');
+  await app.click('Resume editing');
+  await expect(app.main).toContainText('Saving this text would undo that change');
+});
+
+test('a draft is offered again when its files have changed on disk', async ({ app, page }) => {
+  const task = (id: string): string => `{"task_id": "${id}", "instruction": "Sweep."}\n`;
+  await app.open({ 'tasks.jsonl': task('T-1'), 'policies/care.md': 'Take care.' });
+  await app.go('Tasks');
+  await app.click('Edit');
+  await app.replaceInEditor('Sweep', 'Mop');
+  await app.saveEdit();
+  await app.go('Policies');
+  await app.click('Edit');
+  await app.replaceInEditor('care', 'heed');
+  await app.saveEdit();
+
+  await app.open({
+    'tasks.jsonl': task('T-0') + task('T-1') + task('T-1'),
+    'policies/care.md': 'Take more care.',
+  });
+  await expect(app.main).toContainText('1 edit cannot be carried over');
+  await app.click('Carry over 1 edit');
+  await app.go('Tasks');
+  const tasks = page.getByRole('list', { name: 'tasks' }).getByRole('link');
+  await expect(tasks).toHaveText([/T-0.*Sweep/, /T-1.*Mop/, /T-1.*Sweep/]);
+  await tasks.last().click();
+  await expect(app.section('Instruction')).toContainText('Sweep');
+});

@@ -33,7 +33,6 @@ test('steps by keyboard and by dragging, and a step has an address', async ({ ap
 test('a verdict ties each difference to the step that made it', async ({ app }) => {
   await app.openSample();
   await app.jump('EP-11');
-  await app.click('Verdict');
   await expect(app.main.getByRole('alert')).toHaveText('Failed: 2 wrong values, 1 not asked for.');
   await app.main
     .getByRole('row', { name: /wrong value due_on/ })

@@ -72,7 +72,7 @@ test('a run becomes the expected state and the reference', async ({ app }) => {
   await app.finish('extended');
   await expect(
     app.main.getByRole('row', {
-      name: /wrong value due_on.* 2026-05-12 2026-05-15 2026-05-17 Step 1/,
+      name: /wrong value due_on 2026-05-12 2026-05-15 2026-05-17 step 1/,
     }),
   ).toBeVisible();
 
@@ -132,11 +132,11 @@ test('episodes recorded over MCP are added to the open release, and exported wit
   await client.close();
 
   await app.go('Episodes');
-  await app.choose('Add recorded episodes', recorded);
+  await app.choose('Add recorded', recorded);
   await expect(app.main.getByRole('listitem').filter({ hasText: 'test-agent' })).toContainText(
     /TASK-01.*passed.*passed/,
   );
-  await app.choose('Add recorded episodes', recorded);
+  await app.choose('Add recorded', recorded);
   await expect(page.getByRole('log')).toContainText('1 episode was in the release already');
 
   await app.go('Export');

@@ -66,6 +66,11 @@ test('the last of a million rows can be reached', async ({ app, page }) => {
   await expect(app.gridColumn(1).last()).toHaveText('1000000');
   await expect(app.gridColumn(1).last()).toBeInViewport({ ratio: 0.9 });
   expect(await page.getByRole('row').count()).toBeLessThan(40);
+
+  await app.main.getByRole('link', { name: '1000000' }).click();
+  await expect(app.section('Fields')).toBeVisible();
+  await page.goBack();
+  await expect(app.gridColumn(1).last()).toHaveText('1000000');
 });
 
 test('a record shows its links both ways and what mentions it, in any snapshot', async ({
@@ -77,7 +82,12 @@ test('a record shows its links both ways and what mentions it, in any snapshot',
   await expect(app.section('Points to')).toContainText('EQ-12');
   await expect(app.section('Pointed to by')).toContainText('charges');
   await expect(app.section('Tasks').getByRole('link')).toHaveText(['TASK-03']);
-  await expect(app.section('Episodes').getByRole('link')).toHaveText(['EP-03', 'EP-11']);
+  await expect(app.section('Episodes').getByRole('link')).toHaveText([
+    'EP-03',
+    'versions',
+    'EP-11',
+    'versions',
+  ]);
   await expect(app.section('Handoff notes')).toContainText('NOTE-1');
 
   await page.getByLabel('Snapshot').selectOption('month-end');

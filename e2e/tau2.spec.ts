@@ -34,6 +34,7 @@ test('the whole job on tau2 retail: follow links, step, edit, sign, verify and r
   await app.click('Failed 6');
   await app.main.getByRole('link', { name: 'gpt-4.1-task55-trial0' }).click();
   await app.idle();
+  await page.keyboard.press('Home');
   await page.keyboard.press('c');
   const change = app.group('orders #W4836353');
   await expect(change).toContainText('derived');
@@ -77,7 +78,7 @@ test('grading by calls is labelled, and its disagreements are shown', async ({ a
   needsSharedData();
   await app.open(sharedPath('public/tau2-retail'));
   await app.go('Episodes');
-  await expect(app.main.getByRole('status')).toContainText('all graded by calls');
+  await expect(app.main).toContainText('all graded by calls');
   await app.click('Grading disagrees 3');
   await app.main.getByRole('listitem').getByRole('link').first().click();
   await app.click('Verdict');
@@ -93,12 +94,11 @@ test('a dropped domain converts, and a tool taken for a write can be corrected',
   await app.idle();
   await expect(app.main).toContainText('converted from tau2-bench');
   await app.jump('demo-model-task1-trial0');
-  await page.keyboard.press('c');
+  await expect(app.main).toContainText('graded by calls');
+  await app.main.getByRole('row').getByRole('button').click();
   await expect(app.group('loans L-101')).toContainText(/derived.*v1 → v2/);
   const tool = await app.main.getByRole('heading', { level: 2 }).first().innerText();
   const step = page.url();
-  await app.click('Verdict');
-  await expect(app.main).toContainText('graded by calls');
 
   await app.go('Mapping');
   await app.click('Tools');

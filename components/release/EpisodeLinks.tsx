@@ -12,7 +12,7 @@ const SHOWN = 8;
 export interface EpisodeLink {
   summary: EpisodeSummary;
   seq?: number;
-  note: string;
+  note: ReactNode;
 }
 
 export function EpisodeLinks({ episodes }: { episodes: readonly EpisodeLink[] }): ReactNode {

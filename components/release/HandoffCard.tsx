@@ -1,23 +1,49 @@
-import { NotebookPen } from 'lucide-react';
+import { NotebookPen, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/Badge';
 import { Card } from '@/components/ui/Page';
-import { omit } from '@/lib/core/collections';
+import { JsonTree } from '@/components/values/JsonTree';
+import { omit, own } from '@/lib/core/collections';
 import type { Handoff } from '@/lib/core/format/handoff';
+import { keyColumns } from '@/lib/core/format/manifest';
 import { valueText } from '@/lib/core/format/values';
+import { useFindingsBy } from '@/lib/state/checks';
+import { useSummary } from '@/lib/state/release-context';
+import { useAnswer } from '@/lib/state/use-answer';
 import { episodeView } from '@/lib/state/views';
-import { FindingsAbout } from './findings/FindingNotices';
+import { FindingNotices } from './findings/FindingNotices';
 import styles from './HandoffCard.module.css';
-import { LinkedJson, LinkedText } from './linked-values';
-import { ViewLink } from './links';
+import { LinkedText } from './linked-values';
+import { RecordLink, ViewLink } from './links';
+
+/** Verified stands beside not verified even when one is empty. The others show only what they hold. */
+const PARTS = [
+  { field: 'verified', title: 'Verified', always: true },
+  { field: 'not_verified', title: 'Not verified', always: true },
+  { field: 'blockers', title: 'Blockers' },
+  { field: 'next_safe_action', title: 'Next safe action' },
+  { field: 'decision_rationale', title: 'Rationale' },
+  { field: 'assumptions_risks', title: 'Assumptions and risks' },
+  { field: 'source_of_truth', title: 'Source of truth' },
+  { field: 'changed_artifacts', title: 'Changed' },
+  { field: 'commands_and_results', title: 'Commands and results' },
+];
+const CLAIMS = ['changed_artifacts', 'commands_and_results'];
 
 export function HandoffCard({ handoff }: { handoff: Handoff }): ReactNode {
-  const { manifest, episode_id: episodeId } = handoff;
-  const { goal, status, next_safe_action: next } = manifest;
+  const { manifest, episode_id: episodeId, handoff_id: id } = handoff;
+  const { goal, status } = manifest;
+  const unsupported =
+    useAnswer('unsupportedEntries', { handoff }, { priority: 'summary' }).data ?? [];
+  // Unsupported claims are marked where they stand.
+  const findings = useFindingsBy('handoff')
+    .get(id)
+    ?.filter(({ code }) => code === 'handoff.invalid');
+
   const head = (
     <>
       <NotebookPen className="faint" />
-      <strong>{handoff.handoff_id}</strong>
+      <strong>{id}</strong>
       {status && (
         <Badge tone={status === 'blocked' ? 'warn' : 'neutral'}>
           {valueText(status).replaceAll('_', ' ')}
@@ -28,18 +54,47 @@ export function HandoffCard({ handoff }: { handoff: Handoff }): ReactNode {
     </>
   );
   return (
-    <Card head={head} padded>
-      <FindingsAbout kind="handoff" subject={handoff.handoff_id} />
+    <Card role="group" aria-label={id} head={head} padded>
+      <FindingNotices findings={findings ?? []} />
       {goal && <LinkedText>{valueText(goal)}</LinkedText>}
-      {next && (
-        <p className="soft">
-          <span className="faint">Next safe action:</span> {valueText(next)}
-        </p>
-      )}
+      <dl className={styles.parts}>
+        {PARTS.map(({ field, title, always }) => {
+          const entries = [own(manifest, field) ?? []].flat().map(valueText);
+          if (entries.length === 0 && !always) return null;
+          return (
+            <div key={field}>
+              <dt>{title}</dt>
+              {entries.length === 0 && <dd className="faint">Nothing</dd>}
+              {entries.map((text, index) => (
+                <dd key={index}>
+                  <Entry text={text} />{' '}
+                  {CLAIMS.includes(field) && unsupported.includes(text) && (
+                    <Badge tone="warn" icon={TriangleAlert}>
+                      not in the events
+                    </Badge>
+                  )}
+                </dd>
+              ))}
+            </div>
+          );
+        })}
+      </dl>
       <details className={styles.details}>
-        <summary>The whole note</summary>
-        <LinkedJson value={omit(manifest, ['goal', 'status', 'next_safe_action'])} />
+        <summary>Other fields</summary>
+        <JsonTree value={omit(manifest, ['goal', 'status', ...PARTS.map(({ field }) => field)])} />
       </details>
     </Card>
+  );
+}
+
+/** `<table>/<key>` is a link to that record. */
+function Entry({ text }: { text: string }): ReactNode {
+  const { tables, mapping } = useSummary();
+  const table = tables.find(({ name }) => text.startsWith(`${name}/`))?.name;
+  if (table === undefined) return <span className="prose">{text}</span>;
+  const key = text.slice(table.length + 1);
+  const isComposite = keyColumns(own(mapping.tables, table)).length > 1;
+  return (
+    <RecordLink record={{ table, key: isComposite ? key.split('/') : key }}>{text}</RecordLink>
   );
 }

@@ -1,4 +1,4 @@
-import { useMemo, type ReactNode } from 'react';
+import { useContext, useMemo, type ReactNode } from 'react';
 import { FieldDiffTable } from '@/components/diff/FieldDiffTable';
 import { Badge } from '@/components/ui/Badge';
 import { Card } from '@/components/ui/Page';
@@ -6,7 +6,7 @@ import type { Version } from '@/lib/core/engine/replay';
 import { keyLabel } from '@/lib/core/format/values';
 import type { RowDiff } from '@/lib/core/inspect/row-diff';
 import { LinkedJson, useIdLinks } from './linked-values';
-import { IdLink, RecordLink } from './links';
+import { IdLink, PlaceContext, RecordLink } from './links';
 
 export type DiffMode = 'diff' | 'before' | 'after';
 
@@ -32,13 +32,15 @@ export function RowDiffCard({ diff, sides, mode = 'diff' }: RowDiffCardProps): R
   );
   const renderLeaf = useIdLinks(values);
   const label = key === undefined ? 'any new row' : keyLabel(key);
-  const isInSnapshot = key !== undefined && op !== 'insert' && !diff.rowMissing;
+  // A new row has a page only as of a moment after it was made.
+  const { moment } = useContext(PlaceContext);
+  const hasPage = key !== undefined && (op === 'insert' ? moment !== undefined : !diff.rowMissing);
 
   const head = (
     <>
       <span>
         <IdLink kind="table" id={table} /> <span className="faint">/</span>{' '}
-        <strong>{isInSnapshot ? <RecordLink record={{ table, key }} /> : label}</strong>
+        <strong>{hasPage ? <RecordLink record={{ table, key }} /> : label}</strong>
       </span>
       {op !== 'update' && (
         <Badge tone={op === 'insert' ? 'ok' : 'danger'}>

@@ -7,16 +7,15 @@ import { Segmented } from '@/components/ui/Field';
 import { Card, Column, Columns, Facts, PageBody, Section } from '@/components/ui/Page';
 import { Markdown } from '@/components/values/Markdown';
 import type { EpisodeEvent } from '@/lib/core/format/episode';
-import type { Handoff } from '@/lib/core/format/handoff';
 import type { Step } from '@/lib/core/inspect/timeline';
 import { counted } from '@/lib/core/words';
 import { OutcomeBadge } from './badges';
-import { HandoffCard } from './HandoffCard';
 import { LinkedJson } from './linked-values';
 import { RecordLink } from './links';
 import { RowDiffCard, versionLabel, type DiffMode } from './RowDiffCard';
 import { SourceLine } from './SourceLine';
 import styles from './StepDetail.module.css';
+import { StepExplanation } from './StepExplanation';
 
 const DIFFS_SHOWN = 20;
 const MODES = [
@@ -44,26 +43,32 @@ const WHY_NO_CHANGE = new Map([
 
 interface StepDetailProps {
   step: Step;
-  handoffs?: readonly Handoff[];
-  /** Shown first, in place of the recorded result. */
-  reply?: ReactNode;
+  /** Shown first, under the heading. */
+  lead?: ReactNode;
+  /** Shown before the changes. */
+  notes?: ReactNode;
+  hides?: readonly ('changes' | 'result')[];
+  /** Shown last. */
+  children?: ReactNode;
 }
 
-export function StepDetail({ step, handoffs = [], reply }: StepDetailProps): ReactNode {
+export function StepDetail({
+  step,
+  lead,
+  notes,
+  hides = [],
+  children,
+}: StepDetailProps): ReactNode {
   const [mode, setMode] = useState<DiffMode>('diff');
-  const { diffs, place } = step;
-  const event = reply ? { ...step.event, result: undefined } : step.event;
-  const notes = handoffs.length > 0 && (
-    <Section title="Handoff notes">
-      {handoffs.map((handoff) => (
-        <HandoffCard key={handoff.handoff_id} handoff={handoff} />
-      ))}
-    </Section>
-  );
+  const { diffs, place, record, explanation } = step;
+  const event = hides.includes('result')
+    ? { ...step.event, result: undefined, dropped: false }
+    : step.event;
   const modes = diffs.length > 0 && (
     <Segmented label="Show" value={mode} choices={MODES} onChange={setMode} />
   );
-  const changes = (
+  // An explanation already says why nothing changed.
+  const changes = !hides.includes('changes') && (diffs.length > 0 || !explanation) && (
     <Section
       title="Changes"
       note={diffs.length > 0 && counted(diffs.length, 'row')}
@@ -87,9 +92,10 @@ export function StepDetail({ step, handoffs = [], reply }: StepDetailProps): Rea
 
   return (
     <PageBody>
-      <StepHeading event={event} />
-      {reply}
-      {event.dropped && !reply && (
+      <StepHeading event={event} record={record} />
+      {lead}
+      {explanation && <StepExplanation event={event} explanation={explanation} />}
+      {event.dropped && (
         <Notice tone="warn">
           The response was lost: the call ran, but the agent got an interruption in place of this
           result.
@@ -99,6 +105,7 @@ export function StepDetail({ step, handoffs = [], reply }: StepDetailProps): Rea
         <Notice tone="danger">{event.message}</Notice>
       )}
       {event.type === 'message' && <Markdown>{event.text ?? ''}</Markdown>}
+      {notes}
       {event.type !== 'message' &&
         (diffs.length > 0 && hasCall ? (
           <Columns weighted>
@@ -113,13 +120,13 @@ export function StepDetail({ step, handoffs = [], reply }: StepDetailProps): Rea
             <CallSections event={event} />
           </>
         ))}
-      {notes}
+      {children}
       {place && <SourceLine {...place} />}
     </PageBody>
   );
 }
 
-function StepHeading({ event }: { event: EpisodeEvent }): ReactNode {
+function StepHeading({ event, record }: Pick<Step, 'event' | 'record'>): ReactNode {
   const { previous_version: before, resulting_version: after } = event;
   const versions =
     before === after
@@ -138,7 +145,7 @@ function StepHeading({ event }: { event: EpisodeEvent }): ReactNode {
           [event.type === 'scheduled' ? 'Before step' : 'Step']:
             event.type !== 'message' && event.step,
           Actor: event.type !== 'message' && event.actor,
-          Record: event.record && <RecordLink record={event.record} />,
+          Record: record && <RecordLink record={record} />,
           'Target version': (before ?? after ?? null) !== null && versions,
           Time: event.at,
         }}

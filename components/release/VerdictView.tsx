@@ -1,4 +1,4 @@
-import { useMemo, type ReactNode } from 'react';
+import { Fragment, useContext, useMemo, type ReactNode } from 'react';
 import { Badge } from '@/components/ui/Badge';
 import { Capped } from '@/components/ui/Capped';
 import { Notice } from '@/components/ui/Feedback';
@@ -6,7 +6,7 @@ import { Card } from '@/components/ui/Page';
 import { Table } from '@/components/ui/Table';
 import { JsonTree, type RenderLeaf } from '@/components/values/JsonTree';
 import { groupBy } from '@/lib/core/collections';
-import type { Json } from '@/lib/core/format/json';
+import { stringifyJson, type Json } from '@/lib/core/format/json';
 import { keyLabel } from '@/lib/core/format/values';
 import {
   disagrees,
@@ -14,10 +14,10 @@ import {
   type DifferenceKind,
   type Grade,
 } from '@/lib/core/grading/grade';
-import type { Step } from '@/lib/core/inspect/timeline';
 import { counted } from '@/lib/core/words';
 import { useIdLinks } from './linked-values';
 import { IdLink, RecordLink } from './links';
+import { StepLink, StepsContext } from './StepLink';
 import styles from './VerdictView.module.css';
 
 const SHOWN = 50;
@@ -29,12 +29,6 @@ const KIND_WORDS: Record<DifferenceKind, string> = {
   outcome: 'wrong outcome',
   forbidden: 'forbidden',
 };
-
-interface VerdictViewProps {
-  grade: Grade;
-  steps: readonly Step[];
-  onSeek: (index: number) => void;
-}
 
 function headline({ passed, differences, method }: Grade): string {
   if (passed) {
@@ -49,7 +43,7 @@ function headline({ passed, differences, method }: Grade): string {
 }
 
 /** A grade, with each difference tied to the step that made it. */
-export function VerdictView({ grade, steps, onSeek }: VerdictViewProps): ReactNode {
+export function VerdictView({ grade }: { grade: Grade }): ReactNode {
   const { passed, differences, method } = grade;
   const values = useMemo(
     () =>
@@ -58,6 +52,7 @@ export function VerdictView({ grade, steps, onSeek }: VerdictViewProps): ReactNo
       })),
     [differences],
   );
+  const { steps } = useContext(StepsContext);
   const renderLeaf = useIdLinks(values);
   if (passed === null) return <Notice>It cannot be graded. {grade.reason}</Notice>;
 
@@ -95,31 +90,47 @@ export function VerdictView({ grade, steps, onSeek }: VerdictViewProps): ReactNo
             {(shown) => (
               <Table label="Differences" headings={headings} loose>
                 {shown.map((difference, index) => (
-                  <tr key={index}>
-                    <td>
-                      <Subject difference={difference} />
-                    </td>
-                    {hasStart && (
+                  <Fragment key={index}>
+                    {subjectId(difference) !== subjectId(shown[index - 1]) && (
+                      <tr className={styles.subject}>
+                        <td colSpan={headings.length}>
+                          <Subject difference={difference} />
+                        </td>
+                      </tr>
+                    )}
+                    <tr>
+                      <td>
+                        <span className="row wrap">
+                          <Badge tone={difference.kind === 'order_only' ? 'warn' : 'danger'}>
+                            {KIND_WORDS[difference.kind]}
+                          </Badge>{' '}
+                          {difference.column}
+                        </span>
+                      </td>
+                      {hasStart && (
+                        <Side
+                          difference={difference}
+                          value={difference.start}
+                          renderLeaf={renderLeaf}
+                        />
+                      )}
                       <Side
                         difference={difference}
-                        value={difference.start}
+                        value={difference.expected}
                         renderLeaf={renderLeaf}
                       />
-                    )}
-                    <Side
-                      difference={difference}
-                      value={difference.expected}
-                      renderLeaf={renderLeaf}
-                    />
-                    <Side
-                      difference={difference}
-                      value={difference.actual}
-                      renderLeaf={renderLeaf}
-                    />
-                    <td>
-                      <MadeBy seq={difference.seq} steps={steps} onSeek={onSeek} />
-                    </td>
-                  </tr>
+                      <Side
+                        difference={difference}
+                        value={difference.actual}
+                        renderLeaf={renderLeaf}
+                      />
+                      <td>
+                        <StepLink
+                          index={steps.findIndex(({ event }) => event.seq === difference.seq)}
+                        />
+                      </td>
+                    </tr>
+                  </Fragment>
                 ))}
               </Table>
             )}
@@ -130,32 +141,34 @@ export function VerdictView({ grade, steps, onSeek }: VerdictViewProps): ReactNo
   );
 }
 
+function subjectId(difference: Difference | undefined): string | undefined {
+  return difference && stringifyJson([difference.tool, difference.table, difference.key]);
+}
+
 function Subject({
   difference: { kind, table, key, column, tool, start },
 }: {
   difference: Difference;
 }): ReactNode {
-  const isNewRow = column === null && start === null && tool === undefined;
+  if (table === null && tool === undefined)
+    return kind === 'outcome' ? 'The stated outcome' : 'A call';
+  const neverExisted = kind === 'missing' && column === null && start === null;
   return (
-    <div className={styles.subject}>
-      <span className="row wrap">
-        <Badge tone={kind === 'order_only' ? 'warn' : 'danger'}>{KIND_WORDS[kind]}</Badge>
-        {column !== null && <strong>{column}</strong>}
-      </span>
+    <span className="row wrap">
       {tool !== undefined && <IdLink kind="tool" id={tool} />}
       {table !== null && (
-        <span className="soft">
+        <span>
           {table} /{' '}
           {key === null ? (
             'a new row'
-          ) : isNewRow ? (
+          ) : neverExisted ? (
             keyLabel(key)
           ) : (
             <RecordLink record={{ table, key }} />
           )}
         </span>
       )}
-    </div>
+    </span>
   );
 }
 
@@ -175,20 +188,5 @@ function Side({
     <td>
       <JsonTree value={value} field={column ?? ''} renderLeaf={renderLeaf} />
     </td>
-  );
-}
-
-function MadeBy({
-  seq,
-  steps,
-  onSeek,
-}: Omit<VerdictViewProps, 'grade'> & { seq: number | null }): ReactNode {
-  const index = steps.findIndex(({ event }) => event.seq === seq);
-  const event = steps[index]?.event;
-  if (!event) return <span className="faint number">no step</span>;
-  return (
-    <button type="button" className={styles.step} onClick={() => onSeek(index)}>
-      {event.type === 'scheduled' ? `${event.actor}, before step` : 'Step'} {event.step}
-    </button>
   );
 }

@@ -8,10 +8,10 @@ import type { View } from '@/lib/state/route';
 import { useHref } from '@/lib/state/router';
 import { targetView, type Trail } from '@/lib/state/views';
 
-const TASKS_SHOWN = 40;
+const IDS_SHOWN = 40;
 
-/** Links to records keep the snapshot that the screen shows, and extend its trail. */
-export const PlaceContext = createContext<{ snapshot: string; trail?: Trail }>({
+/** Links to records keep the snapshot or moment that the screen shows, and extend its trail. */
+export const PlaceContext = createContext<{ snapshot: string; moment?: string; trail?: Trail }>({
   snapshot: BASE_SNAPSHOT,
 });
 
@@ -24,10 +24,10 @@ export function TargetLink({
   children,
   ...rest
 }: { target: Target } & Omit<ComponentProps<'a'>, 'target'>): ReactNode {
-  const { snapshot, trail } = useContext(PlaceContext);
+  const { snapshot, moment, trail } = useContext(PlaceContext);
   const title = target.kind === 'record' ? `Open in ${target.table}` : undefined;
   return (
-    <ViewLink view={targetView(target, snapshot, trail)} title={title} {...rest}>
+    <ViewLink view={targetView(target, moment ?? snapshot, trail)} title={title} {...rest}>
       {children ?? targetLabel(target)}
     </ViewLink>
   );
@@ -57,12 +57,18 @@ export function IdLink({
   return <TargetLink target={{ kind, id }} />;
 }
 
-export function TaskLinks({ ids }: { ids: readonly string[] }): ReactNode {
+export function IdLinks({
+  kind,
+  ids,
+}: {
+  kind: 'task' | 'episode';
+  ids: readonly string[];
+}): ReactNode {
   if (ids.length === 0) return null;
   return (
-    <div className="row wrap">
-      <Capped items={ids} limit={TASKS_SHOWN}>
-        {(shown) => shown.map((id, index) => <IdLink key={index} kind="task" id={id} />)}
+    <div className="row wrap" style={{ columnGap: 14 }}>
+      <Capped items={ids} limit={IDS_SHOWN}>
+        {(shown) => shown.map((id, index) => <IdLink key={index} kind={kind} id={id} />)}
       </Capped>
     </div>
   );

@@ -82,22 +82,26 @@ function TableLinks(): ReactNode {
   const sizes = useAnswer('tableSizes', { snapshot }, { priority: 'summary', keepPrevious: true });
   return (
     <ul className={styles.tables} aria-label="Tables">
-      {tables.map(({ name }) => {
-        const rows = sizes.data?.get(name);
-        return (
-          <li key={name}>
-            <ViewLink
-              view={tableView(name, snapshot)}
-              className={styles.item}
-              title={name}
-              aria-current={name === current}
-            >
-              <span className="truncate grow">{name}</span>{' '}
-              <span className={styles.count}>{typeof rows === 'number' && formatCount(rows)}</span>
-            </ViewLink>
-          </li>
-        );
-      })}
+      {tables
+        .filter(({ name }) => sizes.data?.has(name) ?? true)
+        .map(({ name }) => {
+          const rows = sizes.data?.get(name);
+          return (
+            <li key={name}>
+              <ViewLink
+                view={tableView(name, snapshot)}
+                className={styles.item}
+                title={name}
+                aria-current={name === current}
+              >
+                <span className="truncate grow">{name}</span>{' '}
+                <span className={styles.count}>
+                  {typeof rows === 'number' && formatCount(rows)}
+                </span>
+              </ViewLink>
+            </li>
+          );
+        })}
     </ul>
   );
 }

@@ -1,3 +1,4 @@
+import { NotebookPen } from 'lucide-react';
 import { memo, useMemo, type PointerEvent, type ReactNode } from 'react';
 import { groupBy } from '@/lib/core/collections';
 import { AGENT, type EpisodeEvent } from '@/lib/core/format/episode';
@@ -11,6 +12,8 @@ const MAX_LANES = 5;
 
 interface LanesProps {
   events: readonly EpisodeEvent[];
+  /** What to say of the events that have a note, by index. */
+  notes?: ReadonlyMap<number, string>;
   current: number;
   onSeek: (index: number) => void;
 }
@@ -61,7 +64,7 @@ const Marks = memo(function Marks({ lanes, count }: { lanes: Lane[]; count: numb
 });
 
 /** One lane for each actor. Click or drag to move through the events. */
-export function Lanes({ events, current, onSeek }: LanesProps): ReactNode {
+export function Lanes({ events, notes, current, onSeek }: LanesProps): ReactNode {
   const lanes = useMemo(() => lanesOf(events), [events]);
   const event = events[current];
   const seek = ({ currentTarget, clientX }: PointerEvent): void => {
@@ -101,6 +104,19 @@ export function Lanes({ events, current, onSeek }: LanesProps): ReactNode {
           style={{ left: percentAt(current, events.length) }}
         />
         <Marks lanes={lanes} count={events.length} />
+        {[...(notes ?? [])].map(
+          ([index, text]) =>
+            index >= 0 && (
+              <span
+                key={index}
+                className={styles.note}
+                title={text}
+                style={{ left: percentAt(index, events.length) }}
+              >
+                <NotebookPen />
+              </span>
+            ),
+        )}
       </div>
     </div>
   );

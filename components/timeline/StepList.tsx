@@ -1,3 +1,4 @@
+import { NotebookPen } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { VirtualList } from '@/components/ui/VirtualList';
 import type { EpisodeEvent } from '@/lib/core/format/episode';
@@ -8,11 +9,13 @@ export const STEP_ROW_HEIGHT = 32;
 
 interface StepListProps {
   events: readonly EpisodeEvent[];
+  /** What to say of the events that have a note, by index. */
+  notes?: ReadonlyMap<number, string>;
   current: number;
   onSeek: (index: number) => void;
 }
 
-export function StepList({ events, current, onSeek }: StepListProps): ReactNode {
+export function StepList({ events, notes, current, onSeek }: StepListProps): ReactNode {
   return (
     <VirtualList label="Steps" items={events} rowHeight={STEP_ROW_HEIGHT} current={current}>
       {(event, index) => {
@@ -39,6 +42,9 @@ export function StepList({ events, current, onSeek }: StepListProps): ReactNode 
                   {event.dropped ? `${event.outcome ?? ''}, lost` : event.outcome}
                 </span>
               </>
+            )}
+            {notes?.has(index) && (
+              <NotebookPen className={styles.note} role="img" aria-label={notes.get(index)} />
             )}
           </button>
         );

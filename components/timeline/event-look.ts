@@ -10,6 +10,7 @@ import {
 } from 'lucide-react';
 import type { Tone } from '@/components/ui/tone';
 import type { EpisodeEvent } from '@/lib/core/format/episode';
+import { memberAt } from '@/lib/core/format/json';
 
 export interface Look {
   tone: Tone;
@@ -47,4 +48,18 @@ export function eventTitle(event: EpisodeEvent): string {
   if (event.type === 'message') return `Message from ${event.actor}`;
   if (event.type === 'scheduled') return `${event.actor} ${event.tool ?? 'update'}`;
   return event.tool ?? 'call';
+}
+
+/** An event with only what reached the agent. Nothing for one that happened behind its back. */
+export function asAgentSaw(event: EpisodeEvent): EpisodeEvent | undefined {
+  const { episode_id, seq, step, type, actor, tool, args, text, dropped } = event;
+  if (type === 'scheduled') return undefined;
+  const told = memberAt(event.result, 'outcome');
+  const outcome = dropped ? 'interrupted' : typeof told === 'string' ? told : event.outcome;
+  return { episode_id, seq, step, type, actor, tool, args, text, outcome, changes: [] };
+}
+
+/** Holds the place of an event that the agent could not see. */
+export function unseen({ episode_id, seq, step, type }: EpisodeEvent): EpisodeEvent {
+  return { episode_id, seq, step, type, actor: 'unseen', tool: 'event', changes: [] };
 }

@@ -1,6 +1,7 @@
 import clsx from 'clsx';
 import { ChevronDown, Search } from 'lucide-react';
 import type { ComponentProps, ReactNode } from 'react';
+import { Kbd } from './Badge';
 import styles from './Field.module.css';
 
 export function Input({ className, ...rest }: ComponentProps<'input'>): ReactNode {
@@ -106,7 +107,8 @@ export function Checkbox({ checked, onChange, children }: CheckboxProps): ReactN
 interface SegmentedProps<T extends string> {
   label: string;
   value: T;
-  choices: readonly Choice<T>[];
+  /** `key` is the keyboard key that picks it. */
+  choices: readonly (Choice<T> & { key?: string })[];
   onChange: (value: T) => void;
 }
 
@@ -125,7 +127,12 @@ export function Segmented<T extends string>({
           aria-pressed={choice.value === value}
           onClick={() => onChange(choice.value)}
         >
-          {choice.label}
+          {choice.label}{' '}
+          {choice.key !== undefined && (
+            <span aria-hidden>
+              <Kbd>{choice.key}</Kbd>
+            </span>
+          )}
         </button>
       ))}
     </span>

@@ -1,3 +1,4 @@
+import clsx from 'clsx';
 import { X } from 'lucide-react';
 import { Dialog as RadixDialog, Popover as RadixPopover } from 'radix-ui';
 import { useState, type ReactNode } from 'react';
@@ -35,13 +36,14 @@ interface DialogProps {
   title: string;
   /** The content brings its own heading and padding. */
   bare?: boolean;
+  wide?: boolean;
   onClose: () => void;
   actions?: ReactNode;
   children: ReactNode;
 }
 
 /** Open for as long as it is rendered. */
-export function Dialog({ title, bare, onClose, actions, children }: DialogProps): ReactNode {
+export function Dialog({ title, bare, wide, onClose, actions, children }: DialogProps): ReactNode {
   const [opener] = useState(() => document.activeElement);
   const giveBackFocus = (): void => {
     if (opener instanceof HTMLElement && document.activeElement === document.body) opener.focus();
@@ -51,9 +53,15 @@ export function Dialog({ title, bare, onClose, actions, children }: DialogProps)
       <RadixDialog.Portal>
         <RadixDialog.Overlay className={styles.backdrop} />
         <RadixDialog.Content
-          className={styles.dialog}
+          className={clsx(styles.dialog, wide && styles.wide)}
           aria-describedby={undefined}
           onCloseAutoFocus={giveBackFocus}
+          // In an editor, Escape closes its suggestions or its search.
+          onEscapeKeyDown={(event) =>
+            event.target instanceof Element &&
+            event.target.closest('.monaco-editor') &&
+            event.preventDefault()
+          }
         >
           <RadixDialog.Title className={bare ? 'visually-hidden' : styles.title}>
             {title}

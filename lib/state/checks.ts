@@ -1,6 +1,7 @@
 import { createContext, useContext, useMemo } from 'react';
 import { CATALOGUE, type SubjectKind } from '@/lib/core/checks/catalogue';
 import type { CheckReport, Finding, Place } from '@/lib/core/checks/finding';
+import type { Tally } from '@/lib/core/checks/wording';
 import { groupBy } from '@/lib/core/collections';
 import { updateDraft } from './draft';
 import { rememberForShape } from './mapping';
@@ -21,21 +22,9 @@ export function useChecks(): Answer<CheckReport> {
   return useContext(ChecksContext);
 }
 
-export interface Tally {
-  errors: number;
-  warnings: number;
-  waived: number;
-}
-
 export function standingOf({ waived, severity }: Finding): keyof Tally {
   if (waived) return 'waived';
   return severity === 'error' ? 'errors' : 'warnings';
-}
-
-export function tally(findings: readonly Finding[] = []): Tally {
-  const counts = { errors: 0, warnings: 0, waived: 0 };
-  for (const finding of findings) counts[standingOf(finding)] += 1;
-  return counts;
 }
 
 /** The findings about one kind of thing, by subject. */

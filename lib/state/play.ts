@@ -16,15 +16,21 @@ import type { OpenRelease } from './session';
 import { ask } from './use-answer';
 
 const storedPlaySchema = z.object({
-  calls: z.array(z.object({ tool: z.string(), args: jsonValue })),
+  calls: z.array(z.object({ tool: z.string(), args: jsonValue, actor: z.string().optional() })),
   finish: finishSchema.nullish(),
 });
 
-/** The user's play of one task. It is kept until they reset it. */
-export function usePlay(taskId: string): [Play, (next: Omit<Play, 'taskId'>) => void] {
-  const key = `play.${useRelease().fingerprint}.${taskId}`;
+/** The user's play of one task, or of one fork of an episode. It is kept until they reset it. */
+export function usePlay(
+  taskId: string,
+  fork?: { name: string; calls: Play['calls'] },
+): [Play, (next: Omit<Play, 'taskId'>) => void] {
+  const key = `play.${useRelease().fingerprint}.${taskId}${fork ? `.${fork.name}` : ''}`;
   const [moves, setMoves] = useState<Omit<Play, 'taskId'>>(
-    () => storedPlaySchema.safeParse(tryParseJson(readLocal(key) ?? '')).data ?? { calls: [] },
+    () =>
+      storedPlaySchema.safeParse(tryParseJson(readLocal(key) ?? '')).data ?? {
+        calls: fork?.calls ?? [],
+      },
   );
   const keep = ({ calls, finish }: Omit<Play, 'taskId'>): void => {
     setMoves({ calls, finish });

@@ -1,6 +1,5 @@
 import { CircleCheck, Download } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { describeTally } from '@/components/release/findings/marks';
 import { Button } from '@/components/ui/Button';
 import { EmptyState, Notice, ProgressBar, Spinner } from '@/components/ui/Feedback';
 import { Segmented } from '@/components/ui/Field';
@@ -8,8 +7,9 @@ import { Card, Page, PageBody, PageHeader } from '@/components/ui/Page';
 import { Table } from '@/components/ui/Table';
 import { CATALOGUE } from '@/lib/core/checks/catalogue';
 import type { CheckReport, Unchecked } from '@/lib/core/checks/finding';
+import { tallyText } from '@/lib/core/checks/wording';
 import { groupBy } from '@/lib/core/collections';
-import { tally, useChecks } from '@/lib/state/checks';
+import { useChecks } from '@/lib/state/checks';
 import { reportFailure } from '@/lib/state/draft';
 import { download } from '@/lib/state/files';
 import { useRelease } from '@/lib/state/release-context';
@@ -60,7 +60,7 @@ export function Checks(): ReactNode {
               <Spinner /> {progress?.label ?? 'Checking'}
             </>
           )}
-          {!loading && report && (describeTally(tally(report.findings)) || 'No findings')}
+          {!loading && report && tallyText(report)}
         </span>
       </PageHeader>
       {!report && (

@@ -1,10 +1,11 @@
 import { ListChecks } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { IdLink, TaskLinks } from '@/components/release/links';
+import { IdLink, IdLinks } from '@/components/release/links';
 import { Badge } from '@/components/ui/Badge';
 import { Capped } from '@/components/ui/Capped';
 import { EmptyState } from '@/components/ui/Feedback';
 import { Card, Column, Columns, PageBody, Section } from '@/components/ui/Page';
+import { ShareBar } from '@/components/ui/ShareBar';
 import { Table } from '@/components/ui/Table';
 import type { Coverage, TaskGroup } from '@/lib/core/checks/finding';
 import { counted, formatCount } from '@/lib/core/words';
@@ -38,7 +39,7 @@ export function CoverageView({ coverage }: { coverage: Coverage }): ReactNode {
                   {doNothing.judged < tasks && ' that can be graded'}.
                 </span>
               )}
-              <TaskLinks ids={doNothing.passes} />
+              <IdLinks kind="task" ids={doNothing.passes} />
             </Card>
           </Section>
           <Section
@@ -125,13 +126,11 @@ function Shares({
               <details key={name} className={styles.share}>
                 <summary>
                   <span className="truncate">{name}</span>
-                  <span className={styles.bar}>
-                    <span style={{ width: `${(tasks.length / total) * 100}%` }} />
-                  </span>
+                  <ShareBar share={tasks.length / total} />
                   <span className="number soft">{formatCount(tasks.length)}</span>
                 </summary>
                 {tasks.length > 0 ? (
-                  <TaskLinks ids={tasks} />
+                  <IdLinks kind="task" ids={tasks} />
                 ) : (
                   <div className="faint">No task uses it.</div>
                 )}

@@ -1,19 +1,149 @@
+import { Download, FolderInput, Route, Upload } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Answered } from '@/components/release/Answered';
-import { useRoute } from '@/lib/state/router';
+import { Button, FileButton } from '@/components/ui/Button';
+import { EmptyState } from '@/components/ui/Feedback';
+import { Segmented } from '@/components/ui/Field';
+import { Popover } from '@/components/ui/Overlay';
+import { Page, PageHeader } from '@/components/ui/Page';
+import type { EpisodeSummary } from '@/lib/core/release/episode-log';
+import { counted, formatCount } from '@/lib/core/words';
+import { useCommands } from '@/lib/state/commands';
+import { reportFailure } from '@/lib/state/draft';
+import { addRecordedFolder } from '@/lib/state/play';
+import { useRelease } from '@/lib/state/release-context';
+import { exportReviews, importReviews, useReviews } from '@/lib/state/reviews';
+import { navigate, useParam, useRoute } from '@/lib/state/router';
 import { useAnswer } from '@/lib/state/use-answer';
+import { episodeView } from '@/lib/state/views';
+import { AgentComparison } from './AgentComparison';
 import { EpisodeList } from './EpisodeList';
 import { EpisodePage } from './EpisodePage';
+import { Triage } from './Triage';
+
+const TABS = [
+  { value: '', label: 'List' },
+  { value: 'triage', label: 'Triage' },
+  { value: 'agents', label: 'Compare agents' },
+];
 
 export function Episodes(): ReactNode {
+  const release = useRelease();
   const id = useRoute((route) => route.path[0]);
+  const reviews = useReviews();
   const episodes = useAnswer('listEpisodes', {});
   const timeline = useAnswer('timeline', id === undefined ? null : { id });
+  const diagnosis = useAnswer('diagnose', id === undefined ? null : { id });
+  useCommands(
+    reviews.size > 0
+      ? [{ title: 'Export the reviews', run: () => exportReviews(release, reviews) }]
+      : [],
+  );
+
   if (id === undefined)
-    return <Answered answer={episodes}>{(all) => <EpisodeList episodes={all} />}</Answered>;
+    return <Answered answer={episodes}>{(all) => <AllEpisodes episodes={all} />}</Answered>;
+  // The verdict decides where the page opens, so the page waits for it.
+  const whole = {
+    ...timeline,
+    data: diagnosis.loading && !diagnosis.data ? undefined : timeline.data,
+  };
   return (
-    <Answered whole answer={timeline}>
-      {(data) => <EpisodePage key={id} timeline={data} episodes={episodes.data ?? []} />}
+    <Answered whole answer={whole}>
+      {(data) => <EpisodePage key={id} timeline={data} diagnosis={diagnosis} />}
     </Answered>
+  );
+}
+
+function AllEpisodes({ episodes }: { episodes: readonly EpisodeSummary[] }): ReactNode {
+  const release = useRelease();
+  const tab = useParam('tab') ?? '';
+  const verdicts = useAnswer('verdicts', {}, { priority: 'summary' });
+  const firstFailure = verdicts.data?.find(({ failed }) => failed);
+  useCommands([
+    {
+      title: 'Open the first failure',
+      keys: ['n'],
+      run: () => firstFailure && navigate(episodeView(firstFailure.id)),
+    },
+  ]);
+
+  const add = (
+    <FileButton
+      icon={FolderInput}
+      pick="folder"
+      title="A folder that waybill mcp --record wrote"
+      onFiles={(files) => void addRecordedFolder(release, files).catch(reportFailure)}
+    >
+      Add recorded
+    </FileButton>
+  );
+  if (episodes.length === 0) {
+    return (
+      <EmptyState icon={Route} title="This release has no recorded episodes" actions={add}>
+        Play a task, or record an agent with <code>waybill mcp</code>. If one of its files is an
+        event log, say so on the Mapping screen.
+      </EmptyState>
+    );
+  }
+  const actions = (
+    <>
+      <Segmented
+        label="View"
+        value={tab}
+        choices={TABS}
+        onChange={(next) => navigate({ screen: 'episodes', params: { tab: next } })}
+      />
+      <ReviewsMenu episodes={episodes} />
+      {add}
+    </>
+  );
+  return (
+    <Page>
+      <PageHeader title="Episodes" actions={actions}>
+        <span className="faint truncate" role="status">
+          {episodes.some(({ passed }) => passed !== null)
+            ? `${formatCount(episodes.filter(({ passed }) => passed).length)} of ${formatCount(episodes.length)} recorded as passed`
+            : formatCount(episodes.length)}
+        </span>
+      </PageHeader>
+      {tab === 'triage' || tab === 'agents' ? (
+        <Answered answer={verdicts}>
+          {(all) =>
+            tab === 'triage' ? <Triage verdicts={all} /> : <AgentComparison verdicts={all} />
+          }
+        </Answered>
+      ) : (
+        <EpisodeList episodes={episodes} verdicts={verdicts.data} />
+      )}
+    </Page>
+  );
+}
+
+function ReviewsMenu({ episodes }: { episodes: readonly EpisodeSummary[] }): ReactNode {
+  const release = useRelease();
+  const reviews = useReviews();
+  const load = (file: File): void =>
+    void importReviews(release, file, new Set(episodes.map(({ id }) => id))).catch(reportFailure);
+  return (
+    <Popover
+      label="Reviews"
+      trigger={<Button>{reviews.size > 0 ? counted(reviews.size, 'review') : 'Reviews'}</Button>}
+    >
+      <div className="stack">
+        <p className="soft">Reviews are kept in this browser, outside the release.</p>
+        <div className="row">
+          <Button
+            icon={Download}
+            disabled={reviews.size === 0}
+            onClick={() => exportReviews(release, reviews)}
+          >
+            Export JSONL
+          </Button>
+          <FileButton icon={Upload} onFiles={([file]) => load(file)}>
+            Import JSONL
+          </FileButton>
+        </div>
+      </div>
+    </Popover>
   );
 }

@@ -4,15 +4,16 @@ import { Button } from '@/components/ui/Button';
 import { Notice } from '@/components/ui/Feedback';
 import { Input, Segmented, Select, TextArea } from '@/components/ui/Field';
 import { Card, Section } from '@/components/ui/Page';
+import { useRemembered } from '@/components/ui/use-remembered';
 import { own } from '@/lib/core/collections';
 import { messageOf } from '@/lib/core/errors';
 import { toolArguments, type ToolArgument } from '@/lib/core/format/input-schema';
-import { stringifyJson } from '@/lib/core/format/json';
-import { parseJson } from '@/lib/core/format/parse-json';
+import { isJsonObject, stringifyJson } from '@/lib/core/format/json';
+import { parseJson, tryParseJson } from '@/lib/core/format/parse-json';
 import { valueText } from '@/lib/core/format/values';
 import type { Play } from '@/lib/core/inspect/play';
 import { useSummary } from '@/lib/state/release-context';
-import { argumentsFrom, choicesOf } from './form-values';
+import { argumentsFrom, choicesOf, textsOf } from './form-values';
 import styles from './Play.module.css';
 
 const MODES = [
@@ -20,12 +21,22 @@ const MODES = [
   { value: 'json', label: 'JSON' },
 ] as const;
 
-export function CallForm({ onCall }: { onCall: (call: Play['calls'][number]) => void }): ReactNode {
+type Call = Play['calls'][number];
+
+interface CallFormProps {
+  /** What is typed is there again under this name, after a look at a policy or a record. */
+  identity: string;
+  /** A call to start from. */
+  model: Call | undefined;
+  onCall: (call: Call) => void;
+}
+
+export function CallForm({ identity, model, onCall }: CallFormProps): ReactNode {
   const tools = useSummary().tools.filter(({ declared }) => !declared);
-  const [name, setName] = useState(tools[0]?.name ?? '');
+  const [name, setName] = useRemembered(`tool ${identity}`, model?.tool ?? tools[0]?.name ?? '');
   // By argument name, so that an id typed for one tool is there for the next.
-  const [typed, setTyped] = useState<Record<string, string>>({});
-  const [json, setJson] = useState<string | null>(null);
+  const [typed, setTyped] = useRemembered(`form ${identity}`, textsOf(model?.args));
+  const [json, setJson] = useRemembered<string | null>(`json ${identity}`, null);
   const [problem, setProblem] = useState<string>();
   const tool = tools.find((candidate) => candidate.name === name);
   const fields = toolArguments(tool?.input_schema ?? {});
@@ -38,8 +49,14 @@ export function CallForm({ onCall }: { onCall: (call: Play['calls'][number]) => 
       setProblem(`The arguments are not valid JSON: ${messageOf(error)}.`);
     }
   };
-  const setMode = (mode: 'form' | 'json'): void =>
-    setJson(mode === 'form' ? null : stringifyJson(argumentsFrom(fields, typed), { indent: 2 }));
+  const setMode = (mode: 'form' | 'json'): void => {
+    if (mode === 'json')
+      setJson(json ?? stringifyJson(argumentsFrom(fields, typed), { indent: 2 }));
+    if (mode === 'json' || json === null) return;
+    const args = tryParseJson(json);
+    if (isJsonObject(args)) setTyped(textsOf(args));
+    setJson(null);
+  };
 
   return (
     <Section

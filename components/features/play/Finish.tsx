@@ -15,9 +15,15 @@ import { ask, useAnswer } from '@/lib/state/use-answer';
 import { useJob } from '@/lib/state/use-job';
 import styles from './Play.module.css';
 
-export function FinishForm({ onFinish }: { onFinish: (finish: Finish | null) => void }): ReactNode {
-  const [outcome, setOutcome] = useState('');
-  const [reason, setReason] = useState('');
+interface FinishFormProps {
+  /** An outcome to start from. */
+  model: Finish | null | undefined;
+  onFinish: (finish: Finish | null) => void;
+}
+
+export function FinishForm({ model, onFinish }: FinishFormProps): ReactNode {
+  const [outcome, setOutcome] = useState(model?.outcome ?? '');
+  const [reason, setReason] = useState(model?.reason_code ?? '');
   // Those of the whole release, so that the suggestions do not give this task's answer away.
   const words = useAnswer('outcomeWords', {}).data;
   return (

@@ -1,16 +1,14 @@
 import { Flag, Play as PlayIcon } from 'lucide-react';
 import { useMemo, type ReactNode } from 'react';
 import { VerdictBadge } from '@/components/release/badges';
-import { LinkedJson } from '@/components/release/linked-values';
+import { AgentResult } from '@/components/release/AgentResult';
 import { StepDetail } from '@/components/release/StepDetail';
+import { StepsContext } from '@/components/release/StepLink';
 import { VerdictView } from '@/components/release/VerdictView';
 import { Lanes } from '@/components/timeline/Lanes';
 import { STEP_ROW_HEIGHT, StepList } from '@/components/timeline/StepList';
-import { EmptyState, Notice } from '@/components/ui/Feedback';
-import { Card, PageBody, Section } from '@/components/ui/Page';
-import { Table } from '@/components/ui/Table';
-import { JsonTree } from '@/components/values/JsonTree';
-import type { Answer } from '@/lib/core/engine/run';
+import { EmptyState } from '@/components/ui/Feedback';
+import { PageBody } from '@/components/ui/Page';
 import type { Grade } from '@/lib/core/grading/grade';
 import type { PlayedStep } from '@/lib/core/inspect/play';
 import { useCommands } from '@/lib/state/commands';
@@ -47,7 +45,7 @@ export function PlayedSteps({ steps, grade, chosen, onChoose }: PlayedStepsProps
     );
   }
   return (
-    <>
+    <StepsContext value={{ steps, seek: onChoose }}>
       {steps.length > 0 && (
         <>
           <Lanes events={events} current={Math.min(current, steps.length - 1)} onSeek={onChoose} />
@@ -74,51 +72,12 @@ export function PlayedSteps({ steps, grade, chosen, onChoose }: PlayedStepsProps
       {step ? (
         <StepDetail
           step={step}
-          reply={step.answer && <AgentSees key={current} answer={step.answer} />}
+          lead={step.reply && <AgentResult key={current} reply={step.reply} />}
+          hides={['result']}
         />
       ) : (
-        <PageBody>
-          {grade && <VerdictView grade={grade} steps={steps} onSeek={onChoose} />}
-        </PageBody>
+        <PageBody>{grade && <VerdictView grade={grade} />}</PageBody>
       )}
-    </>
-  );
-}
-
-function AgentSees({ answer: { reply, rejection } }: { answer: Answer }): ReactNode {
-  return (
-    <>
-      <Section title="What the agent sees">
-        {reply.interrupted ? (
-          <Notice tone="warn">
-            The connection was interrupted. No result came, so the agent cannot tell whether the
-            call ran.
-          </Notice>
-        ) : (
-          <Card padded>
-            <LinkedJson value={reply.result} openLevels={2} />
-            {reply.hint !== undefined && <p className="soft">{reply.hint}</p>}
-          </Card>
-        )}
-      </Section>
-      {rejection && (
-        <Section title="The guard that refused it" note="The agent gets only the reason code">
-          <Card head={<code className="prose">{rejection.require}</code>}>
-            <Table label="What the guard saw" loose>
-              {rejection.values.map(({ expression, value }) => (
-                <tr key={expression}>
-                  <td>
-                    <code>{expression}</code>
-                  </td>
-                  <td>
-                    <JsonTree value={value} openLevels={0} />
-                  </td>
-                </tr>
-              ))}
-            </Table>
-          </Card>
-        </Section>
-      )}
-    </>
+    </StepsContext>
   );
 }

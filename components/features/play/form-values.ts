@@ -1,6 +1,6 @@
 import { own } from '@/lib/core/collections';
 import type { ToolArgument } from '@/lib/core/format/input-schema';
-import type { Json, JsonObject } from '@/lib/core/format/json';
+import { isJsonObject, type Json, type JsonObject } from '@/lib/core/format/json';
 import { tryParseJson } from '@/lib/core/format/parse-json';
 import { valueText } from '@/lib/core/format/values';
 
@@ -26,4 +26,10 @@ export function argumentsFrom(
     return [[field.name, parsed === undefined ? text : parsed]];
   });
   return Object.fromEntries(entries);
+}
+
+/** The reverse of `argumentsFrom`. */
+export function textsOf(args: Json | undefined): Record<string, string> {
+  const entries = Object.entries(isJsonObject(args) ? args : {});
+  return Object.fromEntries(entries.map(([name, value]) => [name, valueText(value)]));
 }

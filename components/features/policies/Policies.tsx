@@ -5,7 +5,7 @@ import { EditedBadge } from '@/components/release/badges';
 import { EditButtons } from '@/components/release/EditActions';
 import { FindingsAbout } from '@/components/release/findings/FindingNotices';
 import { FindingsMark } from '@/components/release/findings/marks';
-import { TaskLinks } from '@/components/release/links';
+import { IdLinks } from '@/components/release/links';
 import { ListAndDetail, matchesSearch } from '@/components/release/ListAndDetail';
 import { SourceLine } from '@/components/release/SourceLine';
 import { EmptyState } from '@/components/ui/Feedback';
@@ -84,7 +84,7 @@ function PolicyPage({ policy }: { policy: Policy }): ReactNode {
         {tasks && (
           <Section title="Tasks that list it" note={tasks.length}>
             {tasks.length === 0 && <p className="faint">No task lists this policy.</p>}
-            <TaskLinks ids={tasks} />
+            <IdLinks kind="task" ids={tasks} />
           </Section>
         )}
         <SourceLine file={policy.path} />

@@ -2,12 +2,14 @@ import type { ReactNode } from 'react';
 import { Answered } from '@/components/release/Answered';
 import { EpisodeLinks } from '@/components/release/EpisodeLinks';
 import { HandoffCard } from '@/components/release/HandoffCard';
-import { IdLink } from '@/components/release/links';
+import { IdLink, ViewLink } from '@/components/release/links';
 import { Capped } from '@/components/ui/Capped';
 import { Card, Section } from '@/components/ui/Page';
+import { momentName } from '@/lib/core/debug/moment';
 import type { RecordAddress } from '@/lib/core/inspect/record';
 import { formatCount } from '@/lib/core/words';
 import { useAnswer } from '@/lib/state/use-answer';
+import { recordView } from '@/lib/state/views';
 import styles from './Records.module.css';
 
 const SHOWN = 8;
@@ -45,7 +47,22 @@ export function RecordMentions({ address: { table, key } }: { address: RecordAdd
                 episodes={episodes.map(({ summary, seq, how }) => ({
                   summary,
                   seq,
-                  note: HOW[how],
+                  note:
+                    how === 'changed' ? (
+                      <>
+                        {HOW[how]}:{' '}
+                        <ViewLink
+                          view={recordView(
+                            { table, key },
+                            momentName({ episodeId: summary.id, seq, agentView: false }),
+                          )}
+                        >
+                          versions
+                        </ViewLink>
+                      </>
+                    ) : (
+                      HOW[how]
+                    ),
                 }))}
               />
             </Section>

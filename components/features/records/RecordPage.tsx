@@ -8,6 +8,7 @@ import { Card, Column, Columns, Page, PageBody, PageHeader, Section } from '@/co
 import { RowLabel, Table } from '@/components/ui/Table';
 import { isBranch } from '@/components/values/JsonTree';
 import { own } from '@/lib/core/collections';
+import type { Moment } from '@/lib/core/debug/moment';
 import { jsonFileText, type JsonObject } from '@/lib/core/format/json';
 import { keyLabel } from '@/lib/core/format/values';
 import type { RecordAddress, RecordFields } from '@/lib/core/inspect/record';
@@ -18,6 +19,7 @@ import { useAnswer } from '@/lib/state/use-answer';
 import { readTrail, recordView, tableView, type Trail } from '@/lib/state/views';
 import { ColumnMarks } from './ColumnMarks';
 import { FieldValue } from './FieldValue';
+import { RecordHistory } from './RecordHistory';
 import { IncomingLinks, OutgoingLinks } from './RecordLinks';
 import { RecordMentions } from './RecordMentions';
 import styles from './Records.module.css';
@@ -25,7 +27,13 @@ import { SnapshotPicker } from './SnapshotPicker';
 
 const MAX_TRAIL = 8;
 
-export function RecordPage({ address }: { address: RecordAddress }): ReactNode {
+export function RecordPage({
+  address,
+  moment,
+}: {
+  address: RecordAddress;
+  moment: Moment | undefined;
+}): ReactNode {
   const { table, key, snapshot } = address;
   const params = useRoute((route) => route.params);
   const trail = useMemo(() => readTrail(params), [params]);
@@ -59,9 +67,12 @@ export function RecordPage({ address }: { address: RecordAddress }): ReactNode {
                   <Fields address={address} fields={data} />
                 </Column>
                 <Column>
+                  {moment && !moment.agentView && (
+                    <RecordHistory address={address} moment={moment} />
+                  )}
                   <OutgoingLinks address={address} />
                   <IncomingLinks address={address} />
-                  <RecordMentions address={address} />
+                  {!moment?.agentView && <RecordMentions address={address} />}
                 </Column>
               </Columns>
             </PageBody>
@@ -101,8 +112,8 @@ function Fields({
     return (
       <Card>
         <EmptyState icon={SearchX} title="No such record">
-          In the snapshot {address.snapshot}, {address.table} has no row with the key{' '}
-          {keyLabel(address.key)}. Whatever links to it is an orphan, unless an episode creates it.
+          Here, {address.table} has no row with the key {keyLabel(address.key)}. Whatever links to
+          it is an orphan, unless an episode creates it.
         </EmptyState>
       </Card>
     );

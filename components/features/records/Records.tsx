@@ -2,16 +2,18 @@ import { Table2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Answered } from '@/components/release/Answered';
 import { EmptyState } from '@/components/ui/Feedback';
+import { parseMomentName } from '@/lib/core/debug/moment';
 import { BASE_SNAPSHOT } from '@/lib/core/format/task';
 import type { TableAddress } from '@/lib/core/inspect/table-view';
 import { useSummary } from '@/lib/state/release-context';
 import { useRoute } from '@/lib/state/router';
 import { useAnswer } from '@/lib/state/use-answer';
+import { MomentBar } from './MomentBar';
 import { RecordPage } from './RecordPage';
 import { TablePage } from './TablePage';
 
 export function Records(): ReactNode {
-  const { tables } = useSummary();
+  const { tables, snapshots } = useSummary();
   const { path, params } = useRoute();
   const [table = tables[0]?.name, ...key] = path;
   const snapshot = params.snapshot ?? BASE_SNAPSHOT;
@@ -22,9 +24,17 @@ export function Records(): ReactNode {
       </EmptyState>
     );
   }
-  if (key.length > 0)
-    return <RecordPage key={JSON.stringify(path)} address={{ table, snapshot, key }} />;
-  return <LoadedTable key={table} table={table} snapshot={snapshot} />;
+  const moment = parseMomentName(snapshot, snapshots);
+  return (
+    <>
+      {moment && <MomentBar moment={moment} />}
+      {key.length > 0 ? (
+        <RecordPage key={JSON.stringify(path)} address={{ table, snapshot, key }} moment={moment} />
+      ) : (
+        <LoadedTable key={table} table={table} snapshot={snapshot} />
+      )}
+    </>
+  );
 }
 
 function LoadedTable(address: TableAddress): ReactNode {

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { Select } from '@/components/ui/Field';
+import { parseMomentName } from '@/lib/core/debug/moment';
 import { BASE_SNAPSHOT } from '@/lib/core/format/task';
 import type { TableAddress } from '@/lib/core/inspect/table-view';
 import { useSummary } from '@/lib/state/release-context';
@@ -8,7 +9,7 @@ import { snapshotParam } from '@/lib/state/views';
 
 export function SnapshotPicker({ table, snapshot }: TableAddress): ReactNode {
   const { snapshots, tables } = useSummary();
-  if (snapshots.length < 2) return null;
+  if (snapshots.length < 2 || parseMomentName(snapshot, snapshots)) return null;
   const differing = tables.find(({ name }) => name === table)?.snapshots ?? [];
   const choices = snapshots.map((name) => ({
     value: name,

@@ -39,13 +39,16 @@ export function Recents(): ReactNode {
                 {recent.edits > 0 && (
                   <Badge tone="accent">draft: {counted(recent.edits, 'edit')}</Badge>
                 )}
+                {recent.reviews > 0 && <Badge>{counted(recent.reviews, 'review')}</Badge>}
                 <span className="faint number">{WHEN.format(recent.openedAt)}</span>
               </a>
               <Button
                 variant="quiet"
                 icon={X}
                 label={`Forget ${recent.name}`}
-                onClick={() => (recent.edits > 0 ? setDoomed(recent) : forget(recent.fingerprint))}
+                onClick={() =>
+                  recent.edits + recent.reviews > 0 ? setDoomed(recent) : forget(recent.fingerprint)
+                }
               />
             </li>
           ))}
@@ -54,13 +57,13 @@ export function Recents(): ReactNode {
       {doomed && (
         <Confirm
           title={`Forget ${doomed.name}?`}
-          action="Forget it and its draft"
+          action="Forget all of it"
           onClose={() => setDoomed(undefined)}
           onConfirm={() => forget(doomed.fingerprint)}
         >
           <p>
-            Its draft holds {counted(doomed.edits, 'edit')}, which will be lost unless you have
-            exported them. Your own files are not touched.
+            It has {counted(doomed.edits, 'edit')} and {counted(doomed.reviews, 'review')}, which
+            will be lost unless you have exported them. Your own files are not touched.
           </p>
         </Confirm>
       )}

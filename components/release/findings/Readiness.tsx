@@ -2,11 +2,11 @@ import { CircleCheck, CircleX, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Notice, ProgressBar } from '@/components/ui/Feedback';
 import { CATALOGUE } from '@/lib/core/checks/catalogue';
+import { tally, tallyText } from '@/lib/core/checks/wording';
 import { groupBy, unique } from '@/lib/core/collections';
 import { counted } from '@/lib/core/words';
-import { standingOf, tally, useChecks } from '@/lib/state/checks';
+import { standingOf, useChecks } from '@/lib/state/checks';
 import { ViewLink } from '../links';
-import { describeTally } from './marks';
 import styles from './Readiness.module.css';
 
 const KINDS_SHOWN = 4;
@@ -47,7 +47,7 @@ export function Readiness(): ReactNode {
       <div className="grow">
         <h2>{tone === 'ok' && unchecked > 0 ? 'No errors in what could be checked' : verdict}</h2>
         <p>
-          <ViewLink view={{ screen: 'checks' }}>{describeTally(counts) || 'No findings'}</ViewLink>.{' '}
+          <ViewLink view={{ screen: 'checks' }}>{tallyText(data)}</ViewLink>.{' '}
           {unchecked === 0 ? (
             `Every check ran${codes.length > 0 ? ', but it is not signed yet' : ''}.`
           ) : (

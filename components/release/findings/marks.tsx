@@ -3,8 +3,8 @@ import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/Badge';
 import type { Tone } from '@/components/ui/tone';
 import type { Finding } from '@/lib/core/checks/finding';
-import { counted, formatCount } from '@/lib/core/words';
-import { tally, type Tally } from '@/lib/state/checks';
+import { tally, tallyText, type Tally } from '@/lib/core/checks/wording';
+import { formatCount } from '@/lib/core/words';
 
 export const STANDINGS: Record<keyof Tally, { tone: Tone; icon: LucideIcon; word: string }> = {
   errors: { tone: 'danger', icon: CircleAlert, word: 'error' },
@@ -12,19 +12,9 @@ export const STANDINGS: Record<keyof Tally, { tone: Tone; icon: LucideIcon; word
   waived: { tone: 'neutral', icon: ShieldCheck, word: 'waived' },
 };
 
-/** `2 errors, 1 warning, 3 waived`. Empty for no findings. */
-export function describeTally({ errors, warnings, waived }: Tally): string {
-  const parts = [
-    errors > 0 && counted(errors, 'error'),
-    warnings > 0 && counted(warnings, 'warning'),
-    waived > 0 && `${formatCount(waived)} waived`,
-  ];
-  return parts.filter(Boolean).join(', ');
-}
-
 /** The number of open errors or, without any, of warnings. */
 export function FindingsMark({
-  findings,
+  findings = [],
 }: {
   findings: readonly Finding[] | undefined;
 }): ReactNode {
@@ -32,7 +22,11 @@ export function FindingsMark({
   const worst = counts.errors > 0 ? 'errors' : 'warnings';
   if (counts[worst] === 0) return null;
   return (
-    <Badge tone={STANDINGS[worst].tone} icon={STANDINGS[worst].icon} title={describeTally(counts)}>
+    <Badge
+      tone={STANDINGS[worst].tone}
+      icon={STANDINGS[worst].icon}
+      title={tallyText({ findings })}
+    >
       {formatCount(counts[worst])}
     </Badge>
   );

@@ -1,5 +1,6 @@
 import { openDB, type DBSchema, type IDBPDatabase } from 'idb';
 import { once } from '@/lib/core/collections';
+import type { Review } from '@/lib/core/debug/review';
 import { messageOf } from '@/lib/core/errors';
 import type { Waiver } from '@/lib/core/format/waiver';
 import type { DraftEdit } from '@/lib/core/release/draft';
@@ -40,6 +41,11 @@ interface Schema extends DBSchema {
   files: { key: string; value: GivenFiles };
   edits: { key: [string, string]; value: StoredEdit; indexes: { fingerprint: string } };
   mappings: { key: string; value: RememberedMapping };
+  reviews: {
+    key: [string, string];
+    value: { fingerprint: string; review: Review };
+    indexes: { fingerprint: string };
+  };
   signers: { key: string; value: AllowedSigner };
 }
 
@@ -57,6 +63,9 @@ export const database = once((): Promise<IDBPDatabase<Schema>> =>
           'fingerprint',
         );
         db.createObjectStore('mappings', { keyPath: 'shape' });
+        db.createObjectStore('reviews', {
+          keyPath: ['fingerprint', 'review.episode_id'],
+        }).createIndex('fingerprint', 'fingerprint');
         db.createObjectStore('signers');
       }
     },

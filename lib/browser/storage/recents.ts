@@ -1,10 +1,11 @@
 import type { GivenFiles } from '../given-files';
 import { database, type RecentRelease } from './database';
 
-const KEPT_WITHOUT_DRAFT = 8;
+const KEPT_WITHOUT_WORK = 8;
 
 export interface Recent extends RecentRelease {
   edits: number;
+  reviews: number;
   hasFiles: boolean;
 }
 
@@ -13,6 +14,7 @@ export async function listRecents(): Promise<Recent[]> {
   const recents = (await db.getAll('releases')).map(async (release) => ({
     ...release,
     edits: await db.countFromIndex('edits', 'fingerprint', release.fingerprint),
+    reviews: await db.countFromIndex('reviews', 'fingerprint', release.fingerprint),
     hasFiles: (await db.count('files', release.fingerprint)) > 0,
   }));
   return (await Promise.all(recents)).sort((left, right) => right.openedAt - left.openedAt);
@@ -25,8 +27,8 @@ export async function rememberRelease(
 ): Promise<void> {
   const db = await database();
   await db.put('releases', release);
-  const undrafted = (await listRecents()).filter(({ edits }) => edits === 0);
-  for (const { fingerprint } of undrafted.slice(KEPT_WITHOUT_DRAFT))
+  const untouched = (await listRecents()).filter(({ edits, reviews }) => edits + reviews === 0);
+  for (const { fingerprint } of untouched.slice(KEPT_WITHOUT_WORK))
     await forgetRelease(fingerprint);
   if (!given) return;
   // A `File` may be stored as a mere reference to the disk. A plain `Blob` is always copied.
@@ -38,13 +40,17 @@ export async function storedFiles(fingerprint: string): Promise<GivenFiles | und
   return (await database()).get('files', fingerprint);
 }
 
-/** Removes the copy and its draft. */
+/** Removes the copy, its draft and its reviews. */
 export async function forgetRelease(fingerprint: string): Promise<void> {
-  const transaction = (await database()).transaction(['releases', 'files', 'edits'], 'readwrite');
+  const transaction = (await database()).transaction(
+    ['releases', 'files', 'edits', 'reviews'],
+    'readwrite',
+  );
   await Promise.all([
     transaction.objectStore('releases').delete(fingerprint),
     transaction.objectStore('files').delete(fingerprint),
     transaction.objectStore('edits').delete(IDBKeyRange.bound([fingerprint], [fingerprint, []])),
+    transaction.objectStore('reviews').delete(IDBKeyRange.bound([fingerprint], [fingerprint, []])),
     transaction.done,
   ]);
 }

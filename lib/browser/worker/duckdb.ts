@@ -41,6 +41,11 @@ export class WasmDatabase implements SqlConnection {
     return new WasmDatabase(database, connection, vendorUrl);
   }
 
+  /** A further connection to the same database. Its queries take turns with this one's. */
+  async connect(): Promise<WasmDatabase> {
+    return new WasmDatabase(this.database, await this.database.connect(), this.vendorUrl);
+  }
+
   async query(sql: string, signal?: AbortSignal): Promise<Cell[][]> {
     const cancel = (): void => void this.connection.cancelSent();
     signal?.addEventListener('abort', cancel);

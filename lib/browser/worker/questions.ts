@@ -1,7 +1,12 @@
 import type { Inspection } from '@/lib/core/inspect/context';
 import { addRecording } from '@/lib/core/engine/add-episodes';
 import { play, playAsEpisode, taskWithPlay } from '@/lib/core/inspect/play';
-import { gradeOf, verdicts } from '@/lib/core/inspect/verdicts';
+import { compareEpisode } from '@/lib/core/debug/align';
+import { diagnose, unloggedChanges } from '@/lib/core/debug/diagnosis';
+import { draftHandoff, handoffEdit, unsupportedEntries } from '@/lib/core/debug/handoffs';
+import { searchEvents } from '@/lib/core/debug/search-events';
+import { rowHistory } from '@/lib/core/debug/state-at';
+import { verdicts } from '@/lib/core/debug/triage';
 import type { CheckReport } from '@/lib/core/checks/finding';
 import { releaseFacts, reportHtml } from '@/lib/core/checks/report-html';
 import { runChecks } from '@/lib/core/checks/run-checks';
@@ -52,10 +57,13 @@ import { exportManifest, exportZip } from './export';
 export const questions = {
   allProblems,
   carryOver,
+  compareEpisode,
   consoleCsv,
   consoleSchema,
   countMatches,
+  diagnose,
   distribution,
+  draftHandoff,
   editSubjects,
   episodesOfTask,
   exportManifest,
@@ -63,7 +71,7 @@ export const questions = {
   exportZip,
   fileLines,
   fileReports,
-  gradeOf,
+  handoffEdit,
   incomingLinks,
   listEpisodes,
   listTasks,
@@ -78,7 +86,9 @@ export const questions = {
   readPage,
   recordFields,
   resolveIds,
+  rowHistory,
   runConsoleQuery,
+  searchEvents,
   searchIds,
   sectionPreview,
   tablePreviews,
@@ -89,6 +99,8 @@ export const questions = {
   tasksUsingPolicy,
   taskWithPlay,
   timeline,
+  unloggedChanges,
+  unsupportedEntries,
   verdicts,
   viewAsCsv,
   addRecording: async ({ release }: Inspection, { given }: { given: GivenFiles }) =>

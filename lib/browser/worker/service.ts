@@ -1,3 +1,5 @@
+import { releaseAt } from '@/lib/core/debug/state-at';
+import { isJsonObject } from '@/lib/core/format/json';
 import type { Inspection } from '@/lib/core/inspect/context';
 import { sampleRelease } from '@/lib/core/generate/sample/sample';
 import { summarise, type ReleaseSummary } from '@/lib/core/inspect/summary';
@@ -41,7 +43,9 @@ export class ReleaseService {
   boot(vendorUrl: string, tell: (news: WorkerNews) => void): void {
     this.tell = tell;
     const started = WasmDatabase.start(vendorUrl, (cause) => tell({ kind: 'crash', cause }));
-    this.scheduler = started.then((database) => new Scheduler(database));
+    this.scheduler = started.then(
+      async (database) => new Scheduler(database, await database.connect()),
+    );
     // The failure is reported to whoever first needs the database.
     this.scheduler.catch(() => undefined);
   }
@@ -77,7 +81,11 @@ export class ReleaseService {
       const { signal } = controller;
       const sql = (await this.booted()).lane(priority, signal);
       const answer = questions[question] as (inspection: Inspection, given: unknown) => unknown;
-      return await answer({ release, sql, signal, progress: this.progressOf(id) }, given);
+      const inspection = { release, sql, signal, progress: this.progressOf(id) };
+      // Whatever is asked about a snapshot can be asked about a moment of an episode.
+      const snapshot =
+        isJsonObject(given) && typeof given.snapshot === 'string' ? given.snapshot : '';
+      return await answer({ ...inspection, release: await releaseAt(inspection, snapshot) }, given);
     } finally {
       this.running.delete(id);
     }
@@ -91,12 +99,20 @@ export class ReleaseService {
     return this.scheduler ?? Promise.reject(new Error('The worker was not started.'));
   }
 
+  /** Tells at most one report in each interval, and always the last. */
   private progressOf(request: number): Progress {
-    let last = -Infinity;
+    let untold: WorkerNews | undefined;
+    let toldAt = -Infinity;
+    const tell = (): void => {
+      if (untold) this.tell(untold);
+      untold = undefined;
+      toldAt = performance.now();
+    };
     return (label, fraction) => {
-      if (fraction !== undefined && performance.now() - last < PROGRESS_INTERVAL_MS) return;
-      last = performance.now();
-      this.tell({ kind: 'progress', request, label, fraction });
+      const isWaiting = untold !== undefined;
+      untold = { kind: 'progress', request, label, fraction };
+      if (performance.now() - toldAt >= PROGRESS_INTERVAL_MS) tell();
+      else if (!isWaiting) setTimeout(tell, PROGRESS_INTERVAL_MS);
     };
   }
 }

@@ -46,7 +46,7 @@ async function fitEntry({ release }: Inspection, edit: EntryEdit): Promise<Fit> 
   for await (const entries of file ? readEntries(file, () => undefined) : []) {
     for (const { text, index } of entries) {
       if (text === edit.text) return 'present';
-      if (text === edit.before) fit = { ...edit, slot: index };
+      if (text === edit.before && typeof fit === 'string') fit = { ...edit, slot: index };
     }
   }
   return fit;

@@ -1,7 +1,7 @@
 import { own } from '../collections';
 import { addFinishedRun, type AddedEpisodes } from '../engine/add-episodes';
 import { startEpisode, type FinishedEpisode, type LiveEpisode } from '../engine/live-episode';
-import type { Answer } from '../engine/run';
+import type { Reply } from '../engine/run';
 import { InputError } from '../errors';
 import { parseObject } from '../files/entries';
 import { isJsonObject, memberAt, stringifyJson, type Json } from '../format/json';
@@ -20,32 +20,32 @@ const PLAYER = 'played in the dashboard';
  */
 export interface Play {
   taskId: string;
-  calls: { tool: string; args: Json }[];
+  calls: { tool: string; args: Json; actor?: string | undefined }[];
   /** Absent until the player finishes. Null for a finish that states no outcome. */
   finish?: Finish | null | undefined;
 }
 
 export interface PlayedStep extends Step {
   /** For a call. */
-  answer: Answer | undefined;
+  reply: Reply | undefined;
 }
 
 interface Played {
   episode: LiveEpisode;
-  answers: Map<number | undefined, Answer>;
+  replies: Map<number | undefined, Reply>;
   finished: FinishedEpisode | undefined;
 }
 
 async function run({ release }: Inspection, { taskId, calls, finish }: Play): Promise<Played> {
   const episode = await startEpisode(release, taskId, { agent: PLAYER });
-  const answers: Played['answers'] = new Map();
-  for (const { tool, args } of calls) {
-    const { events, ...answer } = await episode.call(tool, args);
-    answers.set(events.at(-1)?.seq, answer);
+  const replies: Played['replies'] = new Map();
+  for (const { tool, args, actor } of calls) {
+    const { events, reply } = await episode.call(tool, args, actor);
+    replies.set(events.at(-1)?.seq, reply);
   }
   return {
     episode,
-    answers,
+    replies,
     finished: finish === undefined ? undefined : await episode.finish(finish),
   };
 }
@@ -54,10 +54,10 @@ export async function play(
   inspection: Inspection,
   given: Play,
 ): Promise<{ steps: PlayedStep[]; grade: Grade | undefined }> {
-  const { episode, answers, finished } = await run(inspection, given);
-  const steps = await stepsOf(inspection, episode.task.seed_snapshot, episode.events);
+  const { episode, replies, finished } = await run(inspection, given);
+  const steps = await stepsOf(inspection, episode.task, episode.events);
   return {
-    steps: steps.map((step) => ({ ...step, answer: answers.get(step.event.seq) })),
+    steps: steps.map((step) => ({ ...step, reply: replies.get(step.event.seq) })),
     grade: finished?.grade,
   };
 }

@@ -1,6 +1,6 @@
 import { own, unique } from '../collections';
 import type { Version } from '../engine/replay';
-import type { Json, JsonObject } from '../format/json';
+import { jsonEqual, type Json, type JsonObject } from '../format/json';
 import { currencyOf } from '../format/money';
 import type { Key } from '../format/values';
 
@@ -45,4 +45,16 @@ export function diffFields(
       currency: currencyOf(column, row),
     };
   });
+}
+
+/** The fields in which two versions of a row differ. */
+export function fieldsBetween(before: JsonObject | null, after: JsonObject | null): FieldDiff[] {
+  return unique([...Object.keys(before ?? {}), ...Object.keys(after ?? {})])
+    .map((column) => ({
+      column,
+      before: own(before ?? undefined, column),
+      after: own(after ?? undefined, column),
+      currency: currencyOf(column, after ?? before),
+    }))
+    .filter((field) => !jsonEqual(field.before, field.after));
 }

@@ -67,6 +67,11 @@ export async function tableSizes(
   const { tables } = release;
   const sizes = new Map<string, number | null>();
   for (const name of tables.names) {
+    // A moment of an episode has no files to count.
+    if (!tables.snapshots.includes(snapshot)) {
+      sizes.set(name, (await tables.get(name, snapshot)).rows);
+      continue;
+    }
     const files = tables.files(name, snapshot);
     const size = await tables.warehouse.remember(
       ['size', tables.warehouse.identify(files)],

@@ -1,9 +1,13 @@
+import { explainEvents, type Explanation } from '../debug/explain';
 import { changedRecords, Replay } from '../engine/replay';
+import { targetOf } from '../engine/target';
 import { InputError } from '../errors';
 import type { Episode, EpisodeEvent } from '../format/episode';
 import type { Handoff } from '../format/handoff';
+import type { Task } from '../format/task';
 import type { EpisodeSummary, Place } from '../release/episode-log';
-import { fetchRecords } from '../tables/rows';
+import type { Release } from '../release/release';
+import { fetchRecords, type RecordRef } from '../tables/rows';
 import type { Inspection } from './context';
 import { diffFields, type RowDiff } from './row-diff';
 import { snapshotOfTask } from './task-detail';
@@ -11,7 +15,10 @@ import { snapshotOfTask } from './task-detail';
 export interface Step {
   event: EpisodeEvent;
   place?: Place | undefined;
+  /** The row that a call is about. */
+  record: RecordRef | undefined;
   diffs: RowDiff[];
+  explanation: Explanation | undefined;
 }
 
 export interface Timeline {
@@ -28,13 +35,21 @@ export async function listEpisodes({ release }: Inspection): Promise<EpisodeSumm
 /** Each event with what it did to each row. All rows are fetched at once, so stepping needs no query. */
 export async function stepsOf(
   { release, sql }: Inspection,
-  snapshot: string,
+  task: Task | undefined,
   events: readonly EpisodeEvent[],
 ): Promise<Step[]> {
-  const start = await fetchRecords(sql, release.tables, snapshot, changedRecords(events));
+  const explanations = await explainEvents(release, task, events);
+  const start = await fetchRecords(
+    sql,
+    release.tables,
+    snapshotOfTask(release, task),
+    changedRecords(events),
+  );
   const replay = new Replay(start, release.tables.specs);
-  return events.map((event) => ({
+  return events.map((event, index) => ({
     event,
+    record: targetOf(release, event),
+    explanation: explanations[index],
     diffs: event.changes.map((change) => {
       const { table, key, op, set, from, derived } = change;
       const { before, after } = replay.apply(change);
@@ -53,16 +68,29 @@ export async function stepsOf(
   }));
 }
 
-export async function timeline(inspection: Inspection, { id }: { id: string }): Promise<Timeline> {
+const TIMELINES_KEPT = 4;
+const timelinesByRelease = new WeakMap<Release, Map<string, Promise<Timeline>>>();
+
+/** The last few are kept, since each part of an episode's screens starts from its timeline. */
+export function timeline({ release }: Inspection, { id }: { id: string }): Promise<Timeline> {
+  const kept = timelinesByRelease.get(release) ?? new Map<string, Promise<Timeline>>();
+  // Not on the request's own lane: others may be waiting for it after that request is cancelled.
+  const wanted = kept.get(id) ?? readTimeline({ release, sql: release.tables.warehouse.sql }, id);
+  const others = [...kept].filter(([other]) => other !== id).slice(1 - TIMELINES_KEPT);
+  timelinesByRelease.set(release, new Map([...others, [id, wanted]]));
+  return wanted;
+}
+
+async function readTimeline(inspection: Inspection, id: string): Promise<Timeline> {
   const { release, sql } = inspection;
   const [recorded] = await (await release.episodes()).read(sql, [id]);
   if (!recorded) throw new InputError(`This release has no episode "${id}".`);
   const { episode, events, eventPlaces } = recorded;
-  const snapshot = snapshotOfTask(release, release.task(episode.task_id ?? '')?.value);
-  const steps = await stepsOf(inspection, snapshot, events);
+  const task = release.task(episode.task_id ?? '')?.value;
+  const steps = await stepsOf(inspection, task, events);
   return {
     episode,
-    snapshot,
+    snapshot: snapshotOfTask(release, task),
     steps: steps.map((step, index) => ({ ...step, place: eventPlaces[index] })),
     handoffs: release.handoffs
       .map(({ value }) => value)

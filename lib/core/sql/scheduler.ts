@@ -4,23 +4,28 @@ import type { SqlConnection } from './connection';
 const PRIORITIES = ['visible', 'summary', 'background'] as const;
 export type Priority = (typeof PRIORITIES)[number];
 
+type Job = () => Promise<void>;
+
 /**
  * Runs statements one at a time, the most urgent first. It sits beside the connection, not in the
  * page, so that statements which the core issues for itself wait their turn too.
  */
 export class Scheduler {
-  private readonly queues: Record<Priority, (() => Promise<void>)[]> = {
-    visible: [],
-    summary: [],
-    background: [],
-  };
-  private draining = false;
+  private readonly queues: Record<Priority, Job[]> = { visible: [], summary: [], background: [] };
+  private readonly busy = new Set<SqlConnection>();
 
-  constructor(private readonly connection: SqlConnection) {}
+  /**
+   * With a connection of its own, a background statement that has begun holds nothing up. A
+   * release's invariant may run for a minute.
+   */
+  constructor(
+    private readonly connection: SqlConnection,
+    private readonly backgroundConnection = connection,
+  ) {}
 
   /** The connection as one request sees it. Aborting drops its waiting statements and stops a running one. */
   lane(priority: Priority, laneSignal?: AbortSignal): SqlConnection {
-    const { connection } = this;
+    const connection = this.connectionFor(priority);
     return {
       query: (sql, querySignal) => {
         const signal = eitherSignal(laneSignal, querySignal);
@@ -44,21 +49,26 @@ export class Scheduler {
     };
     return new Promise<T>((resolve, reject) => {
       this.queues[priority].push(() => runUnlessAborted().then(resolve, reject));
-      void this.drain();
+      this.startNext();
     });
   }
 
-  private async drain(): Promise<void> {
-    if (this.draining) return;
-    this.draining = true;
-    for (let job = this.nextJob(); job; job = this.nextJob()) await job();
-    this.draining = false;
+  private connectionFor(priority: Priority): SqlConnection {
+    return priority === 'background' ? this.backgroundConnection : this.connection;
   }
 
-  private nextJob(): (() => Promise<void>) | undefined {
-    return PRIORITIES.map((priority) => this.queues[priority])
-      .find((queue) => queue.length > 0)
-      ?.shift();
+  private startNext(): void {
+    const priority = PRIORITIES.find((candidate) => this.queues[candidate].length > 0);
+    if (priority === undefined) return;
+    const connection = this.connectionFor(priority);
+    if (this.busy.has(this.connection) || this.busy.has(connection)) return;
+    this.busy.add(connection);
+    void this.queues[priority]
+      .shift()?.()
+      .finally(() => {
+        this.busy.delete(connection);
+        this.startNext();
+      });
   }
 }
 

@@ -37,12 +37,12 @@ export class TableStore {
 
   constructor(
     readonly warehouse: Warehouse,
-    files: readonly TableFile[],
+    readonly tableFiles: readonly TableFile[],
     readonly specs: Readonly<Record<string, TableSpec>>,
   ) {
-    this.filesByTable = groupBy(files, ({ table }) => table);
+    this.filesByTable = groupBy(tableFiles, ({ table }) => table);
     this.names = [...this.filesByTable.keys()].sort(compareText);
-    this.snapshots = unique([BASE_SNAPSHOT, ...files.map(({ snapshot }) => snapshot).sort()]);
+    this.snapshots = unique([BASE_SNAPSHOT, ...tableFiles.map(({ snapshot }) => snapshot).sort()]);
     this.links = this.names.flatMap((from) =>
       Object.entries(this.spec(from).links ?? {}).map(([path, to]) => ({ from, path, to })),
     );

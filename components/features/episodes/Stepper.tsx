@@ -1,30 +1,41 @@
 import { ChevronLeft, ChevronRight } from 'lucide-react';
 import { useMemo, type ReactNode } from 'react';
+import { asAgentSaw, unseen } from '@/components/timeline/event-look';
 import { Lanes } from '@/components/timeline/Lanes';
 import { StepList } from '@/components/timeline/StepList';
 import { Button } from '@/components/ui/Button';
 import { Split } from '@/components/ui/Split';
-import type { Handoff } from '@/lib/core/format/handoff';
 import type { Step } from '@/lib/core/inspect/timeline';
 import { formatCount } from '@/lib/core/words';
 import { useCommands } from '@/lib/state/commands';
-import { StepDetail } from './StepDetail';
 import styles from './Stepper.module.css';
 
 interface StepperProps {
   steps: readonly Step[];
   current: number;
   onSeek: (index: number) => void;
-  handoffs?: readonly Handoff[];
+  /** What to say of the steps that have a note, by index. */
+  notes: ReadonlyMap<number, string>;
+  agentView: boolean;
+  children: ReactNode;
 }
 
-/** An episode's lanes, its list of steps and the current step, moved by keyboard or by dragging. */
-export function Stepper({ steps, current, onSeek, handoffs = [] }: StepperProps): ReactNode {
-  const events = useMemo(() => steps.map(({ event }) => event), [steps]);
-  const step = steps[current];
+/** An episode's lanes, and its list of steps beside a pane, moved by keyboard or by dragging. */
+export function Stepper({
+  steps,
+  current,
+  onSeek,
+  notes,
+  agentView,
+  children,
+}: StepperProps): ReactNode {
+  const events = useMemo(
+    () => steps.map(({ event }) => (agentView ? (asAgentSaw(event) ?? unseen(event)) : event)),
+    [steps, agentView],
+  );
   const last = steps.length - 1;
   const seek = (index: number): void => {
-    if (index >= 0 && index <= last && index !== current) onSeek(index);
+    if (index >= 0 && index <= last) onSeek(index);
   };
   const nextChange = steps.findIndex(({ diffs }, index) => index > current && diffs.length > 0);
   const previousChange = steps.findLastIndex(
@@ -39,11 +50,6 @@ export function Stepper({ steps, current, onSeek, handoffs = [] }: StepperProps)
     { title: 'Last step', keys: ['End'], run: () => seek(last) },
   ]);
 
-  // A note that names no event of this episode shows at its end.
-  const notes = handoffs.filter(
-    ({ seq }) =>
-      seq === step?.event.seq || (current === last && !events.some((event) => event.seq === seq)),
-  );
   const list = (
     <>
       <div className={styles.controls}>
@@ -74,18 +80,13 @@ export function Stepper({ steps, current, onSeek, handoffs = [] }: StepperProps)
           Next change
         </Button>
       </div>
-      <StepList events={events} current={current} onSeek={seek} />
+      <StepList events={events} notes={notes} current={current} onSeek={seek} />
     </>
   );
   return (
     <>
-      <Lanes events={events} current={current} onSeek={seek} />
-      <Split
-        label="Resize the list of steps"
-        firstSize="31%"
-        first={list}
-        second={step && <StepDetail step={step} handoffs={notes} />}
-      />
+      <Lanes events={events} notes={notes} current={current} onSeek={seek} />
+      <Split label="Resize the list of steps" firstSize="28%" first={list} second={children} />
     </>
   );
 }

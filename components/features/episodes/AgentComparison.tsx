@@ -1,0 +1,102 @@
+import { GitCompare } from 'lucide-react';
+import { useMemo, type ReactNode } from 'react';
+import { VerdictBadge } from '@/components/release/badges';
+import { IdLink, ViewLink } from '@/components/release/links';
+import { Capped } from '@/components/ui/Capped';
+import { EmptyState } from '@/components/ui/Feedback';
+import { Select } from '@/components/ui/Field';
+import { Card, PageBody, Section, Toolbar } from '@/components/ui/Page';
+import { Table } from '@/components/ui/Table';
+import { unique } from '@/lib/core/collections';
+import { compareAgents, type AgentOnTask } from '@/lib/core/debug/pass-rates';
+import type { Verdict } from '@/lib/core/debug/triage';
+import { counted } from '@/lib/core/words';
+import { setParams, useParam } from '@/lib/state/router';
+import { episodeView } from '@/lib/state/views';
+
+const SHOWN = 20;
+const CHANGES = { broken: 'Broken', fixed: 'Fixed', unchanged: 'Unchanged' };
+
+export function AgentComparison({ verdicts }: { verdicts: readonly Verdict[] }): ReactNode {
+  const agents = useMemo(() => unique(verdicts.flatMap(({ agent }) => agent ?? [])), [verdicts]);
+  const from = useParam('from') ?? agents[0] ?? '';
+  const to = useParam('to') ?? agents[1] ?? '';
+  const tasks = useMemo(() => compareAgents(verdicts, from, to), [verdicts, from, to]);
+  if (agents.length < 2) {
+    return (
+      <EmptyState icon={GitCompare} title="There are no two agents to compare">
+        Add the recorded episodes of another agent on the same tasks.
+      </EmptyState>
+    );
+  }
+  return (
+    <>
+      <Toolbar>
+        <span className="faint">From</span>
+        <Select
+          label="From agent"
+          value={from}
+          choices={agents}
+          onChange={(agent) => setParams({ from: agent, to })}
+        />
+        <span className="faint">to</span>
+        <Select
+          label="To agent"
+          value={to}
+          choices={agents}
+          onChange={(agent) => setParams({ from, to: agent })}
+        />
+        <span className="faint">over the {counted(tasks.length, 'task')} that both ran</span>
+      </Toolbar>
+      <PageBody narrow>
+        {Object.entries(CHANGES).map(([change, title]) => {
+          const those = tasks.filter((task) => task.change === change);
+          return (
+            <Section key={change} title={title} note={those.length || 'None'}>
+              {those.length > 0 && (
+                <Card>
+                  <Capped items={those} limit={SHOWN}>
+                    {(shown) => (
+                      <Table label={title} headings={['Task', from, to, '']}>
+                        {shown.map((task) => (
+                          <tr key={task.taskId}>
+                            <td>
+                              <IdLink kind="task" id={task.taskId} />
+                            </td>
+                            <Result result={task.from} />
+                            <Result result={task.to} />
+                            <td>
+                              <ViewLink
+                                view={{
+                                  screen: 'episodes',
+                                  path: [task.to.episodeId],
+                                  params: { view: 'compare', with: task.from.episodeId },
+                                }}
+                              >
+                                Compare the calls
+                              </ViewLink>
+                            </td>
+                          </tr>
+                        ))}
+                      </Table>
+                    )}
+                  </Capped>
+                </Card>
+              )}
+            </Section>
+          );
+        })}
+      </PageBody>
+    </>
+  );
+}
+
+function Result({ result: { passed, judged, episodeId } }: { result: AgentOnTask }): ReactNode {
+  return (
+    <td>
+      <ViewLink view={episodeView(episodeId)} title={episodeId}>
+        {judged === 1 ? <VerdictBadge passed={passed === 1} /> : `${passed} of ${judged} passed`}
+      </ViewLink>
+    </td>
+  );
+}

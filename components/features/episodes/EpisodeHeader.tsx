@@ -1,0 +1,87 @@
+import { ChevronDown, ChevronUp } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { VerdictBadge } from '@/components/release/badges';
+import { FindingsMark } from '@/components/release/findings/marks';
+import { IdLink, ViewLink } from '@/components/release/links';
+import { Badge } from '@/components/ui/Badge';
+import { Button } from '@/components/ui/Button';
+import { PageHeader } from '@/components/ui/Page';
+import type { Episode } from '@/lib/core/format/episode';
+import type { Grade } from '@/lib/core/grading/grade';
+import { useFindingsBy } from '@/lib/state/checks';
+import { useCommands } from '@/lib/state/commands';
+import { navigate } from '@/lib/state/router';
+import { useAnswer } from '@/lib/state/use-answer';
+import { episodeView } from '@/lib/state/views';
+
+export function EpisodeHeader({
+  episode,
+  grade,
+}: {
+  episode: Episode;
+  grade: Grade | undefined;
+}): ReactNode {
+  const all = useAnswer('verdicts', {}, { priority: 'summary' }).data ?? [];
+  const findings = useFindingsBy('episode')
+    .get(episode.episode_id)
+    ?.filter(({ waived }) => !waived);
+  const position = all.findIndex(({ id }) => id === episode.episode_id);
+  const failures = all.filter(({ failed }) => failed);
+  const place = failures.findIndex(({ id }) => id === episode.episode_id) + 1;
+  const next = all.find(({ failed }, index) => failed && index > position);
+  const previous = all.findLast(({ failed }, index) => failed && index < position);
+  const open = (other: { id: string } | undefined): void =>
+    other && navigate(episodeView(other.id));
+  useCommands([
+    { title: 'Next failure', keys: ['n'], run: () => open(next) },
+    { title: 'Previous failure', keys: ['N'], run: () => open(previous) },
+    { title: 'Next episode', keys: [']'], run: () => open(all[position + 1]) },
+    { title: 'Previous episode', keys: ['['], run: () => open(all[position - 1]) },
+  ]);
+
+  const before = (
+    <>
+      <ViewLink view={{ screen: 'episodes' }}>Episodes</ViewLink>
+      <span className="faint">/</span>
+    </>
+  );
+  const actions = failures.length > 0 && (
+    <>
+      <span className="faint number">
+        {place > 0 ? `Failure ${place} of ${failures.length}` : 'Failures'}
+      </span>
+      <Button
+        icon={ChevronUp}
+        label="Previous failure"
+        disabled={!previous}
+        onClick={() => open(previous)}
+      />
+      <Button icon={ChevronDown} label="Next failure" disabled={!next} onClick={() => open(next)} />
+    </>
+  );
+  const ending =
+    episode.outcome &&
+    [episode.outcome.outcome, episode.outcome.reason_code].filter(Boolean).join(': ');
+  return (
+    <PageHeader before={before} title={episode.episode_id} actions={actions}>
+      {episode.passed === grade?.passed ? (
+        <VerdictBadge passed={episode.passed} />
+      ) : (
+        <>
+          <VerdictBadge passed={episode.passed} prefix="recorded" />
+          <VerdictBadge passed={grade?.passed} prefix="graded" />
+        </>
+      )}
+      {findings?.[0] && (
+        <ViewLink view={{ screen: 'checks', params: { subject: episode.episode_id } }}>
+          <FindingsMark findings={findings} />
+        </ViewLink>
+      )}
+      {ending && <Badge title="The outcome that the agent stated">{ending}</Badge>}
+      <span className="faint truncate">
+        {episode.task_id && <IdLink kind="task" id={episode.task_id} />}
+        {episode.agent && ` · ${episode.agent}`}
+      </span>
+    </PageHeader>
+  );
+}

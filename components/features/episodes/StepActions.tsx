@@ -1,0 +1,92 @@
+import { Eye, GitFork, NotebookPen, Table2 } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { Button } from '@/components/ui/Button';
+import { AGENT, type Episode } from '@/lib/core/format/episode';
+import type { Step } from '@/lib/core/inspect/timeline';
+import { useCommands } from '@/lib/state/commands';
+import { useSummary } from '@/lib/state/release-context';
+import { navigate, setParams } from '@/lib/state/router';
+import { HandoffDialog } from './HandoffDialog';
+
+interface StepActionsProps {
+  episode: Episode;
+  step: Step;
+  moment: string;
+  agentView: boolean;
+}
+
+export function StepActions({
+  episode,
+  step: { event, record, diffs },
+  moment,
+  agentView,
+}: StepActionsProps): ReactNode {
+  const { episode_id: id, task_id: taskId } = episode;
+  const [isWriting, setWriting] = useState(false);
+  const canFork =
+    useSummary().tools.some(({ declared }) => !declared) && typeof taskId === 'string';
+  // A scheduled event has the step of the call that it comes before, and a message that of the call before it.
+  const forkStep =
+    (event.step ?? 0) +
+    Number(event.type === 'message' || (event.type === 'call' && event.actor !== AGENT));
+  const table = record?.table ?? diffs[0]?.table;
+
+  const fork = (): void =>
+    navigate({
+      screen: 'play',
+      path: [taskId ?? ''],
+      params: { fork: id, step: String(forkStep) },
+    });
+  const showState = (): void =>
+    navigate({
+      screen: 'records',
+      path: table === undefined ? [] : [table],
+      params: { snapshot: moment },
+    });
+  const toggleView = (): void =>
+    setParams({ agent: agentView ? undefined : '1' }, { replace: true });
+  useCommands([
+    { title: 'Show only what the agent could see', keys: ['a'], run: toggleView },
+    { title: 'Show the records as of this step', keys: ['s'], run: showState },
+    { title: 'Write a handoff from here', keys: ['h'], run: () => setWriting(true) },
+    ...(canFork ? [{ title: 'Fork from this step', keys: ['f'], run: fork }] : []),
+  ]);
+
+  return (
+    <span className="row" style={{ gap: 0 }}>
+      <Button
+        variant="quiet"
+        icon={Eye}
+        aria-pressed={agentView}
+        title="Show only what the agent could see"
+        onClick={toggleView}
+      >
+        Agent’s view
+      </Button>
+      <Button variant="quiet" icon={Table2} title="The records as of this step" onClick={showState}>
+        State
+      </Button>
+      <Button
+        variant="quiet"
+        icon={GitFork}
+        disabled={!canFork}
+        title={canFork ? `Play on from step ${forkStep}` : 'The tools have no contracts to run'}
+        onClick={fork}
+      >
+        Fork
+      </Button>
+      <Button
+        variant="quiet"
+        icon={NotebookPen}
+        aria-label="Write a handoff from here"
+        title="Write a handoff from here"
+        onClick={() => setWriting(true)}
+      >
+        Handoff
+      </Button>
+      {isWriting && (
+        <HandoffDialog episodeId={id} seq={event.seq} onClose={() => setWriting(false)} />
+      )}
+    </span>
+  );
+}

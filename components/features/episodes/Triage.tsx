@@ -1,0 +1,163 @@
+import { useMemo, useState, type ReactNode } from 'react';
+import { IdLink, IdLinks } from '@/components/release/links';
+import { Badge } from '@/components/ui/Badge';
+import { Capped } from '@/components/ui/Capped';
+import { Notice } from '@/components/ui/Feedback';
+import { Segmented } from '@/components/ui/Field';
+import { Card, PageBody, Section } from '@/components/ui/Page';
+import { ShareBar } from '@/components/ui/ShareBar';
+import { NumberCell, Table } from '@/components/ui/Table';
+import { passRates, type PassRate } from '@/lib/core/debug/pass-rates';
+import { failureGroups, type FailureGroup, type Verdict } from '@/lib/core/debug/triage';
+import { counted, formatCount } from '@/lib/core/words';
+import { useAnswer } from '@/lib/state/use-answer';
+import styles from './Episodes.module.css';
+
+const SHOWN = 10;
+const GROUPINGS = [
+  { value: 'agent', label: 'Agent' },
+  { value: 'task', label: 'Task' },
+  { value: 'tag', label: 'Tag' },
+] as const;
+type Grouping = (typeof GROUPINGS)[number]['value'];
+
+export function Triage({ verdicts }: { verdicts: readonly Verdict[] }): ReactNode {
+  const [by, setBy] = useState<Grouping>('agent');
+  const tasks = useAnswer('listTasks', { search: '' }).data;
+  const rates = useMemo(() => {
+    const tags = new Map(tasks?.map((task) => [task.id, task.tags]));
+    return {
+      agent: passRates(verdicts, ({ agent }) => [agent ?? 'not named']),
+      task: passRates(verdicts, ({ taskId }) => (taskId === null ? [] : [taskId])),
+      tag: passRates(verdicts, ({ taskId }) => tags.get(taskId ?? '') ?? []),
+    };
+  }, [verdicts, tasks]);
+  const groups = useMemo(() => failureGroups(verdicts), [verdicts]);
+  const neverPassed = rates.task.filter(({ passed }) => passed === 0);
+  const failures = groups.reduce((total, { episodes }) => total + episodes.length, 0);
+
+  return (
+    <PageBody>
+      <Section
+        title="Pass rate"
+        actions={<Segmented label="By" value={by} choices={GROUPINGS} onChange={setBy} />}
+      >
+        {rates[by].length === 0 ? (
+          <p className="faint">No judged episode has a {by}.</p>
+        ) : (
+          <RateTable key={by} by={by} rates={rates[by]} />
+        )}
+      </Section>
+      {neverPassed.length > 0 && (
+        <Notice tone="warn">
+          <strong>Every agent fails {counted(neverPassed.length, 'task')}.</strong>{' '}
+          {neverPassed.some(({ judged }) => judged > 1)
+            ? 'The task may be at fault.'
+            : 'Each was run only once, so that says little yet.'}
+          <IdLinks kind="task" ids={neverPassed.map(({ name }) => name)} />
+        </Notice>
+      )}
+      <Section
+        title="Failures, by what went wrong"
+        note={`${counted(failures, 'episode')} in ${counted(groups.length, 'group')}`}
+      >
+        <Capped items={groups} limit={SHOWN * 2}>
+          {(shown) => shown.map((group) => <Failures key={group.episodes[0]} group={group} />)}
+        </Capped>
+      </Section>
+    </PageBody>
+  );
+}
+
+function percent(share: number): string {
+  return `${Math.round(share * 100)}%`;
+}
+
+function RateTable({ by, rates }: { by: Grouping; rates: PassRate[] }): ReactNode {
+  const has = {
+    trials: rates.some(({ allTrials }) => allTrials),
+    tokens: rates.some(({ tokens }) => tokens !== null),
+    cost: rates.some(({ costUsd }) => costUsd !== null),
+  };
+  const headings = [
+    GROUPINGS.find(({ value }) => value === by)?.label,
+    '',
+    'Rate#',
+    'Passed#',
+    has.trials && 'All trials pass#',
+    has.tokens && 'Mean tokens#',
+    has.cost && 'Mean cost#',
+  ].filter((heading) => typeof heading === 'string');
+  return (
+    <Card>
+      <Capped items={rates} limit={SHOWN}>
+        {(shown) => (
+          <Table label={`Pass rate by ${by}`} headings={headings}>
+            {shown.map(({ name, passed, judged, allTrials, tokens, costUsd }) => (
+              <tr key={name}>
+                <td>
+                  {by === 'task' ? <IdLink kind="task" id={name} /> : name}{' '}
+                  {by === 'task' && passed === 0 && <Badge tone="warn">every agent fails</Badge>}
+                </td>
+                <td className={styles.share}>
+                  <ShareBar share={passed / judged} />
+                </td>
+                <NumberCell>{percent(passed / judged)}</NumberCell>
+                <NumberCell>
+                  {formatCount(passed)} of {formatCount(judged)}
+                </NumberCell>
+                {has.trials && (
+                  <NumberCell>
+                    {allTrials && (
+                      <span
+                        title={`Over the ${counted(allTrials.tasks, 'task')} that one agent ran several times`}
+                      >
+                        <span className="faint">pass^{allTrials.k}</span> {percent(allTrials.rate)}
+                      </span>
+                    )}
+                  </NumberCell>
+                )}
+                {has.tokens && (
+                  <NumberCell>{tokens !== null && formatCount(Math.round(tokens))}</NumberCell>
+                )}
+                {has.cost && (
+                  <NumberCell>{costUsd !== null && `$${costUsd.toFixed(3)}`}</NumberCell>
+                )}
+              </tr>
+            ))}
+          </Table>
+        )}
+      </Capped>
+    </Card>
+  );
+}
+
+function Failures({
+  group: { differing, lastRefusal, episodes },
+}: {
+  group: FailureGroup;
+}): ReactNode {
+  return (
+    <Card role="group" aria-label={differing.join(', ')} className={styles.failures}>
+      <strong className="number">{formatCount(episodes.length)}</strong>
+      <div className="stack">
+        <div className="row wrap">
+          {differing.map((name) => (
+            <code key={name} className={styles.symptom}>
+              {name}
+            </code>
+          ))}
+          {differing.length === 0 && (
+            <span className="soft">Recorded as failed, though grading finds no difference</span>
+          )}
+          {lastRefusal !== null && (
+            <span className="soft">
+              Last refused: <code>{lastRefusal}</code>
+            </span>
+          )}
+        </div>
+        <IdLinks kind="episode" ids={episodes} />
+      </div>
+    </Card>
+  );
+}

@@ -1,0 +1,56 @@
+import type { Diagnosis } from '@/lib/core/debug/diagnosis';
+import type { Step } from '@/lib/core/inspect/timeline';
+import { setParams, useRoute } from '@/lib/state/router';
+
+export const VIEWS = [
+  { value: 'step', label: 'Step' },
+  { value: 'verdict', label: 'Verdict' },
+  { value: 'compare', label: 'Compare' },
+] as const;
+export type EpisodeView = (typeof VIEWS)[number]['value'];
+
+export interface Position {
+  current: number;
+  view: EpisodeView;
+  /** Moves to a step and shows it. */
+  seek: (index: number) => void;
+  show: (view: EpisodeView) => void;
+}
+
+/** Where in an episode the address points. Where it names no step, a failed episode opens on its failure. */
+export function usePosition(steps: readonly Step[], diagnosis: Diagnosis | undefined): Position {
+  const params = useRoute((route) => route.params);
+  const firstWith = (seq: number | undefined): number =>
+    steps.findIndex(({ event }) => event.seq === seq);
+  // A faulty log may use one `seq` twice, and each of those events must still have an address.
+  const addressed = firstWith(Number(params.seq)) + (Number(params.repeat) || 0);
+  const opensOnFailure = params.seq === undefined && diagnosis?.failed === true;
+  const current = Math.max(
+    0,
+    Math.min(steps.length - 1, opensOnFailure ? failingStep(steps, diagnosis) : addressed),
+  );
+  const fallback = opensOnFailure || steps.length === 0 ? 'verdict' : 'step';
+
+  const move = (index: number, view: EpisodeView): void => {
+    const seq = steps[index]?.event.seq;
+    const repeat = index - firstWith(seq);
+    const place = {
+      seq: seq?.toString(),
+      repeat: seq !== undefined && repeat > 0 ? String(repeat) : undefined,
+    };
+    setParams({ ...place, view: view === 'step' ? undefined : view }, { replace: true });
+  };
+  return {
+    current,
+    view: VIEWS.find(({ value }) => value === params.view)?.value ?? fallback,
+    seek: (index) => move(index, 'step'),
+    show: (view) => move(current, view),
+  };
+}
+
+/** The first step that made a difference or, where something was only left undone, the last call. */
+function failingStep(steps: readonly Step[], { grade }: Diagnosis): number {
+  const blamed = new Set(grade.differences.map(({ seq }) => seq));
+  const first = steps.findIndex(({ event }) => event.type === 'call' && blamed.has(event.seq));
+  return first >= 0 ? first : steps.findLastIndex(({ event }) => event.type === 'call');
+}

@@ -1,0 +1,75 @@
+import { own } from '../collections';
+import { recordOfEndRow } from '../checks/episodes/replay-all';
+import { settle, Snapshot } from '../engine/state/snapshot';
+import { sameValue } from '../engine/types/column-type';
+import { InputError } from '../errors';
+import type { Grade } from '../grading/grade';
+import { gradeEpisodes } from '../grading/grade-episodes';
+import { History } from '../grading/history';
+import type { Inspection } from '../inspect/context';
+import { diffFields, type RowDiff } from '../inspect/row-diff';
+import { timeline } from '../inspect/timeline';
+import { runReference } from './reference-run';
+import { hasFailed } from './triage';
+
+export interface Diagnosis {
+  grade: Grade;
+  failed: boolean | null;
+  /** Null where the reference could not be run. */
+  referencePasses: boolean | null;
+}
+
+export async function diagnose(inspection: Inspection, { id }: { id: string }): Promise<Diagnosis> {
+  const { release } = inspection;
+  const { episode, steps } = await timeline(inspection, { id });
+  const [grade] = await gradeEpisodes(release, [
+    { episode, events: steps.map(({ event }) => event) },
+  ]);
+  if (!grade) throw new InputError(`This release has no episode "${id}".`);
+  const reference = await runReference(release, release.task(episode.task_id ?? '')?.value);
+  return { grade, failed: hasFailed(grade), referencePasses: reference?.passed ?? null };
+}
+
+/** The rows that the environment held otherwise at the end than its own events give. */
+export async function unloggedChanges(
+  inspection: Inspection,
+  { id }: { id: string },
+): Promise<RowDiff[]> {
+  const { release } = inspection;
+  const { episode, steps, snapshot: name } = await timeline(inspection, { id });
+  const ends = (episode.end_rows ?? []).flatMap((end) => {
+    const record = recordOfEndRow(release, end);
+    return record && release.tables.has(record.table) ? [{ ...record, held: end.row }] : [];
+  });
+  const snapshot = Snapshot.of(release.tables, name);
+  const history = await settle(
+    snapshot,
+    () =>
+      new History(
+        snapshot,
+        steps.map(({ event }) => event),
+        ends,
+      ),
+  );
+
+  return ends.flatMap(({ table, key, held }): RowDiff[] => {
+    const { schema, end: replayed } = history.row({ table, key });
+    const differing = Object.entries(held ?? {}).filter(
+      ([column, value]) =>
+        !replayed || !sameValue(schema.type(column), value, own(replayed, column)),
+    );
+    const op = held ? (replayed ? 'update' : 'insert') : 'delete';
+    if (held ? differing.length === 0 : !replayed) return [];
+    return [
+      {
+        table,
+        key,
+        op,
+        fields: diffFields(op, Object.fromEntries(differing), replayed),
+        before: replayed,
+        after: held,
+        rowMissing: false,
+      },
+    ];
+  });
+}

@@ -1,0 +1,111 @@
+import { compareText, groupBy } from '../collections';
+import type { Verdict } from './triage';
+
+const MAX_K = 8;
+
+export interface PassRate {
+  name: string;
+  /** Episodes that passed or failed. Those with no verdict count for neither. */
+  judged: number;
+  passed: number;
+  agents: number;
+  /** The chance that `k` trials of one task by one agent all pass. Absent without several trials. */
+  allTrials: { k: number; rate: number; tasks: number } | undefined;
+  /** Means over the episodes that record them. */
+  tokens: number | null;
+  costUsd: number | null;
+}
+
+/** The chance that `k` of the trials, drawn without putting back, all passed. */
+export function passToThe(k: number, passed: number, trials: number): number {
+  let chance = 1;
+  for (let drawn = 0; drawn < k; drawn += 1)
+    chance *= Math.max(0, passed - drawn) / (trials - drawn);
+  return chance;
+}
+
+function mean(values: (number | null)[]): number | null {
+  const known = values.filter((value) => value !== null);
+  return known.length === 0 ? null : known.reduce((sum, value) => sum + value, 0) / known.length;
+}
+
+function passes(verdicts: readonly Verdict[]): number {
+  return verdicts.filter(({ failed }) => failed === false).length;
+}
+
+function allTrialsOf(judged: readonly Verdict[]): PassRate['allTrials'] {
+  const trials = groupBy(
+    judged.filter(({ taskId }) => taskId !== null),
+    ({ agent, taskId }) => JSON.stringify([agent, taskId]),
+  );
+  const repeated = [...trials.values()].filter(({ length }) => length > 1);
+  // The largest k for which every repeated task has enough trials.
+  const k = repeated.reduce((least, { length }) => Math.min(least, length), MAX_K);
+  const rate = mean(repeated.map((same) => passToThe(k, passes(same), same.length)));
+  return rate === null ? undefined : { k, rate, tasks: repeated.length };
+}
+
+/** One row for each name that `namesOf` gives, the lowest pass rate first. */
+export function passRates(
+  all: readonly Verdict[],
+  namesOf: (verdict: Verdict) => readonly string[],
+): PassRate[] {
+  const named = all
+    .filter(({ failed }) => failed !== null)
+    .flatMap((verdict) => namesOf(verdict).map((name) => ({ name, verdict })));
+  return [...groupBy(named, ({ name }) => name)]
+    .map(([name, entries]): PassRate => {
+      const judged = entries.map(({ verdict }) => verdict);
+      return {
+        name,
+        judged: judged.length,
+        passed: passes(judged),
+        agents: new Set(judged.map(({ agent }) => agent)).size,
+        allTrials: allTrialsOf(judged),
+        tokens: mean(judged.map(({ tokens }) => tokens)),
+        costUsd: mean(judged.map(({ costUsd }) => costUsd)),
+      };
+    })
+    .sort(
+      (a, b) =>
+        a.passed / a.judged - b.passed / b.judged ||
+        b.judged - a.judged ||
+        compareText(a.name, b.name),
+    );
+}
+
+export interface AgentOnTask {
+  judged: number;
+  passed: number;
+  /** A failed episode if there is one, since that is the one worth opening. */
+  episodeId: string;
+}
+
+export interface TaskComparison {
+  taskId: string;
+  change: 'fixed' | 'broken' | 'unchanged';
+  from: AgentOnTask;
+  to: AgentOnTask;
+}
+
+/** Over the tasks that both agents ran. With several trials, the pass rates are compared. */
+export function compareAgents(
+  all: readonly Verdict[],
+  fromAgent: string,
+  toAgent: string,
+): TaskComparison[] {
+  const byTask = groupBy(
+    all.filter(({ failed }) => failed !== null),
+    ({ taskId }) => taskId,
+  );
+  return [...byTask].flatMap(([taskId, verdicts]): TaskComparison[] => {
+    const [from, to] = [fromAgent, toAgent].map((wanted): AgentOnTask | undefined => {
+      const own = verdicts.filter(({ agent }) => agent === wanted);
+      const shown = own.find(({ failed }) => failed) ?? own[0];
+      return shown && { judged: own.length, passed: passes(own), episodeId: shown.id };
+    });
+    if (taskId === null || !from || !to) return [];
+    const gain = to.passed * from.judged - from.passed * to.judged;
+    return [{ taskId, change: gain > 0 ? 'fixed' : gain < 0 ? 'broken' : 'unchanged', from, to }];
+  });
+}

@@ -1,0 +1,29 @@
+import { runScripts } from '../engine/scripts';
+import { toolsByName } from '../engine/setting';
+import type { EpisodeEvent } from '../format/episode';
+import type { Task } from '../format/task';
+import { gradeEpisode } from '../grading/grade-episodes';
+import type { Release } from '../release/release';
+
+/** A task's reference, run through the contracts. Nothing where it has none, or they cannot run it. */
+export async function runReference(
+  release: Release,
+  task: Task | undefined,
+): Promise<{ events: EpisodeEvent[]; passed: boolean | null } | undefined> {
+  if (!task?.reference || !release.tables.snapshots.includes(task.seed_snapshot)) return undefined;
+  const { calls, outcome } = task.reference;
+  const tools = [...toolsByName(release).values()];
+  const isRunnable =
+    tools.some(({ declared }) => !declared) &&
+    !calls.some(({ tool }) => toolsByName(release).get(tool)?.declared);
+  if (!isRunnable) return undefined;
+
+  const [run] = await runScripts(release, [{ task, episodeId: 'reference', lines: calls }]);
+  const events = run?.events ?? [];
+  const { passed } = await gradeEpisode(
+    release,
+    { episode: { episode_id: 'reference', outcome }, events },
+    task,
+  );
+  return { events, passed };
+}

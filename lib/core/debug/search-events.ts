@@ -1,0 +1,65 @@
+import type { EpisodeEvent } from '../format/episode';
+import { visitScalars } from '../format/json';
+import type { Inspection } from '../inspect/context';
+import { queryNumber } from '../sql/connection';
+import { allOf, quoteText } from '../sql/quote';
+
+const EVENTS_PER_QUERY = 50_000;
+const CONTEXT_CHARACTERS = 50;
+
+export interface EventHit {
+  seq: number;
+  before: string;
+  match: string;
+  after: string;
+}
+
+/** By episode, the first event with the text in its message or its arguments, in any casing. */
+export async function searchEvents(
+  { release, sql }: Inspection,
+  { text }: { text: string },
+): Promise<Map<string, EventHit>> {
+  const wanted = text.trim().toLowerCase();
+  const hits = new Map<string, EventHit>();
+  if (wanted === '') return hits;
+
+  const log = await release.episodes();
+  // SQL narrows the search by the plain letters and digits alone, which no JSON writer escapes.
+  const plainParts = (wanted.match(/[a-z0-9]+/g) ?? []).map(
+    (part) => `contains(lower(json), ${quoteText(part)})`,
+  );
+  const total = await queryNumber(sql, `SELECT count(*) FROM ${log.eventsTable}`);
+  for (let start = 0; start < total; start += EVENTS_PER_QUERY) {
+    const where = allOf([
+      `rowid >= ${start}`,
+      `rowid < ${start + EVENTS_PER_QUERY}`,
+      ...plainParts,
+    ]);
+    for (const { event } of await log.selectEvents(sql, where)) {
+      const isEarlier = event.seq < (hits.get(event.episode_id)?.seq ?? Infinity);
+      const hit = isEarlier ? hitIn(event, wanted) : undefined;
+      if (hit) hits.set(event.episode_id, hit);
+    }
+  }
+  return hits;
+}
+
+function hitIn({ seq, text, tool, args }: EpisodeEvent, wanted: string): EventHit | undefined {
+  const texts = [text ?? '', tool ?? ''];
+  visitScalars(
+    args ?? null,
+    (value, name) => value !== null && texts.push(`${name}: ${String(value)}`),
+  );
+  const found = texts.find((one) => one.toLowerCase().includes(wanted));
+  if (found === undefined) return undefined;
+  const start = found.toLowerCase().indexOf(wanted);
+  const end = start + wanted.length;
+  return {
+    seq,
+    before:
+      (start > CONTEXT_CHARACTERS ? '…' : '') +
+      found.slice(Math.max(0, start - CONTEXT_CHARACTERS), start),
+    match: found.slice(start, end),
+    after: found.slice(end, end + CONTEXT_CHARACTERS * 3),
+  };
+}

@@ -1,0 +1,101 @@
+import { compareText, groupBy, unique } from '../collections';
+import type { EpisodeEvent } from '../format/episode';
+import { disagrees, type Difference, type Grade } from '../grading/grade';
+import { gradeEpisodes } from '../grading/grade-episodes';
+import type { Inspection } from '../inspect/context';
+import { inBatches } from '../release/episode-batches';
+import { isRefusal } from '../release/episode-log';
+import type { Release } from '../release/release';
+
+/** What went wrong, without the values, so that failures of one kind come out equal. */
+export interface Symptom {
+  differing: string[];
+  lastRefusal: string | null;
+}
+
+/** Enough of an episode's grade for lists and sums. */
+export interface Verdict {
+  id: string;
+  taskId: string | null;
+  agent: string | null;
+  graded: boolean | null;
+  method: Grade['method'];
+  /** The grade contradicts what the environment recorded. */
+  disagrees: boolean;
+  /** Null where nothing says either way. */
+  failed: boolean | null;
+  symptom: Symptom | null;
+  tokens: number | null;
+  costUsd: number | null;
+}
+
+const verdictsByRelease = new WeakMap<Release, Verdict[]>();
+
+/** Grading by calls is only a stand-in, so it yields to a recorded verdict. Otherwise either can fail an episode. */
+export function hasFailed({ passed, recorded, method }: Grade): boolean | null {
+  const verdicts = (method === 'calls' ? [recorded ?? passed] : [recorded, passed]).filter(
+    (verdict) => verdict !== null,
+  );
+  return verdicts.length === 0 ? null : verdicts.includes(false);
+}
+
+export async function verdicts({ release, sql }: Inspection): Promise<Verdict[]> {
+  const known = verdictsByRelease.get(release);
+  if (known) return known;
+  const log = await release.episodes();
+  const found: Verdict[] = [];
+  for (const summaries of inBatches([...log.summaries.values()])) {
+    const recorded = await log.read(
+      sql,
+      summaries.map(({ id }) => id),
+    );
+    (await gradeEpisodes(release, recorded)).forEach((grade, index) => {
+      const { episode, events = [] } = recorded[index] ?? {};
+      const failed = hasFailed(grade);
+      found.push({
+        id: grade.episode_id,
+        taskId: grade.task_id,
+        agent: episode?.agent ?? null,
+        graded: grade.passed,
+        method: grade.method,
+        disagrees: disagrees(grade),
+        failed,
+        symptom: failed ? symptomOf(grade, events) : null,
+        tokens: episode?.usage?.tokens ?? null,
+        costUsd: episode?.usage?.cost_usd ?? null,
+      });
+    });
+  }
+  verdictsByRelease.set(release, found);
+  return found;
+}
+
+function subjectOf({ kind, table, column, tool }: Difference): string {
+  if (kind === 'outcome') return `stated ${column ?? 'outcome'}`;
+  const subject = tool ?? table ?? '';
+  if (column !== null) return `${subject}.${column}`;
+  return `${subject} (${kind} ${tool === undefined ? 'row' : 'call'})`;
+}
+
+function symptomOf({ differences }: Grade, events: readonly EpisodeEvent[]): Symptom {
+  const refused = events.findLast(({ type, outcome }) => type === 'call' && isRefusal(outcome));
+  return {
+    differing: unique(differences.map(subjectOf)).sort(compareText),
+    lastRefusal: refused
+      ? [refused.tool, refused.outcome, refused.reason_code].filter(Boolean).join(' ')
+      : null,
+  };
+}
+
+export interface FailureGroup extends Symptom {
+  episodes: string[];
+}
+
+export function failureGroups(all: readonly Verdict[]): FailureGroup[] {
+  const groups = groupBy(all, ({ symptom }) => JSON.stringify(symptom));
+  return [...groups.values()]
+    .flatMap((same) =>
+      same[0]?.symptom ? [{ ...same[0].symptom, episodes: same.map(({ id }) => id) }] : [],
+    )
+    .sort((left, right) => right.episodes.length - left.episodes.length);
+}

@@ -1,0 +1,31 @@
+import type { EpisodeEvent } from '../format/episode';
+import { isJsonObject } from '../format/json';
+import { isKey } from '../format/values';
+import type { Release } from '../release/release';
+import type { RecordRef } from '../tables/rows';
+import { toCel } from './cel/convert';
+import { Scope } from './cel/expression';
+import { Meter } from './cel/meter';
+import { contractOf } from './contract/contract';
+import { Fault } from './fault';
+import { toolsByName } from './setting';
+
+/** The row that a call is about: as the log states it, or else as its contract works it out. */
+export function targetOf(release: Release, event: EpisodeEvent): RecordRef | undefined {
+  const { record, type, tool: name, args, actor, outcome } = event;
+  if (record) return record;
+  const tool =
+    type === 'call' && outcome !== 'invalid' ? toolsByName(release).get(name ?? '') : undefined;
+  const target = tool && contractOf(tool).target;
+  if (!target || !isJsonObject(args)) return undefined;
+
+  const scope = new Scope(new Meter(String));
+  scope.variables.set('args', toCel(args)).set('actor', actor);
+  try {
+    const key = target.key.json(scope);
+    return isKey(key) ? { table: target.table, key } : undefined;
+  } catch (error) {
+    if (error instanceof Fault) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,62 @@
+import { z } from 'zod';
+import { parseMoment } from '../engine/types/dates';
+import type { EpisodeEvent } from './episode';
+import { isInteger, type JsonObject } from './json';
+import { keyTexts, type Key } from './values';
+
+const RFC_3339 = /^(\d{4}-\d\d-\d\dT\d\d:\d\d):([0-5]\d|60)(?:\.\d+)?(Z|[+-]\d\d:\d\d)$/i;
+
+const text = z.string().min(1, 'must not be empty');
+const texts = z.array(z.string());
+
+export const handoffManifestSchema = z.strictObject({
+  goal: text,
+  next_safe_action: text,
+  decision_rationale: text,
+  status: z.enum(['in_progress', 'blocked', 'partial_complete']),
+  source_of_truth: texts,
+  changed_artifacts: texts,
+  commands_and_results: texts,
+  verified: texts,
+  not_verified: texts,
+  assumptions_risks: texts,
+  blockers: texts,
+  memory_keys: texts,
+  token_snapshot: z.custom(
+    (value) => isInteger(value) && value >= 0,
+    'must be an integer, at least 0',
+  ),
+  timestamp: z
+    .string()
+    .refine(isDateTime, 'must be an RFC 3339 date-time, as 2026-03-02T09:30:00Z'),
+  schema_version: text.optional(),
+  agent_id: z.string().nullish(),
+});
+
+function isDateTime(value: string): boolean {
+  const [, minute, , zone = ''] = RFC_3339.exec(value) ?? [];
+  return minute !== undefined && parseMoment(minute + zone) !== undefined;
+}
+
+/** How a note's lists refer to a record. */
+export function recordReference({ table, key }: { table: string; key: Key }): string {
+  return [table, ...keyTexts(key)].join('/');
+}
+
+/** The entries of `changed_artifacts` that name records. Others may be paths of files. */
+export function claimedRecords(manifest: JsonObject, tables: readonly string[]): string[] {
+  const entries = Array.isArray(manifest.changed_artifacts) ? manifest.changed_artifacts : [];
+  return entries
+    .filter((entry) => typeof entry === 'string')
+    .filter((entry) => tables.some((table) => entry.startsWith(`${table}/`)));
+}
+
+/** The claimed records that none of the events changed. */
+export function unchangedClaims(
+  manifest: JsonObject,
+  tables: readonly string[],
+  events: readonly EpisodeEvent[],
+): string[] {
+  const changed = new Set(events.flatMap(({ changes }) => changes).map(recordReference));
+  return claimedRecords(manifest, tables).filter((claim) => !changed.has(claim));
+}

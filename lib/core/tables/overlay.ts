@@ -1,0 +1,109 @@
+import { own, unique } from '../collections';
+import { isInteger, stringifyJson, type Json, type JsonObject } from '../format/json';
+import { keyTexts, valueText, type Key } from '../format/values';
+import { queryNumber, type SqlConnection } from '../sql/connection';
+import { allOf } from '../sql/quote';
+import { columnId, type Column } from './column';
+import { jsonSql } from './column-sql';
+import { createTextTable } from './part';
+import { keyTextSql } from './rows';
+import type { Table } from './table-store';
+import type { Warehouse } from './warehouse';
+
+export interface ChangedRow {
+  key: Key;
+  /** The whole row. Null where it is deleted. */
+  row: JsonObject | null;
+}
+
+/** A table with some rows replaced, added or removed, as a view: the table itself is never copied. */
+export async function overlayTable(
+  warehouse: Warehouse,
+  table: Table,
+  changed: readonly ChangedRow[],
+): Promise<Table> {
+  if (changed.length === 0 || table.key.length === 0) return table;
+  const recipe = ['overlay', table.sqlName, table.key.map(({ id }) => id), stringifyJson(changed)];
+  const data = await warehouse.remember(recipe, (sqlName) =>
+    createOverlay(warehouse.sql, sqlName, table, changed),
+  );
+  const same = (wanted: Column | undefined): Column | undefined =>
+    data.columns.find(({ id }) => id === wanted?.id);
+  return {
+    ...table,
+    ...data,
+    key: table.key.flatMap((column) => same(column) ?? []),
+    version: same(table.version),
+  };
+}
+
+async function createOverlay(
+  sql: SqlConnection,
+  sqlName: string,
+  table: Table,
+  changed: readonly ChangedRow[],
+): Promise<Pick<Table, 'sqlName' | 'columns' | 'rows'>> {
+  const rows = changed.flatMap(({ row }) => (row ? [row] : []));
+  const names = unique([
+    ...table.columns.map(({ name }) => name),
+    ...rows.flatMap((row) => Object.keys(row)),
+  ]);
+  const staged = `${sqlName}_rows`;
+  const keyIds = table.key.map((_, index) => `key${index}`);
+  // Each value is staged both as plain text and as JSON, since its column's type is not settled yet.
+  await createTextTable(sql, staged, [
+    ...keyIds,
+    'kept',
+    ...names.flatMap((_, index) => [`text${index}`, `json${index}`]),
+  ]);
+  const cellsOf = ({ key, row }: ChangedRow): (string | null)[] => [
+    ...keyIds.map((_, index) => keyTexts(key)[index] ?? null),
+    row && 'yes',
+    ...names
+      .map((name) => own(row ?? undefined, name) ?? null)
+      .flatMap((value) =>
+        value === null ? [null, null] : [valueText(value), stringifyJson(value)],
+      ),
+  ];
+  await sql.appendText(staged, changed.map(cellsOf));
+
+  const columns: Column[] = [];
+  const [untouched, touched]: [string[], string[]] = [[], []];
+  for (const [index, name] of names.entries()) {
+    const stored = table.columns[index];
+    const values = rows.map((row) => own(row, name) ?? null);
+    const cast = stored && `TRY_CAST(text${index} AS ${stored.type})`;
+    const keepsType =
+      stored !== undefined &&
+      values.every((value) => isOfKind(value, stored)) &&
+      (await queryNumber(
+        sql,
+        `SELECT count(text${index}) - count(${cast ?? ''}) FROM ${staged}`,
+      )) === 0;
+    // A value that its column cannot hold turns the column into JSON, so that it shows as it was logged.
+    columns.push(keepsType ? stored : { name, id: columnId(index), kind: 'json', type: 'VARCHAR' });
+    untouched.push(
+      `${keepsType ? stored.id : stored ? jsonSql(stored) : 'CAST(NULL AS VARCHAR)'} AS ${columnId(index)}`,
+    );
+    touched.push(keepsType && cast ? cast : `json${index}`);
+  }
+
+  const matches = allOf(table.key.map((column, index) => `${keyTextSql(column)} = key${index}`));
+  const joined = `SELECT coalesce(pos, ${table.rows} + ${staged}.rowid), ${touched.join(', ')}
+    FROM ${staged} LEFT JOIN ${table.sqlName} ON ${matches} WHERE kept IS NOT NULL`;
+  await sql.query(
+    `CREATE VIEW ${sqlName} AS SELECT row_number() OVER (ORDER BY pos) - 1 AS pos, * EXCLUDE (pos) FROM (
+       SELECT pos, ${untouched.join(', ')} FROM ${table.sqlName} ANTI JOIN ${staged} ON ${matches}
+       UNION ALL ${joined})`,
+  );
+  return { sqlName, columns, rows: await queryNumber(sql, `SELECT count(*) FROM ${sqlName}`) };
+}
+
+function isOfKind(value: Json, { kind }: Column): boolean {
+  if (kind === 'json') return false;
+  if (value === null) return true;
+  if (kind === 'integer') return isInteger(value);
+  if (kind === 'float') return typeof value === 'number';
+  if (kind === 'boolean') return typeof value === 'boolean';
+  return kind !== 'empty' && typeof value === 'string';
+}
