@@ -1,7 +1,7 @@
 import { ChevronRight } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { Capped } from '@/components/ui/Capped';
-import { isJsonObject, type Json, type JsonObject } from '@/lib/core/format/json';
+import { isJsonObject, type Json } from '@/lib/core/format/json';
 import { currencyOf } from '@/lib/core/format/money';
 import { valueText } from '@/lib/core/format/values';
 import { counted } from '@/lib/core/words';
@@ -34,7 +34,8 @@ interface JsonTreeProps {
   openLevels?: number;
 }
 
-export function isBranch(value: Json): value is Json[] | JsonObject {
+/** Whether a value needs rows of its own. A short list of plain values does not. */
+export function isBranch(value: Json): boolean {
   if (Array.isArray(value))
     return (
       value.length > INLINE_LIST || value.some((item) => typeof item === 'object' && item !== null)
@@ -51,7 +52,7 @@ export function JsonTree({
   renderLeaf,
   openLevels = 2,
 }: JsonTreeProps): ReactNode {
-  if (isBranch(value)) {
+  if (typeof value === 'object' && value !== null && isBranch(value)) {
     return (
       <div className={styles.tree}>
         <Capped items={Object.entries(value)} limit={MEMBERS_SHOWN}>
@@ -135,7 +136,8 @@ function Member({ label, openLevels = 0, ...tree }: JsonTreeProps & { label: str
 }
 
 /** Enough of a closed branch to tell it from its neighbours. */
-function glimpse(value: Json[] | JsonObject): string {
+function glimpse(value: Json): string {
+  if (typeof value !== 'object' || value === null) return valueText(value);
   if (Array.isArray(value)) return counted(value.length, 'item');
   const scalars = Object.values(value).filter((member) => typeof member !== 'object');
   return (

@@ -34,9 +34,19 @@ test.each([
   ['nodenext', 'nodenext'],
   ['esnext', 'bundler'],
 ])('its types resolve under %s and %s', (module, moduleResolution) => {
-  const compilerOptions = { module, moduleResolution, target: 'es2022', strict: true, noEmit: true, types: [] };
+  const compilerOptions = {
+    module,
+    moduleResolution,
+    target: 'es2022',
+    strict: true,
+    noEmit: true,
+    types: [],
+  };
   const misuse = '// @ts-expect-error A tool is named by a string.\nawait episode.call(1);\n';
-  const cwd = consumer({ 'play.ts': documented('js') + misuse, 'tsconfig.json': JSON.stringify({ compilerOptions }) });
+  const cwd = consumer({
+    'play.ts': documented('js') + misuse,
+    'tsconfig.json': JSON.stringify({ compilerOptions }),
+  });
   const tsc = join(packageRoot(), 'node_modules', 'typescript', 'bin', 'tsc');
   const { status, stdout } = spawnSync(process.execPath, [tsc], { cwd, encoding: 'utf8' });
   expect([stdout, status]).toEqual(['', 0]);

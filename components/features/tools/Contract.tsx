@@ -24,7 +24,9 @@ export function Contract({ tool }: { tool: Tool }): ReactNode {
                     <code>target</code>
                   </RowLabel>
                   <td>
-                    <Lookup read={target} /> Without one, the call is <code>not_found</code>.
+                    <p>
+                      <Lookup read={target} /> Without one, the call is <code>not_found</code>.
+                    </p>
                   </td>
                 </tr>
               )}
@@ -34,7 +36,9 @@ export function Contract({ tool }: { tool: Tool }): ReactNode {
                     <code>{name}</code>
                   </RowLabel>
                   <td>
-                    <Lookup read={read} />
+                    <p>
+                      <Lookup read={read} />
+                    </p>
                   </td>
                 </tr>
               ))}
@@ -115,14 +119,14 @@ function Effect({
 }): ReactNode {
   const columns = Object.entries(set);
   const head = (
-    <span className="prose">
+    <p className="prose">
       {VERBS[op]} <IdLink kind="table" id={table} /> with the key <code>{key}</code>
       {each !== undefined && (
         <>
           , for each of <code>{each}</code>
         </>
       )}
-    </span>
+    </p>
   );
   return (
     <Card head={head}>

@@ -1,6 +1,6 @@
 import { groupBy } from '../collections';
 import { counted } from '../words';
-import type { CheckReport, Finding, Unchecked } from './finding';
+import type { Finding, Unchecked } from './finding';
 
 export interface Tally {
   errors: number;
@@ -16,7 +16,7 @@ export function tally(findings: readonly Finding[]): Tally {
 }
 
 /** `2 errors, 1 warning, 1 waived`. */
-export function tallyText({ findings }: Pick<CheckReport, 'findings'>): string {
+export function tallyText({ findings }: { findings: readonly Finding[] }): string {
   if (findings.length === 0) return 'No findings';
   const { errors, warnings, waived } = tally(findings);
   const parts = [

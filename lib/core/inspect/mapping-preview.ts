@@ -67,8 +67,8 @@ export async function sectionPreview(
   const nextSeq = (id: string): number => counts.set(id, (counts.get(id) ?? 0) + 1).get(id) ?? 1;
   const read = {
     tasks: (value: JsonObject) => readTask(value, mapping),
-    episodes: (value: JsonObject) => readEpisode(value, mapping.episodes),
-    events: (value: JsonObject) => readEvent(value, mapping, nextSeq),
+    episodes: (value: JsonObject, file: string) => readEpisode(value, mapping.episodes, file),
+    events: (value: JsonObject, file: string) => readEvent(value, mapping, nextSeq, file),
   }[kind];
 
   const wordsOf = (name: string): string[] => {
@@ -88,7 +88,7 @@ export async function sectionPreview(
     },
     lines: entries.slice(0, PREVIEWED).map(({ file, line, value: written }) => {
       try {
-        return { file, line, written, read: { value: read(written) } };
+        return { file, line, written, read: { value: read(written, file) } };
       } catch (error) {
         return { file, line, written, read: { problem: messageOf(error) } };
       }

@@ -151,7 +151,7 @@ function kindOfContent(sample: JsonObject[], name: string): FileKind | undefined
   if (has('handoff_id', 'next_safe_action') || (has('manifest') && /handoff/.test(name)))
     return 'handoffs';
   if (has('table') && has('row')) return 'other';
-  if (/waiver/.test(name)) return 'waivers';
+  if (/waiver/.test(name) && has('code') && has('subject')) return 'waivers';
   if (has('input_schema', 'inputSchema') || /(^|_)tools_json/.test(name)) return 'tools';
 
   const event = new Set(Object.keys(inferEventFields(sample)));

@@ -268,3 +268,8 @@ test('a saved mapping wins over inference, part by part', async () => {
   expect(release.mapping.tables).toEqual({ tickets: { key: 'status' } });
   expect(release.inferred).toEqual(['files', 'tasks']);
 });
+
+test('a table of another tool is not taken for Waybill’s waivers by its name', async () => {
+  const release = await openFiles({ 'fee_waivers.jsonl': '{"waiver_id": "W-1", "code": "LATE"}' });
+  expect([release.tables.names, release.problems]).toEqual([['fee_waivers'], []]);
+});

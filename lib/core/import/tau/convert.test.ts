@@ -1,7 +1,7 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from 'vitest';
+import { hasSharedData, sharedPath, WITHOUT_SHARED_DATA } from '../../../../test/shared-data';
 import { tauFixture } from '@/test/tau-fixture';
 import { describeProblem } from '../../errors';
 import { memorySource } from '../../files/source';
@@ -400,8 +400,6 @@ describe('tools', () => {
   });
 });
 
-const PUBLIC_DATA = fileURLToPath(new URL('../../../../../shared/public', import.meta.url));
-
 describe("Sierra's public data", () => {
   it.for([
     {
@@ -417,8 +415,8 @@ describe("Sierra's public data", () => {
       doNothing: 19,
     },
   ])('converts $folder', async ({ folder, counts, keys, doNothing }, { skip }) => {
-    const path = join(PUBLIC_DATA, folder);
-    skip(!existsSync(path), `../shared/public/${folder} is absent`);
+    const path = sharedPath(`public/${folder}`);
+    skip(!hasSharedData, WITHOUT_SHARED_DATA);
     const files = Object.fromEntries(
       readdirSync(path).map((name) => [name, readFileSync(join(path, name), 'utf8')]),
     );
