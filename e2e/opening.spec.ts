@@ -88,13 +88,39 @@ test('opening shows progress and can be cancelled', async ({ app, page, context 
 });
 
 test('waybill open RELEASE prints an address with that release open', async ({ app, page }) => {
-  const served = await serve(app.folder(await looseFixture(), 'depot'));
+  const map = join(
+    app.folder({ 'map.json': '{"files": {"rules/delivery.md": {"kind": "other"}}}' }),
+    'map.json',
+  );
+  const served = await serve(app.folder(await looseFixture(), 'depot'), '--map', map);
   try {
     await page.goto(served.url);
     await app.jump('P-4');
     await page.reload();
     await expect(app.section('Points to')).toContainText('Courier 3');
+    await expect(page.getByRole('link', { name: 'Policies 0' })).toBeVisible();
   } finally {
     served.stop();
+  }
+});
+
+test('these tests would notice a request to another origin, from the page or any worker', async ({
+  app,
+  page,
+}) => {
+  const other = await serve();
+  try {
+    await app.openSample();
+    const request = (url: string): Promise<unknown> => fetch(url).catch(() => null);
+    const workers = page.workers();
+    expect(workers.some((worker) => worker.url().includes('duckdb'))).toBe(true);
+    await page.evaluate(request, other.url);
+    for (const worker of workers) await worker.evaluate(request, other.url);
+    await expect
+      .poll(() => app.faults)
+      .toEqual([page, ...workers].map(() => `request to ${other.url}`));
+    app.faults.length = 0;
+  } finally {
+    other.stop();
   }
 });

@@ -3,6 +3,8 @@ import { writeFiles, type Files } from '../../test/files';
 
 /** The dashboard as a user drives it. */
 export class App {
+  /** Requests to other origins, and uncaught errors. Any that are left fail the test. */
+  readonly faults: string[] = [];
   private folders = 0;
 
   constructor(

@@ -17,7 +17,8 @@ export const test = base.extend<{ app: App }, { served: Served }>({
     { scope: 'worker' },
   ],
   app: async ({ page, context, served }, use, info) => {
-    const faults: string[] = [];
+    const app = new App(page, served.url, info);
+    const { faults } = app;
     context.on('request', (request) => {
       const { origin, protocol } = new URL(request.url());
       const isNavigation = request.isNavigationRequest() && origin.startsWith('http://127.0.0.1:');
@@ -27,7 +28,7 @@ export const test = base.extend<{ app: App }, { served: Served }>({
         faults.push(`request to ${request.url()}`);
     });
     context.on('weberror', (fault) => faults.push(`uncaught: ${fault.error().stack ?? ''}`));
-    await use(new App(page, served.url, info));
+    await use(app);
     expect(faults).toEqual([]);
   },
 });

@@ -4,6 +4,7 @@ import { takeClient, warmUp, type ReleaseClient } from '@/lib/browser/release-cl
 import { fetchServedFiles } from '@/lib/browser/served-files';
 import { explainStorageError } from '@/lib/browser/storage/database';
 import { changeDraft, loadDraft } from '@/lib/browser/storage/drafts';
+import { readLocal, writeLocal } from '@/lib/browser/storage/local';
 import { rememberRelease, storedFiles } from '@/lib/browser/storage/recents';
 import { InputError, messageOf } from '@/lib/core/errors';
 import { MAPPING_PATH } from '@/lib/core/mapping/schema';
@@ -17,7 +18,7 @@ import { nextRevision, setSession, useSession, type OpenRelease } from './sessio
 
 interface Fetched {
   given: GivenFiles;
-  /** A mapping to begin with, where the draft has none. */
+  /** The mapping that was given with `--map`. */
   mapping?: string | null;
   isStored?: boolean;
 }
@@ -150,10 +151,13 @@ async function startingDraft(fingerprint: string, mapping: Fetched['mapping']): 
       ? [{ kind: 'file' as const, path: MAPPING_PATH, text: mapping }]
       : [];
   try {
-    const draft = await loadDraft(fingerprint);
-    if (edits.length === 0 || draft.some(({ path }) => path === MAPPING_PATH)) return draft;
-    await changeDraft(fingerprint, { put: edits });
-    return [...draft, ...edits];
+    // Applied once, so that a reload keeps the corrections made since. A changed file counts anew.
+    const givenKey = `given-mapping.${fingerprint}`;
+    if (typeof mapping === 'string' && readLocal(givenKey) !== mapping) {
+      await changeDraft(fingerprint, { put: edits });
+      writeLocal(givenKey, mapping);
+    }
+    return await loadDraft(fingerprint);
   } catch (error) {
     toast(`Drafts cannot be kept: ${explainStorageError(error)}.`, 'danger');
     return edits;
