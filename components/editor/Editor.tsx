@@ -55,6 +55,8 @@ export function Editor(props: EditorProps): ReactNode {
   const { label, language, theme, value, issues, schema, ref } = props;
   const host = useRef<HTMLDivElement>(null);
   const latest = useRef(props);
+  // What was typed, and has not yet come back as `value`.
+  const typed = useRef<string[]>([]);
   const [mounted, setMounted] = useState<Mounted>();
   const [error, setError] = useState<string>();
   useEffect(() => {
@@ -83,9 +85,12 @@ export function Editor(props: EditorProps): ReactNode {
           ariaLabel: label,
           theme: latest.current.theme,
         });
-        editor.onDidChangeModelContent(
-          ({ isFlush }) => !isFlush && latest.current.onChange(model.getValue()),
-        );
+        editor.onDidChangeModelContent(({ isFlush }) => {
+          if (isFlush) return;
+          const text = model.getValue();
+          typed.current.push(text);
+          latest.current.onChange(text);
+        });
         editor.focus();
         dispose = () => {
           completing?.dispose();
@@ -106,9 +111,10 @@ export function Editor(props: EditorProps): ReactNode {
   useEffect(() => mounted?.monaco.editor.setTheme(theme), [mounted, theme]);
 
   useEffect(() => {
-    // While it has the focus, the editor is ahead of React and must not be set back.
-    if (mounted && !mounted.editor.hasTextFocus() && mounted.model.getValue() !== value)
-      mounted.model.setValue(value);
+    // The editor is ahead of React, so an echo of its own text must not set it back.
+    const echo = typed.current.indexOf(value);
+    typed.current = echo < 0 ? [] : typed.current.slice(echo + 1);
+    if (mounted && echo < 0 && mounted.model.getValue() !== value) mounted.model.setValue(value);
   }, [mounted, value]);
 
   useEffect(() => {

@@ -21,17 +21,35 @@ export interface SqlConsole {
   result: QueryResult | undefined;
 }
 
+interface Typed {
+  text: string;
+  /** The query that the address held meanwhile. */
+  over: string | undefined;
+}
+
+function readTyped(key: string): Typed | undefined {
+  const text = readLocal(key) ?? undefined;
+  return text === undefined ? undefined : { text, over: readLocal(`${key}.over`) ?? undefined };
+}
+
 /** The address holds the query that was last run, so a link or Back runs it again. */
 export function useConsole(snapshot: string, example: string): SqlConsole {
   const release = useRelease();
   const addressed = useParam('sql');
   const key = `sql.${release.fingerprint}`;
-  const [text, setText] = useState(() => addressed ?? readLocal(key) ?? example);
+  // Typing belongs to the query that was on screen, so that a link or Back shows its own.
+  const [typed, setTyped] = useState(() => readTyped(key));
+  const isTyped = typed !== undefined && (addressed === undefined || typed.over === addressed);
+  const text = isTyped ? typed.text : (addressed ?? example);
   const [result, setResult] = useState<QueryResult>();
   const job = useJob();
 
+  const keep = (next: Typed): void => {
+    setTyped(next);
+    writeLocal(key, next.text);
+    writeLocal(`${key}.over`, next.over ?? '');
+  };
   const execute = (sql: string): void => {
-    setText(sql);
     setResult(undefined);
     job.run('Running', async (controls) => {
       const ran = await ask(release, 'runConsoleQuery', { sql, snapshot }, controls);
@@ -49,11 +67,12 @@ export function useConsole(snapshot: string, example: string): SqlConsole {
 
   return {
     text,
-    setText: (typed) => {
-      setText(typed);
-      writeLocal(key, typed);
+    setText: (next) => keep({ text: next, over: addressed }),
+    run: (sql) => {
+      keep({ text: sql, over: sql });
+      if (sql === addressed) execute(sql);
+      else setParams({ sql });
     },
-    run: (sql) => (sql === addressed ? execute(sql) : setParams({ sql })),
     cancel: job.cancel,
     isRunning: job.progress !== null,
     error: job.error,
