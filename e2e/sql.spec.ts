@@ -24,8 +24,16 @@ test('a query completes names, runs over tables and events, and downloads', asyn
     'SELECT (SELECT count(*) FROM tasks), (SELECT count(*) > 0 FROM changes), (SELECT count(*) FROM hires)',
   );
   await expect(page.getByRole('gridcell')).toHaveText(['8', 'true', '300']);
+  const editor = page.locator('.view-lines');
+  await editor.click();
   await page.goBack();
   await expect(app.gridColumn(1)).toHaveText(['EP-02', 'EP-10']);
+  await expect(editor).toContainText('conflicts');
+
+  await page.keyboard.insertText('-- not-yet-run');
+  await page.reload();
+  await expect(app.gridColumn(1)).toHaveText(['EP-02', 'EP-10']);
+  await expect(editor).toContainText('not-yet-run');
 });
 
 test('a query cannot write, tells its line when wrong, and can be cancelled', async ({
@@ -60,4 +68,20 @@ test('a query kept as an invariant is checked, and its finding leads back to its
   await app.go('Checks');
   await app.group('table.invariant').getByRole('link', { name: 'three-depots' }).click();
   await expect(app.gridColumn(1)).toHaveText(['DEP-4', 'DEP-5']);
+});
+
+test('an invariant that needs time zones is unchecked here, and is not called broken', async ({
+  app,
+  page,
+}) => {
+  await app.openSample();
+  await app.go('SQL');
+  await app.runSql('SELECT depot_id FROM depots WHERE year(now()) < 2000');
+  await app.click('Keep as invariant');
+  await page.getByLabel('Id', { exact: true }).fill('this-century');
+  await app.click('Keep it');
+  await expect(page.getByRole('dialog')).toBeHidden();
+  await app.go('Checks');
+  await expect(app.main).toContainText('icu extension, which only the command line has');
+  await expect(app.main).not.toContainText('It cannot run');
 });

@@ -21,6 +21,7 @@ const OPERATOR_WORDS: Record<FilterOperator, string> = {
   orphan: 'points at no row',
   'repeated-key': 'is repeated or null',
   'bad-date': 'is not an ISO date',
+  'not-integer': 'is not an integer',
 };
 const OFFERED: FilterOperator[] = [
   'is',

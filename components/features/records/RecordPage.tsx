@@ -112,8 +112,8 @@ function Fields({
     return (
       <Card>
         <EmptyState icon={SearchX} title="No such record">
-          Here, {address.table} has no row with the key {keyLabel(address.key)}. Whatever links to
-          it is an orphan, unless an episode creates it.
+          Here, {address.table} has no row with the key {keyLabel(address.key)}. An episode may
+          create it later, or may have deleted it.
         </EmptyState>
       </Card>
     );

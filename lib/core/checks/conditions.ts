@@ -1,5 +1,6 @@
 import { anyOf, quoteText } from '../sql/quote';
 import type { Column } from '../tables/column';
+import { textSql } from '../tables/column-sql';
 import { keyTextSql } from '../tables/rows';
 import type { Table } from '../tables/table-store';
 
@@ -44,4 +45,11 @@ export function badDateSql(column: Column): string {
   const text = keyTextSql(column);
   return `(${text} IS NOT NULL AND NOT (regexp_full_match(${text}, ${quoteText(ISO_MOMENT)})
     AND TRY_CAST(left(${text}, 10) AS DATE) IS NOT NULL))`;
+}
+
+/** In JSON, a list or map of amounts is fine as long as none of them has a fraction. */
+export function notIntegerSql(column: Column): string {
+  return column.kind === 'json'
+    ? String.raw`regexp_matches(${textSql(column)}, '^"|^(true|false)|(^|[\[,:])"?-?\d+\.\d*[1-9]')`
+    : String.raw`NOT regexp_full_match(${textSql(column)}, '-?\d+(\.0+)?')`;
 }

@@ -2,6 +2,7 @@ import { ReadOnlyQuery } from '../console/read-only';
 import { relationOf, tablesMentioned } from '../console/relations';
 import { InputError } from '../errors';
 import { MANIFEST_PATH, type Invariant } from '../format/manifest';
+import { queryNumber, type SqlConnection } from '../sql/connection';
 import { textSql } from '../tables/column-sql';
 import { counted } from '../words';
 import type { CheckContext } from './context';
@@ -23,6 +24,9 @@ const EXAMPLE_WIDTH = 240;
 const TIMED_OUT = fact('timed out');
 /** The command line's DuckDB has these two built in, and the browser's has not. */
 const NEEDS_EXTENSION = /^Catalog Error: (?!Table Function).* exists in the (json|icu) extension/;
+
+const ABOUT_TIME_ZONES = /^(Binder|Conversion|Catalog) Error: .*(time ?zone|timestamptz)/i;
+const CANDIDATES = /\n\s*Candidate functions:(\n\t.*)*/;
 
 export async function checkInvariants(context: CheckContext): Promise<Note[]> {
   const { invariants } = context.release;
@@ -96,14 +100,24 @@ async function checkInvariant(
       return [observe('table.invariant', site, message), TIMED_OUT];
     }
     if (!(error instanceof InputError)) throw error;
-    const extension = NEEDS_EXTENSION.exec(error.message)?.[1];
+    const extension = await extensionLacking(sql, error.message);
     if (extension !== undefined) {
       const reason = `It needs DuckDB's ${extension} extension, which only the command line has.`;
       return [skip(['table.invariant'], reason, id)];
     }
-    const cause = error.message.replace(/\s*\n\s*/g, ' ');
+    const cause = error.message.replace(CANDIDATES, '').replace(/\s*\n\s*/g, ' ');
     return [observe('table.invariant', site, `It cannot run${inSnapshot(snapshot)}: ${cause}`)];
   }
+}
+
+async function extensionLacking(sql: SqlConnection, message: string): Promise<string | undefined> {
+  if (!ABOUT_TIME_ZONES.test(message)) return NEEDS_EXTENSION.exec(message)?.[1];
+  // Without icu, DuckDB knows the type but few of its functions, and does not say why.
+  const found = await queryNumber(
+    sql,
+    "SELECT count(*) FROM duckdb_functions() WHERE function_name = 'icu_sort_key'",
+  );
+  return found === 0 ? 'icu' : undefined;
 }
 
 async function rowsOf(query: ReadOnlyQuery): Promise<{ count: number; examples: Example[] }> {

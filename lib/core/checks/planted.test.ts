@@ -126,6 +126,13 @@ const IN_CONTENT: Case[] = [
     (p) => invariant("FROM customers WHERE name = 'X'")(p.set(MONTH_END, {}, { name: 'X' })),
   ],
   ['table.invariant rule', 'cannot run: Catalog Error', invariant('FROM tasks')],
+  ['table.invariant rule', 'cannot run: Binder Error', invariant('SELECT year(now(), 1)')],
+  [
+    'policy.unused twin',
+    'policies/a.md has the same id, so no task gets policies/b.md',
+    (p) =>
+      p.file('policies/a.md', '---\nid: twin\n---\n').file('policies/b.md', '---\nid: twin\n---\n'),
+  ],
   [
     'tool.invalid hold_hire',
     'does not parse',
@@ -372,11 +379,22 @@ describe('a defect planted in a sound release', () => {
     expect(FINDING_CODES.filter((code) => !tried.has(code))).toEqual(['spec.unmet']);
   });
 
+  it('in the name of a hidden column leaves the leak checks unchecked', async () => {
+    const { unchecked } = await checkPlanted((p) =>
+      p.set('manifest.json', {}, { 'tables.depots.hidden': ['nmae'] }),
+    );
+    expect(JSON.stringify(unchecked)).toContain('depots.nmae');
+  });
+
   it('is pointed at by file, line and the very rows', async () => {
     const release = await openFiles(
       await plantedFiles((p) =>
         p
-          .set(HIRES, { hire_id: 'H-1003' }, { depot_id: 'DEP-9', starts_on: '1/5/26' })
+          .set(
+            HIRES,
+            { hire_id: 'H-1003' },
+            { depot_id: 'DEP-9', starts_on: '1/5/26', total_cents: 1.5 },
+          )
           .copy(HIRES, { hire_id: 'H-1020' })
           .replace(HIRES, /^/, '\n'),
       ),
@@ -386,7 +404,7 @@ describe('a defect planted in a sound release', () => {
     const rows = found.map(async ({ place }) =>
       place.kind === 'rows' ? countMatches(inspection, { ...place, search: '' }) : null,
     );
-    expect(await Promise.all(rows)).toEqual([2, 1, 1]);
+    expect(await Promise.all(rows)).toEqual([2, 1, 1, 1]);
     expect(found[1]).toMatchObject({
       code: 'table.orphan',
       file: HIRES,

@@ -28,5 +28,11 @@ export function checkPolicies({ release, stamps }: CheckContext): Note[] {
       const site = { subject: id, file: path, place: { kind: 'policy', id } } as const;
       return observe('policy.unused', site, 'No task lists it.');
     });
-  return [...conflicts, ...unused];
+  const shadowed = policies.flatMap(({ id, path }) => {
+    const used = policies.find((policy) => policy.id === id)?.path;
+    if (used === undefined || used === path) return [];
+    const site = { subject: id, file: path, place: { kind: 'file', path } } as const;
+    return [observe('policy.unused', site, `${used} has the same id, so no task gets ${path}.`)];
+  });
+  return [...conflicts, ...shadowed, ...unused];
 }

@@ -1,10 +1,9 @@
 import { hasDateName } from '../engine/types/column-type';
 import { kindOfType, type Column } from '../tables/column';
-import { textSql } from '../tables/column-sql';
 import { keyTextSql } from '../tables/rows';
 import { counted } from '../words';
 import type { FindingCode } from './catalogue';
-import { badDateSql, looksLikeDateSql } from './conditions';
+import { badDateSql, looksLikeDateSql, notIntegerSql } from './conditions';
 import { observe, type Note } from './notes';
 import { inSnapshot, type TableSubject } from './table-subject';
 
@@ -43,12 +42,7 @@ async function checkInteger(subject: TableSubject, column: Column): Promise<Note
   if (kind === 'empty' || kindOfType(element) === 'integer' || /^DECIMAL\(\d+,0\)$/.test(element)) {
     return [];
   }
-  // In JSON, a list or map of amounts is fine as long as none of them has a fraction.
-  const isFraction =
-    kind === 'json'
-      ? String.raw`regexp_matches(${textSql(column)}, '^"|^(true|false)|(^|[\[,:])"?-?\d+\.\d*[1-9]')`
-      : String.raw`NOT regexp_full_match(${textSql(column)}, '-?\d+(\.0+)?')`;
-  const bad = await subject.badRows(valuesWhere(subject, column, isFraction));
+  const bad = await subject.badRows(valuesWhere(subject, column, notIntegerSql(column)));
   if (!bad && kind === 'json') return [];
 
   const stored = { text: 'text', json: 'mixed values' }[kind as string] ?? type;
@@ -56,7 +50,8 @@ async function checkInteger(subject: TableSubject, column: Column): Promise<Note
     ? `${counted(bad.count, 'value is not an integer', 'values are not integers')}, such as ${bad.first}.`
     : 'Its values are whole, so only its type needs to change.';
   const message = `It holds ${stored}, not integers${inSnapshot(subject.snapshot)}. ${values}`;
-  const site = await subject.site(nameOf(subject, column), [], bad?.position);
+  const filters = bad ? [{ column: column.name, operator: 'not-integer' } as const] : [];
+  const site = await subject.site(nameOf(subject, column), filters, bad?.position);
   const details = bad ? { count: bad.count, examples: bad.examples } : {};
   return [observe('table.float-money', site, message, details)];
 }

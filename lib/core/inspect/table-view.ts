@@ -1,4 +1,4 @@
-import { badDateSql, repeatedKeySql } from '../checks/conditions';
+import { badDateSql, notIntegerSql, repeatedKeySql } from '../checks/conditions';
 import { InputError, type Problem } from '../errors';
 import type { TableSpec } from '../format/manifest';
 import { queryNumber, type Cell } from '../sql/connection';
@@ -22,6 +22,7 @@ export const FILTER_OPERATORS = [
   'orphan',
   'repeated-key',
   'bad-date',
+  'not-integer',
 ] as const;
 export type FilterOperator = (typeof FILTER_OPERATORS)[number];
 
@@ -139,6 +140,8 @@ async function filterSql(
       return allOf([compare('>=', value), compare('<=', to)]);
     case 'bad-date':
       return badDateSql(column);
+    case 'not-integer':
+      return notIntegerSql(column);
     case 'null':
       return `${column.id} IS NULL`;
     case 'not-null':
