@@ -85,6 +85,8 @@ function AllEpisodes({ episodes }: { episodes: readonly EpisodeSummary[] }): Rea
       </EmptyState>
     );
   }
+  const recorded = episodes.filter(({ passed }) => passed !== null);
+  const unrecorded = episodes.length - recorded.length;
   const actions = (
     <>
       <Segmented
@@ -101,8 +103,8 @@ function AllEpisodes({ episodes }: { episodes: readonly EpisodeSummary[] }): Rea
     <Page>
       <PageHeader title="Episodes" actions={actions}>
         <span className="faint truncate" role="status">
-          {episodes.some(({ passed }) => passed !== null)
-            ? `${formatCount(episodes.filter(({ passed }) => passed).length)} of ${formatCount(episodes.length)} recorded as passed`
+          {recorded.length > 0
+            ? `${formatCount(recorded.filter(({ passed }) => passed).length)} of ${formatCount(recorded.length)} recorded as passed${unrecorded > 0 ? `, and ${formatCount(unrecorded)} with no verdict` : ''}`
             : formatCount(episodes.length)}
         </span>
       </PageHeader>

@@ -15,7 +15,7 @@ const CHOICES = FAULTS.map((fault, index) => ({
   key: String(index + 1),
 }));
 
-/** `seq` is the step on screen, which a new note is about. */
+/** `seq` is the step on screen, which a note is about once it is written or rewritten. */
 export function ReviewBar({
   episodeId,
   seq,
@@ -64,9 +64,7 @@ export function ReviewBar({
         aria-label="Note"
         placeholder="A note on this step (m)"
         value={review?.note ?? ''}
-        onChange={({ target: { value } }) =>
-          save({ note: value, seq: value === '' ? null : review?.note ? review.seq : seq })
-        }
+        onChange={({ target: { value } }) => save({ note: value, seq: value === '' ? null : seq })}
         onKeyDown={({ key, currentTarget }) =>
           (key === 'Enter' || key === 'Escape') && currentTarget.blur()
         }

@@ -112,7 +112,8 @@ function RateTable({ by, rates }: { by: Grouping; rates: PassRate[] }): ReactNod
                       <span
                         title={`Over the ${counted(allTrials.tasks, 'task')} that one agent ran several times`}
                       >
-                        <span className="faint">pass^{allTrials.k}</span> {percent(allTrials.rate)}
+                        <span className="faint">pass^{allTrials.k}</span> {percent(allTrials.rate)}{' '}
+                        <span className="faint">of {counted(allTrials.tasks, 'task')}</span>
                       </span>
                     )}
                   </NumberCell>

@@ -25,12 +25,12 @@ const CAUSES = {
   agent: {
     icon: Bot,
     name: 'The agent',
-    why: 'The reference was run and passes, and neither the task nor this episode has an error.',
+    why: 'The reference was run and passes, so the task can be solved, and no check faults the environment in this episode.',
   },
   undetermined: {
     icon: CircleHelp,
     name: 'Undetermined',
-    why: 'No check found an error, but no reference was run and passed, so the task may be at fault as well as the agent.',
+    why: 'No check settles it, and no reference was run and passed, so the task may be at fault as well as the agent.',
   },
 };
 
@@ -53,7 +53,9 @@ export function VerdictPane({
   );
   const refusal = steps[refused]?.event;
 
-  const cause = suggested && (failed || suggested.errors.length > 0) && <Cause {...suggested} />;
+  const cause = suggested && (failed || ['environment', 'task'].includes(suggested.cause)) && (
+    <Cause {...suggested} />
+  );
   return (
     <>
       {failed && loading && <Loading>Looking for the cause</Loading>}

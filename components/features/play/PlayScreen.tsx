@@ -115,7 +115,7 @@ function PlayTask({ item, fork }: { item: Item<Task>; fork?: Fork }): ReactNode 
               icon={FastForward}
               onClick={() => move({ calls: [...play.calls, ...remaining] })}
             >
-              Play the remaining {counted(remaining.length, 'recorded call')}
+              Play the next {counted(remaining.length, 'call')} as recorded
             </Button>
           )}
           <FinishForm

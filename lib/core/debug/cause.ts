@@ -25,13 +25,16 @@ export function suggestCause(
     ({ code, subject }) => code.startsWith('episode.') && subject === about.episodeId,
   );
   const onTask = findings.filter(
-    ({ code, subject }) => code.startsWith('task.') && subject === about.taskId,
+    ({ code, subject }) =>
+      (code.startsWith('task.') || code === 'policy.conflict') && subject === about.taskId,
   );
   const isError = ({ severity }: Finding): boolean => severity === 'error';
   const all = [...onEpisode, ...onTask];
 
   let cause: SuggestedCause['cause'] = referencePasses ? 'agent' : 'undetermined';
-  if (onTask.some(isError)) cause = 'task';
+  // A conflict of policies is evidence, but the run may never have met the rule.
+  if (onTask.some((finding) => isError(finding) && finding.code !== 'policy.conflict'))
+    cause = 'task';
   if (onEpisode.some(isError)) cause = 'environment';
   return {
     cause,

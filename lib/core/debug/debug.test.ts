@@ -7,10 +7,11 @@ import type { Inspection } from '../inspect/context';
 import { readPage } from '../inspect/table-view';
 import { alignCalls, type ComparedCall } from './align';
 import { suggestCause } from './cause';
+import { draftHandoff } from './handoffs';
 import { compareAgents, passRates } from './pass-rates';
 import { searchEvents } from './search-events';
 import { releaseAt } from './state-at';
-import { failureGroups, type Verdict } from './triage';
+import { failureGroups, verdicts, type Verdict } from './triage';
 
 function verdict(agent: string, taskId: string, failed: boolean | null, differing = 'a'): Verdict {
   const symptom = failed ? { differing: [differing], lastRefusal: null } : null;
@@ -61,6 +62,7 @@ test.each([
     true,
     'agent',
   ],
+  [['policy.conflict T error'], true, 'agent'],
   [['task.reference-error T warning'], null, 'undetermined'],
 ])('with %j and a reference that passes: %s, the cause is %s', (found, referencePasses, cause) => {
   const findings = found
@@ -158,4 +160,43 @@ test('search finds messages and arguments however they are escaped, and not resu
     ['F'],
     [],
   ]);
+});
+
+test('a note does not advise retrying a write that took effect unseen', async () => {
+  const changes = [{ table: 't', key: 9007199254740993n, set: { size: 8 } }];
+  const inspection = await inspectEvents([
+    { actor: 'agent', tool: 'grow', outcome: 'conflict' },
+    { actor: 'agent', tool: 'grow', outcome: 'applied', dropped: true, changes },
+    { actor: 'agent', tool: 'grow', outcome: 'conflict' },
+  ]);
+  const adviceAt = async (seq: number): Promise<unknown> =>
+    (await draftHandoff(inspection, { episodeId: 'E', seq, now: '2026-05-01T00:00:00Z' }))
+      .next_safe_action;
+  expect(await adviceAt(1)).toContain('then retry');
+  expect(await adviceAt(2)).toContain('the same idempotency key');
+  expect(await adviceAt(3)).toContain('the call of event 2 took effect');
+});
+
+test('a failure over a delete says which way it went', async () => {
+  const deletes = (key: number): JsonObject[] => [{ table: 't', key, op: 'delete' }];
+  const release = await openFiles({
+    'state/t.jsonl': jsonLinesText([{ id: 1 }, { id: 2 }]),
+    'tasks.jsonl': jsonLinesText([
+      { task_id: 'T', instruction: 'Delete 1', expected_changes: deletes(1) },
+    ]),
+    'episodes.jsonl': jsonLinesText([{ episode_id: 'E', task_id: 'T' }]),
+    'events.jsonl': jsonLinesText([
+      {
+        episode_id: 'E',
+        seq: 1,
+        type: 'call',
+        actor: 'agent',
+        tool: 'drop',
+        outcome: 'applied',
+        changes: deletes(2),
+      },
+    ]),
+  });
+  const [only] = await verdicts({ release, sql: release.tables.warehouse.sql });
+  expect(only?.symptom?.differing).toEqual(['t (row deleted)', 't (row not deleted)']);
 });

@@ -74,7 +74,7 @@ export async function draftHandoff(
       ? ['A response was lost, so the agent may not know that its call ran.']
       : [],
     blockers: blocker ? [resultLine(blocker)] : [],
-    next_safe_action: nextSafeAction(last),
+    next_safe_action: nextSafeAction(events),
     decision_rationale: `Drafted from the events of ${episodeId} up to event ${seq}.`,
     memory_keys: [],
     // A log has no running count, and the episode's total is true only at its end.
@@ -104,9 +104,15 @@ function confirmations(calls: readonly Step[]): { verified: string[]; unverified
   return { verified: those(true), unverified: those(false) };
 }
 
-function nextSafeAction(last: EpisodeEvent | undefined): string {
+function nextSafeAction(events: readonly EpisodeEvent[]): string {
+  const last = events.at(-1);
   if (last?.dropped)
     return `Call ${last.tool ?? 'the tool'} again with the same arguments and the same idempotency key.`;
+  const lost = events.find(
+    ({ dropped, tool, changes }) => dropped && tool === last?.tool && changes.length > 0,
+  );
+  if (lost && isRefusal(last?.outcome ?? null))
+    return `Read the record and confirm before any retry: the call of event ${lost.seq} took effect, although its response was lost.`;
   if (last?.outcome === 'conflict' || last?.outcome === 'key_reused')
     return 'Read the record again, then retry with its current version and a new idempotency key.';
   if (last?.outcome === 'rejected')

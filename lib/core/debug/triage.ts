@@ -70,11 +70,16 @@ export async function verdicts({ release, sql }: Inspection): Promise<Verdict[]>
   return found;
 }
 
-function subjectOf({ kind, table, column, tool }: Difference): string {
+function subjectOf({ kind, table, column, tool, start, expected, actual }: Difference): string {
   if (kind === 'outcome') return `stated ${column ?? 'outcome'}`;
   const subject = tool ?? table ?? '';
   if (column !== null) return `${subject}.${column}`;
-  return `${subject} (${kind} ${tool === undefined ? 'row' : 'call'})`;
+  if (tool !== undefined) return `${subject} (${kind} call)`;
+  // For a row, `missing` and `extra` speak of the change, which may be a delete.
+  if (kind === 'missing' && expected === null && actual !== null)
+    return `${subject} (row not deleted)`;
+  if (kind === 'extra' && start !== null && actual === null) return `${subject} (row deleted)`;
+  return `${subject} (${kind} row)`;
 }
 
 function symptomOf({ differences }: Grade, events: readonly EpisodeEvent[]): Symptom {
