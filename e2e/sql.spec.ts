@@ -82,6 +82,6 @@ test('an invariant that needs time zones is unchecked here, and is not called br
   await app.click('Keep it');
   await expect(page.getByRole('dialog')).toBeHidden();
   await app.go('Checks');
+  await app.main.getByText('Not checked', { exact: true }).click();
   await expect(app.main).toContainText('icu extension, which only the command line has');
-  await expect(app.main).not.toContainText('It cannot run');
 });

@@ -25,6 +25,7 @@ const TIMED_OUT = fact('timed out');
 /** The command line's DuckDB has these two built in, and the browser's has not. */
 const NEEDS_EXTENSION = /^Catalog Error: (?!Table Function).* exists in the (json|icu) extension/;
 
+const FAILED_TO_LOAD = /^Extension Autoloading Error: .* extension '(json|icu)'/;
 const ABOUT_TIME_ZONES = /^(Binder|Conversion|Catalog) Error: .*(time ?zone|timestamptz)/i;
 const CANDIDATES = /\n\s*Candidate functions:(\n\t.*)*/;
 
@@ -111,7 +112,8 @@ async function checkInvariant(
 }
 
 async function extensionLacking(sql: SqlConnection, message: string): Promise<string | undefined> {
-  if (!ABOUT_TIME_ZONES.test(message)) return NEEDS_EXTENSION.exec(message)?.[1];
+  const named = (NEEDS_EXTENSION.exec(message) ?? FAILED_TO_LOAD.exec(message))?.[1];
+  if (named !== undefined || !ABOUT_TIME_ZONES.test(message)) return named;
   // Without icu, DuckDB knows the type but few of its functions, and does not say why.
   const found = await queryNumber(
     sql,

@@ -191,13 +191,22 @@ describe('an invariant', () => {
   });
 
   it('is unchecked in the browser where it needs a function that only the terminal has', async () => {
-    const invariants = [
-      { id: 'json', sql: "FROM hires WHERE json_extract_string(items, '$[0].quantity') = '0'" },
-    ];
+    const invariants = Object.entries({
+      json: "json_extract_string(items, '$[0].quantity') = '0'",
+      year: 'year(now()) < 2000',
+      cast: "now()::DATE < DATE '2000-01-01'",
+      interval: 'now() + INTERVAL 1 DAY < now()',
+      zone: "(now() AT TIME ZONE 'UTC') IS NULL",
+    }).map(([id, condition]) => ({ id, sql: `FROM hires WHERE ${condition}` }));
     const files = await plantedFiles((p) => p.set('manifest.json', {}, { invariants }));
     expect((await check(await openFiles(files))).findings).toEqual([]);
     const { findings, unchecked } = await check(await openInWasm(files));
-    expect([findings, unchecked.at(-1)?.subject]).toEqual([[], 'json']);
+    expect(findings).toEqual([]);
+    const skipped = unchecked.filter(({ code }) => code === 'table.invariant');
+    expect(skipped.map(({ reason }) => reason)).toEqual([
+      expect.stringContaining('json extension'),
+      expect.stringMatching(/icu extension.*\b4\b|\b4\b.*icu extension/),
+    ]);
   });
 
   it('is kept from a query, checked, and exported under a new id', async () => {
