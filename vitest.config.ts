@@ -6,6 +6,8 @@ export default defineConfig({
   test: {
     include: ['{lib,components,test}/**/*.test.ts'],
     globalSetup: 'test/global-setup.ts',
+    // The default leaves one core idle, which is half of a small machine.
+    maxWorkers: '100%',
     // Only a guard against hangs: no test asserts on time.
     testTimeout: 120_000,
     hookTimeout: 120_000,

@@ -11,7 +11,7 @@ test('steps by keyboard and by dragging, and a step has an address', async ({ ap
     app.group('hires H-1002').getByRole('row', { name: 'due_on 2026-05-15 2026-05-16' }),
   ).toBeVisible();
   await page.keyboard.press('ArrowRight');
-  await expect(app.section('Changes')).toContainText('no longer at the expected version');
+  await expect(app.section('Why')).toContainText('expected H-1002 at v1, but it was at v2');
 
   const slider = page.getByRole('slider', { name: 'Timeline' });
   const box = (await slider.boundingBox()) ?? { x: 0, y: 0, width: 0 };

@@ -79,7 +79,7 @@ test('the loose examples open with no manual step', async ({ app, page }) => {
   await expect(change).toContainText('v3 → v4');
   await expect(change.getByRole('row', { name: 'recipient_team_id TEAM-3 TEAM-4' })).toBeVisible();
   await page.keyboard.press('ArrowRight');
-  await expect(app.section('Changes')).toContainText('no longer at the expected version');
+  await expect(app.section('Why')).toContainText('expected HP-002 at v3, but it was at v4');
   await page.keyboard.press('ArrowRight');
   await expect(change).toContainText('v4 → v5');
   await expect(change.getByRole('row', { name: 'status ready transferred' })).toBeVisible();

@@ -56,7 +56,7 @@ test('a lost response shows as an interruption, and a retry is replayed', async 
   await expect(app.group('hires H-1003')).toContainText('v2 → v3');
   await app.play('extend_hire', {});
   await expect(app.section('What the agent sees')).toContainText('outcomeapplied');
-  await expect(app.section('Changes')).toContainText('the stored result was returned');
+  await expect(app.section('Why')).toContainText('This retry got its stored result');
 });
 
 test('a run becomes the expected state and the reference', async ({ app }) => {

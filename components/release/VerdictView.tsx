@@ -157,7 +157,7 @@ function Subject({
     <span className="row wrap">
       {tool !== undefined && <IdLink kind="tool" id={tool} />}
       {table !== null && (
-        <span>
+        <span className="faint">
           {table} /{' '}
           {key === null ? (
             'a new row'
