@@ -107,23 +107,7 @@ export function VerdictView({ grade }: { grade: Grade }): ReactNode {
                           {difference.column}
                         </span>
                       </td>
-                      {hasStart && (
-                        <Side
-                          difference={difference}
-                          value={difference.start}
-                          renderLeaf={renderLeaf}
-                        />
-                      )}
-                      <Side
-                        difference={difference}
-                        value={difference.expected}
-                        renderLeaf={renderLeaf}
-                      />
-                      <Side
-                        difference={difference}
-                        value={difference.actual}
-                        renderLeaf={renderLeaf}
-                      />
+                      <Sides difference={difference} hasStart={hasStart} renderLeaf={renderLeaf} />
                       <td>
                         <StepLink
                           index={steps.findIndex(({ event }) => event.seq === difference.seq)}
@@ -170,6 +154,34 @@ function Subject({
       )}
     </span>
   );
+}
+
+function Sides({
+  difference,
+  hasStart,
+  renderLeaf,
+}: {
+  difference: Difference;
+  hasStart: boolean;
+  renderLeaf: RenderLeaf;
+}): ReactNode {
+  const { kind, column, start, expected, actual } = difference;
+  const values = hasStart ? [start, expected, actual] : [expected, actual];
+  const isWhole = column === null && (kind === 'missing' || kind === 'extra');
+  // A whole row or call on one side alone needs the room of the empty sides.
+  if (isWhole && start === null && (expected === null) !== (actual === null)) {
+    return (
+      <td colSpan={values.length}>
+        <p className="faint">
+          {actual === null ? 'Expected, but absent:' : 'Actual, where none was expected:'}
+        </p>
+        <JsonTree value={expected ?? actual} field="" renderLeaf={renderLeaf} />
+      </td>
+    );
+  }
+  return values.map((value, side) => (
+    <Side key={side} difference={difference} value={value} renderLeaf={renderLeaf} />
+  ));
 }
 
 function Side({
