@@ -24,20 +24,26 @@ export interface Completion {
       : new Worker(new URL('./editor.worker.ts', import.meta.url), { type: 'module' }),
 };
 
+type Palette = Record<'key' | 'text' | 'literal' | 'keyword', string>;
+
+function tokenRules({ key, text, literal, keyword }: Palette): monaco.editor.ITokenThemeRule[] {
+  return [
+    { token: 'string.key.json', foreground: key },
+    { token: 'string.value.json', foreground: text },
+    { token: 'string.sql', foreground: text },
+    { token: 'predefined.sql', foreground: literal },
+    { token: 'operator.sql', foreground: keyword },
+    { token: 'number', foreground: literal },
+    { token: 'keyword', foreground: keyword },
+    { token: 'keyword.json', foreground: literal },
+  ];
+}
+
 // Monaco takes only literal colours, so these repeat the page's own from the design tokens.
 monaco.editor.defineTheme('light', {
   base: 'vs',
   inherit: true,
-  rules: [
-    { token: 'string.key.json', foreground: '494e5a' },
-    { token: 'string.value.json', foreground: '14703d' },
-    { token: 'string.sql', foreground: '14703d' },
-    { token: 'predefined.sql', foreground: '7236c4' },
-    { token: 'operator.sql', foreground: '2f4fd0' },
-    { token: 'number', foreground: '7236c4' },
-    { token: 'keyword', foreground: '2f4fd0' },
-    { token: 'keyword.json', foreground: '7236c4' },
-  ],
+  rules: tokenRules({ key: '494e5a', text: '14703d', literal: '7236c4', keyword: '2f4fd0' }),
   colors: {
     'editor.lineHighlightBackground': '#f7f7f8',
     'editorLineNumber.foreground': '#636977',
@@ -47,16 +53,7 @@ monaco.editor.defineTheme('light', {
 monaco.editor.defineTheme('dark', {
   base: 'vs-dark',
   inherit: true,
-  rules: [
-    { token: 'string.key.json', foreground: 'b3b7c2' },
-    { token: 'string.value.json', foreground: '6bd39a' },
-    { token: 'string.sql', foreground: '6bd39a' },
-    { token: 'predefined.sql', foreground: 'c7a5fb' },
-    { token: 'operator.sql', foreground: '94abff' },
-    { token: 'number', foreground: 'c7a5fb' },
-    { token: 'keyword', foreground: '94abff' },
-    { token: 'keyword.json', foreground: 'c7a5fb' },
-  ],
+  rules: tokenRules({ key: 'b3b7c2', text: '6bd39a', literal: 'c7a5fb', keyword: '94abff' }),
   colors: {
     'editor.background': '#131417',
     'editor.lineHighlightBackground': '#181a1e',

@@ -7,6 +7,10 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+export function headlineOf(error: unknown): string {
+  return messageOf(error).split('\n')[0] ?? '';
+}
+
 /** Something wrong with one file or line, which did not stop the rest from opening. */
 export interface Problem {
   code: 'line.invalid' | 'file.unreadable' | 'file.note';

@@ -1,5 +1,5 @@
 import { utf8 } from '../bytes';
-import { InputError, messageOf } from '../errors';
+import { headlineOf, InputError, messageOf } from '../errors';
 import type { Cell, SqlConnection } from '../sql/connection';
 import { quoteName, quoteText } from '../sql/quote';
 import { columnId, kindOfType, type Column } from '../tables/column';
@@ -161,10 +161,6 @@ async function refuseUnsafeCalls(sql: SqlConnection, text: string): Promise<void
       `${unsafe[0] ?? ''}() cannot be used here. A query reads only the release's tables: no files, network or settings.`,
     );
   }
-}
-
-function headlineOf(error: unknown): string {
-  return messageOf(error).split('\n')[0] ?? '';
 }
 
 function lineIn(error: unknown): number | undefined {

@@ -1,6 +1,6 @@
 import { dereference, format, validate, type OutputUnit, type Schema } from '@cfworker/json-schema';
 import { unique } from '../../collections';
-import { messageOf } from '../../errors';
+import { headlineOf } from '../../errors';
 import { isJsonObject, type Json, type JsonObject } from '../../format/json';
 import { Fault } from '../fault';
 import { schemaPattern } from '../patterns';
@@ -37,7 +37,7 @@ export class InputSchema {
     try {
       this.usual = this.prepare(asDoubles(schema, standInsFor(this.longIntegers)), []);
     } catch (error) {
-      this.problem = firstLine(error);
+      this.problem = headlineOf(error);
     }
   }
 
@@ -51,7 +51,7 @@ export class InputSchema {
       const check = this.prepare(asDoubles(this.schema, standIns), unique(memberNames(args)));
       return check(asDoubles(args, standIns));
     } catch (error) {
-      throw new Fault(firstLine(error)).at('input_schema');
+      throw new Fault(headlineOf(error)).at('input_schema');
     }
   }
 
@@ -133,8 +133,4 @@ function describe(errors: readonly OutputUnit[]): string {
     .replace(/^Its does/, 'It does')
     .replace(`format "${PATTERN_FORMAT}`, 'the pattern "');
   return `${path.replaceAll('/', '.')}: ${plain}`;
-}
-
-function firstLine(error: unknown): string {
-  return messageOf(error).split('\n')[0] ?? '';
 }

@@ -1,9 +1,9 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { rerunEpisodes } from '../../../../test/rerun';
 import { NativeDatabase } from '../../../node/duckdb';
 import { contractIssues } from '../../engine/contract-issues';
 import { policyRules } from '../../engine/policy-rules';
-import { linesOf, runScripts } from '../../engine/scripts';
-import { taskNamed } from '../../engine/setting';
+import { runScripts } from '../../engine/scripts';
 import { gradeEpisodes, gradeRelease } from '../../grading/grade-episodes';
 import { checkFiles, filesMatch } from '../../release/integrity';
 import { openRelease, type Release } from '../../release/release';
@@ -86,15 +86,7 @@ test('every reference passes, and doing nothing never does', async () => {
 test('its episodes run again to the same events', async () => {
   const release = await openSample();
   const log = await release.episodes();
-  const recorded = await log.read(release.tables.warehouse.sql, [...log.summaries.keys()]);
-  const runs = await runScripts(
-    release,
-    recorded.map(({ episode, events }) => ({
-      task: taskNamed(release, episode.task_id ?? ''),
-      episodeId: episode.episode_id,
-      lines: linesOf(events),
-    })),
-  );
+  const { recorded, runs } = await rerunEpisodes(release);
   expect(log.problems).toEqual([]);
   expect(runs.map(({ events }) => events)).toEqual(recorded.map(({ events }) => events));
 });
