@@ -1,0 +1,92 @@
+import { z } from 'zod';
+import { namedMap } from './values';
+
+export const SPEC_PATH = 'spec.json';
+
+export const SPEC_COLUMN_TYPES = [
+  'string',
+  'integer',
+  'number',
+  'boolean',
+  'date',
+  'timestamp',
+] as const;
+export type SpecColumnType = (typeof SPEC_COLUMN_TYPES)[number];
+
+export const TABLE_FORMATS = ['parquet', 'jsonl', 'csv'] as const;
+export type TableFormat = (typeof TABLE_FORMATS)[number];
+
+export const COMPLICATIONS = [
+  'mid_episode_change',
+  'lost_response',
+  'conflicting_policies',
+] as const;
+export type Complication = (typeof COMPLICATIONS)[number];
+
+export const ENVIRONMENT_FAULTS = ['lost_events', 'no_key_check', 'leaky_reset'] as const;
+export type EnvironmentFault = (typeof ENVIRONMENT_FAULTS)[number];
+
+const count = z.int('must be a whole number').min(0, 'must not be negative');
+const share = z
+  .number('must be a share from 0 to 1')
+  .min(0, 'must be a share from 0 to 1')
+  .max(1, 'must be a share from 0 to 1');
+const date = z.iso.date('must be a date, as 2026-03-01');
+
+const tableRequirementSchema = z.looseObject({
+  min_rows: count.optional(),
+  columns: namedMap(z.enum(SPEC_COLUMN_TYPES)).optional().describe('Columns, and their types.'),
+  links: namedMap(z.string()).optional().describe('Columns, and the tables that they point at.'),
+});
+export type TableRequirement = z.infer<typeof tableRequirementSchema>;
+
+/** What a buyer asks for. Every field is optional. */
+export const specSchema = z.looseObject({
+  name: z.string().optional().describe('The name of the generated release.'),
+  domain: z.string().optional().describe('What to generate. It implies its tables.'),
+  seed: z
+    .union([z.string(), z.int()], 'must be text or a whole number')
+    .optional()
+    .describe('The same spec and seed give the same release.'),
+  size: count.optional().describe("The least number of rows in the domain's main table."),
+  tasks: count.optional().describe('The least number of tasks.'),
+  families: namedMap(share).optional().describe('The share of tasks with each tag.'),
+  outcomes: namedMap(share).optional().describe('The share of tasks that end in each outcome.'),
+  complications: z
+    .strictObject({
+      mid_episode_change: share.optional().describe('Someone else changes a record meanwhile.'),
+      lost_response: share.optional().describe("A call commits, but its response doesn't arrive."),
+      conflicting_policies: share.optional().describe('Two of its policies disagree on a rule.'),
+    })
+    .optional()
+    .describe('The share of tasks with each complication, whatever their family.'),
+  currencies: z
+    .array(z.string().regex(/^[A-Z]{3}$/, 'must be an ISO 4217 code, as AUD'))
+    .min(1, 'must name a currency')
+    .optional()
+    .describe('The currencies that amounts are in.'),
+  dates: z
+    .strictObject({ from: date, to: date })
+    .optional()
+    .describe('The days on which the tasks take place.'),
+  episodes: count.optional().describe('The least number of recorded episodes.'),
+  longest_episode: count.optional().describe('One episode has at least this many steps.'),
+  environment_faults: z
+    .array(z.enum(ENVIRONMENT_FAULTS))
+    .optional()
+    .describe('Records the episodes on an environment with these faults, for the checks to catch.'),
+  layout: z
+    .strictObject({
+      tables: z.enum(TABLE_FORMATS).optional(),
+      folders: z.boolean().optional().describe('Whether files are in folders, or all at the top.'),
+    })
+    .optional(),
+  tables: namedMap(tableRequirementSchema).optional().describe('The tables that must be there.'),
+});
+export type Spec = z.infer<typeof specSchema>;
+
+/** Why a spec cannot be met, with the dotted paths of the fields that disagree. */
+export interface SpecConflict {
+  fields: string[];
+  message: string;
+}
