@@ -1,5 +1,5 @@
-import { CircleAlert, CircleCheck } from 'lucide-react';
-import { useRef, type ReactNode } from 'react';
+import { CircleAlert, CircleCheck, TriangleAlert } from 'lucide-react';
+import { useImperativeHandle, useRef, type ReactNode } from 'react';
 import { Editor, type EditorHandle, type EditorProps } from './Editor';
 import styles from './Editor.module.css';
 import { lineOf } from './issues';
@@ -9,23 +9,36 @@ const ISSUES_LISTED = 20;
 /** An editor with its issues listed beneath it. Each leads to its place in the text. */
 export function CheckedEditor({
   allClear,
+  ref,
   ...props
 }: EditorProps & { allClear: string }): ReactNode {
   const editor = useRef<EditorHandle>(null);
+  useImperativeHandle(ref, () => ({
+    reveal: (offset) => editor.current?.reveal(offset),
+    scrollTo: (offset) => editor.current?.scrollTo(offset),
+    undo: () => editor.current?.undo(),
+  }));
   return (
     <>
       <Editor {...props} ref={editor} />
       <div className={styles.issues} role="status" aria-label="Problems">
-        {props.issues.slice(0, ISSUES_LISTED).map(({ message, start }, index) => (
+        {props.issues.slice(0, ISSUES_LISTED).map(({ message, start, severity, code }, index) => (
           <button
             key={index}
             type="button"
-            data-tone="danger"
+            data-tone={severity === 'warning' ? 'warn' : 'danger'}
             onClick={() => editor.current?.reveal(start)}
           >
-            <CircleAlert className="toned" />
+            {severity === 'warning' ? (
+              <TriangleAlert className="toned" aria-label="Warning" />
+            ) : (
+              <CircleAlert className="toned" />
+            )}
             <span className="faint number">Line {lineOf(props.value, start)}</span>
-            <span>{message}</span>
+            <span>
+              {code !== undefined && <code className="toned">{code} </code>}
+              {message}
+            </span>
           </button>
         ))}
         {props.issues.length === 0 && (

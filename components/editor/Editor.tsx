@@ -1,14 +1,20 @@
 import { useEffect, useImperativeHandle, useRef, useState, type ReactNode, type Ref } from 'react';
 import { Loading, Notice } from '@/components/ui/Feedback';
 import { messageOf } from '@/lib/core/errors';
+import type { Assistant } from './assistant';
 import styles from './Editor.module.css';
 import type { EditorIssue } from './issues';
 import type { Completion, monaco as Monaco } from './monaco';
+import { letTabLeave, replaceText, showIssues, type Mounted } from './text-model';
 
 export type { Completion };
 
 export interface EditorHandle {
+  /** Puts the cursor there. */
   reveal: (offset: number) => void;
+  /** Brings it into view, and leaves the focus where it is. */
+  scrollTo: (offset: number) => void;
+  undo: () => void;
 }
 
 export interface EditorProps {
@@ -20,13 +26,10 @@ export interface EditorProps {
   issues: readonly EditorIssue[];
   schema?: object | undefined;
   completions?: readonly Completion[];
+  assist?: Assistant | undefined;
+  /** Takes the focus once it has loaded, unless this is false. */
+  autoFocus?: boolean;
   ref?: Ref<EditorHandle>;
-}
-
-interface Mounted {
-  monaco: typeof Monaco;
-  editor: Monaco.editor.IStandaloneCodeEditor;
-  model: Monaco.editor.ITextModel;
 }
 
 const FONT = '12.5px "JetBrains Mono Variable"';
@@ -42,6 +45,7 @@ const OPTIONS: Monaco.editor.IStandaloneEditorConstructionOptions = {
   wordWrap: 'on',
   wrappingIndent: 'same',
   wordBasedSuggestions: 'off',
+  quickSuggestions: { other: true, strings: true, comments: false },
   fixedOverflowWidgets: true,
   overviewRulerBorder: false,
   renderLineHighlightOnlyWhenFocus: true,
@@ -57,6 +61,7 @@ export function Editor(props: EditorProps): ReactNode {
   const latest = useRef(props);
   // What was typed, and has not yet come back as `value`.
   const typed = useRef<string[]>([]);
+  const isReplacing = useRef(false);
   const [mounted, setMounted] = useState<Mounted>();
   const [error, setError] = useState<string>();
   useEffect(() => {
@@ -68,7 +73,7 @@ export function Editor(props: EditorProps): ReactNode {
     let isWanted = true;
     // Monaco measures its font once, so the font must be there first.
     Promise.all([import('./monaco'), document.fonts.load(FONT).catch(() => undefined)]).then(
-      ([{ monaco, setJsonSchema, completeSql }]) => {
+      ([{ monaco, setJsonSchema, completeSql, assistModel }]) => {
         if (!isWanted || !host.current) return;
         const uri = monaco.Uri.parse(`inmemory://waybill/${(editors += 1)}`);
         if (language === 'json') setJsonSchema(uri.toString(), schema);
@@ -79,6 +84,7 @@ export function Editor(props: EditorProps): ReactNode {
           tabSize: 2,
           bracketColorizationOptions: { enabled: false, independentColorPoolPerBracketType: false },
         });
+        const assisting = assistModel(model, () => latest.current.assist);
         const editor = monaco.editor.create(host.current, {
           ...OPTIONS,
           model,
@@ -86,13 +92,15 @@ export function Editor(props: EditorProps): ReactNode {
           theme: latest.current.theme,
         });
         editor.onDidChangeModelContent(({ isFlush }) => {
-          if (isFlush) return;
+          if (isFlush || isReplacing.current) return;
           const text = model.getValue();
           typed.current.push(text);
           latest.current.onChange(text);
         });
-        editor.focus();
+        letTabLeave(editor);
+        if (latest.current.autoFocus !== false) editor.focus();
         dispose = () => {
+          assisting.dispose();
           completing?.dispose();
           editor.dispose();
           model.dispose();
@@ -114,27 +122,14 @@ export function Editor(props: EditorProps): ReactNode {
     // The editor is ahead of React, so an echo of its own text must not set it back.
     const echo = typed.current.indexOf(value);
     typed.current = echo < 0 ? [] : typed.current.slice(echo + 1);
-    if (mounted && echo < 0 && mounted.model.getValue() !== value) mounted.model.setValue(value);
+    if (!mounted || echo >= 0 || mounted.model.isDisposed()) return;
+    isReplacing.current = true;
+    replaceText(mounted, value);
+    isReplacing.current = false;
   }, [mounted, value]);
 
   useEffect(() => {
-    if (!mounted || mounted.model.isDisposed()) return;
-    const { monaco, model } = mounted;
-    const markers = issues.map(({ message, start, end }) => {
-      const { startLineNumber, startColumn, endLineNumber, endColumn } = monaco.Range.fromPositions(
-        model.getPositionAt(start),
-        model.getPositionAt(end),
-      );
-      return {
-        message,
-        severity: monaco.MarkerSeverity.Error,
-        startLineNumber,
-        startColumn,
-        endLineNumber,
-        endColumn,
-      };
-    });
-    monaco.editor.setModelMarkers(model, 'waybill', markers);
+    if (mounted && !mounted.model.isDisposed()) showIssues(mounted, issues);
   }, [mounted, issues]);
 
   useImperativeHandle(ref, () => ({
@@ -145,6 +140,9 @@ export function Editor(props: EditorProps): ReactNode {
       mounted.editor.revealPositionInCenterIfOutsideViewport(position);
       mounted.editor.focus();
     },
+    scrollTo: (offset) =>
+      mounted?.editor.revealPositionInCenterIfOutsideViewport(mounted.model.getPositionAt(offset)),
+    undo: () => void mounted?.model.undo(),
   }));
 
   return (

@@ -1,16 +1,17 @@
-import { findNodeAtLocation, parseTree, type Node } from 'jsonc-parser';
 import type { z } from 'zod';
 import { messageOf } from '@/lib/core/errors';
 import { parseObject } from '@/lib/core/files/entries';
 import type { JsonObject } from '@/lib/core/format/json';
+import { jsonTree, nearestSpan, type Span } from '@/lib/core/format/json-tree';
 import { JsonSyntaxError } from '@/lib/core/format/parse-json';
 import { describeIssue, shapeIssues, type ShapeIssue } from '@/lib/core/format/values';
 
-export interface EditorIssue {
+export interface EditorIssue extends Span {
   message: string;
-  /** Offsets into the text. */
-  start: number;
-  end: number;
+  /** An error, unless it says otherwise. */
+  severity?: 'error' | 'warning';
+  /** The finding that it stands for. */
+  code?: string | undefined;
 }
 
 export function lineOf(text: string, offset: number): number {
@@ -34,7 +35,7 @@ export function jsonIssues(
 ): EditorIssue[] {
   try {
     const issues = check(parseObject(text));
-    const tree = issues.length > 0 ? parseTree(text) : undefined;
+    const tree = issues.length > 0 ? jsonTree(text) : undefined;
     return issues.map((issue) => ({
       message: describeIssue(issue),
       ...nearestSpan(tree, issue.path),
@@ -45,17 +46,4 @@ export function jsonIssues(
     const start = Math.max(0, Math.min(error.offset, text.length - 1));
     return [{ message: `Not valid JSON: ${error.reason}`, start, end: start + 1 }];
   }
-}
-
-/** A missing member is marked at the opening bracket of the object that lacks it. */
-function nearestSpan(
-  tree: Node | undefined,
-  path: ShapeIssue['path'],
-): { start: number; end: number } {
-  for (let depth = path.length; tree && depth >= 0; depth -= 1) {
-    const node = findNodeAtLocation(tree, path.slice(0, depth));
-    if (node)
-      return { start: node.offset, end: node.offset + (depth === path.length ? node.length : 1) };
-  }
-  return { start: 0, end: 1 };
 }

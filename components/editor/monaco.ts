@@ -7,6 +7,7 @@ import * as monaco from 'monaco-editor/editor/editor.api.js';
 import { jsonDefaults } from 'monaco-editor/languages/features/json/register.js';
 
 export { monaco };
+export { assistModel } from './assist-model';
 
 export interface Completion {
   kind: 'table' | 'column' | 'keyword';

@@ -1,0 +1,53 @@
+import { findNodeAtLocation, parseTree, type Node } from 'jsonc-parser';
+import { own } from '../collections';
+import { isJsonObject, type Json } from './json';
+
+/** Member names and list positions, from the outermost value inwards. */
+export type JsonPath = readonly (string | number)[];
+
+/** Offsets into a text. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+const STRING_OR_NON_FINITE = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"|NaN|Infinity/g;
+
+/** Where each value stands in a text, which may be half typed. Its numbers are not exact. */
+export function jsonTree(text: string): Node | undefined {
+  // The parser knows no NaN or Infinity, so digits of the same length stand in for them.
+  return parseTree(
+    text.replace(STRING_OR_NON_FINITE, (token) =>
+      token.startsWith('"') ? token : '1'.repeat(token.length),
+    ),
+  );
+}
+
+export function nodeAt(tree: Node | undefined, path: JsonPath): Node | undefined {
+  return tree && findNodeAtLocation(tree, [...path]);
+}
+
+export function spanOf({ offset, length }: Node): Span {
+  return { start: offset, end: offset + length };
+}
+
+/** A missing member is marked at the opening bracket of the object that lacks it. */
+export function nearestSpan(tree: Node | undefined, path: JsonPath): Span {
+  for (let depth = path.length; depth >= 0; depth -= 1) {
+    const node = nodeAt(tree, path.slice(0, depth));
+    if (!node) continue;
+    return depth === path.length ? spanOf(node) : { start: node.offset, end: node.offset + 1 };
+  }
+  return { start: 0, end: 1 };
+}
+
+export function valueAt(value: Json | undefined, path: JsonPath): Json | undefined {
+  return path.reduce<Json | undefined>((held, step) => {
+    if (typeof step === 'number') return Array.isArray(held) ? held[step] : undefined;
+    return isJsonObject(held) ? own(held, step) : undefined;
+  }, value);
+}
+
+export function isWithin(path: JsonPath, outer: JsonPath): boolean {
+  return outer.every((step, depth) => path[depth] === step);
+}
