@@ -40,6 +40,13 @@ export interface InvariantEdit {
 export type DraftEdit = FileEdit | EntryEdit | InvariantEdit;
 export type Draft = readonly DraftEdit[];
 
+/** One step from a draft to the next. */
+export interface DraftChange {
+  put?: readonly DraftEdit[];
+  /** Ids of edits to take back. */
+  remove?: readonly string[];
+}
+
 const PLAIN_UTF8: TextStorage = { gzip: false, encoding: 'utf-8', marked: false };
 
 /** Two edits with one id are edits of the same thing, and the later replaces the earlier. */
@@ -48,6 +55,14 @@ export function editId(
 ): string {
   if (edit.kind === 'invariant') return JSON.stringify([edit.path, edit.kind, edit.id]);
   return JSON.stringify(edit.kind === 'file' ? [edit.path] : [edit.path, edit.slot]);
+}
+
+/** The draft as a change leaves it. An edit that is replaced keeps its place. */
+export function changedDraft(draft: Draft, { put = [], remove = [] }: DraftChange): Draft {
+  const edits = new Map(draft.map((edit) => [editId(edit), edit]));
+  for (const id of remove) edits.delete(id);
+  for (const edit of put) edits.set(editId(edit), edit);
+  return [...edits.values()];
 }
 
 export function entryEditsOf(draft: Draft, path: string): EntryEdit[] {

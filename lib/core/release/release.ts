@@ -40,6 +40,8 @@ export interface Release extends Content {
   task(id: string): Item<Task> | undefined;
   /** Loads the events when first called. */
   episodes(): Promise<EpisodeLog>;
+  /** The same files read with another draft. What is already loaded is not loaded again. */
+  withDraft(draft: Draft): Promise<Release>;
   /** From the parts read so far. Tables and episodes have their own. */
   problems: Problem[];
 }
@@ -123,6 +125,7 @@ export class ReleaseReader {
       tables,
       task: (id) => tasksById.get(id),
       episodes: () => this.loadEpisodes(files, mapping),
+      withDraft: (other) => this.read(other),
       problems,
     };
   }
