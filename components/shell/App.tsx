@@ -7,10 +7,11 @@ import { startKeys } from '@/lib/state/commands';
 import { followOtherTabs } from '@/lib/state/draft';
 import { followAddress } from '@/lib/state/opening';
 import { ReleaseContext } from '@/lib/state/release-context';
+import { followReviews } from '@/lib/state/reviews';
 import { startRouter, useRoute } from '@/lib/state/router';
 import { useSession } from '@/lib/state/session';
 import { startTheme } from '@/lib/state/theme';
-import { loadSigners } from '@/lib/state/trust';
+import { followSigners } from '@/lib/state/trust';
 import { useAnswer } from '@/lib/state/use-answer';
 import { DropTarget } from './DropTarget';
 import { Toasts } from './Toasts';
@@ -22,9 +23,14 @@ export function App(): ReactNode {
   const session = useSession((state) => state.session);
 
   useEffect(() => {
-    const stops = [startRouter(), startTheme(), startKeys(), followOtherTabs()];
-    // Without storage, no signer is trusted.
-    loadSigners().catch(() => undefined);
+    const stops = [
+      startRouter(),
+      startTheme(),
+      startKeys(),
+      followOtherTabs(),
+      followReviews(),
+      followSigners(),
+    ];
     setStarted(true);
     return () => stops.forEach((stop) => stop());
   }, []);

@@ -1,14 +1,11 @@
-import { explainStorageError } from '@/lib/browser/storage/database';
-import {
-  changeDraft,
-  loadDraft,
-  watchDrafts,
-  type DraftChange,
-} from '@/lib/browser/storage/drafts';
+import { changeDraft, loadDraft, type DraftChange } from '@/lib/browser/storage/drafts';
+import { OvertakenError } from '@/lib/browser/storage/errors';
+import { watchWork } from '@/lib/browser/storage/news';
 import { messageOf } from '@/lib/core/errors';
 import { oneLineJson, sameJsonTokens } from '@/lib/core/format/layout-json';
-import { editId, type DraftEdit } from '@/lib/core/release/draft';
+import { editId, type Draft, type DraftEdit } from '@/lib/core/release/draft';
 import type { Item } from '@/lib/core/release/items';
+import { changedDraft } from '@/lib/core/workspace/overtaken';
 import { whileBusy } from './activity';
 import { toast } from './notices';
 import { currentRelease, nextRevision, setSession } from './session';
@@ -34,17 +31,29 @@ async function readAgain(): Promise<void> {
   });
 }
 
-/** Resolves once the change is stored and the release has been read with it. */
+/** For each change that waits its turn, the draft that it was made on. */
+const waiting = new Set<{ seen: Draft }>();
+
+/**
+ * Resolves once the change is stored and the release has been read with it. If another tab has
+ * changed the same item since the user saw it, or storage refuses, it rejects and changes nothing.
+ */
 export function updateDraft(change: DraftChange): Promise<void> {
   const release = currentRelease();
+  if (!release) return Promise.resolve();
+  const basis = { seen: release.draft };
+  waiting.add(basis);
   return inTurn(async () => {
-    if (!release) return;
+    waiting.delete(basis);
     try {
-      await changeDraft(release.fingerprint, change);
+      await changeDraft(release.fingerprint, change, basis.seen);
     } catch (error) {
-      throw new Error(`Not saved: ${explainStorageError(error)}.`, { cause: error });
+      if (error instanceof OvertakenError) await readAgain();
+      throw error;
     }
-    await readAgain();
+    await readAgain().finally(() => {
+      for (const later of waiting) later.seen = changedDraft(later.seen, change);
+    });
   });
 }
 
@@ -75,8 +84,9 @@ export function saveFile(path: string, text: string, original: string | null): P
 }
 
 export function followOtherTabs(): () => void {
-  return watchDrafts((fingerprint) => {
-    if (fingerprint === currentRelease()?.fingerprint) inTurn(readAgain).catch(reportFailure);
+  return watchWork('edits', (fingerprint) => {
+    const open = currentRelease()?.fingerprint;
+    if ((fingerprint ?? open) === open) inTurn(readAgain).catch(reportFailure);
   });
 }
 

@@ -1,10 +1,12 @@
 import { useEffect, useState } from 'react';
-import { database, type RememberedMapping } from '@/lib/browser/storage/database';
+import { database } from '@/lib/browser/storage/database';
+import { storeWork } from '@/lib/browser/storage/work';
 import { findingId } from '@/lib/core/checks/waivers';
 import { InputError, messageOf } from '@/lib/core/errors';
 import { jsonFileText } from '@/lib/core/format/json';
 import { parseJson } from '@/lib/core/format/parse-json';
 import { MAPPING_PATH, parseMapping, type Mapping } from '@/lib/core/mapping/schema';
+import type { RememberedMapping } from '@/lib/core/workspace/workspace';
 import { discardEdits, updateDraft } from './draft';
 import { readPickedText } from './files';
 import { useRelease } from './release-context';
@@ -17,17 +19,12 @@ export async function rememberForShape(): Promise<void> {
   if (!release) return;
   const { shape, fingerprint, summary, draft } = release;
   const text = draft.find(({ path }) => path === MAPPING_PATH)?.text ?? null;
-  const db = await database();
-  if (text !== null || summary.waivers.length > 0) {
-    await db.put('mappings', {
-      shape,
-      fingerprint,
-      releaseName: summary.name,
-      text,
-      waivers: summary.waivers,
-    });
-  } else if ((await db.get('mappings', shape))?.fingerprint === fingerprint) {
-    await db.delete('mappings', shape);
+  const { name: releaseName, waivers } = summary;
+  if (text !== null || waivers.length > 0) {
+    const record = { shape, fingerprint, releaseName, text, waivers, savedAt: Date.now() };
+    await storeWork('mappings', [{ key: shape, record }]);
+  } else if ((await (await database()).get('mappings', shape))?.fingerprint === fingerprint) {
+    await storeWork('mappings', [{ key: shape, record: undefined }]);
   }
 }
 

@@ -1,6 +1,8 @@
 import { useEffect } from 'react';
 import { create } from 'zustand';
-import { database, explainStorageError } from '@/lib/browser/storage/database';
+import { OvertakenError } from '@/lib/browser/storage/errors';
+import { watchWork } from '@/lib/browser/storage/news';
+import { changeReviews, loadReviews } from '@/lib/browser/storage/reviews';
 import { readReviews, type Review } from '@/lib/core/debug/review';
 import { blobFile } from '@/lib/core/files/source';
 import { jsonLinesText } from '@/lib/core/format/json';
@@ -23,10 +25,18 @@ const useLoaded = create<{ fingerprint: string | null; reviews: Reviews }>(() =>
 let loadedFor: OpenRelease['client'] | undefined;
 
 async function load(fingerprint: string): Promise<void> {
-  const stored = await (await database()).getAllFromIndex('reviews', 'fingerprint', fingerprint);
+  const stored = await loadReviews(fingerprint);
   useLoaded.setState({
     fingerprint,
-    reviews: new Map(stored.map(({ review }) => [review.episode_id, review])),
+    reviews: new Map(stored.map((review) => [review.episode_id, review])),
+  });
+}
+
+export function followReviews(): () => void {
+  return watchWork('reviews', (changed) => {
+    const { fingerprint } = useLoaded.getState();
+    if (fingerprint !== null && (changed ?? fingerprint) === fingerprint)
+      whileBusy(load(fingerprint)).catch(() => undefined);
   });
 }
 
@@ -50,27 +60,23 @@ export async function saveReviews(
   const isEmpty = ({ fault, note }: Review): boolean => fault === null && note === '';
   const loaded = useLoaded.getState();
   const reviews = new Map(loaded.fingerprint === fingerprint ? loaded.reviews : NONE);
-  for (const review of changed) {
-    if (isEmpty(review)) reviews.delete(review.episode_id);
-    else reviews.set(review.episode_id, review);
+  const changes = changed.map((review) => ({
+    episodeId: review.episode_id,
+    review: isEmpty(review) ? undefined : review,
+    seen: reviews.get(review.episode_id),
+  }));
+  for (const { episodeId, review } of changes) {
+    if (review) reviews.set(episodeId, review);
+    else reviews.delete(episodeId);
   }
   useLoaded.setState({ fingerprint, reviews });
 
-  const write = async (): Promise<void> => {
-    const { store, done } = (await database()).transaction('reviews', 'readwrite');
-    const writes = changed.map((review) =>
-      isEmpty(review)
-        ? store.delete([fingerprint, review.episode_id])
-        : store.put({ fingerprint, review }),
-    );
-    await Promise.all([...writes, done]);
-  };
-  await whileBusy(write()).catch((error: unknown) => {
-    throw new Error(
-      `The review is not saved: ${explainStorageError(error)}. Export your reviews to keep them.`,
-      { cause: error },
-    );
-  });
+  try {
+    await whileBusy(changeReviews(fingerprint, changes));
+  } catch (error) {
+    if (error instanceof OvertakenError) await load(fingerprint);
+    throw error;
+  }
 }
 
 export function exportReviews({ summary }: OpenRelease, reviews: Reviews): void {

@@ -1,8 +1,11 @@
 import { create } from 'zustand';
 import { database } from '@/lib/browser/storage/database';
+import { watchWork } from '@/lib/browser/storage/news';
+import { storeWork } from '@/lib/browser/storage/work';
 import { InputError } from '@/lib/core/errors';
 import { parseAllowedSigners, type AllowedSigner } from '@/lib/core/signing/allowed-signers';
 import { counted } from '@/lib/core/words';
+import { workKey } from '@/lib/core/workspace/workspace';
 import { readPickedText } from './files';
 import { toast } from './notices';
 
@@ -11,17 +14,21 @@ export const useSigners = create<{ signers: AllowedSigner[] }>(() => ({ signers:
 
 export const ACCEPTED_BY_FINGERPRINT = 'accepted-by-fingerprint';
 
-export async function loadSigners(): Promise<void> {
+async function loadSigners(): Promise<void> {
   useSigners.setState({ signers: await (await database()).getAll('signers') });
 }
 
-function storageKey({ key, principals }: AllowedSigner): string {
-  return `${key} ${principals.join(',')}`;
+export function followSigners(): () => void {
+  // Without storage, no signer is trusted.
+  const load = (): void => void loadSigners().catch(() => undefined);
+  load();
+  return watchWork('signers', load);
 }
 
+/** Each signer is its own record, so one tab's list never replaces another's. */
 async function trust(signers: readonly AllowedSigner[]): Promise<void> {
-  const db = await database();
-  for (const signer of signers) await db.put('signers', signer, storageKey(signer));
+  const writes = signers.map((record) => ({ key: workKey('signers', record), record }));
+  await storeWork('signers', writes);
   await loadSigners();
 }
 
@@ -40,9 +47,10 @@ export function trustKey(key: string): Promise<void> {
 }
 
 export async function distrustKey(key: string): Promise<void> {
-  const db = await database();
-  for (const signer of await db.getAll('signers')) {
-    if (signer.key === key) await db.delete('signers', storageKey(signer));
-  }
+  const stored = await (await database()).getAll('signers');
+  const writes = stored
+    .filter((signer) => signer.key === key)
+    .map((signer) => ({ key: workKey('signers', signer), record: undefined }));
+  await storeWork('signers', writes);
   await loadSigners();
 }

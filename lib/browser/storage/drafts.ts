@@ -1,5 +1,9 @@
 import { editId, type Draft, type DraftEdit } from '@/lib/core/release/draft';
+import { overtakenEdit } from '@/lib/core/workspace/overtaken';
+import type { StoredEdit } from '@/lib/core/workspace/workspace';
 import { database } from './database';
+import { OvertakenError } from './errors';
+import { storeWork, type WorkTransaction, type Write } from './work';
 
 export interface DraftChange {
   put?: readonly DraftEdit[];
@@ -7,37 +11,37 @@ export interface DraftChange {
   remove?: readonly string[];
 }
 
-const CHANNEL = 'waybill-drafts';
-let channel: BroadcastChannel | undefined;
-
 export async function loadDraft(fingerprint: string): Promise<Draft> {
   const stored = await (await database()).getAllFromIndex('edits', 'fingerprint', fingerprint);
   return stored.sort((left, right) => left.createdAt - right.createdAt).map(({ edit }) => edit);
 }
 
-/** Resolves once the change is on disk. Each edit is its own record, so two tabs can edit different things. */
-export async function changeDraft(
+/**
+ * Resolves once the change is on disk. Each edit is its own record, so two tabs can edit different
+ * things. Given the draft that the change was made on, it never lands on another tab's edit.
+ */
+export function changeDraft(
   fingerprint: string,
   { put = [], remove = [] }: DraftChange,
+  seen?: Draft,
 ): Promise<void> {
-  const transaction = (await database()).transaction('edits', 'readwrite', {
-    durability: 'strict',
+  const now = Date.now();
+  const records = put.map((edit, index): StoredEdit => {
+    // The fraction keeps the order of entries that are added together.
+    const createdAt = now + index / put.length;
+    return { fingerprint, id: editId(edit), edit, createdAt, savedAt: now };
   });
-  const write = async (): Promise<void> => {
-    for (const id of remove) await transaction.store.delete([fingerprint, id]);
-    for (const edit of put) {
-      const id = editId(edit);
-      const createdAt = (await transaction.store.get([fingerprint, id]))?.createdAt ?? Date.now();
-      await transaction.store.put({ fingerprint, id, edit, createdAt });
-    }
+  const writes: Write<'edits'>[] = [
+    ...remove.map((id): Write<'edits'> => ({ key: [fingerprint, id], record: undefined })),
+    ...records.map((record): Write<'edits'> => ({ key: [fingerprint, record.id], record })),
+  ];
+  const guard = async (transaction: WorkTransaction): Promise<void> => {
+    const stored = await transaction.objectStore('edits').index('fingerprint').getAll(fingerprint);
+    const edits = stored.map(({ edit }) => edit);
+    const clash = seen && overtakenEdit({ put, remove }, seen, edits);
+    if (clash) throw new OvertakenError(`the same part of ${clash.path}`);
+    const createdAt = new Map(stored.map((record) => [record.id, record.createdAt]));
+    for (const record of records) record.createdAt = createdAt.get(record.id) ?? record.createdAt;
   };
-  await Promise.all([write(), transaction.done]);
-  (channel ??= new BroadcastChannel(CHANNEL)).postMessage(fingerprint);
-}
-
-/** Hears of changes made in other tabs. */
-export function watchDrafts(listener: (fingerprint: string) => void): () => void {
-  const onMessage = (event: MessageEvent<string>): void => listener(event.data);
-  (channel ??= new BroadcastChannel(CHANNEL)).addEventListener('message', onMessage);
-  return () => channel?.removeEventListener('message', onMessage);
+  return storeWork('edits', writes, { fingerprint, guard });
 }

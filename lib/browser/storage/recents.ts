@@ -1,5 +1,6 @@
+import type { RecentRelease } from '@/lib/core/workspace/workspace';
 import type { GivenFiles } from '../given-files';
-import { database, type RecentRelease } from './database';
+import { database } from './database';
 
 const KEPT_WITHOUT_WORK = 8;
 

@@ -1,6 +1,6 @@
 import type { Bytes } from '../bytes';
 import { toBase64 } from './base64';
-import { derivePoint, digest } from './web-crypto';
+import { derivePoint, digest, sealSeed } from './web-crypto';
 import { EncodingError, WireReader, wireStrings } from './wire';
 
 export const ED25519 = 'ssh-ed25519';
@@ -21,6 +21,18 @@ export interface SigningKey {
   publicKey: PublicKey;
   comment: string;
   seed: Bytes;
+}
+
+/** A key that signs, but whose secret no script can read back. Only this form is ever stored. */
+export interface StorableKey {
+  publicKey: PublicKey;
+  sealed: CryptoKey;
+}
+
+export type Signer = SigningKey | StorableKey;
+
+export async function sealKey({ publicKey, seed }: SigningKey): Promise<StorableKey> {
+  return { publicKey, sealed: await sealSeed(seed) };
 }
 
 /** `seed` is the secret: 32 bytes from a cryptographic random source. */

@@ -6,7 +6,7 @@ import {
   pointOf,
   type PublicKey,
   publicKeyFromBlob,
-  type SigningKey,
+  type Signer,
 } from './keys';
 import { digest, signEd25519, verifyEd25519 } from './web-crypto';
 import { EncodingError, WireReader, wireStrings, wireUint32 } from './wire';
@@ -36,8 +36,9 @@ interface Envelope {
 }
 
 /** Byte for byte what `ssh-keygen -Y sign -n waybill` writes. */
-export async function signBytes(key: SigningKey, message: Bytes): Promise<string> {
-  const signature = await signEd25519(key.seed, await signedData(SIGNING_HASH, message));
+export async function signBytes(key: Signer, message: Bytes): Promise<string> {
+  const secret = 'seed' in key ? key.seed : key.sealed;
+  const signature = await signEd25519(secret, await signedData(SIGNING_HASH, message));
   const fields = wireStrings(
     key.publicKey.blob,
     NAMESPACE,

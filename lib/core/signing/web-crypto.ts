@@ -21,15 +21,19 @@ export function digest(algorithm: 'SHA-256' | 'SHA-512', message: Bytes): Promis
 export function derivePoint(seed: Bytes): Promise<Bytes> {
   return withSubtle(async (subtle) => {
     // Only the JWK form of a private key shows its public half.
-    const { x } = await subtle.exportKey('jwk', await importSeed(subtle, seed));
+    const { x } = await subtle.exportKey('jwk', await importSeed(subtle, seed, true));
     if (x === undefined) throw new InputError(UNAVAILABLE);
     return fromBase64Url(x);
   });
 }
 
-export function signEd25519(seed: Bytes, message: Bytes): Promise<Bytes> {
+export function sealSeed(seed: Bytes): Promise<CryptoKey> {
+  return withSubtle((subtle) => importSeed(subtle, seed, false));
+}
+
+export function signEd25519(secret: Bytes | CryptoKey, message: Bytes): Promise<Bytes> {
   return withSubtle(async (subtle) => {
-    const key = await importSeed(subtle, seed);
+    const key = secret instanceof Uint8Array ? await importSeed(subtle, secret, false) : secret;
     return new Uint8Array(await subtle.sign(ALGORITHM, key, message));
   });
 }
@@ -47,8 +51,9 @@ export function verifyEd25519(point: Bytes, signature: Bytes, message: Bytes): P
   });
 }
 
-function importSeed(subtle: SubtleCrypto, seed: Bytes): Promise<CryptoKey> {
-  return subtle.importKey('pkcs8', concatBytes([PKCS8_HEADER, seed]), ALGORITHM, true, ['sign']);
+function importSeed(subtle: SubtleCrypto, seed: Bytes, extractable: boolean): Promise<CryptoKey> {
+  const pkcs8 = concatBytes([PKCS8_HEADER, seed]);
+  return subtle.importKey('pkcs8', pkcs8, ALGORITHM, extractable, ['sign']);
 }
 
 async function withSubtle<T>(work: (subtle: SubtleCrypto) => Promise<T>): Promise<T> {

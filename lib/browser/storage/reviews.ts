@@ -1,0 +1,36 @@
+import type { Review } from '@/lib/core/debug/review';
+import type { StoredReview } from '@/lib/core/workspace/workspace';
+import { database } from './database';
+import { unstoredRecords } from './unstored';
+import { expectUnchanged, storeWork, type WorkTransaction, type Write } from './work';
+
+export interface ReviewChange {
+  episodeId: string;
+  /** Absent to remove it. */
+  review: Review | undefined;
+  /** The review that this tab showed when the change was made. */
+  seen: Review | undefined;
+}
+
+/** With those that the browser refused to store laid over them. */
+export async function loadReviews(fingerprint: string): Promise<Review[]> {
+  const stored = await (await database()).getAllFromIndex('reviews', 'fingerprint', fingerprint);
+  const held = unstoredRecords('reviews').filter((record) => record.fingerprint === fingerprint);
+  return [...stored, ...held].map(({ review }) => review);
+}
+
+export function changeReviews(
+  fingerprint: string,
+  changes: readonly ReviewChange[],
+): Promise<void> {
+  const recordOf = (review: Review | undefined): StoredReview | undefined =>
+    review && { fingerprint, review, savedAt: Date.now() };
+  const writes = changes.map(({ episodeId, review, seen }) => {
+    const write: Write<'reviews'> = { key: [fingerprint, episodeId], record: recordOf(review) };
+    return { ...write, seen: recordOf(seen), what: `the review of ${episodeId}` };
+  });
+  const guard = async (transaction: WorkTransaction): Promise<void> => {
+    for (const write of writes) await expectUnchanged(transaction, 'reviews', write);
+  };
+  return storeWork('reviews', writes, { fingerprint, guard });
+}

@@ -1,0 +1,47 @@
+import { editId, type Draft, type DraftEdit } from '../release/draft';
+import { sameWork } from './workspace';
+
+interface Change {
+  put: readonly DraftEdit[];
+  remove: readonly string[];
+}
+
+/** The draft as a change leaves it. */
+export function changedDraft(draft: Draft, { put = [], remove = [] }: Partial<Change>): Draft {
+  const edits = byId(draft);
+  for (const id of remove) edits.delete(id);
+  for (const edit of put) edits.set(editId(edit), edit);
+  return [...edits.values()];
+}
+
+/**
+ * A change was made on the draft as `seen`, which is by now `stored`. This finds an edit that
+ * someone else made or took back in between, and that the change would undo or rests on.
+ */
+export function overtakenEdit(change: Change, seen: Draft, stored: Draft): DraftEdit | undefined {
+  const [before, now] = [byId(seen), byId(stored)];
+  const after = byId(changedDraft(stored, change));
+  const touched = [...change.put, ...change.remove.flatMap((id) => before.get(id) ?? [])];
+  const paths = new Set(touched.map(({ path }) => path));
+  const wholeFiles = new Set(touched.filter(isWholeFile).map(({ path }) => path));
+  const ids = new Set([...change.remove, ...change.put.map(editId)]);
+
+  for (const [id, edit] of new Map([...before, ...now])) {
+    if (sameWork(before.get(id), now.get(id))) continue;
+    if (ids.has(id)) {
+      if (!sameWork(after.get(id), now.get(id))) return edit;
+    } else if (isWholeFile(edit) ? paths.has(edit.path) : wholeFiles.has(edit.path)) {
+      // An entry's edit is made on one text of its file.
+      return edit;
+    }
+  }
+  return undefined;
+}
+
+export function isWholeFile({ kind }: DraftEdit): boolean {
+  return kind === 'file';
+}
+
+function byId(draft: Draft): Map<string, DraftEdit> {
+  return new Map(draft.map((edit) => [editId(edit), edit]));
+}

@@ -1,0 +1,97 @@
+import type { Review } from '../debug/review';
+import { stringifyJson } from '../format/json';
+import type { Waiver } from '../format/waiver';
+import type { DraftEdit } from '../release/draft';
+import type { AllowedSigner } from '../signing/allowed-signers';
+
+export interface RecentRelease {
+  fingerprint: string;
+  name: string;
+  releaseId: string | null;
+  shape: string;
+  tables: number;
+  tasks: number;
+  bytes: number;
+  openedAt: number;
+}
+
+interface Dated {
+  /** Milliseconds since 1970, or 0 where the time is not known. */
+  savedAt: number;
+}
+
+export interface StoredEdit extends Dated {
+  fingerprint: string;
+  id: string;
+  edit: DraftEdit;
+  /** When the item was first edited. It orders new entries. */
+  createdAt: number;
+}
+
+export interface StoredReview extends Dated {
+  fingerprint: string;
+  review: Review;
+}
+
+export interface SavedSpec extends Dated {
+  name: string;
+  /** As it was typed. It need not be a valid spec yet. */
+  text: string;
+}
+
+/** What the user settled for one release, kept to be offered for the next of that shape. */
+export interface RememberedMapping extends Dated {
+  shape: string;
+  fingerprint: string;
+  releaseName: string;
+  /** The mapping file's text, if they saved one. */
+  text: string | null;
+  waivers: Waiver[];
+}
+
+/** Each kind of thing that a user makes, and that no file can give back. */
+export interface Work {
+  edits: StoredEdit;
+  reviews: StoredReview;
+  specs: SavedSpec;
+  mappings: RememberedMapping;
+  signers: AllowedSigner;
+}
+export type WorkKind = keyof Work;
+
+export const WORK_KINDS: WorkKind[] = ['edits', 'reviews', 'specs', 'mappings', 'signers'];
+
+export type WorkLists = { [Kind in WorkKind]: Work[Kind][] };
+
+export interface Workspace extends WorkLists {
+  /** Names the releases that the edits and reviews belong to. Their files are no part of it. */
+  releases: RecentRelease[];
+}
+
+export type WorkKey = string | [string, string];
+
+const KEYS: { [Kind in WorkKind]: (record: Work[Kind]) => WorkKey } = {
+  edits: ({ fingerprint, id }) => [fingerprint, id],
+  reviews: ({ fingerprint, review }) => [fingerprint, review.episode_id],
+  specs: ({ name }) => name,
+  mappings: ({ shape }) => shape,
+  signers: ({ key, principals }) => `${key} ${principals.join(',')}`,
+};
+
+export function workKey<Kind extends WorkKind>(kind: Kind, record: Work[Kind]): WorkKey {
+  return KEYS[kind](record);
+}
+
+export function emptyWorkspace(): Workspace {
+  return { releases: [], edits: [], reviews: [], specs: [], mappings: [], signers: [] };
+}
+
+/** Whether two records say the same, whenever they were saved. Two absent ones do. */
+export function sameWork(left: object | undefined, right: object | undefined): boolean {
+  if (!left || !right) return left === right;
+  return contentOf(left) === contentOf(right);
+}
+
+function contentOf(record: object): string {
+  return stringifyJson({ ...record, savedAt: 0, createdAt: 0 }, { sortKeys: true });
+}
