@@ -13,6 +13,8 @@ export interface CheckOptions {
   /** The fraction is of the whole run. */
   progress?: ((label: CheckProgress['label'], fraction: number) => void) | undefined;
   invariantTimeoutMs?: number | undefined;
+  /** The reading is only being tried out, and is not the one that is open. */
+  isTrial?: boolean | undefined;
 }
 
 /** A check of many tasks or episodes at once. It gives the notes of each, in their order. */
@@ -36,7 +38,7 @@ export class CheckContext {
     readonly options: CheckOptions,
   ) {
     this.sql = options.sql;
-    this.memory = Memory.of(release);
+    this.memory = options.isTrial ? Memory.of(release).trial : Memory.of(release);
     this.stamps = new Stamps(release, this.memory);
   }
 

@@ -22,13 +22,24 @@ export interface Kept {
 /** What the checks found in earlier readings of the same files. Only finished work is kept. */
 export class Memory {
   private static readonly byWarehouse = new WeakMap<Warehouse, Memory>();
-  readonly kept = new Map<string, Kept>();
-  private readonly numbers = new Map<string, number>();
+  private trialMemory: Memory | undefined;
+
+  private constructor(
+    readonly kept: Pick<Map<string, Kept>, 'get' | 'set'> = new Map(),
+    private readonly numbers = new Map<string, number>(),
+  ) {}
 
   static of({ tables: { warehouse } }: Release): Memory {
     const memory = Memory.byWarehouse.get(warehouse) ?? new Memory();
     Memory.byWarehouse.set(warehouse, memory);
     return memory;
+  }
+
+  /** For readings that are only tried out. It knows all that this one does, and displaces none of it. */
+  get trial(): Memory {
+    const tried = new Map<string, Kept>();
+    const get = (slot: string): Kept | undefined => tried.get(slot) ?? this.kept.get(slot);
+    return (this.trialMemory ??= new Memory({ get, set: tried.set.bind(tried) }, this.numbers));
   }
 
   /** A short stand-in for a text, equal exactly when the texts are. */

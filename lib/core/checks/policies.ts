@@ -2,13 +2,14 @@ import type { CheckContext } from './context';
 import { observe, shown, skip, type Note } from './notes';
 import { taskSite } from './tasks/parts';
 
-export function checkPolicies({ release, stamps }: CheckContext): Note[] {
+/** Conflicts are looked for in the `only` tasks. */
+export function checkPolicies({ release, stamps }: CheckContext, only = release.tasks): Note[] {
   const { tasks, policies } = release;
   if (tasks.length === 0) {
     return [skip(['policy.conflict', 'policy.unused'], 'The release has no tasks.')];
   }
   const faulty = new Set(policies.filter(({ issues }) => issues.length > 0).map(({ id }) => id));
-  const conflicts = tasks.flatMap((item) => {
+  const conflicts = only.flatMap((item) => {
     const { task_id: id, policies: listed } = item.value;
     const notes: Note[] = stamps.rulesOf(item.value).conflicts.map(({ rule, values }) => {
       const given = values.map(({ policy, value }) => `${shown(value)} in ${policy}`).join(' and ');

@@ -11,11 +11,18 @@ import { createTextTable, INSERT_BATCH_ROWS } from './part';
  * a corrected mapping loads nothing twice.
  */
 export class Warehouse {
+  private static readonly counts = new WeakMap<SqlConnection, number>();
+  /** Begins its SQL names, so that two releases on one connection can be joined. */
+  readonly prefix: string;
   private readonly fileNumbers = new WeakMap<SourceFile, number>();
   private readonly made = new Map<string, Promise<unknown>>();
   private count = 0;
 
-  constructor(readonly sql: SqlConnection) {}
+  constructor(readonly sql: SqlConnection) {
+    const earlier = Warehouse.counts.get(sql) ?? 0;
+    Warehouse.counts.set(sql, earlier + 1);
+    this.prefix = earlier === 0 ? 'wb_' : `wb_other${earlier}_`;
+  }
 
   /** Builds something once for a `recipe`, handing `build` an unused name for its SQL table. */
   remember<T>(recipe: unknown[], build: (sqlName: string) => Promise<T>): Promise<T> {
@@ -23,7 +30,7 @@ export class Warehouse {
     let pending = this.made.get(key) as Promise<T> | undefined;
     if (!pending) {
       this.count += 1;
-      pending = build(`wb_${this.count}`);
+      pending = build(`${this.prefix}${this.count}`);
       pending.catch(() => this.made.delete(key));
       this.made.set(key, pending);
     }
