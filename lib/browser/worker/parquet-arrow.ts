@@ -1,6 +1,8 @@
-import initParquet, { ParquetFile } from 'parquet-wasm/esm';
+import initParquet, { ParquetFile, type InitInput } from 'parquet-wasm/esm';
 import { readAll, type SourceFile } from '@/lib/core/files/source';
 import type { ParquetPlan } from '@/lib/core/sql/connection';
+import { widenHalfFloats } from './half-floats';
+import { withPlainFooter } from './plain-parquet';
 
 const BATCH_ROWS = 65_536;
 
@@ -8,19 +10,22 @@ const BATCH_ROWS = 65_536;
 export async function* parquetAsArrow(
   file: SourceFile,
   plan: ParquetPlan,
-  wasmUrl: string,
+  decoder: InitInput,
 ): AsyncGenerator<Uint8Array> {
-  await initParquet({ module_or_path: wasmUrl });
-  const blob = file.handle instanceof Blob ? file.handle : new Blob([await readAll(file)]);
+  await initParquet({ module_or_path: decoder });
+  const whole = file.handle instanceof Blob ? file.handle : new Blob([await readAll(file)]);
+  const { blob, hasHalfFloats } = await withPlainFooter(whole);
+  const loadable = (stream: Uint8Array): Uint8Array =>
+    hasHalfFloats ? widenHalfFloats(stream) : stream;
   const parquet = await unlessPanicked(ParquetFile.fromFile(blob));
   try {
     const groups = plan.rowGroups.flatMap((rows, index) => (rows > 0 ? [index] : []));
-    if (groups.length === 0) yield parquet.schema().intoIPCStream();
+    if (groups.length === 0) yield loadable(parquet.schema().intoIPCStream());
     for (const group of groups) {
       const table = await unlessPanicked(
         parquet.read({ rowGroups: [group], batchSize: BATCH_ROWS }),
       );
-      yield table.intoIPCStream();
+      yield loadable(table.intoIPCStream());
     }
   } finally {
     parquet.free();
@@ -34,7 +39,9 @@ function unlessPanicked<T>(work: Promise<T>): Promise<T> {
       event.preventDefault();
       reject(new Error('the Parquet decoder gave up on it'));
     };
-    self.addEventListener('error', onPanic);
-    work.then(resolve, reject).finally(() => self.removeEventListener('error', onPanic));
+    // Absent outside a browser, where the tests run this too.
+    const scope = globalThis as Partial<typeof self>;
+    scope.addEventListener?.('error', onPanic);
+    work.then(resolve, reject).finally(() => scope.removeEventListener?.('error', onPanic));
   });
 }

@@ -1,11 +1,11 @@
-import { parquetMetadataAsync, parquetSchema, type SchemaElement } from 'hyparquet';
+import { parquetMetadataAsync, parquetSchema, type SchemaTree } from 'hyparquet';
 import { startsWithBytes, utf8 } from '../bytes';
 import { InputError, messageOf } from '../errors';
 import type { SourceFile } from '../files/source';
 import { refuseLfsPointer } from '../files/text';
 
 export interface ParquetFooter {
-  columns: SchemaElement[];
+  columns: SchemaTree[];
   rowGroups: number[];
   /** Summed over row groups: some writers leave the file's own total at 0. */
   rows: number;
@@ -42,7 +42,7 @@ export async function readParquetFooter(file: SourceFile): Promise<ParquetFooter
         ),
       );
     return {
-      columns: parquetSchema(metadata).children.map(({ element }) => element),
+      columns: parquetSchema(metadata).children,
       rowGroups,
       rows: sum(rowGroups),
       decodedBytes: sum(chunkBytes),

@@ -53,19 +53,6 @@ test('awkward column names are ordinary, separate columns', async () => {
   expect(JSON.stringify((await rowsOf({ 'state/t.jsonl': line }))[0])).toBe(line);
 });
 
-test('a folder of parts is one table, and a stored column wins over a folder name', async () => {
-  const rows = await rowsOf({
-    'tasks.jsonl': '',
-    't/_SUCCESS': '',
-    't/region=north%20east/part-0.parquet': await parquet('SELECT 1::INT AS id'),
-    't/region=south/part-0.parquet': await parquet("SELECT 2::BIGINT AS id, 'stored' AS region"),
-  });
-  expect(rows).toEqual([
-    { id: 1, region: 'north east' },
-    { id: 2, region: 'stored' },
-  ]);
-});
-
 test('a snapshot has its own tables, and those of base for the rest', async () => {
   const files = {
     'state/t.jsonl': '{"id": 1}',

@@ -1,0 +1,71 @@
+import type { SchemaElement, SchemaTree } from 'hyparquet';
+import { InputError } from '../errors';
+import { quoteName } from '../sql/quote';
+import { structField, typeArguments } from './column-sql';
+
+const MAX_DECIMAL_DIGITS = 38;
+
+function leavesOf(column: SchemaTree): SchemaElement[] {
+  return column.children.length === 0 ? [column.element] : column.children.flatMap(leavesOf);
+}
+
+/** Refuses the columns that a reader would drop or garble without a word. */
+export function refuseMisread(columns: readonly SchemaTree[]): void {
+  const names = new Set<string>();
+  for (const column of columns) {
+    const { name } = column.element;
+    if (names.has(name)) throw new InputError(`it names the column "${name}" twice`);
+    names.add(name);
+    if (leavesOf(column).some(({ precision = 0 }) => precision > MAX_DECIMAL_DIGITS)) {
+      throw new InputError(
+        `the column "${name}" is a decimal of more than ${MAX_DECIMAL_DIGITS} digits, ` +
+          'the most that can be read exactly. Write it as text or as a narrower decimal',
+      );
+    }
+  }
+}
+
+/** The type that a loaded column should have, so that the two Parquet readers agree on it. */
+export function settledType(loaded: string, column: SchemaTree): string {
+  const leaves = leavesOf(column);
+  let differs = false;
+  const settle = (type: string): string => {
+    if (type.endsWith('[]')) return `${settle(type.slice(0, -2))}[]`;
+    if (type.startsWith('MAP(')) return `MAP(${typeArguments(type).map(settle).join(', ')})`;
+    if (type.startsWith('STRUCT(')) {
+      const fields = typeArguments(type)
+        .map(structField)
+        .map(({ name, fieldType }) => `${quoteName(name)} ${settle(fieldType)}`);
+      return `STRUCT(${fields.join(', ')})`;
+    }
+    const leaf = leaves.shift();
+    const settled = leaf ? settledLeaf(type, leaf) : type;
+    differs ||= settled !== type;
+    return settled;
+  };
+  const settled = settle(loaded);
+  return differs ? settled : loaded;
+}
+
+function settledLeaf(type: string, leaf: SchemaElement): string {
+  const { logical_type: logical, converted_type: converted } = leaf;
+  if (logical?.type === 'UUID') return 'UUID';
+  // Parquet's older annotation always meant an instant. Native DuckDB takes it for a local time.
+  if (!logical && converted?.startsWith('TIMESTAMP')) return 'TIMESTAMP WITH TIME ZONE';
+  const isText =
+    /^ENUM\(.*\)$|^JSON$/s.test(type) || logical?.type === 'NULL' || converted === 'ENUM';
+  return isText ? 'VARCHAR' : type;
+}
+
+/** Why a column's values may not be what the file holds. */
+export function warningFor(column: SchemaTree): string | undefined {
+  for (const { type, logical_type: logical } of leavesOf(column)) {
+    if (type === 'INT96') {
+      return 'It is stored as INT96, an old timestamp type. Years outside 1678–2261 may be wrong.';
+    }
+    if (logical?.type === 'TIMESTAMP' && logical.unit === 'NANOS' && logical.isAdjustedToUTC) {
+      return 'It is stored in nanoseconds with a time zone, which DuckDB reads to the microsecond.';
+    }
+  }
+  return undefined;
+}

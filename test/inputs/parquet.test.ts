@@ -1,0 +1,143 @@
+import { readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import Papa from 'papaparse';
+import { beforeAll, describe, expect, test } from 'vitest';
+import type { Problem } from '../../lib/core/errors';
+import type { Cell, SqlConnection } from '../../lib/core/sql/connection';
+import { loadTable } from '../../lib/core/tables/load-table';
+import { selectList } from '../../lib/core/tables/rows';
+import { diskSource } from '../../lib/node/disk-source';
+import { NativeDatabase } from '../../lib/node/duckdb';
+import { parquet } from '../files';
+import { hasSharedData, sharedPath } from '../shared-data';
+import { wasmDatabase } from '../wasm-database';
+import { HOSTS, problemsOf, rowsOf } from './hosts';
+
+const FROM_PANDAS = fileURLToPath(new URL('written-by-pandas', import.meta.url));
+const UUID = '00000000-0000-0000-0000-000000000005';
+
+describe.each(HOSTS)('in the $name', ({ open, openSource }) => {
+  test('what pandas and Arrow write is read, or refused where it would be misread', async () => {
+    const release = await openSource(await diskSource(FROM_PANDAS));
+    const same = { note: null, placed: '2026-02-28T19:30:00Z' };
+    expect(await rowsOf(release, 'orders')).toEqual([
+      { order_id: 1, customer_id: 9, size: 'large', ...same, __index_level_0__: 10 },
+      { order_id: 2, customer_id: null, size: 'small', ...same, __index_level_0__: 20 },
+      { order_id: 3, customer_id: 7, size: 'large', ...same, __index_level_0__: 35 },
+    ]);
+    expect(release.tables.links).toEqual([
+      { from: 'orders', path: 'customer_id', to: 'customers' },
+    ]);
+    expect(await rowsOf(release, 'nested')).toEqual([
+      { half: 1.5, halves: [1.5, -0.25, Infinity], uuids: [UUID] },
+    ]);
+    expect((await problemsOf(release, 'wide'))[0]?.message).toContain('more than 38 digits');
+    expect((await problemsOf(release, 'twice'))[0]?.message).toContain('"a" twice');
+  });
+
+  test('a UUID is shown and linked as one', async () => {
+    const release = await open({
+      'owners.parquet': await parquet(`SELECT '${UUID}'::UUID AS owner_id`),
+      'pets.jsonl': `{"pet_id": 1, "owner_id": "${UUID}"}`,
+    });
+    expect(await rowsOf(release, 'owners')).toEqual([{ owner_id: UUID }]);
+    expect(release.tables.links).toEqual([{ from: 'pets', path: 'owner_id', to: 'owners' }]);
+  });
+
+  test('a table of no rows keeps its columns', async () => {
+    const release = await open({ 't.parquet': await parquet("SELECT 1 AS id, 'a' AS b LIMIT 0") });
+    expect(await release.tables.get('t')).toMatchObject({
+      rows: 0,
+      columns: [
+        { name: 'id', kind: 'integer' },
+        { name: 'b', kind: 'text' },
+      ],
+      problems: [],
+    });
+  });
+
+  test('a folder of parts is one table, and a stored column wins over a folder name', async () => {
+    const release = await open({
+      'tasks.jsonl': '',
+      't/_SUCCESS': '',
+      't/region=north%20east/part-0.parquet': await parquet('SELECT 1::INT AS id'),
+      't/region=south/part-0.parquet': await parquet("SELECT 2::BIGINT AS id, 'stored' AS region"),
+    });
+    expect(await rowsOf(release)).toEqual([
+      { id: 1, region: 'north east' },
+      { id: 2, region: 'stored' },
+    ]);
+  });
+});
+
+interface Reading {
+  cells: Cell[][];
+  types: string[];
+  warnings: string[];
+  problems: Problem[];
+}
+
+describe.skipIf(!hasSharedData)("Apache's Parquet test files", () => {
+  const folder = sharedPath('public/parquet-testing');
+  let terminal: Map<string, Reading>;
+  let browser: Map<string, Reading>;
+
+  async function readAllIn(sql: SqlConnection): Promise<Map<string, Reading>> {
+    const readings = new Map<string, Reading>();
+    for (const file of (await diskSource(folder)).files) {
+      if (!file.path.endsWith('.parquet')) continue;
+      const { sqlName, columns, problems } = await loadTable(sql, `t${readings.size}`, [file], []);
+      readings.set(file.path.replace('.parquet', ''), {
+        cells: await sql.query(`SELECT ${selectList(columns)} FROM ${sqlName} ORDER BY pos`),
+        types: columns.map(({ type }) => type),
+        warnings: columns.flatMap(({ warning }) => warning ?? []),
+        problems,
+      });
+    }
+    return readings;
+  }
+
+  beforeAll(async () => {
+    const native = await NativeDatabase.start();
+    terminal = await readAllIn(native).finally(() => native.close());
+    browser = await readAllIn(await wasmDatabase());
+  });
+
+  test('the browser reads all 60, and the terminal gives the same values or names the file', () => {
+    expect([...browser.values()].map(({ problems }) => problems)).toEqual(Array(60).fill([]));
+    const differing = [...terminal].filter(
+      ([name, { cells }]) => JSON.stringify(cells) !== JSON.stringify(browser.get(name)?.cells),
+    );
+    expect(differing.map(([name, { problems }]) => [name, problems[0]?.code])).toEqual([
+      ['byte_stream_split_extended.gzip', 'file.unreadable'],
+      ['hadoop_lz4_compressed', 'file.unreadable'],
+      ['hadoop_lz4_compressed_larger', 'file.unreadable'],
+      ['int96_from_spark', undefined],
+      ['map_no_value', 'file.unreadable'],
+      ['non_hadoop_lz4_compressed', 'file.unreadable'],
+    ]);
+  });
+
+  test('INT96 has a warning, a wrong total of rows is ignored, and FLOAT16 is widened', () => {
+    for (const readings of [terminal, browser]) {
+      expect(readings.get('int96_from_spark')?.warnings[0]).toContain('may be wrong');
+      expect(readings.get('repeated_no_annotation')?.cells).toHaveLength(6);
+      expect(readings.get('dict-page-offset-zero')?.cells).toHaveLength(39);
+      expect(readings.get('float16_nonzeros_and_nans')).toMatchObject({
+        types: ['FLOAT'],
+        cells: [[null], ['1'], ['-2'], ['NaN'], ['0'], ['-1'], ['-0'], ['2']],
+      });
+    }
+  });
+
+  test.each([
+    'delta_binary_packed',
+    'delta_byte_array',
+    'delta_encoding_optional_column',
+    'delta_encoding_required_column',
+  ])('%s gives the values that Apache lists for it', (name) => {
+    const text = readFileSync(`${folder}/${name}_expect.csv`, 'utf8');
+    const [, ...expected] = Papa.parse<string[]>(text.trim()).data;
+    expect(terminal.get(name)?.cells.map((row) => row.map((cell) => cell ?? ''))).toEqual(expected);
+  });
+});

@@ -1,0 +1,36 @@
+"""Writes the Parquet files beside it. Needs pandas and pyarrow."""
+
+import decimal
+import uuid
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+pd.DataFrame({"customer_id": [7, 9]}).to_parquet("customers.parquet")
+
+orders = pd.DataFrame(
+    {
+        "order_id": [1, 2, 3],
+        "customer_id": [9, None, 7],
+        "size": pd.Categorical(["large", "small", "large"]),
+        "note": [None, None, None],
+        "placed": pd.to_datetime(["2026-03-01 01:00"] * 3).tz_localize("Asia/Kolkata"),
+    },
+    index=[10, 20, 35],
+)
+orders.to_parquet("orders.parquet", row_group_size=2)
+
+halves = pa.array(np.array([1.5, -0.25, np.inf], dtype="float16"))
+uuids = pa.array([uuid.UUID(int=5).bytes], pa.uuid())
+nested = {
+    "half": halves[:1],
+    "halves": pa.ListArray.from_arrays([0, 3], halves),
+    "uuids": pa.ListArray.from_arrays([0, 1], uuids),
+}
+pq.write_table(pa.table(nested), "nested.parquet")
+
+wide = pa.array([decimal.Decimal("1.50")], pa.decimal256(50, 2))
+pq.write_table(pa.table({"price": wide}), "wide.parquet")
+pq.write_table(pa.table([[1], [2]], names=["a", "a"]), "twice.parquet")
