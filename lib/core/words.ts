@@ -14,3 +14,8 @@ export function formatBytes(bytes: number): string {
   const power = Math.min(units.length - 1, Math.floor(Math.log10(Math.max(bytes, 1)) / 3));
   return `${power === 0 ? bytes : (bytes / 1000 ** power).toFixed(1)} ${units[power] ?? ''}`;
 }
+
+/** `0.125` is `12.5%`. */
+export function formatShare(share: number): string {
+  return `${Math.round(share * 1000) / 10}%`;
+}

@@ -1,3 +1,4 @@
+import type { SpecFile } from '../acceptance/read-spec';
 import type { Release } from '../release/release';
 import { FINDING_CODES } from './catalogue';
 import { CheckContext, type CheckOptions } from './context';
@@ -7,9 +8,10 @@ import { checkReleaseFiles } from './files';
 import type { CheckReport } from './finding';
 import { checkHandoffs } from './handoffs';
 import { checkInvariants } from './invariants';
-import { skip, type Note } from './notes';
+import type { Note } from './notes';
 import { checkPolicies } from './policies';
 import { factsOf, findingsOf, uncheckedOf } from './report';
+import { checkSpecs } from './spec';
 import { checkTables } from './tables';
 import { checkTasks } from './tasks/tasks';
 import { checkTools } from './tools';
@@ -23,7 +25,10 @@ interface Family {
   codes: RegExp;
   /** Its rough share of a large release's time. They add up to 1. */
   share: number;
-  check: (context: CheckContext) => Promise<readonly Note[]> | readonly Note[];
+  check: (
+    context: CheckContext,
+    spec: SpecFile | undefined,
+  ) => Promise<readonly Note[]> | readonly Note[];
 }
 
 const FAMILIES: readonly Family[] = [
@@ -32,16 +37,22 @@ const FAMILIES: readonly Family[] = [
   { label: 'tools', codes: /^tool\./, share: 0.01, check: checkTools },
   { label: 'policies', codes: /^policy\./, share: 0.01, check: checkPolicies },
   { label: 'tasks', codes: /^task\./, share: 0.15, check: checkTasks },
-  { label: 'episodes', codes: /^episode\./, share: 0.52, check: checkEpisodes },
+  { label: 'episodes', codes: /^episode\./, share: 0.51, check: checkEpisodes },
   { label: 'handoff notes', codes: /^handoff\./, share: 0.01, check: checkHandoffs },
   { label: 'invariants', codes: /^table\.invariant/, share: 0.05, check: checkInvariants },
+  { label: 'the spec', codes: /^spec\./, share: 0.01, check: checkSpecs },
 ];
 
 /**
  * Runs every check. What an earlier reading of the same files has shown is not worked out again.
+ * The release is held against its own spec, and against `spec` if one is given.
  * It rejects only when it is cancelled.
  */
-export async function runChecks(release: Release, options: CheckOptions): Promise<CheckReport> {
+export async function runChecks(
+  release: Release,
+  options: CheckOptions,
+  spec?: SpecFile,
+): Promise<CheckReport> {
   const context = new CheckContext(release, options);
   const byFamily: (readonly Note[])[] = [];
   let start = 0;
@@ -50,12 +61,12 @@ export async function runChecks(release: Release, options: CheckOptions): Promis
     context.span = { start, size: share };
     context.report(`Checking ${label}`);
     const own = FINDING_CODES.filter((code) => codes.test(code));
-    byFamily.push(await context.guard(own, undefined, () => check(context)));
+    byFamily.push(await context.guard(own, undefined, () => check(context, spec)));
     start += share;
   }
   options.signal?.throwIfAborted();
 
-  const notes = [...byFamily.flat(), ...specNotes(release)];
+  const notes = byFamily.flat();
   const facts = factsOf(notes);
   const findings = applyWaivers(release, findingsOf(notes, facts));
   return {
@@ -64,9 +75,4 @@ export async function runChecks(release: Release, options: CheckOptions): Promis
     unchecked: uncheckedOf(notes),
     coverage: coverageOf(release, notes, facts),
   };
-}
-
-function specNotes({ mapping }: Release): Note[] {
-  const hasSpec = Object.values(mapping.files).some(({ kind }) => kind === 'spec');
-  return hasSpec ? [skip(['spec.unmet'], 'The release is not held against its spec.')] : [];
 }

@@ -1,5 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { Command } from 'commander';
+import { acceptance } from '../../core/acceptance/acceptance';
+import { parseSpec, type SpecFile } from '../../core/acceptance/read-spec';
 import { CATALOGUE } from '../../core/checks/catalogue';
 import type { CheckReport, Finding } from '../../core/checks/finding';
 import { releaseFacts, reportHtml } from '../../core/checks/report-html';
@@ -11,6 +13,8 @@ import type { Release } from '../../core/release/release';
 import { formatCount } from '../../core/words';
 import { withRelease } from '../open-from-disk';
 import { explainSystemError } from '../system-error';
+import { readUserFile } from '../user-files';
+import { acceptanceJson, describeAcceptance } from './acceptance-table';
 import { examples, jsonOption, mapOption, RELEASE_HELP, type CommonOptions } from './options';
 import { EXIT_FAILED, print, printJson, showProgress } from './terminal';
 
@@ -19,36 +23,57 @@ const REASONS_SHOWN = 15;
 
 interface CheckFlags extends CommonOptions {
   html?: string;
+  spec?: string;
 }
 
 export function checkCommand(): Command {
   return new Command('check')
     .description('look for everything that is wrong with a release')
     .argument('<release>', RELEASE_HELP)
+    .option(
+      '--spec <file>',
+      'also hold the release against this spec, and print asked against delivered',
+    )
     .option('--html <file>', 'also write the report as a page that needs no other file')
     .addOption(mapOption())
     .addOption(jsonOption())
     .addHelpText(
       'after',
-      examples('waybill check pilot.zip', 'waybill check pilot --html report.html'),
+      examples(
+        'waybill check pilot.zip',
+        'waybill check delivery.zip --spec spec.json',
+        'waybill check pilot --html report.html',
+      ),
     )
     .action(check);
 }
 
-export function checkRelease(release: Release): Promise<CheckReport> {
-  return runChecks(release, { sql: release.tables.warehouse.sql, progress: showProgress });
+export function checkRelease(release: Release, spec?: SpecFile): Promise<CheckReport> {
+  return runChecks(release, { sql: release.tables.warehouse.sql, progress: showProgress }, spec);
 }
 
-function check(path: string, flags: CheckFlags): Promise<void> {
-  return withRelease(path, { map: flags.map, progress: showProgress }, async (release) => {
-    const report = await checkRelease(release);
+function readSpecFile(path: string): Promise<SpecFile> {
+  return readUserFile(path, (text) => ({ path, text, spec: parseSpec(text) }));
+}
+
+async function check(path: string, flags: CheckFlags): Promise<void> {
+  const spec = flags.spec === undefined ? undefined : await readSpecFile(flags.spec);
+  await withRelease(path, { map: flags.map, progress: showProgress }, async (release) => {
+    const report = await checkRelease(release, spec);
+    const requirements =
+      spec && (await acceptance({ release, sql: release.tables.warehouse.sql }, spec));
     const { ok, findings, unchecked } = report;
     if (flags.html !== undefined) {
       // Here a draft is at most the mapping from --map, which is no edit of the user's.
       await writeReport(flags.html, reportHtml({ ...releaseFacts(release), edits: 0 }, report));
     }
-    if (flags.json) printJson({ ok, findings: findings.map(withoutPlaces), unchecked });
-    else print(describeReport(release, report).join('\n'));
+    if (flags.json) {
+      const table = requirements && { acceptance: acceptanceJson(requirements) };
+      printJson({ ok, findings: findings.map(withoutPlaces), unchecked, ...table });
+    } else {
+      const table = spec && requirements ? describeAcceptance(spec.path, requirements) : [];
+      print([...table, ...describeReport(release, report)].join('\n'));
+    }
     if (!ok) process.exitCode = EXIT_FAILED;
   });
 }

@@ -1,0 +1,79 @@
+import { shown } from '../checks/notes';
+import type { Json } from '../format/json';
+import { specSchema, type Spec } from '../format/spec';
+import type { Inspection } from '../inspect/context';
+import type { Release } from '../release/release';
+import { measureCurrencies } from './currencies';
+import { domainRequirements } from './domain';
+import { episodeRequirements } from './episodes';
+import { layoutRequirements } from './layout';
+import { requirement, unchecked, type FieldPath, type Requirement } from './requirement';
+import { tableRequirements } from './tables';
+import { taskRequirements } from './tasks';
+
+const TABLE_FIELDS = ['min_rows', 'columns', 'links'];
+
+/** Asked against delivered: one row for each thing that the spec says, measured from the data. */
+export async function acceptance(
+  inspection: Inspection,
+  { spec }: { spec: Spec },
+): Promise<Requirement[]> {
+  const { release } = inspection;
+  const requirements = [...domainRequirements(spec), ...taskRequirements(release, spec)];
+  if (spec.currencies) {
+    const measure = await measureCurrencies(inspection, spec.currencies);
+    requirements.push(requirement(['currencies'], spec.currencies.join(', '), measure));
+  }
+  requirements.push(
+    ...(await episodeRequirements(release, spec)),
+    ...layoutRequirements(release, spec),
+  );
+  for (const [name, table] of Object.entries(spec.tables ?? {})) {
+    requirements.push(
+      ...(await tableRequirements(inspection, name, table)),
+      ...unknownFields(['tables', name], table, TABLE_FIELDS),
+    );
+  }
+  return [
+    ...requirements,
+    ...unknownFields([], spec, Object.keys(specSchema.shape)),
+    ...steeringFields(release, spec),
+  ];
+}
+
+function unknownFields(path: FieldPath, given: object, known: readonly string[]): Requirement[] {
+  return Object.entries(given)
+    .filter(([name]) => !known.includes(name) && name !== '$schema')
+    .map(([name, value]) =>
+      requirement([...path, name], shown(value as Json), unchecked('Waybill knows no such field')),
+    );
+}
+
+function steeringFields({ manifest }: Release, spec: Spec): Requirement[] {
+  const { name, seed, environment_faults: faults } = spec;
+  const stated = (value: string | null | undefined): string =>
+    typeof value === 'string' ? `the manifest states ${value}` : 'the manifest states none';
+  const fields = [
+    ['name', name, stated(manifest?.name)],
+    ['seed', seed, stated(manifest?.seed)],
+    [
+      'environment_faults',
+      faults?.length ? faults.join(', ') : undefined,
+      'the episode checks show them',
+    ],
+  ] as const;
+  return fields.flatMap(([field, asked, remark]): Requirement[] =>
+    asked === undefined
+      ? []
+      : [
+          {
+            ...requirement(
+              [field],
+              String(asked),
+              unchecked(`only steers the generator; ${remark}`),
+            ),
+            steering: true,
+          },
+        ],
+  );
+}

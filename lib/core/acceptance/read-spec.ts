@@ -1,0 +1,91 @@
+import { isMap, isNode, isScalar, isSeq, parseDocument } from 'yaml';
+import { InputError, messageOf } from '../errors';
+import { parseObject } from '../files/entries';
+import type { SourceFile } from '../files/source';
+import type { JsonObject } from '../format/json';
+import { JsonSyntaxError } from '../format/parse-json';
+import { specSchema, type Spec } from '../format/spec';
+import { describeIssue, shapeIssues, type ShapeIssue } from '../format/values';
+import { filesOfKind } from '../mapping/resolve';
+import type { Release } from '../release/release';
+import type { FieldPath } from './requirement';
+
+const ISSUES_NAMED = 3;
+
+/** A spec with the text that it was read from, so that a finding can name a field's line. */
+export interface SpecFile {
+  path: string;
+  text: string;
+  spec: Spec;
+}
+
+/** It names the line and the field. Whoever read the file adds its name. */
+export class SpecError extends InputError {
+  constructor(
+    readonly line: number,
+    readonly reason: string,
+  ) {
+    super(`line ${line}: ${reason}`);
+  }
+}
+
+export function parseSpec(text: string): Spec {
+  const value = objectIn(text);
+  const [first, ...others] = specIssues(value).slice(0, ISSUES_NAMED);
+  if (!first) return specSchema.parse(value);
+  const lineOf = fieldLines(text);
+  const later = others.map((issue) => `; line ${lineOf(issue.path)}: ${describeIssue(issue)}`);
+  throw new SpecError(lineOf(first.path), describeIssue(first) + later.join(''));
+}
+
+/** What keeps a value from being a spec at all. Fields that disagree are the generator's concern. */
+export function specIssues(value: JsonObject): ShapeIssue[] {
+  const { data, error } = specSchema.safeParse(value);
+  if (!data) {
+    return error.issues.flatMap((issue) =>
+      issue.code === 'unrecognized_keys'
+        ? shapeIssues(
+            issue.keys.map((name) => ({
+              code: 'custom',
+              path: [...issue.path, name],
+              message: 'is not a known field',
+            })),
+          )
+        : shapeIssues([issue]),
+    );
+  }
+  const isBackwards = data.dates !== undefined && data.dates.to < data.dates.from;
+  return isBackwards ? [{ path: ['dates', 'to'], message: 'is before dates.from' }] : [];
+}
+
+export function ownSpecFiles({ files, mapping }: Release): SourceFile[] {
+  return filesOfKind(files, mapping, 'spec');
+}
+
+/** Finds the line of a field or, where it is absent, of the nearest one around it. */
+export function fieldLines(text: string): (path: FieldPath) => number {
+  // JSON is YAML, and that parser keeps positions.
+  const { contents } = parseDocument(text);
+  return (path) => {
+    let node: unknown = contents;
+    let offset = contents?.range[0] ?? 0;
+    for (const step of path) {
+      const member = isMap(node)
+        ? node.items.find(({ key }) => isScalar(key) && key.value === step)
+        : undefined;
+      node = isSeq(node) ? node.items[Number(step)] : member?.value;
+      const start = member?.key ?? node;
+      if (isNode(start)) offset = start.range?.[0] ?? offset;
+    }
+    return text.slice(0, offset).split('\n').length;
+  };
+}
+
+function objectIn(text: string): JsonObject {
+  try {
+    return parseObject(text);
+  } catch (error) {
+    if (!(error instanceof JsonSyntaxError)) throw new SpecError(1, messageOf(error));
+    throw new SpecError(error.line, `not valid JSON: ${error.reason} (column ${error.column})`);
+  }
+}

@@ -1,0 +1,47 @@
+import type { Place } from '../checks/finding';
+
+export type FieldPath = readonly (string | number)[];
+export type Status = 'met' | 'unmet' | 'unchecked';
+
+/** What the release has, against one thing that was asked. */
+export interface Measure {
+  status: Status;
+  /** For an unchecked one, why it could not be measured. */
+  delivered: string;
+  /** Where the delivered data can be seen. */
+  place?: Place | undefined;
+}
+
+/** One row of the acceptance table. */
+export interface Requirement extends Measure {
+  /** Its field in the spec, as a dotted path. */
+  field: string;
+  path: FieldPath;
+  asked: string;
+  /** It steers the generator, and says nothing that the data could show. */
+  steering?: true;
+}
+
+export function requirement(path: FieldPath, asked: string, measure: Measure): Requirement {
+  return { field: path.join('.'), path, asked, ...measure };
+}
+
+export function judged(isMet: boolean, delivered: string, place?: Place): Measure {
+  return { status: isMet ? 'met' : 'unmet', delivered, place };
+}
+
+export function unchecked(reason: string): Measure {
+  return { status: 'unchecked', delivered: reason };
+}
+
+export function countByStatus(requirements: readonly Requirement[]): Record<Status, number> {
+  const counts = { met: 0, unmet: 0, unchecked: 0 };
+  for (const { status } of requirements) counts[status] += 1;
+  return counts;
+}
+
+/** `3 met, 2 unmet, 1 unchecked`. */
+export function statusText(requirements: readonly Requirement[]): string {
+  const counts = Object.entries(countByStatus(requirements)).filter(([, count]) => count > 0);
+  return counts.map(([status, count]) => `${count} ${status}`).join(', ') || 'nothing asked';
+}

@@ -1,0 +1,117 @@
+import { policyRules } from '../engine/policy-rules';
+import { COMPLICATIONS, type Complication, type Spec } from '../format/spec';
+import { allowedOutcomes, type Task } from '../format/task';
+import type { Release } from '../release/release';
+import { counted, formatCount, formatShare } from '../words';
+import { judged, requirement, unchecked, type Measure, type Requirement } from './requirement';
+
+/** 0.07 × 100 is a hair over 7, which must not tip a share that is exactly one task out. */
+const ROUNDING = 1e-9;
+const ISO_DAY = /^\d{4}-\d\d-\d\d/;
+
+export type TaskTest = (task: Task) => boolean;
+
+/** A repeated id delivers no further task. */
+export function distinctTasks(release: Release): Task[] {
+  return release.tasks
+    .filter((item) => release.task(item.value.task_id) === item)
+    .map(({ value }) => value);
+}
+
+export function outcomeOf(task: Task): string | undefined {
+  return task.reference?.outcome?.outcome ?? allowedOutcomes(task)[0]?.outcome;
+}
+
+/** They look at what a task does, since a tag can claim anything. */
+export function complicationTests({ policies }: Release): Record<Complication, TaskTest> {
+  const conflicting = new Map<string, boolean>();
+  return {
+    mid_episode_change: ({ events }) => events.some(({ changes = [] }) => changes.length > 0),
+    lost_response: ({ events }) => events.some(({ fault }) => fault === 'drop_response'),
+    conflicting_policies: (task) => {
+      const list = JSON.stringify(task.policies);
+      const conflicts = conflicting.get(list) ?? policyRules(policies, task).conflicts.length > 0;
+      conflicting.set(list, conflicts);
+      return conflicts;
+    },
+  };
+}
+
+/** The day of a task's `now`, as it is written. */
+export function dayOf({ now }: Task): string | undefined {
+  return ISO_DAY.exec(now ?? '')?.[0];
+}
+
+export function taskRequirements(release: Release, spec: Spec): Requirement[] {
+  const tasks = distinctTasks(release);
+  const share = (path: string[], asked: number, test: TaskTest): Requirement =>
+    shareRequirement(path, asked, tasks.filter(test).length, tasks.length);
+  const complications = complicationTests(release);
+
+  const requirements: Requirement[] = [];
+  if (spec.tasks !== undefined) {
+    const measure = judged(tasks.length >= spec.tasks, counted(tasks.length, 'task'));
+    requirements.push(requirement(['tasks'], `at least ${counted(spec.tasks, 'task')}`, measure));
+  }
+  for (const [tag, asked] of Object.entries(spec.families ?? {})) {
+    requirements.push(share(['families', tag], asked, ({ tags }) => tags.includes(tag)));
+  }
+  for (const [name, asked] of Object.entries(spec.outcomes ?? {})) {
+    requirements.push(share(['outcomes', name], asked, (task) => outcomeOf(task) === name));
+  }
+  for (const name of COMPLICATIONS) {
+    const asked = spec.complications?.[name];
+    if (asked === undefined) continue;
+    requirements.push(share(['complications', name], asked, complications[name]));
+  }
+  if (spec.dates) {
+    const { from, to } = spec.dates;
+    requirements.push(requirement(['dates'], `${from} to ${to}`, measureDates(tasks, from, to)));
+  }
+  return requirements;
+}
+
+function shareRequirement(
+  path: string[],
+  share: number,
+  count: number,
+  total: number,
+): Requirement {
+  if (total === 0) {
+    return requirement(path, `${formatShare(share)} of tasks`, judged(share === 0, 'no tasks'));
+  }
+  const wanted = share * total;
+  const rounded = formatCount(Math.round(wanted * 10) / 10);
+  const gap = Math.abs(count - wanted);
+  const isMet = gap <= 1 + ROUNDING;
+  // Among few tasks, a share that is met can look far out.
+  const remark = isMet && gap > 0.5 ? ', within one task' : '';
+  return requirement(
+    path,
+    `${formatShare(share)} (${rounded} of ${formatCount(total)})`,
+    judged(
+      isMet,
+      `${formatShare(count / total)} (${formatCount(count)} of ${formatCount(total)})${remark}`,
+    ),
+  );
+}
+
+function measureDates(tasks: readonly Task[], from: string, to: string): Measure {
+  const dated = tasks.flatMap((task) => {
+    const day = dayOf(task);
+    return day === undefined ? [] : [{ id: task.task_id, day }];
+  });
+  if (dated.length === 0) return unchecked('no task has a date in "now"');
+  const days = dated.map(({ day }) => day).sort();
+  const span = `${days[0] ?? ''} to ${days.at(-1) ?? ''}`;
+  const outside = dated.filter(({ day }) => day < from || day > to);
+  const [first] = outside;
+  if (first) {
+    const delivered = `${span}, with ${counted(outside.length, 'task')} outside, such as ${first.id}`;
+    return judged(false, delivered, { kind: 'task', id: first.id });
+  }
+  const undated = tasks.length - dated.length;
+  if (undated > 0)
+    return unchecked(`${counted(undated, 'task has', 'tasks have')} no date in "now"`);
+  return judged(true, span);
+}
