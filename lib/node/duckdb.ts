@@ -1,14 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { createWriteStream } from 'node:fs';
-import { mkdir, mkdtemp, rm, statfs, symlink } from 'node:fs/promises';
+import { mkdir, mkdtemp, rm, statfs, symlink, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { DuckDBInstance, type DuckDBConnection } from '@duckdb/node-api';
+import type { Bytes } from '../core/bytes';
 import { InputError, messageOf } from '../core/errors';
 import type { SourceFile } from '../core/files/source';
-import type { Cell, SqlConnection } from '../core/sql/connection';
+import type { ByteRanges, Cell, SqlConnection } from '../core/sql/connection';
 import { quoteText } from '../core/sql/quote';
+import { readRange } from './read-range';
 
 const MEMORY_LIMIT = '1GiB';
 const MAX_SPILL_BYTES = 16 * 1024 ** 3;
@@ -106,6 +108,12 @@ export class NativeDatabase implements SqlConnection {
       await rm(path, { force: true });
     }
   }
+
+  readonly stash = async (bytes: Bytes): Promise<ByteRanges> => {
+    const path = join(this.scratch, `${(this.spooled += 1)}.stash`);
+    await writeFile(path, bytes);
+    return { slice: (start, end) => readRange(path, start, end) };
+  };
 
   async close(): Promise<void> {
     this.connection.closeSync();

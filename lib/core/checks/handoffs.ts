@@ -20,7 +20,7 @@ export async function checkHandoffs(context: CheckContext): Promise<readonly Not
     Promise.resolve(handoffs.flatMap(schemaNotes)),
   );
   const unsupported = await context.guard(['handoff.unsupported'], undefined, async () => {
-    const inputs = [written, tables.names, (await release.episodes()).eventsTable];
+    const inputs = [written, tables.names, (await release.episodes()).id];
     return context.once(['handoff.unsupported'], undefined, inputs, () => claimNotes(context));
   });
   return [...invalid, ...unsupported];

@@ -1,10 +1,7 @@
 import type { EpisodeEvent } from '../format/episode';
 import { visitScalars } from '../format/json';
 import type { Inspection } from '../inspect/context';
-import { queryNumber } from '../sql/connection';
-import { allOf, quoteText } from '../sql/quote';
 
-const EVENTS_PER_QUERY = 50_000;
 const CONTEXT_CHARACTERS = 50;
 
 export interface EventHit {
@@ -24,18 +21,11 @@ export async function searchEvents(
   if (wanted === '') return hits;
 
   const log = await release.episodes();
-  // SQL narrows the search by the plain letters and digits alone, which no JSON writer escapes.
-  const plainParts = (wanted.match(/[a-z0-9]+/g) ?? []).map(
-    (part) => `contains(lower(json), ${quoteText(part)})`,
-  );
-  const total = await queryNumber(sql, `SELECT count(*) FROM ${log.eventsTable}`);
-  for (let start = 0; start < total; start += EVENTS_PER_QUERY) {
-    const where = allOf([
-      `rowid >= ${start}`,
-      `rowid < ${start + EVENTS_PER_QUERY}`,
-      ...plainParts,
-    ]);
-    for (const { event } of await log.selectEvents(sql, where)) {
+  // The text of the log is searched by the plain letters and digits alone, which no writer escapes.
+  const plainParts = (wanted.match(/[a-z0-9]+/g) ?? []).toSorted((a, b) => b.length - a.length);
+  const search = plainParts.map((part) => new RegExp(part, 'i'));
+  for await (const found of log.scan(sql, search)) {
+    for (const { event } of found) {
       const isEarlier = event.seq < (hits.get(event.episode_id)?.seq ?? Infinity);
       const hit = isEarlier ? hitIn(event, wanted) : undefined;
       if (hit) hits.set(event.episode_id, hit);

@@ -14,23 +14,24 @@ export class JsonSyntaxError extends InputError {
   }
 }
 
-const LONG_INTEGER = /[\s:,[-]\d{16}|^\d{16}/;
-
 /**
  * Parses JSON without the silent losses of `JSON.parse`: long integers stay exact, a repeated
  * member is an error, and Python's bare NaN and Infinity are read. Lossless parsers on npm refuse
  * NaN or drop `__proto__`, so the careful path is written here; most text never needs it.
  */
 export function parseJson(text: string): Json {
-  if (!LONG_INTEGER.test(text)) {
-    try {
-      const value = JSON.parse(text) as Json;
-      if (countMembers(value, 1) === countPossibleMembers(text)) return value;
-    } catch {
-      // The careful parser either reads it or says what is wrong, and where.
-    }
+  return parsePlainJson(text) ?? new CarefulParser(text).parse();
+}
+
+/** The value, where `JSON.parse` reads it exactly. */
+export function parsePlainJson(text: string): Json | undefined {
+  try {
+    const value = JSON.parse(text) as Json;
+    return countMembers(value, 1) === countPossibleMembers(text) ? value : undefined;
+  } catch {
+    // The careful parser either reads it or says what is wrong, and where.
+    return undefined;
   }
-  return new CarefulParser(text).parse();
 }
 
 export function tryParseJson(text: string): Json | undefined {
@@ -41,15 +42,19 @@ export function tryParseJson(text: string): Json | undefined {
   }
 }
 
-/** NaN past the depth limit, which matches no count. */
+/** NaN, which matches no count, past the depth limit and for a number that may have been rounded. */
 function countMembers(value: Json | undefined, depth: number): number {
+  if (typeof value === 'number') return Math.abs(value) > Number.MAX_SAFE_INTEGER ? NaN : 0;
   if (typeof value !== 'object' || value === null) return 0;
   if (depth > MAX_JSON_DEPTH) return NaN;
   let count = 0;
   if (Array.isArray(value)) {
     for (const item of value) count += countMembers(item, depth + 1);
   } else {
-    for (const name in value) count += 1 + countMembers(value[name], depth + 1);
+    for (const name in value) {
+      const member = value[name];
+      count += typeof member === 'string' ? 1 : 1 + countMembers(member, depth + 1);
+    }
   }
   return count;
 }
@@ -64,7 +69,11 @@ function countPossibleMembers(text: string): number {
   return count;
 }
 
-const WHITESPACE = /[ \t\n\r]*/y;
+const isBlank = (code: number): boolean =>
+  code === 0x20 || code === 0x0a || code === 0x0d || code === 0x09;
+/** In a string: no control character, quote or backslash. */
+const isOrdinary = (code: number): boolean => code >= 0x20 && code !== 0x22 && code !== 0x5c;
+const COPIED_SLICE_LENGTH = 13;
 const NUMBER = /-?(?:0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?/y;
 const WORDS: [string, Json][] = [
   ['true', true],
@@ -122,6 +131,12 @@ class CarefulParser {
   private string(): string {
     const start = this.at;
     let end = start + 1;
+    while (isOrdinary(this.text.charCodeAt(end))) end += 1;
+    // A longer slice would keep the whole text alive.
+    if (this.text[end] === '"' && end - start <= COPIED_SLICE_LENGTH) {
+      this.at = end + 1;
+      return this.text.slice(start + 1, end);
+    }
     while (end < this.text.length && this.text[end] !== '"') {
       end += this.text[end] === '\\' ? 2 : 1;
     }
@@ -149,9 +164,7 @@ class CarefulParser {
   }
 
   private peek(): string | undefined {
-    WHITESPACE.lastIndex = this.at;
-    WHITESPACE.test(this.text);
-    this.at = WHITESPACE.lastIndex;
+    while (isBlank(this.text.charCodeAt(this.at))) this.at += 1;
     return this.text[this.at];
   }
 

@@ -6,9 +6,8 @@ import { keyColumns } from '../format/manifest';
 import type { Task } from '../format/task';
 import { keyLabel, rowId, type Key } from '../format/values';
 import { readExpectedState } from '../grading/expected-files';
-import type { EpisodeSummary } from '../release/episode-log';
+import type { EpisodeSummary, PlacedEvent } from '../release/episode-log';
 import type { Release } from '../release/release';
-import { anyOf, quoteText } from '../sql/quote';
 import type { RecordRef } from '../tables/rows';
 import type { Inspection } from './context';
 
@@ -142,16 +141,21 @@ async function episodeMentions(
 ): Promise<Pick<Mentions, 'episodes' | 'partial'>> {
   const log = await release.episodes();
   const part = String([matcher.record.key].flat()[0]);
-  // SQL only narrows the search. A log may write the same text with or without escapes.
+  // The pattern only narrows the search. A log may write the same text with or without escapes.
   const plain = JSON.stringify(part).slice(1, -1);
   const ascii = plain.replace(
     /[\u0080-\uffff]/g,
     (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
-  const where = /^\d{1,4}$/.test(part)
-    ? `regexp_matches(json, '\\D${part}\\D')`
-    : anyOf(unique([plain, ascii]).map((spelling) => `contains(json, ${quoteText(spelling)})`));
-  const candidates = await log.selectEvents(sql, where, MAX_EVENTS_READ);
+  const pattern = /^\d{1,4}$/.test(part)
+    ? `${part}(?<!\\d${part})(?!\\d)`
+    : unique([plain, ascii]).map(escapePattern).join('|');
+  let candidates: PlacedEvent[] = [];
+  for await (const found of log.scan(sql, [new RegExp(pattern)])) {
+    candidates = candidates.concat(found).slice(0, MAX_EVENTS_READ);
+    if (candidates.length === MAX_EVENTS_READ) break;
+  }
+  candidates.sort((left, right) => left.event.seq - right.event.seq);
 
   const strength = ['seen', 'named', 'changed'];
   const byEpisode = new Map<string, Mentions['episodes'][number]>();

@@ -2,6 +2,7 @@ import { omit } from '../collections';
 import type { Entry } from '../files/entries';
 import { episodeSchema, type Episode } from '../format/episode';
 import { memberAt, type Json, type JsonObject } from '../format/json';
+import { asUsualEpisode } from '../format/usual-shapes';
 import { parseShape, valueText } from '../format/values';
 import { EPISODE_ID_NAMES, episodeIdOf, inferEpisodeIds, TRIAL_NAMES } from './episode-ids';
 import { asId, fits, inferFields, renameFields, type FieldGuesses } from './fields';
@@ -48,7 +49,7 @@ export function readEpisode(
   mapping: Mapping['episodes'],
   file?: string,
 ): Episode {
-  if (!mapping) return parseShape(episodeSchema, value);
+  if (!mapping) return asUsualEpisode(value) ?? parseShape(episodeSchema, value);
   const { known, rest } = renameFields(value, mapping.fields);
   const { outcome, reason_code, ...others } = known;
   return parseShape(episodeSchema, {

@@ -3,6 +3,7 @@ import { InputError } from '../errors';
 import { AGENT, eventSchema, isOutcome, type EpisodeEvent } from '../format/episode';
 import { isJsonObject, type Json, type JsonObject } from '../format/json';
 import { finishSchema, type Finish } from '../format/task';
+import { asUsualEvent } from '../format/usual-shapes';
 import { parseShape, valueText } from '../format/values';
 import type { LooseChange } from './change-values';
 import { episodeIdOf } from './episode-ids';
@@ -27,7 +28,7 @@ export function readEvent(
   nextSeq: (episodeId: string) => number,
   file?: string,
 ): EpisodeEvent {
-  if (!mapping) return parseShape(eventSchema, value);
+  if (!mapping) return asUsualEvent(value) ?? parseShape(eventSchema, value);
   const { known, rest } = renameFields(value, mapping.fields);
   for (const name of MAY_BE_ENCODED) {
     known[name] = known[name] === '' ? undefined : decoded(known[name]);

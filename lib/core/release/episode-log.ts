@@ -1,6 +1,4 @@
-import { batches } from '../collections';
 import type { Problem } from '../errors';
-import { lineProblem, parseObject, readEntries, type Entry } from '../files/entries';
 import type { SourceFile } from '../files/source';
 import type { Episode, EpisodeEvent } from '../format/episode';
 import { readEpisode } from '../mapping/episodes';
@@ -9,29 +7,13 @@ import { LogReader } from '../mapping/log-reader';
 import { findOwnLogs } from '../mapping/own-logs';
 import { filesOfKind } from '../mapping/resolve';
 import type { Mapping } from '../mapping/schema';
-import type { Cell, SqlConnection } from '../sql/connection';
-import { quoteText } from '../sql/quote';
-import { createTextTable, INSERT_BATCH_ROWS } from '../tables/part';
+import { takeTurn, type SqlConnection } from '../sql/connection';
+import { EntryIndex, type Accept, type StoredEntry } from './log/entry-index';
+import { NO_ENTRY } from './log/page';
+import { Roster, type EpisodeSummary } from './log/roster';
+import { scanEntries, type TextSearch } from './log/scan';
 
-const EPISODES_PER_QUERY = 1_000;
-const EPISODE_COLUMNS = ['episode_id', 'file', 'line', 'json'];
-const EVENT_COLUMNS = [...EPISODE_COLUMNS, 'seq'];
-
-/** Enough of an episode for a list. */
-export interface EpisodeSummary {
-  id: string;
-  taskId: string | null;
-  agent: string | null;
-  outcome: string | null;
-  /** The verdict that the environment recorded. */
-  passed: boolean | null;
-  events: number;
-  calls: number;
-  writes: number;
-  /** Calls that were neither applied, read nor replayed. */
-  refusals: number;
-  costUsd: number | null;
-}
+export { isRefusal, type EpisodeSummary } from './log/roster';
 
 export interface Place {
   file: string;
@@ -48,179 +30,151 @@ export interface RecordedEpisode {
   eventPlaces: Place[];
 }
 
-/** Episodes and their events. The lines stay in DuckDB as text, and are parsed when asked for. */
+export interface PlacedEvent {
+  event: EpisodeEvent;
+  place: Place;
+}
+
+/** The least and greatest `seq` among an episode's events, and their number. */
+export interface SeqRange {
+  first: number;
+  last: number;
+  events: number;
+}
+
+/** Episodes and their events. The lines stay in their files, and are parsed when asked for. */
 export class EpisodeLog {
-  readonly summaries = new Map<string, EpisodeSummary>();
   readonly problems: Problem[] = [];
-  /** Has `episode_id`, `file`, `line` and `json`. */
-  readonly episodesTable: string;
-  /** Has `episode_id`, `file`, `line`, `json` and `seq`. */
-  readonly eventsTable: string;
-  private readonly reader = new LogReader((problem) => this.problems.push(problem));
+  /** By episode, for the events that are read through a mapping. */
+  readonly mappedSeqs = new Map<string, SeqRange>();
+  private readonly roster = new Roster();
+  private readonly episodeLines = new EntryIndex();
+  private readonly eventLines = new EntryIndex();
+  private readonly ownMapping: Pick<Mapping, 'tables'>;
 
   private constructor(
-    sqlName: string,
+    /** Differs between any two logs of one warehouse. */
+    readonly id: string,
     private readonly mapping: Mapping,
     private readonly ownLogs: ReadonlySet<string>,
   ) {
-    this.episodesTable = `${sqlName}_episodes`;
-    this.eventsTable = `${sqlName}_events`;
+    this.ownMapping = { tables: mapping.tables };
   }
 
   static async load(
     sql: SqlConnection,
-    sqlName: string,
+    id: string,
     files: readonly SourceFile[],
     mapping: Mapping,
   ): Promise<EpisodeLog> {
     const isMapped = (mapping.episodes ?? mapping.events) !== undefined;
-    const log = new EpisodeLog(sqlName, mapping, isMapped ? await findOwnLogs(files) : new Set());
-    await createTextTable(sql, log.episodesTable, EPISODE_COLUMNS);
-    await createTextTable(sql, log.eventsTable, EVENT_COLUMNS);
-    const [episodes, events] = [
-      filesOfKind(files, mapping, 'episodes'),
-      filesOfKind(files, mapping, 'events'),
-    ];
-    await log.insert(sql, log.episodesTable, episodes, (entry) => log.episodeRow(entry));
-    await log.insert(sql, log.eventsTable, events, (entry) => log.eventRow(entry));
-    await sql.query(`ALTER TABLE ${log.eventsTable} ALTER seq TYPE BIGINT`);
+    const log = new EpisodeLog(id, mapping, isMapped ? await findOwnLogs(files) : new Set());
+    const report = (problem: Problem): void => void log.problems.push(problem);
+    const reader = new LogReader(report);
+    for (const file of filesOfKind(files, mapping, 'episodes')) {
+      await log.episodeLines.add(sql, file, log.episodeTaker(file.path, reader), report);
+    }
+    for (const file of filesOfKind(files, mapping, 'events')) {
+      await log.eventLines.add(sql, file, log.eventTaker(file.path, reader), report);
+    }
     return log;
+  }
+
+  get summaries(): ReadonlyMap<string, EpisodeSummary> {
+    return this.roster.summaries;
   }
 
   /** The episodes with these ids, in that order. An id that is not in the log is left out. */
   async read(sql: SqlConnection, ids: readonly string[]): Promise<RecordedEpisode[]> {
-    const found = new Map<string, RecordedEpisode>();
+    await takeTurn(sql);
+    const found = new Map<number, RecordedEpisode>();
+    const [lines, events]: [number[], number[]] = [[], []];
     for (const id of ids) {
-      const summary = this.summaries.get(id);
-      if (!summary) continue;
-      const episode = { episode_id: id, task_id: summary.taskId };
-      found.set(id, { episode, place: undefined, events: [], eventPlaces: [] });
+      const listing = this.roster.find(id);
+      if (!listing || found.has(listing.number)) continue;
+      const episode = { episode_id: id, task_id: listing.taskId };
+      found.set(listing.number, { episode, place: undefined, events: [], eventPlaces: [] });
+      this.episodeLines.follow(listing.line, lines);
+      this.eventLines.follow(listing.lastEvent, events);
     }
 
-    for (const batch of batches([...found.keys()], EPISODES_PER_QUERY)) {
-      const wanted = `episode_id IN (${batch.map(quoteText).join(', ')})`;
-      const episodes = `SELECT ${EPISODE_COLUMNS.join(', ')} FROM ${this.episodesTable} WHERE ${wanted}`;
-      for (const [id, file, line, json] of await sql.query(episodes)) {
-        const recorded = found.get(id ?? '');
-        if (!recorded) continue;
-        const episode = readEpisode(
-          parseObject(json ?? ''),
-          this.mappingOf(file ?? '').episodes,
-          file ?? '',
-        );
-        recorded.episode = { ...episode, task_id: episode.task_id ?? recorded.episode.task_id };
-        recorded.place = { file: file ?? '', line: Number(line) };
-      }
-      for (const { event, place } of await this.selectEvents(sql, wanted)) {
-        found.get(event.episode_id)?.events.push(event);
-        found.get(event.episode_id)?.eventPlaces.push(place);
-      }
-    }
-    for (const { episode, events } of found.values()) {
-      numberSteps(events);
-      const finish = events.map(finishOf).findLast((stated) => stated !== undefined);
-      if (finish) episode.outcome ??= finish;
-    }
-    return [...found.values()];
+    await this.episodeLines.read(lines, ({ file, facts, value }) => {
+      const recorded = found.get(facts.episode);
+      if (!recorded) return;
+      const episode = readEpisode(value, this.mappingOf(file).episodes, file);
+      episode.task_id ??= recorded.episode.task_id;
+      recorded.episode = episode;
+      recorded.place = { file, line: facts.line };
+    });
+    await this.eventLines.read(events, (stored) => {
+      const recorded = found.get(stored.facts.episode);
+      recorded?.events.push(this.eventOf(stored));
+      recorded?.eventPlaces.push({ file: stored.file, line: stored.facts.line });
+    });
+    return [...found.values()].map(completeEpisode);
   }
 
-  /** The events whose row meets a condition, in `seq` order. */
-  async selectEvents(
-    sql: SqlConnection,
-    where: string,
-    limit?: number,
-  ): Promise<{ event: EpisodeEvent; place: Place }[]> {
-    const rows = await sql.query(
-      `SELECT episode_id, file, line, json, seq FROM (
-         SELECT rowid AS pos, * FROM ${this.eventsTable} WHERE ${where}
-         ${limit === undefined ? '' : `LIMIT ${limit}`}
-       ) ORDER BY seq, pos`,
-    );
-    return rows.map(([id, path, line, json, seq]) => {
-      const file = path ?? '';
-      const event = readEvent(
-        parseObject(json ?? ''),
-        this.mappingOf(file),
-        () => Number(seq),
-        file,
-      );
-      // Which run a line belongs to may have taken the lines before it to tell.
-      event.episode_id = id ?? event.episode_id;
-      return { event, place: { file, line: Number(line) } };
-    });
+  /** The events whose JSON text meets a search, in the order of the files, some at a time. */
+  async *scan(sql: SqlConnection, search: TextSearch): AsyncGenerator<PlacedEvent[]> {
+    for await (const entries of scanEntries(sql, this.eventLines, search)) {
+      yield entries.map((stored) => ({
+        event: this.eventOf(stored),
+        place: { file: stored.file, line: stored.facts.line },
+      }));
+    }
+  }
+
+  private eventOf({ file, facts, value }: StoredEntry): EpisodeEvent {
+    const event = readEvent(value, this.mappingOf(file), () => facts.count, file);
+    // Which run a line belongs to may have taken the lines before it to tell.
+    event.episode_id = this.roster.idAt(facts.episode);
+    return event;
   }
 
   private mappingOf(file: string): Pick<Mapping, 'episodes' | 'events' | 'tables'> {
-    return this.ownLogs.has(file) ? { tables: this.mapping.tables } : this.mapping;
+    return this.ownLogs.has(file) ? this.ownMapping : this.mapping;
   }
 
-  private async insert(
-    sql: SqlConnection,
-    table: string,
-    files: readonly SourceFile[],
-    toRow: (entry: Entry) => Cell[],
-  ): Promise<void> {
-    let rows: Cell[][] = [];
-    for (const file of files) {
-      for await (const entries of readEntries(file, (problem) => this.problems.push(problem))) {
-        for (const entry of entries) {
-          try {
-            rows.push(toRow(entry));
-          } catch (error) {
-            this.problems.push(lineProblem(entry, error));
-          }
-        }
-        if (rows.length >= INSERT_BATCH_ROWS) {
-          await sql.appendText(table, rows);
-          rows = [];
-        }
-      }
-    }
-    if (rows.length > 0) await sql.appendText(table, rows);
-  }
-
-  private episodeRow(entry: Entry): Cell[] {
-    const { value, file, line, text } = entry;
+  private episodeTaker(file: string, reader: LogReader): Accept {
     const { episodes, events } = this.mappingOf(file);
-    const episode = readEpisode(value, episodes, file);
-    if (episodes && !events) this.reader.doubtEpisode(entry);
-    const id = episode.episode_id;
-    if (this.summaries.has(id)) throw new Error(`the episode id "${id}" is used twice`);
-    this.summaries.set(id, {
-      ...emptySummary(id),
-      taskId: episode.task_id ?? null,
-      agent: episode.agent ?? null,
-      outcome: episode.outcome?.outcome ?? null,
-      passed: episode.passed ?? null,
-      costUsd: episode.usage?.cost_usd ?? null,
-    });
-    return [id, file, String(line), text];
+    return (entry, number) => {
+      const episode = readEpisode(entry.value, episodes, file);
+      if (episodes && !events) reader.doubtEpisode(entry);
+      return { episode: this.roster.addEpisode(episode, number), previous: NO_ENTRY, count: 0 };
+    };
   }
 
-  private eventRow(entry: Entry): Cell[] {
-    const { file, line, text } = entry;
-    const event = this.reader.event(entry, this.mappingOf(file));
-    const summary = this.summaries.get(event.episode_id) ?? emptySummary(event.episode_id);
-    this.summaries.set(summary.id, summary);
-    if (typeof event.task_id === 'string') summary.taskId ??= event.task_id;
-    summary.outcome ??= finishOf(event)?.outcome ?? null;
-    summary.events += 1;
-    if (event.type === 'call') {
-      summary.calls += 1;
-      if (event.outcome === 'applied') summary.writes += 1;
-      else if (isRefusal(event.outcome)) summary.refusals += 1;
-    }
-    return [summary.id, file, String(line), text, String(event.seq)];
+  private eventTaker(file: string, reader: LogReader): Accept {
+    const mapping = this.mappingOf(file);
+    return (entry, number) => {
+      const event = reader.event(entry, mapping);
+      if (mapping.events) this.noteSeq(event);
+      const { episode, previous } = this.roster.addEvent(event, number);
+      return { episode, previous, count: event.seq };
+    };
+  }
+
+  private noteSeq({ episode_id: id, seq }: EpisodeEvent): void {
+    const range = this.mappedSeqs.get(id) ?? { first: seq, last: seq, events: 0 };
+    range.first = Math.min(range.first, seq);
+    range.last = Math.max(range.last, seq);
+    range.events += 1;
+    this.mappedSeqs.set(id, range);
   }
 }
 
-export function isRefusal(outcome: string | null | undefined): boolean {
-  return typeof outcome === 'string' && !['applied', 'read', 'replayed'].includes(outcome);
-}
-
-function emptySummary(id: string): EpisodeSummary {
-  const counts = { events: 0, calls: 0, writes: 0, refusals: 0 };
-  return { id, taskId: null, agent: null, outcome: null, passed: null, costUsd: null, ...counts };
+/** Puts the events in order, and adds what they tell of each other and of the episode. */
+function completeEpisode(recorded: RecordedEpisode): RecordedEpisode {
+  const { episode, events, eventPlaces } = recorded;
+  if (events.some(({ seq }, index) => seq < (events[index - 1]?.seq ?? seq))) {
+    const places = new Map(events.map((event, index) => [event, eventPlaces[index]]));
+    events.sort((left, right) => left.seq - right.seq);
+    recorded.eventPlaces = events.flatMap((event) => places.get(event) ?? []);
+  }
+  numberSteps(events);
+  const finish = events.map(finishOf).findLast((stated) => stated !== undefined);
+  if (finish) episode.outcome ??= finish;
+  return recorded;
 }
 
 /** Gives a step to events that state none, as the format counts them. */

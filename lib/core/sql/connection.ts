@@ -1,3 +1,4 @@
+import type { Bytes } from '../bytes';
 import type { SourceFile } from '../files/source';
 
 /** Values leave DuckDB as text: Arrow's decimals, dates and 128-bit sums mislead in JavaScript. */
@@ -8,6 +9,8 @@ export interface ParquetPlan {
   rowGroups: number[];
 }
 
+export type ByteRanges = Pick<SourceFile, 'slice'>;
+
 /** The core's whole view of DuckDB. */
 export interface SqlConnection {
   /** Runs one statement. Anything but text and integers must be cast to text in the statement. */
@@ -16,6 +19,16 @@ export interface SqlConnection {
   appendText(table: string, rows: readonly Cell[][]): Promise<void>;
   /** Creates a table with the file's columns in order, under any names. */
   loadParquet(table: string, file: SourceFile, plan: ParquetPlan): Promise<void>;
+  /** Keeps bytes where the database spills to, for as long as it runs. A browser has no such place. */
+  stash?: ((bytes: Bytes) => Promise<ByteRanges>) | undefined;
+}
+
+/**
+ * Waits behind more urgent statements, and rejects if the lane has been cancelled. A bare `await`
+ * would not let a worker hear its messages.
+ */
+export async function takeTurn(sql: SqlConnection): Promise<void> {
+  await sql.query('SELECT 1');
 }
 
 export async function queryNumber(sql: SqlConnection, statement: string): Promise<number> {

@@ -35,6 +35,7 @@ export class Scheduler {
         this.enqueue(priority, laneSignal, () => connection.appendText(table, rows)),
       loadParquet: (table, file, plan) =>
         this.enqueue(priority, laneSignal, () => connection.loadParquet(table, file, plan)),
+      stash: connection.stash,
     };
   }
 

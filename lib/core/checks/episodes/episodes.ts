@@ -78,5 +78,5 @@ function stampOf(
 ): string {
   const task = release.task(taskId ?? '');
   const setting = task ? stamps.task(task) : `${stamps.state}/${Math.min(release.tasks.length, 1)}`;
-  return [log.eventsTable, setting, stamps.toolsNamed(tools)].join('/');
+  return [log.id, setting, stamps.toolsNamed(tools)].join('/');
 }

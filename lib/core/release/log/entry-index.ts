@@ -1,0 +1,162 @@
+import type { Bytes } from '../../bytes';
+import { InputError, messageOf, type Problem } from '../../errors';
+import {
+  lineProblem,
+  parseObject,
+  readSpans,
+  spanText,
+  unreadable,
+  type Entry,
+} from '../../files/entries';
+import type { SourceFile } from '../../files/source';
+import type { Span } from '../../files/splitters';
+import { decodeUtf8 } from '../../files/text';
+import { isJsonObject, type JsonObject } from '../../format/json';
+import { parsePlainJson } from '../../format/parse-json';
+import { takeTurn, type SqlConnection } from '../../sql/connection';
+import { NO_ENTRY, type EntryFacts, type Page } from './page';
+import { PageWriter, type KnownFacts } from './page-writer';
+
+/** Reading this much in between costs less than another read. */
+const GAP_BYTES = 64 * 1024;
+const READS_AT_ONCE = 8;
+/** Some tens of milliseconds of work. */
+const BYTES_PER_TURN = 2 * 1024 * 1024;
+
+export interface StoredEntry {
+  file: string;
+  facts: EntryFacts;
+  value: JsonObject;
+}
+
+/** Is told an entry and its number. It throws to refuse the entry. */
+export type Accept = (entry: Entry, number: number) => Omit<KnownFacts, 'isPlain'>;
+
+interface Stretch {
+  page: Page;
+  entries: number[];
+}
+
+/** Where each entry of some files lies. The text stays in the files, and is parsed when asked for. */
+export class EntryIndex {
+  readonly pages: Page[] = [];
+
+  async add(
+    sql: SqlConnection,
+    file: SourceFile,
+    accept: Accept,
+    report: (problem: Problem) => void,
+  ): Promise<void> {
+    const writer = await PageWriter.open(sql, file, this.pages.at(-1)?.end ?? 0);
+    let index = 0;
+    let turnEnd = BYTES_PER_TURN;
+    for await (const spans of spansOf(file, report)) {
+      for (const span of spans) {
+        try {
+          const text = spanText(span);
+          const plain = parsePlainJson(text);
+          const value = isJsonObject(plain) ? plain : parseObject(text);
+          const entry = { file: file.path, line: span.line, index, text, value };
+          const { episode, previous, count } = accept(entry, writer.next);
+          writer.add(span, { episode, previous, count, isPlain: Number(value === plain) });
+        } catch (error) {
+          report(lineProblem({ file: file.path, line: span.line }, error));
+        }
+        index += 1;
+      }
+      const end = spans.at(-1)?.end ?? 0;
+      if (end < turnEnd) continue;
+      turnEnd = end + BYTES_PER_TURN;
+      this.pages.push(...(await writer.take('full')));
+      await takeTurn(sql);
+    }
+    this.pages.push(...(await writer.take('all')));
+  }
+
+  /** Adds to `entries` those of the chain that ends at `last`. */
+  follow(last: number, entries: number[]): void {
+    let page: Page | undefined;
+    for (let entry = last; entry !== NO_ENTRY; entry = page.facts(entry).previous) {
+      if (!page || entry < page.first) page = this.pageOf(entry);
+      entries.push(entry);
+    }
+  }
+
+  /** Visits these entries in the order of the files. */
+  async read(entries: readonly number[], visit: (entry: StoredEntry) => void): Promise<void> {
+    const stretches = this.stretchesOf(Int32Array.from(entries).sort());
+    for (let at = 0; at < stretches.length; at += READS_AT_ONCE) {
+      const some = stretches.slice(at, at + READS_AT_ONCE);
+      const read = await Promise.all(
+        some.map(({ page, entries: held }) => bytesOf(page, held[0] ?? 0, held.at(-1) ?? 0)),
+      );
+      some.forEach(({ page, entries: held }, index) => {
+        const bytes = read[index] ?? new Uint8Array();
+        const base = page.startOf(held[0] ?? 0);
+        for (const entry of held) visit(storedEntry(page, entry, bytes, base));
+      });
+    }
+  }
+
+  private stretchesOf(entries: Int32Array): Stretch[] {
+    const stretches: Stretch[] = [];
+    let end = 0;
+    for (const entry of entries) {
+      let last = stretches.at(-1);
+      if (!last || entry >= last.page.end || last.page.startOf(entry) - end > GAP_BYTES) {
+        last = { page: this.pageOf(entry), entries: [] };
+        stretches.push(last);
+      }
+      last.entries.push(entry);
+      end = last.page.endOf(entry);
+    }
+    return stretches;
+  }
+
+  private pageOf(entry: number): Page {
+    const { pages } = this;
+    const page = pages[countWhile(pages.length, (at) => (pages[at]?.end ?? 0) <= entry)];
+    if (!page) throw new Error(`The log has no entry ${entry}.`);
+    return page;
+  }
+}
+
+/** By bisection, for how many of the numbers from 0 a test holds before it first fails. */
+export function countWhile(count: number, holds: (index: number) => boolean): number {
+  let [low, high] = [0, count];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (holds(middle)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+export async function bytesOf(page: Page, first: number, last: number): Promise<Bytes> {
+  try {
+    return await page.read(first, last);
+  } catch (error) {
+    throw new InputError(`${page.file} cannot be read: ${messageOf(error)}.`);
+  }
+}
+
+/** `bytes` begin at `base` in the page. */
+export function storedEntry(page: Page, entry: number, bytes: Bytes, base: number): StoredEntry {
+  const facts = page.facts(entry);
+  const start = facts.start - base;
+  const text = decodeUtf8(bytes.subarray(start, start + facts.length));
+  const value = facts.isPlain ? (JSON.parse(text) as JsonObject) : parseObject(text);
+  return { file: page.file, facts, value };
+}
+
+/** What came before a fault in the file still arrives. */
+async function* spansOf(
+  file: SourceFile,
+  report: (problem: Problem) => void,
+): AsyncGenerator<Span[]> {
+  try {
+    yield* readSpans(file);
+  } catch (error) {
+    report(unreadable(file.path, error));
+  }
+}

@@ -1,0 +1,76 @@
+import type { Bytes } from '../../bytes';
+import type { ByteRanges } from '../../sql/connection';
+
+/** Marks the end of a chain of entries. */
+export const NO_ENTRY = -1;
+
+/** Where one entry lies, and what only reading the log from its start could tell of it. */
+export interface EntryFacts {
+  /** In bytes, from the start of its page. */
+  start: number;
+  length: number;
+  line: number;
+  /** The number of the episode that it belongs to. */
+  episode: number;
+  /** The number of the episode's event before it in the files. */
+  previous: number;
+  /** Its `seq`, in a log that states none. */
+  count: number;
+  /** 1 where `JSON.parse` reads it exactly. */
+  isPlain: number;
+}
+
+const FIELDS = { start: 0, length: 1, line: 2, episode: 3, previous: 4, count: 5, isPlain: 6 };
+const WIDTH = Object.keys(FIELDS).length;
+
+export function pushFacts(numbers: number[], facts: EntryFacts): void {
+  const { start, length, line, episode, previous, count, isPlain } = facts;
+  numbers.push(start, length, line, episode, previous, count, isPlain);
+}
+
+/** A few megabytes of one file's entries. It holds 28 bytes for each, and none of their text. */
+export class Page {
+  private readonly numbers: Int32Array;
+  /** The number after that of its last entry. */
+  readonly end: number;
+
+  constructor(
+    readonly file: string,
+    /** The number of its first entry. Entries are numbered through all the files. */
+    readonly first: number,
+    numbers: readonly number[],
+    private readonly bytes: ByteRanges,
+    private readonly offset: number,
+  ) {
+    this.numbers = Int32Array.from(numbers);
+    this.end = first + numbers.length / WIDTH;
+  }
+
+  facts(entry: number): EntryFacts {
+    const { numbers } = this;
+    const at = (entry - this.first) * WIDTH;
+    return {
+      start: numbers[at + FIELDS.start] ?? 0,
+      length: numbers[at + FIELDS.length] ?? 0,
+      line: numbers[at + FIELDS.line] ?? 0,
+      episode: numbers[at + FIELDS.episode] ?? 0,
+      previous: numbers[at + FIELDS.previous] ?? NO_ENTRY,
+      count: numbers[at + FIELDS.count] ?? 0,
+      isPlain: numbers[at + FIELDS.isPlain] ?? 0,
+    };
+  }
+
+  startOf(entry: number): number {
+    return this.numbers[(entry - this.first) * WIDTH + FIELDS.start] ?? 0;
+  }
+
+  endOf(entry: number): number {
+    return this.startOf(entry) + (this.numbers[(entry - this.first) * WIDTH + FIELDS.length] ?? 0);
+  }
+
+  /** The bytes from the start of one entry to the end of another. */
+  read(firstEntry: number, lastEntry: number): Promise<Bytes> {
+    const { offset } = this;
+    return this.bytes.slice(offset + this.startOf(firstEntry), offset + this.endOf(lastEntry));
+  }
+}

@@ -1,0 +1,110 @@
+import type { Episode, EpisodeEvent } from '../../format/episode';
+import { finishOf } from '../../mapping/events';
+import { NO_ENTRY } from './page';
+
+/** Enough of an episode for a list. */
+export interface EpisodeSummary {
+  id: string;
+  taskId: string | null;
+  agent: string | null;
+  outcome: string | null;
+  /** The verdict that the environment recorded. */
+  passed: boolean | null;
+  events: number;
+  calls: number;
+  writes: number;
+  /** Calls that were neither applied, read nor replayed. */
+  refusals: number;
+  costUsd: number | null;
+}
+
+/** Where the entries of one episode are found. */
+export interface Listing {
+  number: number;
+  taskId: string | null;
+  /** The number of its own entry, and of its last event's. */
+  line: number;
+  lastEvent: number;
+}
+
+/** The episodes of a log, numbered as they first appear. */
+export class Roster {
+  readonly summaries = new Map<string, EpisodeSummary>();
+  private readonly numbers = new Map<string, number>();
+  private readonly listed: EpisodeSummary[] = [];
+  private readonly lines: number[] = [];
+  private readonly lastEvents: number[] = [];
+
+  find(id: string): Listing | undefined {
+    const number = this.numbers.get(id);
+    if (number === undefined) return undefined;
+    return {
+      number,
+      taskId: this.listed[number]?.taskId ?? null,
+      line: this.lines[number] ?? NO_ENTRY,
+      lastEvent: this.lastEvents[number] ?? NO_ENTRY,
+    };
+  }
+
+  idAt(number: number): string {
+    return this.listed[number]?.id ?? '';
+  }
+
+  /** Gives the episode's number. */
+  addEpisode(episode: Episode, entry: number): number {
+    const id = episode.episode_id;
+    if (this.numbers.has(id)) throw new Error(`the episode id "${id}" is used twice`);
+    return this.enrol(summaryOf(episode), entry);
+  }
+
+  /** Gives the number of the event's episode, and the entry of its event before this one. */
+  addEvent(event: EpisodeEvent, entry: number): { episode: number; previous: number } {
+    const id = event.episode_id;
+    const episode = this.numbers.get(id) ?? this.enrol(summaryOf({ episode_id: id }), NO_ENTRY);
+    const previous = this.lastEvents[episode] ?? NO_ENTRY;
+    this.lastEvents[episode] = entry;
+    const summary = this.listed[episode];
+    if (summary) countEvent(summary, event);
+    return { episode, previous };
+  }
+
+  private enrol(summary: EpisodeSummary, line: number): number {
+    const number = this.listed.length;
+    this.summaries.set(summary.id, summary);
+    this.numbers.set(summary.id, number);
+    this.listed.push(summary);
+    this.lines.push(line);
+    this.lastEvents.push(NO_ENTRY);
+    return number;
+  }
+}
+
+export function isRefusal(outcome: string | null | undefined): boolean {
+  if (typeof outcome !== 'string') return false;
+  return outcome !== 'applied' && outcome !== 'read' && outcome !== 'replayed';
+}
+
+function summaryOf(episode: Episode): EpisodeSummary {
+  return {
+    id: episode.episode_id,
+    taskId: episode.task_id ?? null,
+    agent: episode.agent ?? null,
+    outcome: episode.outcome?.outcome ?? null,
+    passed: episode.passed ?? null,
+    costUsd: episode.usage?.cost_usd ?? null,
+    events: 0,
+    calls: 0,
+    writes: 0,
+    refusals: 0,
+  };
+}
+
+function countEvent(summary: EpisodeSummary, event: EpisodeEvent): void {
+  if (typeof event.task_id === 'string') summary.taskId ??= event.task_id;
+  summary.outcome ??= finishOf(event)?.outcome ?? null;
+  summary.events += 1;
+  if (event.type !== 'call') return;
+  summary.calls += 1;
+  if (event.outcome === 'applied') summary.writes += 1;
+  else if (isRefusal(event.outcome)) summary.refusals += 1;
+}
