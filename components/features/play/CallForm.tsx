@@ -7,13 +7,13 @@ import { Card, Section } from '@/components/ui/Page';
 import { useRemembered } from '@/components/ui/use-remembered';
 import { own } from '@/lib/core/collections';
 import { messageOf } from '@/lib/core/errors';
-import { toolArguments, type ToolArgument } from '@/lib/core/format/input-schema';
+import { choicesOf, toolArguments, type ToolArgument } from '@/lib/core/format/input-schema';
 import { isJsonObject, stringifyJson } from '@/lib/core/format/json';
 import { parseJson, tryParseJson } from '@/lib/core/format/parse-json';
 import { valueText } from '@/lib/core/format/values';
 import type { Play } from '@/lib/core/inspect/play';
 import { useSummary } from '@/lib/state/release-context';
-import { argumentsFrom, choicesOf, textsOf } from './form-values';
+import { argumentsFrom, textsOf } from './form-values';
 import styles from './Play.module.css';
 
 const MODES = [

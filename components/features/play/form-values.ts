@@ -1,13 +1,7 @@
 import { own } from '@/lib/core/collections';
-import type { ToolArgument } from '@/lib/core/format/input-schema';
+import { argumentValue, type ToolArgument } from '@/lib/core/format/input-schema';
 import { isJsonObject, type Json, type JsonObject } from '@/lib/core/format/json';
-import { tryParseJson } from '@/lib/core/format/parse-json';
 import { valueText } from '@/lib/core/format/values';
-
-/** The values to pick from, where an argument has only a few. */
-export function choicesOf({ choices, types }: ToolArgument): Json[] | undefined {
-  return choices ?? (types.join() === 'boolean' ? [true, false] : undefined);
-}
 
 /**
  * The arguments that a filled-in form stands for. An empty field is left out. Text that is not of
@@ -19,11 +13,7 @@ export function argumentsFrom(
 ): JsonObject {
   const entries = fields.flatMap((field): [string, Json][] => {
     const text = own(typed, field.name) ?? '';
-    if (text === '') return [];
-    const picked = choicesOf(field)?.find((choice) => valueText(choice) === text);
-    if (picked !== undefined) return [[field.name, picked]];
-    const parsed = field.types.includes('string') ? undefined : tryParseJson(text);
-    return [[field.name, parsed === undefined ? text : parsed]];
+    return text === '' ? [] : [[field.name, argumentValue(field, text)]];
   });
   return Object.fromEntries(entries);
 }

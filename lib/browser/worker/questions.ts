@@ -1,4 +1,7 @@
 import type { Inspection } from '@/lib/core/inspect/context';
+import { explainName, suggestNames } from '@/lib/core/assist/assist';
+import { mistypedValues } from '@/lib/core/assist/mistyped';
+import { namesFor } from '@/lib/core/assist/names';
 import { addRecording } from '@/lib/core/engine/add-episodes';
 import { play, playAsEpisode, taskWithPlay } from '@/lib/core/inspect/play';
 import { compareEpisode } from '@/lib/core/debug/align';
@@ -66,6 +69,7 @@ export const questions = {
   draftHandoff,
   editSubjects,
   episodesOfTask,
+  explainName,
   exportManifest,
   exportPlan,
   exportZip,
@@ -77,6 +81,8 @@ export const questions = {
   listTasks,
   manifestPreview,
   mentionsOf,
+  mistypedValues,
+  namesFor,
   openedText,
   outcomeWords,
   outgoingLinks,
@@ -91,6 +97,7 @@ export const questions = {
   searchEvents,
   searchIds,
   sectionPreview,
+  suggestNames,
   tablePreviews,
   tableShape,
   tableSizes,

@@ -1,4 +1,6 @@
 import { isJsonObject, stringifyJson, type Json, type JsonObject } from './json';
+import { tryParseJson } from './parse-json';
+import { valueText } from './values';
 
 /** One argument of a tool, as far as its JSON Schema can be put simply. */
 export interface ToolArgument {
@@ -37,4 +39,17 @@ export function toolArguments(schema: JsonObject): ToolArgument[] {
         .map(([keyword, value]) => `${keyword} ${stringifyJson(value, { spaced: true })}`),
     };
   });
+}
+
+/** The values to pick from, where an argument has only a few. */
+export function choicesOf({ choices, types }: ToolArgument): Json[] | undefined {
+  return choices ?? (types.join() === 'boolean' ? [true, false] : undefined);
+}
+
+/** What typed text stands for. Text that is not of the argument's type stays text. */
+export function argumentValue(argument: ToolArgument, text: string): Json {
+  const picked = choicesOf(argument)?.find((choice) => valueText(choice) === text);
+  if (picked !== undefined) return picked;
+  const parsed = argument.types.includes('string') ? undefined : tryParseJson(text);
+  return parsed === undefined ? text : parsed;
 }

@@ -13,14 +13,16 @@ export interface Span {
 
 const STRING_OR_NON_FINITE = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"|NaN|Infinity/g;
 
+/** The tree's parser knows no NaN or Infinity, so digits of the same length stand in for them. */
+export function standardJson(text: string): string {
+  return text.replace(STRING_OR_NON_FINITE, (token) =>
+    token.startsWith('"') ? token : '1'.repeat(token.length),
+  );
+}
+
 /** Where each value stands in a text, which may be half typed. Its numbers are not exact. */
 export function jsonTree(text: string): Node | undefined {
-  // The parser knows no NaN or Infinity, so digits of the same length stand in for them.
-  return parseTree(
-    text.replace(STRING_OR_NON_FINITE, (token) =>
-      token.startsWith('"') ? token : '1'.repeat(token.length),
-    ),
-  );
+  return parseTree(standardJson(text));
 }
 
 export function nodeAt(tree: Node | undefined, path: JsonPath): Node | undefined {

@@ -52,6 +52,11 @@ export const TASK_FIELDS: FieldGuesses = {
 };
 
 const OUTCOME_NAMES = 'outcome outcomes allowed_outcomes';
+export const OUTCOME_NAME = 'outcome name status result';
+export const REASONS_NAMES = 'reason_codes reason_code reasons reason';
+export const CALLS_NAMES = 'calls actions steps';
+export const TOOL_NAMES = 'tool name action function';
+export const ARGUMENTS_NAMES = 'args arguments kwargs params input';
 
 export function inferTaskMapping(sample: readonly JsonObject[], snapshots: string[]): TaskMapping {
   const fields = inferFields(TASK_FIELDS, sample);
@@ -136,8 +141,8 @@ function translateExpected(value: Json | undefined, context: ShapeContext): unkn
 function translateOutcome(item: Json, context: ShapeContext): unknown {
   if (!isJsonObject(item)) return item;
   return {
-    outcome: valueAmong(item, 'outcome name status result'),
-    reason_codes: asList(valueAmong(item, 'reason_codes reason_code reasons reason')),
+    outcome: valueAmong(item, OUTCOME_NAME),
+    reason_codes: asList(valueAmong(item, REASONS_NAMES)),
     expected_state: translateExpected(item.expected_state, context),
   };
 }
@@ -145,11 +150,11 @@ function translateOutcome(item: Json, context: ShapeContext): unknown {
 function translateReference(value: Json | undefined): unknown {
   if (value === undefined) return undefined;
   const reference = isJsonObject(value) ? value : { calls: value };
-  const calls = asList(valueAmong(reference, 'calls actions steps'))?.map((call) =>
+  const calls = asList(valueAmong(reference, CALLS_NAMES))?.map((call) =>
     isJsonObject(call)
       ? {
-          tool: valueAmong(call, 'tool name action function'),
-          args: valueAmong(call, 'args arguments kwargs params input') ?? undefined,
+          tool: valueAmong(call, TOOL_NAMES),
+          args: valueAmong(call, ARGUMENTS_NAMES) ?? undefined,
         }
       : call,
   );
