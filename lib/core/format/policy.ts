@@ -35,7 +35,7 @@ export interface Policy {
   issues: PolicyIssue[];
 }
 
-const FRONT_MATTER = /^---[ \t]*\r?\n((?:.*\r?\n)*?)(?:---|\.\.\.)[ \t]*(?:\r?\n|$)/;
+export const FRONT_MATTER = /^---[ \t]*\r?\n((?:.*\r?\n)*?)(?:---|\.\.\.)[ \t]*(?:\r?\n|$)/;
 
 export function parsePolicy(path: string, text: string): Policy {
   const match = FRONT_MATTER.exec(text);

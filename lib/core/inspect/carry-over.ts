@@ -1,7 +1,18 @@
+import { own } from '../collections';
+import { idsOf } from '../edit/subjects';
 import { readEntries } from '../files/entries';
 import { findFile } from '../files/source';
+import { stringifyJson } from '../format/json';
+import { parseJson } from '../format/parse-json';
 import { MAPPING_PATH } from '../mapping/schema';
-import type { Draft, DraftEdit, EntryEdit } from '../release/draft';
+import type {
+  Draft,
+  DraftEdit,
+  EntryEdit,
+  InvariantEdit,
+  RenameEdit,
+  TableEdit,
+} from '../release/draft';
 import type { Inspection } from './context';
 import { openedText } from './summary';
 
@@ -31,13 +42,28 @@ export async function carryOver(
       const now = await openedText(inspection, edit).catch(() => undefined);
       fits.push(now === edit.text ? 'present' : now === (edit.before ?? null) ? edit : 'clash');
     } else {
-      fits.push(release.invariants.some(({ id }) => id === edit.id) ? 'present' : edit);
+      fits.push(fitById(inspection, edit));
     }
   }
   return {
     fitting: fits.filter((fit) => typeof fit === 'object'),
     clashing: fits.filter((fit) => fit === 'clash').length,
   };
+}
+
+function fitById({ release }: Inspection, edit: InvariantEdit | TableEdit | RenameEdit): Fit {
+  if (edit.kind === 'rename') {
+    const has = (id: string): boolean => idsOf(release, edit.subject).includes(id);
+    if (has(edit.id)) return has(edit.text) ? 'clash' : edit;
+    return has(edit.text) ? 'present' : 'clash';
+  }
+  const now =
+    edit.kind === 'table'
+      ? own(release.mapping.tables, edit.id)
+      : release.invariants.find(({ id }) => id === edit.id);
+  if (edit.kind === 'table' && !now) return 'clash';
+  const sorted = (value: unknown): string => stringifyJson(value, { sortKeys: true });
+  return sorted(now) === sorted(edit.text && parseJson(edit.text)) ? 'present' : edit;
 }
 
 async function fitEntry({ release }: Inspection, edit: EntryEdit): Promise<Fit> {

@@ -27,6 +27,8 @@ export interface MappingInputs {
   /** What a `waybill/1` manifest or an importer declares. Absent for another tool's release. */
   declared: { roles: ReadonlyMap<string, FileRole> } | undefined;
   declaredTables: Readonly<Record<string, TableSpec>>;
+  /** The draft's edits of the manifest, which win over all else. */
+  editedTables?: Readonly<Record<string, TableSpec>>;
   /** Links are inferred even for tables whose key is declared. */
   linksUndeclared: boolean;
   saved: Mapping | undefined;
@@ -78,10 +80,11 @@ export async function resolveMapping(
     const { table, snapshot = BASE_SNAPSHOT } = own(mapping.files, file.path) ?? {};
     return table === undefined ? [] : [{ file, table, snapshot }];
   });
-  const stated = { ...inputs.declaredTables, ...saved?.tables };
-  const unlinked = (name: string): boolean => inputs.linksUndeclared && !own(saved?.tables, name);
+  const settled = { ...saved?.tables, ...inputs.editedTables };
+  const stated = { ...inputs.declaredTables, ...settled };
+  const unlinked = (name: string): boolean => inputs.linksUndeclared && !own(settled, name);
   const specs = await remembered(
-    ['specs', stated, saved?.tables, tableFiles.map(({ table, snapshot }) => [table, snapshot])],
+    ['specs', stated, settled, tableFiles.map(({ table, snapshot }) => [table, snapshot])],
     tableFiles.map(({ file }) => file),
     () => resolveTables(warehouse, tableFiles, stated, unlinked, !declared),
   );

@@ -1,4 +1,7 @@
 import { own } from '../collections';
+import { idSites } from '../edit/id-sites';
+import { EntryRenamer } from '../edit/rename-entry';
+import { renamesIn } from '../edit/renames';
 import { InputError, messageOf, type Problem } from '../errors';
 import { unreadable, type Entry } from '../files/entries';
 import type { SourceFile } from '../files/source';
@@ -42,12 +45,18 @@ export async function readContent(
   { files, mapping, draft }: ContentInputs,
   report: (problem: Problem) => void,
 ): Promise<Content> {
+  const renames = renamesIn(draft);
   const items = <T>(
     kind: FileKind,
     uses: unknown[],
     read: ItemSource<T>['read'],
   ): Promise<Item<T>[]> => {
-    const source = { files: filesOfKind(files, mapping, kind), recipe: [kind, ...uses], read };
+    const source = {
+      files: filesOfKind(files, mapping, kind),
+      recipe: [kind, ...uses],
+      read,
+      renamer: new EntryRenamer(idSites(kind, mapping), renames),
+    };
     return readItems(warehouse, source, draft, report);
   };
 
@@ -84,7 +93,7 @@ async function readPolicy(file: SourceFile): Promise<Policy> {
   return parsePolicy(file.path, await readText(file));
 }
 
-function readTool(value: JsonObject, mapping: Mapping): Tool {
+export function readTool(value: JsonObject, mapping: Mapping): Tool {
   const tool = parseTool(asDeclaration(value) ?? value);
   const writes = tool.declared ? own(mapping.tools?.writes, tool.name) : undefined;
   return writes === undefined ? tool : { ...tool, writes, writes_inferred: undefined };

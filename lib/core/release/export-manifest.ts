@@ -1,8 +1,8 @@
 import { omit, own } from '../collections';
+import { draftedInvariants } from '../edit/manifest-draft';
 import { isJsonObject, jsonEqual, jsonFileText, type Json, type JsonObject } from '../format/json';
 import { FORMAT, releaseIdOf } from '../format/manifest';
 import { parseJson } from '../format/parse-json';
-import { addedInvariants } from './draft';
 import { addedEntry, mergedTables, refreshed } from './owner-fields';
 import type { Manifest } from './read-manifest';
 import type { Release } from './release';
@@ -77,7 +77,7 @@ export async function buildManifest(
 function invariantsOf({ manifest, draft, invariants }: Release): { invariants?: unknown[] } {
   const stated = manifest?.value.invariants;
   if (manifest?.native && Array.isArray(stated)) {
-    return { invariants: [...stated, ...addedInvariants(draft)] };
+    return { invariants: draftedInvariants(stated, draft) };
   }
   return stated === undefined && invariants.length === 0 ? {} : { invariants };
 }

@@ -1,9 +1,11 @@
+import type { EntryRenamer } from '../edit/rename-entry';
 import type { Problem } from '../errors';
 import { lineProblem, parseObject, readEntries, type Entry } from '../files/entries';
 import type { SourceFile } from '../files/source';
 import type { JsonObject } from '../format/json';
 import type { Warehouse } from '../tables/warehouse';
-import { entryEditsOf, staleEditMessage, type Draft, type EntryEdit } from './draft';
+import { entryEditsOf, fileEditOf, type Draft, type EntryEdit } from './draft';
+import { staleEditMessage } from './draft-files';
 
 /** A task, tool, note or waiver, with where it came from. */
 export interface Item<T> {
@@ -16,6 +18,8 @@ export interface Item<T> {
   text: string;
   /** Its JSON as opened. Null for a new item. */
   before: string | null;
+  /** Its JSON without an edit of its own, where a rename makes that differ from `before`. */
+  renamed?: string | undefined;
 }
 
 export interface ItemSource<T> {
@@ -23,47 +27,60 @@ export interface ItemSource<T> {
   /** Identifies `read`: files are parsed again only when this changes. */
   recipe: unknown[];
   read: (value: JsonObject, place: Pick<Entry, 'file' | 'index'>) => T;
+  renamer: EntryRenamer;
 }
 
-type Parsed<T> = Pick<Entry, 'line' | 'index' | 'text'> & ({ value: T } | { problem: Problem });
+type Parsed<T> = Pick<Entry, 'line' | 'index' | 'text'> &
+  Pick<Item<T>, 'renamed'> &
+  ({ value: T } | { problem: Problem });
 
 /** The items of some files, with the draft's edits applied. */
 export async function readItems<T>(
   warehouse: Warehouse,
-  { files, recipe, read }: ItemSource<T>,
+  { files, recipe, read, renamer }: ItemSource<T>,
   draft: Draft,
   report: (problem: Problem) => void,
 ): Promise<Item<T>[]> {
   const items: Item<T>[] = [];
   for (const file of files) {
-    const { parsed, problems } = await warehouse.remember(
-      [...recipe, warehouse.identify([file])],
-      () => parseFile(file, read),
-    );
-    problems.forEach((problem) => report(problem));
+    const fileRecipe = [...recipe, warehouse.identify([file])];
+    const opened = await warehouse.remember(fileRecipe, () => parseFile(file, read));
+    opened.problems.forEach((problem) => report(problem));
+    const parsed =
+      renamer.renames.length === 0 || fileEditOf(draft, file.path)
+        ? opened.parsed
+        : await warehouse.remember([...fileRecipe, renamer.renames], () =>
+            Promise.resolve(
+              opened.parsed.map((entry) => renamedEntry(entry, file, { read, renamer })),
+            ),
+          );
 
     const edits = new Map(entryEditsOf(draft, file.path).map((edit) => [edit.slot, edit]));
-    const addEdited = ({ slot, text, before }: EntryEdit, line?: number): void => {
+    const addEdited = (
+      { slot, text, before }: EntryEdit,
+      { line, renamed }: Partial<Parsed<T>> = {},
+    ): void => {
       if (text === null) return;
       try {
         const index = typeof slot === 'number' ? slot : items.length;
         const value = read(parseObject(text), { file: file.path, index });
-        items.push({ value, file: file.path, line, slot, text, before });
+        items.push({ value, file: file.path, line, slot, text, before, renamed });
       } catch (error) {
         report({ ...lineProblem({ file: file.path, line: line ?? 1 }, error), line });
       }
     };
 
     for (const entry of parsed) {
-      const { line, index: slot, text } = entry;
+      const { line, index: slot, text: before, renamed } = entry;
       const edit = edits.get(slot);
-      if (edit?.before === text) {
+      if (edit?.before === before) {
         edits.delete(slot);
-        addEdited(edit, line);
+        addEdited(edit, entry);
       } else if ('problem' in entry) {
         report(entry.problem);
       } else {
-        items.push({ value: entry.value, file: file.path, line, slot, text, before: text });
+        const text = renamed ?? before;
+        items.push({ value: entry.value, file: file.path, line, slot, text, before, renamed });
       }
     }
     for (const edit of edits.values()) {
@@ -72,6 +89,16 @@ export async function readItems<T>(
     }
   }
   return items;
+}
+
+function renamedEntry<T>(
+  entry: Parsed<T>,
+  { path: file }: SourceFile,
+  { read, renamer }: Pick<ItemSource<T>, 'read' | 'renamer'>,
+): Parsed<T> {
+  const renamed = renamer.rename(entry.text);
+  if (renamed === entry.text || 'problem' in entry) return entry;
+  return { ...entry, renamed, value: read(parseObject(renamed), { file, index: entry.index }) };
 }
 
 async function parseFile<T>(

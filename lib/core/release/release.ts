@@ -1,8 +1,11 @@
-import { compareText, unique } from '../collections';
+import { compareText, once, setOwn, unique } from '../collections';
+import { renamedFiles } from '../edit/drafted-files';
+import { draftedInvariants, editedTables } from '../edit/manifest-draft';
+import { renamesIn } from '../edit/renames';
 import { InputError, type Problem } from '../errors';
 import { unreadable } from '../files/entries';
 import { locateRelease } from '../files/locate';
-import { findFile, memoryFile, type FileSource, type SourceFile } from '../files/source';
+import { findFile, type FileSource, type SourceFile } from '../files/source';
 import { readJson } from '../files/text';
 import { MANIFEST_PATH, SIGNATURE_PATH, type Invariant, type TableSpec } from '../format/manifest';
 import type { Task } from '../format/task';
@@ -13,7 +16,8 @@ import type { SqlConnection } from '../sql/connection';
 import type { TableStore } from '../tables/table-store';
 import { Warehouse } from '../tables/warehouse';
 import { readContent, type Content } from './content';
-import { addedInvariants, editedFile, type Draft } from './draft';
+import type { Draft } from './draft';
+import { editedFile, emptyEntryFile } from './draft-files';
 import { EpisodeLog } from './episode-log';
 import type { Item } from './items';
 import { readManifest, type Manifest } from './read-manifest';
@@ -96,10 +100,12 @@ export class ReleaseReader {
       files,
       declared: origin === 'other' ? undefined : { roles: manifest?.roles ?? new Map() },
       declaredTables: converted?.tables ?? manifest?.tables ?? {},
+      editedTables: editedTables(draft),
       linksUndeclared: origin !== 'waybill',
       saved,
     });
     problems.push(...notes);
+    followDraft(mapping, draft);
     if (manifest && !manifest.native) {
       mapping.manifest = manifest.mapping;
       if (!saved?.manifest) inferred.push('manifest');
@@ -121,10 +127,12 @@ export class ReleaseReader {
       manifest,
       mapping,
       inferred,
-      invariants: [...(manifest?.invariants ?? []), ...addedInvariants(draft)],
+      invariants: draftedInvariants(manifest?.invariants ?? [], draft),
       tables,
       task: (id) => tasksById.get(id),
-      episodes: () => this.loadEpisodes(files, mapping),
+      episodes: once(async () =>
+        this.loadEpisodes(await renamedLogs({ files, mapping, draft, tables }), mapping),
+      ),
       withDraft: (other) => this.read(other),
       problems,
     };
@@ -139,18 +147,20 @@ export class ReleaseReader {
 
   private async applyFileEdits(source: FileSource, draft: Draft): Promise<SourceFile[]> {
     const files = new Map(source.files.map((file) => [file.path, file]));
-    for (const { kind, path, text } of draft) {
-      if (kind === 'invariant') continue;
-      if (kind === 'entry') {
+    for (const edit of draft) {
+      if (edit.kind !== 'entry' && edit.kind !== 'file') continue;
+      const { path, text } = edit;
+      if (edit.kind === 'entry') {
         const empty = await this.warehouse.remember(['empty', path], () =>
-          Promise.resolve(memoryFile(path, '')),
+          Promise.resolve(emptyEntryFile(path)),
         );
         if (!files.has(path)) files.set(path, empty);
       } else if (text === null) {
         files.delete(path);
       } else {
-        const make = (): Promise<SourceFile> => editedFile(path, text, findFile(source, path));
-        files.set(path, await this.warehouse.remember(['edit', path, text], make));
+        const model = edit.movedFrom ?? path;
+        const make = (): Promise<SourceFile> => editedFile(path, text, findFile(source, model));
+        files.set(path, await this.warehouse.remember(['edit', path, model, text], make));
       }
     }
     return [...files.values()].sort((left, right) => compareText(left.path, right.path));
@@ -176,6 +186,28 @@ export async function openRelease(
   draft: Draft = [],
 ): Promise<Release> {
   return (await ReleaseReader.open(source, sql)).read(draft);
+}
+
+/** What the mapping cannot know from the files: a new file's kind, and a tool's new name. */
+function followDraft(mapping: Mapping, draft: Draft): void {
+  for (const edit of draft) {
+    if (edit.kind === 'file' && edit.role) setOwn(mapping.files, edit.path, { kind: edit.role });
+  }
+  if (!mapping.tools) return;
+  const { tool: names } = renamesIn(draft);
+  const renamed = Object.entries(mapping.tools.writes).map(
+    ([name, writes]) => [names.get(name) ?? name, writes] as const,
+  );
+  mapping.tools = { writes: { ...Object.fromEntries(renamed), ...mapping.tools.writes } };
+}
+
+function renamedLogs(release: Parameters<typeof renamedFiles>[0]): Promise<SourceFile[]> {
+  const { files, mapping } = release;
+  const kinds = ['episodes', 'events'] as const;
+  return renamedFiles(
+    release,
+    kinds.flatMap((kind) => filesOfKind(files, mapping, kind)),
+  );
 }
 
 async function readSavedMapping(

@@ -1,0 +1,80 @@
+import { unique } from '../collections';
+import { tryParseJson } from '../format/parse-json';
+import type { IdSite } from './id-sites';
+import { listRenames, type Rename, type Renames } from './renames';
+
+const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?|[{}]|-?\d[\d.eE+-]*/g;
+const PLAIN_INTEGER = /^(0|-?[1-9]\d*)$/;
+
+/** A value that holds an id, and where it stands in its entry's text. */
+export interface IdMention {
+  path: string;
+  start: number;
+  end: number;
+  /** The value's JSON with the new id. */
+  renamed: string;
+}
+
+/** Finds and replaces ids in the entries of one file. All else in an entry keeps its text. */
+export class EntryRenamer {
+  /** The renames that can concern these entries. */
+  readonly renames: Rename[];
+
+  constructor(
+    private readonly sites: readonly IdSite[],
+    private readonly ids: Renames,
+  ) {
+    this.renames = listRenames(ids, unique(sites.map(({ subject }) => subject)));
+  }
+
+  rename(entry: string): string {
+    let text = entry;
+    for (const { start, end, renamed } of this.mentions(entry).toReversed()) {
+      text = text.slice(0, start) + renamed + text.slice(end);
+    }
+    return text;
+  }
+
+  mentions(entry: string): IdMention[] {
+    if (!this.mayMention(entry)) return [];
+    const found: IdMention[] = [];
+    const names: string[] = [];
+    for (const { 0: token, 1: colon, index: start } of entry.matchAll(TOKEN)) {
+      if (token === '{') names.push('');
+      else if (token === '}') names.pop();
+      else if (colon !== undefined) names[names.length - 1] = textOf(token.slice(0, -colon.length));
+      else if (this.mayMention(token)) {
+        const path = names.join('.');
+        const renamed = this.renamedValue(token, path, entry);
+        if (renamed !== undefined) found.push({ path, start, end: start + token.length, renamed });
+      }
+    }
+    return found;
+  }
+
+  /** Spares nearly all of a large log from being taken apart. An escape can hide any id. */
+  private mayMention(json: string): boolean {
+    return this.renames.some(({ from }) => json.includes(from) || json.includes('\\'));
+  }
+
+  private renamedValue(token: string, path: string, entry: string): string | undefined {
+    const value = textOf(token);
+    for (const { subject, isAt, within } of this.sites) {
+      if (!isAt(path, entry)) continue;
+      const [, before = '', id = value] = within?.exec(value) ?? [];
+      const to = this.ids[subject].get(id);
+      if (to === undefined) continue;
+      const renamed = before + to + value.slice(before.length + id.length);
+      // Where ids are written as numbers, the owner's loader may need them to stay so.
+      const staysNumber = !token.startsWith('"') && PLAIN_INTEGER.test(renamed);
+      return staysNumber ? renamed : JSON.stringify(renamed);
+    }
+    return undefined;
+  }
+}
+
+function textOf(token: string): string {
+  if (!token.startsWith('"')) return token;
+  const escaped = token.includes('\\') ? tryParseJson(token) : undefined;
+  return typeof escaped === 'string' ? escaped : token.slice(1, -1);
+}
