@@ -1,5 +1,11 @@
+import { utf8, type Bytes } from '../../lib/core/bytes';
 import type { Problem } from '../../lib/core/errors';
-import { memorySource, type FileSource } from '../../lib/core/files/source';
+import {
+  memoryFile,
+  memorySource,
+  type FileSource,
+  type SourceFile,
+} from '../../lib/core/files/source';
 import type { JsonObject } from '../../lib/core/format/json';
 import type { Draft } from '../../lib/core/release/draft';
 import { openRelease, type Release } from '../../lib/core/release/release';
@@ -36,4 +42,19 @@ export async function rowsOf({ tables }: Release, name = 't'): Promise<JsonObjec
 
 export async function problemsOf({ tables }: Release, name = 't'): Promise<Problem[]> {
   return (await tables.get(name)).problems;
+}
+
+/** As PowerShell saves text. */
+export function utf16(text: string): Bytes {
+  return new Uint8Array(Buffer.from(`\uFEFF${text}`, 'utf16le'));
+}
+
+/** A file that arrives `size` bytes at a time, after a first chunk of `first` bytes. */
+export function inChunks(path: string, text: string, size: number, first = 0): SourceFile {
+  const bytes = utf8(text);
+  async function* chunks(): AsyncGenerator<Bytes> {
+    yield await Promise.resolve(bytes.slice(0, first));
+    for (let at = first; at < bytes.length; at += size) yield bytes.slice(at, at + size);
+  }
+  return { ...memoryFile(path, bytes), chunks };
 }

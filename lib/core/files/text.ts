@@ -10,6 +10,7 @@ import {
 import { InputError } from '../errors';
 import type { Json } from '../format/json';
 import { parseJson } from '../format/parse-json';
+import { MAX_TEXT_BYTES } from '../limits';
 import type { SourceFile } from './source';
 
 const GZIP_MAGIC = [0x1f, 0x8b];
@@ -68,16 +69,36 @@ export async function storeText(content: Bytes, storage: TextStorage): Promise<B
 
 const strictDecoder = new TextDecoder('utf-8', { fatal: true });
 
-export function decodeUtf8(bytes: Uint8Array): string {
+function decodeStrictly(decode: () => string): string {
   try {
-    return strictDecoder.decode(bytes);
+    return decode();
   } catch {
     throw new InputError('the text is not valid UTF-8. Save the file as UTF-8');
   }
 }
 
-export async function readText(file: SourceFile): Promise<string> {
-  return decodeUtf8(await collectBytes((await openText(file)).chunks));
+export function decodeUtf8(bytes: Uint8Array): string {
+  return decodeStrictly(() => strictDecoder.decode(bytes));
+}
+
+export async function* textChunks(file: SourceFile): AsyncGenerator<string> {
+  const decoder = new TextDecoder('utf-8', { fatal: true });
+  for await (const chunk of (await openText(file)).chunks) {
+    yield decodeStrictly(() => decoder.decode(chunk, { stream: true }));
+  }
+  yield decodeStrictly(() => decoder.decode());
+}
+
+/** A whole file. It is measured as it arrives, since a gzipped one does not state its size. */
+export async function readText(file: SourceFile, limit = MAX_TEXT_BYTES): Promise<string> {
+  let whole = '';
+  for await (const text of textChunks(file)) {
+    if (whole.length + text.length > limit) {
+      throw new InputError(`it is larger than the limit of ${limit / 1024 ** 2} MB`);
+    }
+    whole += text;
+  }
+  return whole;
 }
 
 export async function readJson(file: SourceFile): Promise<Json> {

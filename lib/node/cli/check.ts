@@ -9,6 +9,7 @@ import { runChecks } from '../../core/checks/run-checks';
 import { locationOf, tallyText, uncheckedByReason } from '../../core/checks/wording';
 import { groupBy } from '../../core/collections';
 import { InputError } from '../../core/errors';
+import { readingDoubts } from '../../core/inspect/reading-doubts';
 import type { Release } from '../../core/release/release';
 import { formatCount } from '../../core/words';
 import { withRelease } from '../open-from-disk';
@@ -16,7 +17,7 @@ import { explainSystemError } from '../system-error';
 import { readUserFile } from '../user-files';
 import { acceptanceJson, describeAcceptance } from './acceptance-table';
 import { examples, jsonOption, mapOption, RELEASE_HELP, type CommonOptions } from './options';
-import { EXIT_FAILED, print, printJson, showProgress } from './terminal';
+import { EXIT_FAILED, print, printJson, showProgress, warnOfProblems } from './terminal';
 
 const SHOWN_PER_CODE = 10;
 const REASONS_SHOWN = 15;
@@ -63,6 +64,7 @@ async function check(path: string, flags: CheckFlags): Promise<void> {
     const requirements =
       spec && (await acceptance({ release, sql: release.tables.warehouse.sql }, spec));
     const { ok, findings, unchecked } = report;
+    warnOfProblems(await readingDoubts(release));
     if (flags.html !== undefined) {
       // Here a draft is at most the mapping from --map, which is no edit of the user's.
       await writeReport(flags.html, reportHtml({ ...releaseFacts(release), edits: 0 }, report));
