@@ -23,6 +23,10 @@ import {
 import { invariantEdit } from '@/lib/core/console/invariant-edit';
 import type { Invariant } from '@/lib/core/format/manifest';
 import type { Waiver } from '@/lib/core/format/waiver';
+import { blobFile } from '@/lib/core/files/source';
+import { episodeImpact } from '@/lib/core/impact/episode-impact';
+import { replaceTasks } from '@/lib/core/impact/replace-tasks';
+import { editedTaskFindings, taskImpact } from '@/lib/core/impact/task-impact';
 import { fileLines } from '@/lib/core/inspect/file-lines';
 import { carryOver } from '@/lib/core/inspect/carry-over';
 import { viewAsCsv } from '@/lib/core/inspect/csv';
@@ -67,7 +71,9 @@ export const questions = {
   diagnose,
   distribution,
   draftHandoff,
+  editedTaskFindings,
   editSubjects,
+  episodeImpact,
   episodesOfTask,
   explainName,
   exportManifest,
@@ -102,6 +108,7 @@ export const questions = {
   tableShape,
   tableSizes,
   taskChanges,
+  taskImpact,
   taskItem,
   tasksUsingPolicy,
   taskWithPlay,
@@ -115,6 +122,8 @@ export const questions = {
   checks: ({ release, ...options }: Inspection) => runChecks(release, options),
   invariantEdit: ({ release }: Inspection, invariant: Invariant) =>
     invariantEdit(release, invariant),
+  replaceTasks: ({ release }: Inspection, { file }: { file: File }) =>
+    replaceTasks(release, blobFile(file.name, file)),
   reportHtml: ({ release }: Inspection, { report }: { report: CheckReport }) =>
     reportHtml(releaseFacts(release), report),
   unwaiveChange: ({ release }: Inspection, finding: Pick<Waiver, 'code' | 'subject'>) =>

@@ -25,10 +25,7 @@ interface Family {
   codes: RegExp;
   /** Its rough share of a large release's time. They add up to 1. */
   share: number;
-  check: (
-    context: CheckContext,
-    spec: SpecFile | undefined,
-  ) => Promise<readonly Note[]> | readonly Note[];
+  check: (context: CheckContext) => Promise<readonly Note[]> | readonly Note[];
 }
 
 const FAMILIES: readonly Family[] = [
@@ -40,8 +37,16 @@ const FAMILIES: readonly Family[] = [
   { label: 'episodes', codes: /^episode\./, share: 0.51, check: checkEpisodes },
   { label: 'handoff notes', codes: /^handoff\./, share: 0.01, check: checkHandoffs },
   { label: 'invariants', codes: /^table\.invariant/, share: 0.05, check: checkInvariants },
-  { label: 'the spec', codes: /^spec\./, share: 0.01, check: checkSpecs },
 ];
+
+function specFamily(spec: SpecFile | undefined): Family {
+  return {
+    label: 'the spec',
+    codes: /^spec\./,
+    share: 0.01,
+    check: (context) => checkSpecs(context, spec),
+  };
+}
 
 /**
  * Runs every check. What an earlier reading of the same files has shown is not worked out again.
@@ -56,12 +61,12 @@ export async function runChecks(
   const context = new CheckContext(release, options);
   const byFamily: (readonly Note[])[] = [];
   let start = 0;
-  for (const { label, codes, share, check } of FAMILIES) {
+  for (const { label, codes, share, check } of [...FAMILIES, specFamily(spec)]) {
     options.signal?.throwIfAborted();
     context.span = { start, size: share };
     context.report(`Checking ${label}`);
     const own = FINDING_CODES.filter((code) => codes.test(code));
-    byFamily.push(await context.guard(own, undefined, () => check(context, spec)));
+    byFamily.push(await context.guard(own, undefined, () => check(context)));
     start += share;
   }
   options.signal?.throwIfAborted();

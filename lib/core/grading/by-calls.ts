@@ -13,7 +13,7 @@ import { difference, type Difference } from './grade';
 import { matchAll } from './matching';
 
 /** These say how a write is made, and not what it writes. */
-const PROTOCOL_ARGUMENTS = ['expected_version', 'idempotency_key'];
+export const PROTOCOL_ARGUMENTS = ['expected_version', 'idempotency_key'];
 /** In tau2-bench the simulated user has tools too, and a reference lists its calls. */
 const USER = 'user';
 
@@ -23,10 +23,10 @@ export function callDifferences(
   reference: readonly Call[],
   events: readonly EpisodeEvent[],
 ): Difference[] {
-  const wanted = reference.filter(({ tool }) => writes(release, tool));
+  const wanted = reference.filter(({ tool }) => isWrite(release, tool));
   const made = events.filter(
     ({ type, outcome, tool }) =>
-      type === 'call' && outcome === 'applied' && writes(release, tool ?? ''),
+      type === 'call' && outcome === 'applied' && isWrite(release, tool ?? ''),
   );
   const exact = matchAll(
     wanted,
@@ -52,7 +52,7 @@ export function callDifferences(
 }
 
 /** Other tasks than the release's own may name a tool that it does not declare. */
-function writes(release: Release, name: string): boolean {
+export function isWrite(release: Release, name: string): boolean {
   const tool = toolsByName(release).get(name);
   if (tool) return toolWrites(tool);
   const guessed = declareTools([{ tool: name, args: {}, byUser: false, failed: false }], {}, {});

@@ -9,6 +9,12 @@ import type { Mapping } from '../mapping/schema';
 import { inferTaskMapping, readTask } from '../mapping/tasks';
 import type { Release } from '../release/release';
 
+export interface OtherTask {
+  task: Task;
+  /** Its JSON as the file has it, unless it was converted. */
+  text?: string;
+}
+
 /**
  * Tasks from a file that is no part of the release: JSONL, or a tau2-bench `tasks.json`.
  * Rejects with an `InputError` unless every one of them can be read.
@@ -18,13 +24,21 @@ export async function readOtherTasks(
   path: string,
   text: string,
 ): Promise<Task[]> {
+  return (await readOtherTaskEntries(release, path, text)).map(({ task }) => task);
+}
+
+export async function readOtherTaskEntries(
+  release: Release,
+  path: string,
+  text: string,
+): Promise<OtherTask[]> {
   const whole = tryParseJson(text);
   if (whole !== undefined && isTauTasks(whole)) {
     const policyIds = release.policies.map(({ id }) => id);
     const { tasks, issues } = convertTauTasks(whole, policyIds);
     if (issues[0] !== undefined)
       throw new InputError(`${path}: ${issues[0].replace('is left out', 'cannot be read')}`);
-    return tasks;
+    return tasks.map((task) => ({ task }));
   }
 
   const problems: Problem[] = [];
@@ -38,7 +52,7 @@ export async function readOtherTasks(
   const mapping = mappingFor(release, entries);
   const tasks = entries.flatMap((entry) => {
     try {
-      return [readTask(entry.value, mapping)];
+      return [{ task: readTask(entry.value, mapping), text: entry.text }];
     } catch (error) {
       problems.push(lineProblem(entry, error));
       return [];

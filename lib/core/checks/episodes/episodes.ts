@@ -23,10 +23,13 @@ const CHECKS = [
   VERDICTS,
 ];
 
-export async function checkEpisodes(context: CheckContext): Promise<Note[]> {
+export async function checkEpisodes(
+  context: CheckContext,
+  only?: readonly EpisodeSummary[],
+): Promise<Note[]> {
   const { release, memory, sql } = context;
   const log = await release.episodes();
-  const summaries = [...log.summaries.values()];
+  const summaries = only ?? [...log.summaries.values()];
   if (summaries.length === 0) {
     const codes = FINDING_CODES.filter((code) => code.startsWith('episode.'));
     return [skip(codes, 'The release has no episodes.')];

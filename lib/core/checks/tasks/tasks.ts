@@ -23,10 +23,12 @@ const CHECKS = [
   INSTRUCTION_LEAKS,
 ];
 
-export async function checkTasks(context: CheckContext): Promise<Note[]> {
+export async function checkTasks(
+  context: CheckContext,
+  tasks = context.release.tasks,
+): Promise<Note[]> {
   const { release, memory, stamps } = context;
-  const { tasks } = release;
-  if (tasks.length === 0) {
+  if (release.tasks.length === 0) {
     const codes = FINDING_CODES.filter((code) => code.startsWith('task.'));
     return [skip(codes, 'The release has no tasks.')];
   }

@@ -1,0 +1,98 @@
+import { ChevronRight, CircleCheck } from 'lucide-react';
+import { useId, type ReactNode } from 'react';
+import { Button } from '@/components/ui/Button';
+import { Capped } from '@/components/ui/Capped';
+import { Notice, ProgressBar } from '@/components/ui/Feedback';
+import type { ImpactSubject } from '@/lib/core/impact/trial';
+import { counted } from '@/lib/core/words';
+import { ViewLink } from '../links';
+import { impactGroups, type Group } from './groups';
+import styles from './ImpactPanel.module.css';
+import { useImpact, type ImpactState } from './use-impact';
+
+const LINES_SHOWN = 12;
+
+interface ImpactPanelProps {
+  /** Unsaved edits on top of the draft, or the whole draft. Null while the text has problems. */
+  change: ImpactSubject | null;
+}
+
+/** What a change does to references, recorded episodes and findings, kept current as it is typed. */
+export function ImpactPanel({ change }: ImpactPanelProps): ReactNode {
+  const heading = useId();
+  const impact = useImpact(change);
+  const { tasks, episodes, error, isWorking, progress, isStopped, setStopped } = impact;
+  const groups = tasks ? impactGroups(tasks, episodes) : [];
+
+  return (
+    <section className={styles.panel} aria-labelledby={heading} aria-busy={isWorking}>
+      <div className={styles.head}>
+        <h2 id={heading}>Impact</h2>
+        <span className="faint truncate">{reachText(impact)}</span>
+      </div>
+      {change === null && <p className="soft">Mend the problems to see what this edit does.</p>}
+      {error !== undefined && <Notice tone="danger">{error}</Notice>}
+      {isStopped && (
+        <Notice tone="warn" actions={<Button onClick={() => setStopped(false)}>Resume</Button>}>
+          Stopped. {tasks ? 'Episodes were not replayed.' : 'The impact is not known.'}
+        </Notice>
+      )}
+      {isWorking && (
+        <div className={styles.working}>
+          <ProgressBar
+            label={progress?.label ?? 'Working out the impact'}
+            fraction={progress?.fraction}
+            onCancel={() => setStopped(true)}
+          />
+        </div>
+      )}
+      <div className={styles.groups}>
+        {tasks && episodes && groups.every(({ isMinor }) => isMinor) && (
+          <p className={styles.calm} role="status">
+            <CircleCheck data-tone="ok" className="toned" />
+            No reference, verdict, run or finding changes.
+          </p>
+        )}
+        {groups.map((group) => (
+          <GroupList key={group.id} group={group} />
+        ))}
+      </div>
+    </section>
+  );
+}
+
+function reachText({ tasks, episodes }: ImpactState): string {
+  if (!tasks || tasks.reached + (episodes?.reached ?? 0) === 0) return '';
+  const ofEpisodes = episodes ? ` and ${counted(episodes.reached, 'episode')}` : '';
+  return `reaches ${counted(tasks.reached, 'task')}${ofEpisodes}`;
+}
+
+function GroupList({ group }: { group: Group }): ReactNode {
+  const { title, tone, icon: Icon, lines, isMinor } = group;
+  return (
+    <details className={styles.group} open={!isMinor}>
+      <summary data-tone={tone}>
+        <Icon className="toned" />
+        <span className="grow">{title}</span>
+        <ChevronRight className={styles.chevron} />
+      </summary>
+      <Capped items={lines} limit={LINES_SHOWN}>
+        {(shown) => (
+          <ul aria-label={title}>
+            {shown.map(({ label, view, note, detail }, index) => (
+              <li key={index}>
+                {view ? <ViewLink view={view}>{label}</ViewLink> : label}{' '}
+                {note && <span className={styles.note}>{note}</span>}
+                {detail && (
+                  <div className={styles.detail} title={detail}>
+                    {detail}
+                  </div>
+                )}
+              </li>
+            ))}
+          </ul>
+        )}
+      </Capped>
+    </details>
+  );
+}

@@ -1,0 +1,58 @@
+import { isNumeric, type Column, type ColumnKind } from '../tables/column';
+import { textSql } from '../tables/column-sql';
+import { mapPair, matchById, type Pair } from './parts';
+
+/** A column that both tables have. */
+export interface SharedColumn {
+  name: string;
+  columns: Pair<Column>;
+  /** Equal on the two sides where the values are. Nested values may yet differ only in spelling. */
+  sql: Pair<string>;
+  isNested: boolean;
+}
+
+export function sharedColumns(columns: Pair<readonly Column[]>): SharedColumn[] {
+  return matchById(columns, ({ name }) => name).both.map(({ id: name, before, after }) => {
+    const pair = { before, after };
+    const isNested = before.kind === 'json' || after.kind === 'json';
+    const sql = mapPair(pair, isNested ? textSql : comparable(pair));
+    return { name, columns: pair, sql, isNested };
+  });
+}
+
+/** CSV and JSONL hold as text what Parquet holds as a type, so the typed side says how to compare. */
+function comparable({ before, after }: Pair<Column>): (column: Column) => string {
+  if (before.type === after.type) return ({ id }) => id;
+  if (before.kind === 'integer' && after.kind === 'integer') return ({ id }) => id;
+  const has = (kind: ColumnKind): boolean => before.kind === kind || after.kind === kind;
+  // A long integer would equal its neighbours as a double.
+  if (has('float') && !has('integer')) return (column) => asType(textSql(column), ['DOUBLE']);
+  if (isNumeric(before.kind) || isNumeric(after.kind)) return (column) => asNumber(textSql(column));
+  if (has('date') || has('timestamp')) return (column) => asMoment(textSql(column));
+  if (has('time')) return (column) => asType(textSql(column), ['TIME']);
+  if (has('boolean')) return (column) => `lower(${textSql(column)})`;
+  return textSql;
+}
+
+/** As the first of the types that it parses as, or else as it is. */
+function asType(text: string, types: string[]): string {
+  const casts = types.map((type) => `CAST(TRY_CAST(${text} AS ${type}) AS VARCHAR)`);
+  return `coalesce(${casts.join(', ')}, ${text})`;
+}
+
+/** `12.50` is `12.5`, and `12.0` is `12`. A cast would round, and would take `007` for `7`. */
+function asNumber(text: string): string {
+  return `CASE WHEN regexp_full_match(${text}, '-?\\d+\\.\\d*0')
+    THEN rtrim(rtrim(${text}, '0'), '.') ELSE ${text} END`;
+}
+
+/** The instant in microseconds, and then any digits beyond them. A time without a zone is UTC. */
+function asMoment(text: string): string {
+  const zone = `regexp_extract(${text}, ':\\d\\d(?:\\.\\d+)?([+-])(\\d\\d):?(\\d\\d)?$', ['sign', 'h', 'm'])`;
+  const minutes = `CASE ${zone}.sign WHEN '' THEN 0 ELSE (CASE ${zone}.sign WHEN '-' THEN -1 ELSE 1 END)
+    * (CAST(${zone}.h AS BIGINT) * 60 + coalesce(TRY_CAST(${zone}.m AS BIGINT), 0)) END`;
+  const local = `regexp_replace(${text}, '(:\\d\\d(?:\\.\\d+)?)(Z|[+-]\\d\\d:?(\\d\\d)?)$', '\\1')`;
+  const micros = `epoch_us(TRY_CAST(${local} AS TIMESTAMP)) - (${minutes}) * 60000000`;
+  const nanos = `rtrim(regexp_extract(${text}, '\\.\\d{6}(\\d+)', 1), '0')`;
+  return `coalesce('@' || CAST(${micros} AS VARCHAR) || '.' || ${nanos}, ${text})`;
+}

@@ -1,0 +1,66 @@
+import { sha256Hex } from '../bytes';
+import { expectedPaths, fileAt } from '../checks/tasks/parts';
+import { groupBy, own } from '../collections';
+import { draftedFiles } from '../edit/drafted-files';
+import type { SourceFile } from '../files/source';
+import { ORIGINAL_MANIFEST_PATH, type FileKind } from '../format/manifest';
+import { MAPPING_PATH } from '../mapping/schema';
+import type { Release } from '../release/release';
+import { awaitPair, mapPair, matchById, namesOf, type Pair, type Parts } from './parts';
+
+/** These are compared by what they hold. */
+const READ_KINDS: FileKind[] = ['table', 'tasks', 'policy', 'tools'];
+/** These say how to read a release, and an export adds them. */
+const BOOKKEEPING = [MAPPING_PATH, ORIGINAL_MANIFEST_PATH];
+
+const digests = new WeakMap<SourceFile, Promise<string>>();
+
+/** By the bytes themselves: a manifest's digests may be out of date. */
+export async function haveSameBytes({
+  before,
+  after,
+}: Pair<readonly SourceFile[]>): Promise<boolean> {
+  if (before.length !== after.length) return false;
+  if (before.some(({ size }, index) => size !== after[index]?.size)) return false;
+  for (const [index, file] of before.entries()) {
+    const other = after[index] ?? file;
+    if (other !== file && (await digestOf(file)) !== (await digestOf(other))) return false;
+  }
+  return true;
+}
+
+function digestOf(file: SourceFile): Promise<string> {
+  const digest = digests.get(file) ?? sha256Hex(file.chunks());
+  digests.set(file, digest);
+  return digest;
+}
+
+/** The rest of the files. Episodes, events and the like go by their kind, wherever they are kept. */
+export async function compareFiles(releases: Pair): Promise<Parts> {
+  const groups = await awaitPair(releases, otherFiles);
+  const { added, removed, both } = matchById(groups, ([id]) => id);
+  const changed = [];
+  for (const pair of both) {
+    if (!(await haveSameBytes(mapPair(pair, ([, files]) => files)))) changed.push({ id: pair.id });
+  }
+  return { added: namesOf(added), removed: namesOf(removed), changed };
+}
+
+async function otherFiles(release: Release): Promise<[string, SourceFile[]][]> {
+  const { files, mapping, tasks, manifest } = release;
+  const expected = new Set(
+    tasks.flatMap(({ value }) => expectedPaths(value).map((path) => fileAt(release, path))),
+  );
+  const kindOf = ({ path }: SourceFile): FileKind => own(mapping.files, path)?.kind ?? 'other';
+  const rest = files.filter(
+    (file) =>
+      !READ_KINDS.includes(kindOf(file)) &&
+      !expected.has(file) &&
+      ![...BOOKKEEPING, manifest?.path].includes(file.path),
+  );
+  const draft = release.draft.filter(
+    ({ kind, path }) => kind === 'rename' || rest.some((file) => file.path === path),
+  );
+  const edited = await draftedFiles({ ...release, files: rest, draft });
+  return [...groupBy(edited, (file) => (kindOf(file) === 'other' ? file.path : kindOf(file)))];
+}

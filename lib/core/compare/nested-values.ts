@@ -1,0 +1,57 @@
+import { isJsonObject, type Json } from '../format/json';
+import { queryNumber, type SqlConnection } from '../sql/connection';
+import { cellToJson } from '../tables/column';
+import { createTextTable, INSERT_BATCH_ROWS } from '../tables/part';
+import type { SharedColumn } from './columns';
+import { token } from './fields';
+
+/**
+ * Creates a table from each text that a query gives (`raw`) to the one spelling of its value (`plain`),
+ * where the two differ. DuckDB has no JSON functions in the browser, so the texts pass through here.
+ */
+export async function createSpellings(
+  sql: SqlConnection,
+  sqlName: string,
+  texts: string,
+  { columns: { before, after } }: SharedColumn,
+): Promise<void> {
+  const rules = {
+    // A struct has a null for every member that a row of JSONL leaves out.
+    dropsNulls: before.type !== after.type,
+    unquotes: before.kind !== after.kind,
+  };
+  const waiting = `${sqlName}_texts`;
+  await sql.query(`CREATE OR REPLACE TABLE ${waiting} AS SELECT DISTINCT * FROM (${texts}) t(raw)`);
+  await createTextTable(sql, sqlName, ['raw', 'plain']);
+  const total = await queryNumber(sql, `SELECT count(*) FROM ${waiting}`);
+  for (let start = 0; start < total; start += INSERT_BATCH_ROWS) {
+    const rows = await sql.query(
+      `SELECT raw FROM ${waiting} WHERE rowid >= ${start} AND rowid < ${start + INSERT_BATCH_ROWS}`,
+    );
+    const pairs = rows
+      .map(([raw = null]) => [raw, raw && plainSpelling(raw, rules)])
+      .filter(([raw, plain]) => raw !== plain);
+    if (pairs.length > 0) await sql.appendText(sqlName, pairs);
+  }
+  await sql.query(`DROP TABLE ${waiting}`);
+}
+
+function plainSpelling(raw: string, rules: { dropsNulls: boolean; unquotes: boolean }): string {
+  if (!/^["[{]/.test(raw)) return raw;
+  let value: Json;
+  try {
+    value = cellToJson('json', raw);
+  } catch {
+    // The text side of a column may hold anything.
+    return raw;
+  }
+  if (typeof value === 'string' && rules.unquotes) return value;
+  return token(rules.dropsNulls ? withoutNulls(value) : value);
+}
+
+function withoutNulls(value: Json): Json {
+  if (Array.isArray(value)) return value.map(withoutNulls);
+  if (!isJsonObject(value)) return value;
+  const stated = Object.entries(value).filter(([, member]) => member !== null);
+  return Object.fromEntries(stated.map(([name, member]) => [name, withoutNulls(member)]));
+}

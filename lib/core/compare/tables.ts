@@ -1,0 +1,96 @@
+import { unique } from '../collections';
+import { describeProblem, InputError } from '../errors';
+import type { Progress } from '../release/release';
+import type { SqlConnection } from '../sql/connection';
+import type { Table } from '../tables/table-store';
+import { token } from './fields';
+import { haveSameBytes } from './files';
+import { awaitPair, mapPair, matchById, namesOf, type Named, type Pair, type Parts } from './parts';
+import { RowDifferences, type RowCounts } from './row-differences';
+import { columnChanges, specChanges, type SchemaChange } from './schema';
+
+/** How a table's rows differ in one snapshot, which is its `id`. */
+export interface SnapshotChange extends Named {
+  /** The columns by which rows were matched. Without any, a changed row is one removed and one added. */
+  key: string[];
+  total: Pair<number>;
+  counts: RowCounts;
+  /** The columns whose cells changed, each with its number of rows. */
+  columns: (Named & { rows: number })[];
+}
+
+export interface TableChange extends Named {
+  schema: SchemaChange[];
+  /** Those in which rows differ. */
+  snapshots: SnapshotChange[];
+}
+
+export async function compareTables(
+  releases: Pair,
+  sql: SqlConnection,
+  progress: Progress,
+): Promise<Parts<TableChange>> {
+  const names = mapPair(releases, ({ tables }) => tables.names);
+  const { added, removed, both } = matchById(names, (name) => name);
+  const changed: TableChange[] = [];
+  for (const [index, { id }] of both.entries()) {
+    progress(`Comparing ${id}`, index / both.length);
+    const change = await compareTable(releases, sql, id);
+    if (change.schema.length + change.snapshots.length > 0) changed.push(change);
+  }
+  return { added: namesOf(added), removed: namesOf(removed), changed };
+}
+
+async function compareTable(releases: Pair, sql: SqlConnection, id: string): Promise<TableChange> {
+  const schema = specChanges(mapPair(releases, ({ tables }) => tables.spec(id)));
+  const snapshots: SnapshotChange[] = [];
+  for (const snapshot of snapshotsToCompare(releases, id)) {
+    const files = mapPair(releases, ({ tables }) => tables.files(id, snapshot));
+    // A folder named `key=value` gives its files a column.
+    const folders = mapPair(files, (all) =>
+      token(all.map(({ path }) => path.match(/[^/]+=[^/]*\//g))),
+    );
+    if (folders.before === folders.after && (await haveSameBytes(files))) continue;
+
+    const tables = await loadBoth(releases, id, snapshot);
+    schema.push(...columnChanges(tables, files));
+    const differences = await RowDifferences.of(releases.before.tables.warehouse, tables);
+    const { counts, columns } = await differences.count(sql);
+    if (counts.added + counts.removed + counts.changed === 0) continue;
+    snapshots.push({
+      id: snapshot,
+      key: differences.key,
+      total: mapPair(tables, ({ rows }) => rows),
+      counts,
+      columns: columns.map(([name, rows]) => ({ id: name, rows })),
+    });
+  }
+  return { id, schema: [...new Map(schema.map((one) => [token(one), one])).values()], snapshots };
+}
+
+/** Those that both have, but for any in which both fall back on `base`. */
+function snapshotsToCompare({ before, after }: Pair, table: string): string[] {
+  const held = unique([...before.tables.snapshotsOf(table), ...after.tables.snapshotsOf(table)]);
+  return held.filter((name) =>
+    [before, after].every(({ tables }) => tables.snapshots.includes(name)),
+  );
+}
+
+export async function rowDifferences(
+  releases: Pair,
+  table: string,
+  snapshot: string,
+): Promise<RowDifferences> {
+  const tables = await loadBoth(releases, table, snapshot);
+  return RowDifferences.of(releases.before.tables.warehouse, tables);
+}
+
+/** Rows that cannot be read would pass for removed or added ones, so they are refused. */
+function loadBoth(releases: Pair, name: string, snapshot: string): Promise<Pair<Table>> {
+  return awaitPair(releases, async (release) => {
+    const table = await release.tables.get(name, snapshot);
+    const problem = table.problems.find(({ code }) => code === 'file.unreadable');
+    if (!problem) return table;
+    throw new InputError(`${release.opened.name} cannot be compared. ${describeProblem(problem)}`);
+  });
+}

@@ -1,0 +1,96 @@
+import { shown } from '../checks/notes';
+import { expectedPaths } from '../checks/tasks/parts';
+import { policyRules } from '../engine/policy-rules';
+import type { Task } from '../format/task';
+import { gradingMethod } from '../grading/grade-episodes';
+import type { Item } from '../release/items';
+import { changedFields, type FieldChange } from './fields';
+import { mapPair, matchById, namesOf, type Named, type Pair, type Parts } from './parts';
+import { TERMS, termsOf, type Term } from './task-terms';
+
+export interface TaskChange extends Named {
+  /** An agent that does the same in both may get another verdict. */
+  grading: boolean;
+  /** Why, where it may. */
+  reasons: string[];
+  /** The task's own fields that differ. None do where only its files or policies changed. */
+  fields: FieldChange[];
+}
+
+/** Holds tasks against their counterparts in another release. */
+export class TaskComparer {
+  private readonly rulesByLists = new Map<string, FieldChange[]>();
+
+  constructor(private readonly releases: Pair) {}
+
+  /** Tasks share a few lists of policies, so each pair of lists is worked out once. */
+  changedRules(tasks: Pair<Task>): FieldChange[] {
+    const lists = JSON.stringify([tasks.before.policies, tasks.after.policies]);
+    let changes = this.rulesByLists.get(lists);
+    if (!changes) {
+      changes = changedFields(
+        mapPair(this.releases, ({ policies }, side) => policyRules(policies, tasks[side]).rules),
+      );
+      this.rulesByLists.set(lists, changes);
+    }
+    return changes;
+  }
+
+  async changedTerms(items: Pair<Item<Task>>): Promise<Term[]> {
+    const { releases } = this;
+    const tasks = mapPair(items, ({ value }) => value);
+    const isSelfContained =
+      expectedPaths(tasks.after).length === 0 &&
+      gradingMethod(releases.before, tasks.before) === 'state' &&
+      gradingMethod(releases.after, tasks.after) === 'state';
+    if (isSelfContained && this.isSameText(items)) return [];
+    const before = await termsOf(releases.before, tasks.before);
+    const after = await termsOf(releases.after, tasks.after);
+    return (Object.keys(TERMS) as Term[]).filter((term) => before[term] !== after[term]);
+  }
+
+  async compare(items: Pair<Item<Task>>): Promise<TaskChange | undefined> {
+    const tasks = mapPair(items, ({ value }) => value);
+    const fields = this.isSameText(items) ? [] : changedFields(tasks);
+    const reasons = [
+      ...(await this.changedTerms(items)).map((term) => termReason(term, tasks.after, fields)),
+      ...this.changedRules(tasks).map(describeRule),
+    ];
+    if (fields.length === 0 && reasons.length === 0) return undefined;
+    return { id: tasks.after.task_id, grading: reasons.length > 0, reasons, fields };
+  }
+
+  /** Under a mapping, the same text may be read as another task. */
+  private isSameText({ before, after }: Pair<Item<Task>>): boolean {
+    if (before.value === after.value) return true;
+    const isMapped = this.releases.before.mapping.tasks ?? this.releases.after.mapping.tasks;
+    return !isMapped && before.text === after.text;
+  }
+}
+
+function termReason(term: Term, task: Task, fields: readonly FieldChange[]): string {
+  const isInFile =
+    (term === 'expected_state' || term === 'allowed_outcomes') &&
+    !fields.some(({ field }) => field === term);
+  return isInFile ? `${TERMS.expected_state} in ${expectedPaths(task).join(' or ')}` : TERMS[term];
+}
+
+function describeRule({ field, before, after }: FieldChange): string {
+  if (before === undefined) return `The rule ${field} now applies, as ${shown(after)}`;
+  if (after === undefined) return `The rule ${field} no longer applies`;
+  return `The rule ${field} went from ${shown(before)} to ${shown(after)}`;
+}
+
+export async function compareTasks(releases: Pair): Promise<Parts<TaskChange>> {
+  const { added, removed, both } = matchById(
+    mapPair(releases, ({ tasks }) => tasks),
+    ({ value }) => value.task_id,
+  );
+  const comparer = new TaskComparer(releases);
+  const changed: TaskChange[] = [];
+  for (const items of both) {
+    const change = await comparer.compare(items);
+    if (change) changed.push(change);
+  }
+  return { added: namesOf(added), removed: namesOf(removed), changed };
+}

@@ -1,0 +1,69 @@
+import { shown } from '../checks/notes';
+import { own, unique } from '../collections';
+import { token } from '../compare/fields';
+import type { Pair } from '../compare/parts';
+import type { EventChange } from '../format/change';
+import type { EpisodeEvent } from '../format/episode';
+import { keyLabel, rowId } from '../format/values';
+
+/** Where two runs of the same calls part ways. */
+export interface Divergence {
+  step: number;
+  /** What would happen there, in place of what did. */
+  message: string;
+}
+
+export function firstDivergence({ before, after }: Pair<EpisodeEvent[]>): Divergence | undefined {
+  for (let index = 0; index < Math.max(before.length, after.length); index += 1) {
+    const [old, now] = [before[index], after[index]];
+    const message = old?.type === now?.type && old && now ? describe(old, now) : reschedule(now);
+    if (message !== undefined) return { step: (now ?? old)?.step ?? 0, message };
+  }
+  return undefined;
+}
+
+/** Both runs have the same calls and messages, so only a scheduled change can be in one alone. */
+function reschedule(now: EpisodeEvent | undefined): string {
+  return now?.type === 'scheduled'
+    ? `A scheduled change by ${now.actor} would come first.`
+    : 'The scheduled change before it would not happen.';
+}
+
+function describe(old: EpisodeEvent, now: EpisodeEvent): string | undefined {
+  const subject = now.type === 'call' ? (now.tool ?? 'The call') : 'The scheduled change';
+  if (outcomeOf(old) !== outcomeOf(now)) {
+    return `${subject} would end in ${outcomeOf(now)}, not ${outcomeOf(old)}.`;
+  }
+  if (Boolean(old.dropped) !== Boolean(now.dropped)) {
+    return `The response of ${subject} would ${now.dropped ? 'be lost' : 'arrive'}.`;
+  }
+  const change = otherChange(old.changes, now.changes);
+  if (change !== undefined) return `${subject} would ${change}.`;
+  return token(old.result) === token(now.result)
+    ? undefined
+    : `${subject} would give the agent another result.`;
+}
+
+function outcomeOf({ outcome, reason_code: code }: EpisodeEvent): string {
+  return code ? `${outcome ?? ''} (${code})` : (outcome ?? '');
+}
+
+function otherChange(old: EventChange[], now: EventChange[]): string | undefined {
+  const nameOf = ({ table, key }: EventChange): string => `${table}/${keyLabel(key)}`;
+  const left = new Map(old.map((change) => [rowId(change.table, change.key), change]));
+  for (const change of now) {
+    const earlier = left.get(rowId(change.table, change.key));
+    if (earlier?.op !== change.op) return `${change.op} ${nameOf(change)}`;
+    left.delete(rowId(change.table, change.key));
+    const column = unique([...Object.keys(change.set), ...Object.keys(earlier.set)]).find(
+      (name) => token(own(change.set, name)) !== token(own(earlier.set, name)),
+    );
+    if (column === undefined) continue;
+    const value = own(change.set, column);
+    return value === undefined
+      ? `leave ${column} of ${nameOf(change)} as it was`
+      : `set ${column} of ${nameOf(change)} to ${shown(value)}`;
+  }
+  const [dropped] = left.values();
+  return dropped && `no longer ${dropped.op} ${nameOf(dropped)}`;
+}

@@ -1,0 +1,73 @@
+import { toolsCalled } from '../checks/episodes/subject';
+import { mapPair } from '../compare/parts';
+import { TaskComparer } from '../compare/tasks';
+import { stringifyJson } from '../format/json';
+import type { Tool } from '../format/tool';
+import { gradingMethod } from '../grading/grade-episodes';
+import type { EpisodeSummary, RecordedEpisode } from '../release/episode-log';
+import type { Trial } from './trial';
+
+/** `policy`, with the rule that it is asked for unless that is worked out as the call runs. */
+const POLICY_USE = /\bpolicy\b(?:\.(\w+)\b(?!\s*\())?/g;
+
+/** The tools through which a change can alter a task's episodes, or `any` where it needs none. */
+type Exposure = ReadonlySet<string> | 'any';
+
+/** Tells which episodes a change can reach. */
+export class EpisodeReach {
+  private readonly byTask = new Map<string, Exposure>();
+
+  private constructor(private readonly trial: Trial) {}
+
+  static async of(trial: Trial): Promise<EpisodeReach> {
+    const { releases, reach } = trial;
+    const found = new EpisodeReach(trial);
+    const comparer = new TaskComparer(releases);
+    const uses = releases.after.tools.map(({ value }) => [value.name, rulesUsedBy(value)] as const);
+    for (const id of reach.changedTasks) {
+      const { before, after } = mapPair(releases, (release) => release.task(id));
+      if (!before || !after || (await comparer.changedTerms({ before, after })).length > 0) {
+        found.byTask.set(id, 'any');
+        continue;
+      }
+      const rules = comparer.changedRules({ before: before.value, after: after.value });
+      const readers = uses.filter(([, used]) =>
+        rules.some(({ field }) => used.includes(field) || used.includes(undefined)),
+      );
+      found.byTask.set(id, new Set([...reach.tools, ...readers.map(([name]) => name)]));
+    }
+    return found;
+  }
+
+  get isEmpty(): boolean {
+    const { everyRun, tools, waived } = this.trial.reach;
+    const isIdle = (exposure: Exposure): boolean => exposure !== 'any' && exposure.size === 0;
+    return !everyRun && tools.size + waived.size === 0 && [...this.byTask.values()].every(isIdle);
+  }
+
+  /** Without reading its events. */
+  mayReach(summary: EpisodeSummary): boolean {
+    const exposure = this.exposureOf(summary.id, summary.taskId);
+    return exposure === 'any' || exposure.size > 0;
+  }
+
+  reaches(recorded: RecordedEpisode): boolean {
+    const exposure = this.exposureOf(recorded.episode.episode_id, recorded.episode.task_id);
+    return exposure === 'any' || toolsCalled(recorded).some((name) => exposure.has(name));
+  }
+
+  private exposureOf(id: string, taskId: string | null | undefined): Exposure {
+    const { releases, reach } = this.trial;
+    if (reach.everyRun || reach.waived.has(id)) return 'any';
+    // Grading by calls asks which of the reference's tools write, whatever the episode called.
+    const task = reach.tools.size > 0 ? releases.after.task(taskId ?? '')?.value : undefined;
+    if (task && gradingMethod(releases.after, task) === 'calls') return 'any';
+    return this.byTask.get(taskId ?? '') ?? reach.tools;
+  }
+}
+
+function rulesUsedBy({ target, reads, guards, effects }: Tool): (string | undefined)[] {
+  // In JSON a line break is `\n`, whose letter would hide a word that follows it.
+  const text = stringifyJson([target, reads, guards, effects]).replace(/\\./g, ' ');
+  return [...text.matchAll(POLICY_USE)].map((match) => match[1]);
+}

@@ -1,0 +1,27 @@
+import type { Finding } from '../checks/finding';
+import type { Note } from '../checks/notes';
+import { factsOf, findingsOf } from '../checks/report';
+import { applyWaivers, findingId } from '../checks/waivers';
+import { mapPair, type Pair } from '../compare/parts';
+import type { Release } from '../release/release';
+
+export interface FindingChanges {
+  /** New, or no longer waived. */
+  appeared: Finding[];
+  /** No longer found, or now waived. */
+  gone: Finding[];
+}
+
+export function findingsIn(release: Release, notes: readonly Note[]): Finding[] {
+  return applyWaivers(release, findingsOf(notes, factsOf(notes)));
+}
+
+/** Waived findings come and go unremarked, since they fail nothing. */
+export function findingChanges(releases: Pair, notes: Pair<readonly Note[]>): FindingChanges {
+  const { before, after } = mapPair(releases, (release, side) => findingsIn(release, notes[side]));
+  const openOnlyIn = (findings: Finding[], others: Finding[]): Finding[] => {
+    const open = new Set(others.filter(({ waived }) => !waived).map(findingId));
+    return findings.filter((finding) => !finding.waived && !open.has(findingId(finding)));
+  };
+  return { appeared: openOnlyIn(after, before), gone: openOnlyIn(before, after) };
+}

@@ -1,0 +1,127 @@
+import { expectedPaths, fileAt, toolsNamedBy } from '../checks/tasks/parts';
+import { findingId } from '../checks/waivers';
+import { omit, own } from '../collections';
+import { comparePolicies, compareTools } from '../compare/definitions';
+import { token } from '../compare/fields';
+import { mapPair, type Pair } from '../compare/parts';
+import { hasContracts } from '../engine/setting';
+import type { Task } from '../format/task';
+import type { Waiver } from '../format/waiver';
+import { entryEditsOf } from '../release/draft';
+import type { Item } from '../release/items';
+import type { Release } from '../release/release';
+
+/** An expected state is in no file of these kinds. */
+const OWN_KINDS = ['tasks', 'tools', 'policy', 'waivers'];
+
+/** What a change can affect. Nothing else needs to be run again. */
+export interface Reach {
+  /** Tables, or how they are described. */
+  tables: boolean;
+  /** Every call and every grade: rows, keys, versions or hidden columns differ. */
+  everyRun: boolean;
+  /** Tools that were added or removed, or that behave differently. */
+  tools: ReadonlySet<string>;
+  /** Tasks that were added, removed or changed, also through their rules or expected files. */
+  changedTasks: ReadonlySet<string>;
+  /** Those, and the tasks whose findings may change for any other reason. */
+  tasks: ReadonlySet<string>;
+  /** What the waivers that were added or removed are about. */
+  waived: ReadonlySet<string>;
+}
+
+export function reachOf(releases: Pair): Reach {
+  const differs = (view: (release: Release) => unknown): boolean =>
+    token(view(releases.before)) !== token(view(releases.after));
+  const everyRun = differs(runningState) || differs(hasContracts);
+  const tables = everyRun || differs(({ mapping }) => mapping.tables);
+  const { added, removed, changed } = compareTools(releases);
+  const tools = new Set(
+    [...added, ...removed, ...changed.filter(({ behaviour }) => behaviour)].map(({ id }) => id),
+  );
+  const waived = changedWaivers(releases);
+  const changedTasks = findChangedTasks(releases);
+
+  const tasks = new Set(changedTasks);
+  if (tables || tools.size > 0 || waived.size > 0) {
+    for (const { value: task } of releases.after.tasks) {
+      const isReached =
+        tables ||
+        waived.has(task.task_id) ||
+        toolsNamedBy(task).some(({ tool }) => tools.has(tool));
+      if (isReached) tasks.add(task.task_id);
+    }
+  }
+  return { tables, everyRun, tools, changedTasks, tasks, waived };
+}
+
+/** Links play no part in a call or a grade. */
+function runningState({ tables, mapping }: Release): unknown {
+  return [
+    tables.tableFiles.map(({ table, snapshot }) => [table, snapshot]),
+    tables.warehouse.identify(tables.tableFiles.map(({ file }) => file)),
+    tables.names.map((name) => omit(tables.spec(name), ['links'])),
+    [mapping.tasks, mapping.episodes, mapping.events],
+  ];
+}
+
+function changedWaivers(releases: Pair): Set<string> {
+  const { before, after } = mapPair(
+    releases,
+    ({ waivers }) => new Map(waivers.map(({ value }) => [findingId(value), value])),
+  );
+  const onlyIn = (one: Map<string, Waiver>, other: Map<string, Waiver>): string[] =>
+    [...one].filter(([id]) => !other.has(id)).map(([, { subject }]) => subject);
+  return new Set([...onlyIn(before, after), ...onlyIn(after, before)]);
+}
+
+/** This runs over every task at every keystroke, so it does the least that it can for each. */
+function findChangedTasks(releases: Pair): Set<string> {
+  const { before, after } = releases;
+  const ids = new Set<string>();
+  for (const { value } of withoutSharedEnds(before.tasks, after.tasks)) {
+    const [old, now] = [before.task(value.task_id), after.task(value.task_id)];
+    const isFirst = value === old?.value || value === now?.value;
+    if (!isFirst || old?.text !== now?.text) ids.add(value.task_id);
+  }
+
+  const touched = changedPolicyIds(releases);
+  const hasOtherFiles = !isSameFileSet(releases);
+  if (touched.size === 0 && !hasOtherFiles) return ids;
+  const isTouched = (task: Task): boolean =>
+    task.policies.some((id) => touched.has(id)) ||
+    (hasOtherFiles && expectedPaths(task).some((path) => fileDiffers(releases, path)));
+  for (const { value: task } of after.tasks) if (isTouched(task)) ids.add(task.task_id);
+  return ids;
+}
+
+/** Both readings hold the very same task wherever no edit has touched its line. */
+function withoutSharedEnds(left: Item<Task>[], right: Item<Task>[]): Item<Task>[] {
+  const shorter = Math.min(left.length, right.length);
+  let [start, end] = [0, 0];
+  while (start < shorter && left[start]?.value === right[start]?.value) start += 1;
+  while (start + end < shorter && left.at(-1 - end)?.value === right.at(-1 - end)?.value) end += 1;
+  return [left, right].flatMap((items) => items.slice(start, items.length - end));
+}
+
+function changedPolicyIds(releases: Pair): Set<string> {
+  const { added, removed, changed } = comparePolicies(releases);
+  const inForce = changed.filter(({ behaviour }) => behaviour);
+  return new Set([...added, ...removed, ...inForce].map(({ id }) => id));
+}
+
+/** Whether the draft treats the files that hold expected states alike. */
+function isSameFileSet(releases: Pair): boolean {
+  const { before, after } = mapPair(releases, ({ draft, mapping }) =>
+    token(draft.filter(({ path }) => !OWN_KINDS.includes(own(mapping.files, path)?.kind ?? ''))),
+  );
+  return before === after;
+}
+
+function fileDiffers(releases: Pair, path: string): boolean {
+  const files = mapPair(releases, (release) => fileAt(release, path));
+  const edits = mapPair(releases, ({ draft }, side) =>
+    entryEditsOf(draft, files[side]?.path ?? ''),
+  );
+  return files.before !== files.after || token(edits.before) !== token(edits.after);
+}

@@ -1,0 +1,165 @@
+import type { FindingCode } from '../checks/catalogue';
+import type { CheckContext } from '../checks/context';
+import { problemNotes } from '../checks/files';
+import type { Finding } from '../checks/finding';
+import { checkInvariants } from '../checks/invariants';
+import type { Note } from '../checks/notes';
+import { checkPolicies } from '../checks/policies';
+import { checkSpecs } from '../checks/spec';
+import { checkTables } from '../checks/tables';
+import { checkTasks } from '../checks/tasks/tasks';
+import { checkTools } from '../checks/tools';
+import { batches, groupBy } from '../collections';
+import { compareInvariants } from '../compare/definitions';
+import { token } from '../compare/fields';
+import { awaitPair, countParts, mapPair, type Pair } from '../compare/parts';
+import { TaskComparer, type TaskChange } from '../compare/tasks';
+import { allowedOutcomes, type Task } from '../format/task';
+import type { Inspection } from '../inspect/context';
+import type { Item } from '../release/items';
+import type { Release } from '../release/release';
+import { counted } from '../words';
+import { findingChanges, findingsIn, type FindingChanges } from './findings';
+import { checkContexts, trialOf, type ImpactSubject, type Trial } from './trial';
+
+/** Few enough that a cancelled impact stops within a moment. */
+const TASKS_PER_BATCH = 200;
+const UNSOLVABLE: FindingCode = 'task.unsolvable';
+
+export interface ReferenceChange {
+  id: string;
+  /** Null where there is no such task, or no reference that can be run. */
+  before: boolean | null;
+  after: boolean | null;
+  /** Why it fails, or cannot be run. */
+  reason?: string | undefined;
+}
+
+/** What a change does to everything but the recorded episodes, which take longer to tell. */
+export interface TaskImpact {
+  /** How many tasks it can reach. */
+  reached: number;
+  added: string[];
+  removed: string[];
+  changed: Pick<TaskChange, 'id' | 'grading' | 'reasons'>[];
+  references: ReferenceChange[];
+  findings: FindingChanges;
+}
+
+export async function taskImpact(
+  inspection: Inspection,
+  { change }: { change: ImpactSubject },
+): Promise<TaskImpact> {
+  const trial = await trialOf(inspection.release, change);
+  const { releases, reach } = trial;
+  const contexts = checkContexts(inspection, releases);
+  const ids = [...reach.tasks];
+  const items = mapPair(releases, (release) => reachedItems(release, reach.tasks));
+
+  const notes: Pair<Note[][]> = { before: [], after: [] };
+  for (const [index, batch] of [...batches(ids, TASKS_PER_BATCH)].entries()) {
+    const label = `Running the references of ${counted(ids.length, 'task')}`;
+    inspection.progress?.(label, (index * TASKS_PER_BATCH) / ids.length);
+    await awaitPair(contexts, async (context, side) => {
+      const own = batch.flatMap((id) => items[side].get(id) ?? []);
+      notes[side].push(await checkTasks(context, own));
+    });
+  }
+  const movesMix =
+    reach.tables || reach.waived.size > 0 || mixOf(items.before) !== mixOf(items.after);
+  const all = await awaitPair(contexts, async (context, side) => [
+    ...notes[side].flat(),
+    ...checkPolicies(context, [...items[side].values()].flat()),
+    ...(await otherNotes(context, trial, inspection)),
+    ...(movesMix ? await checkSpecs(context, undefined) : []),
+  ]);
+  return {
+    reached: ids.length,
+    added: ids.filter((id) => !releases.before.task(id)),
+    removed: ids.filter((id) => !releases.after.task(id)),
+    changed: await changedTasks(trial),
+    references: referenceChanges(releases, ids, all),
+    findings: findingChanges(releases, all),
+  };
+}
+
+/** All the findings of the tasks that a change edits, new or not. */
+export async function editedTaskFindings(
+  inspection: Inspection,
+  { change }: { change: Exclude<ImpactSubject, 'draft'> },
+): Promise<Finding[]> {
+  const { releases } = await trialOf(inspection.release, change);
+  const edits = (change.put ?? []).filter((edit) => edit.kind === 'entry');
+  const edited = releases.after.tasks.filter(({ file, slot }) =>
+    edits.some((edit) => edit.slot === slot && edit.path === file),
+  );
+  const { after: context } = checkContexts(inspection, releases);
+  const notes = [...(await checkTasks(context, edited)), ...checkPolicies(context, edited)];
+  return findingsIn(releases.after, notes).filter(({ code }) => code !== 'policy.unused');
+}
+
+function reachedItems({ tasks }: Release, ids: ReadonlySet<string>): Map<string, Item<Task>[]> {
+  const reached = tasks.filter(({ value }) => ids.has(value.task_id));
+  return groupBy(reached, ({ value }) => value.task_id);
+}
+
+/** What a spec asks about tasks: how many there are, and their tags, outcomes, events and policies. */
+function mixOf(items: Map<string, Item<Task>[]>): string {
+  const mix = [...items.values()]
+    .flat()
+    .map(({ value: task }) => [
+      task.tags,
+      task.reference?.outcome,
+      allowedOutcomes(task)[0]?.outcome,
+      task.events,
+      task.policies,
+    ]);
+  return token(mix);
+}
+
+async function otherNotes(
+  context: CheckContext,
+  { releases, reach }: Trial,
+  { progress }: Inspection,
+): Promise<Note[]> {
+  const isWide = reach.tables || reach.waived.size > 0;
+  const notes: Note[][] = [context.release.problems.flatMap(problemNotes)];
+  if (isWide || reach.tools.size > 0) notes.push(await checkTools(context));
+  if (isWide || countParts(compareInvariants(releases)) > 0) {
+    progress?.('Checking tables and invariants');
+    if (isWide) notes.push(await checkTables(context));
+    notes.push(await checkInvariants(context));
+  }
+  return notes.flat();
+}
+
+async function changedTasks({ releases, reach }: Trial): Promise<TaskImpact['changed']> {
+  const comparer = new TaskComparer(releases);
+  const changed: TaskImpact['changed'] = [];
+  for (const id of reach.changedTasks) {
+    const { before, after } = mapPair(releases, (release) => release.task(id));
+    const found = before && after && (await comparer.compare({ before, after }));
+    if (found) changed.push({ id, grading: found.grading, reasons: found.reasons });
+  }
+  return changed;
+}
+
+/** A new task's reference is news only if it fails, and a removed one's is none. */
+function referenceChanges(releases: Pair, ids: string[], notes: Pair<Note[]>): ReferenceChange[] {
+  const said = mapPair(notes, (all) => new Map(all.flatMap(referenceNote)));
+  return ids.flatMap((id) => {
+    const { before, after } = mapPair(releases, (release, side) =>
+      release.task(id) ? (said[side].get(id) ?? { passes: true }) : undefined,
+    );
+    if (!after || after.passes === before?.passes || (!before && after.passes !== false)) return [];
+    return [{ id, before: before?.passes ?? null, after: after.passes, reason: after.reason }];
+  });
+}
+
+function referenceNote(note: Note): [string, { passes: boolean | null; reason?: string }][] {
+  if (note.kind === 'observation' && note.code === UNSOLVABLE) {
+    return [[note.subject, { passes: false, reason: note.message }]];
+  }
+  const isSkipped = note.kind === 'skip' && note.codes.includes(UNSOLVABLE);
+  return isSkipped ? [[note.subject ?? '', { passes: null, reason: note.reason }]] : [];
+}

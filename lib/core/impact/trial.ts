@@ -1,0 +1,70 @@
+import { CheckContext } from '../checks/context';
+import { mapPair, type Pair } from '../compare/parts';
+import { withPolicies } from '../edit/policy-changes';
+import { renamedPolicy } from '../edit/policy-text';
+import { renamesIn } from '../edit/renames';
+import type { Inspection } from '../inspect/context';
+import { MAPPING_PATH } from '../mapping/schema';
+import { changedDraft, type DraftChange } from '../release/draft';
+import type { Release } from '../release/release';
+import { reachOf, type Reach } from './reach';
+
+/** Edits that are not saved yet, on top of the draft. `draft` is the whole draft, against the release as it was opened. */
+export type ImpactSubject = DraftChange | 'draft';
+
+/** A release without a change and with it. */
+export interface Trial {
+  releases: Pair;
+  reach: Reach;
+}
+
+/** Several questions are asked about one change, one soon after the other. */
+const lastTrials = new WeakMap<Release, { key: string; trial: Promise<Trial> }>();
+
+export function trialOf(release: Release, change: ImpactSubject): Promise<Trial> {
+  const key = JSON.stringify(change);
+  const last = lastTrials.get(release);
+  if (last?.key === key) return last.trial;
+  const trial = readBoth(release, change).then((releases) => ({
+    releases,
+    reach: reachOf(releases),
+  }));
+  lastTrials.set(release, { key, trial });
+  return trial;
+}
+
+async function readBoth(release: Release, change: ImpactSubject): Promise<Pair> {
+  if (change === 'draft') return { before: await renamedOriginal(release), after: release };
+  return { before: release, after: await release.withDraft(changedDraft(release.draft, change)) };
+}
+
+/** The release as it was opened. A corrected mapping stays: it says how to read both. */
+export function originalOf(release: Release): Promise<Release> {
+  return release.withDraft(release.draft.filter(({ path }) => path === MAPPING_PATH));
+}
+
+/** The release as opened, but under the draft's names, so that a rename alone has no impact. */
+async function renamedOriginal(release: Release): Promise<Release> {
+  const original = await originalOf(release);
+  const renames = release.draft.filter(({ kind }) => kind === 'rename');
+  if (renames.length === 0) return original;
+  const moves = original.policies
+    .map((policy) => ({
+      policy,
+      from: policy.path,
+      to: renamedPolicy(policy, renamesIn(renames).policy),
+    }))
+    .filter(({ policy, to }) => to.path !== policy.path || to.text !== policy.text);
+  return release.withDraft([...(await withPolicies(original, original.draft, moves)), ...renames]);
+}
+
+/** The checks of each side. They report no progress: the impact knows how far it is. */
+export function checkContexts(
+  { release: open, sql, signal }: Inspection,
+  releases: Pair,
+): Pair<CheckContext> {
+  return mapPair(
+    releases,
+    (release) => new CheckContext(release, { sql, signal, isTrial: release !== open }),
+  );
+}
