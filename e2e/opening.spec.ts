@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { looseFixture } from '../test/loose-fixture';
+import { samplePath } from './support/sample';
 import { serve } from './support/serve';
 import { expect, test } from './support/test';
 
@@ -83,7 +84,7 @@ test('opening shows progress and can be cancelled', async ({ app, page, context 
   await expect(page.getByRole('progressbar', { name: 'Starting the database' })).toBeVisible();
   await context.unrouteAll();
   await app.click('Cancel');
-  await app.click('Open the sample');
+  await app.choose('Choose a folder', samplePath());
   await expect(page.getByRole('heading', { name: 'Equipment hire desk' })).toBeVisible();
 });
 

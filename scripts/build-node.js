@@ -14,6 +14,26 @@ const common = {
   logLevel: 'warning',
 };
 
+/** The packages that are written as CommonJS need a `require`. */
+const COMMAND_BANNER = `#!/usr/bin/env node
+import { createRequire as createBundleRequire } from 'node:module';
+const bundleUrl = import.meta.url;
+const require = createBundleRequire(bundleUrl);`;
+
+/** DuckDB's binary is looked up from the package that depends on it, wherever that was installed. */
+const nativeDuckdbStaysOutside = {
+  name: 'native-duckdb',
+  setup(bundler) {
+    const filter = /^@duckdb\/node-bindings$/;
+    bundler.onResolve({ filter }, ({ path }) => ({ path, namespace: 'native' }));
+    bundler.onLoad({ filter, namespace: 'native' }, ({ path }) => ({
+      contents: `const { createRequire } = require('node:module');
+        const client = createRequire(bundleUrl).resolve('@duckdb/node-api');
+        module.exports = createRequire(client)('${path}');`,
+    }));
+  },
+};
+
 /** The library's signatures use only its own types file, so each file is declared by itself. */
 function writeDeclarations(name) {
   const fileName = `lib/node/${name}.ts`;
@@ -35,7 +55,10 @@ await Promise.all([
   build({
     ...common,
     entryPoints: { waybill: 'lib/node/cli/main.ts' },
-    banner: { js: '#!/usr/bin/env node' },
+    // Finding and reading the packages' hundreds of files would double the time that it takes to start.
+    packages: 'bundle',
+    plugins: [nativeDuckdbStaysOutside],
+    banner: { js: COMMAND_BANNER },
   }),
   build({ ...common, entryPoints: { library: 'lib/node/library.ts' } }),
 ]);

@@ -2,7 +2,15 @@ import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 
-const BROWSER_NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
+/** It starts a page with less work than the whole browser. */
+const HEADLESS_SHELL = 'chromium-headless-shell';
+const BROWSER_NAMES = [
+  HEADLESS_SHELL,
+  'chromium',
+  'chromium-browser',
+  'google-chrome',
+  'google-chrome-stable',
+];
 const MAC_CHROME = '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome';
 /** The stock tools that tests check an export with, and Debian's package for each. */
 const TOOL_PACKAGES = {
@@ -48,7 +56,9 @@ export function installSystemTools() {
   if (missing.length > 0 && !aptInstall(missing.map((tool) => TOOL_PACKAGES[tool]))) {
     stop(`The tests need ${missing.join(', ')} on PATH.`);
   }
-  if (findChromium() || (aptInstall(['chromium']) && findChromium())) return;
+  for (const browser of [HEADLESS_SHELL, 'chromium']) {
+    if (findChromium() || (aptInstall([browser]) && findChromium())) return;
+  }
   if (!succeeds('npx playwright install chromium')) {
     stop('The tests need Chromium. Put it on PATH, or set WAYBILL_CHROMIUM to its full path.');
   }

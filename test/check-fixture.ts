@@ -1,7 +1,5 @@
 import type { CheckReport, Finding } from '../lib/core/checks/finding';
 import { runChecks, type CheckOptions } from '../lib/core/checks/run-checks';
-import { once } from '../lib/core/collections';
-import { readText } from '../lib/core/files/text';
 import {
   isJsonObject,
   jsonFileText,
@@ -10,24 +8,12 @@ import {
   type JsonObject,
 } from '../lib/core/format/json';
 import { parseJson } from '../lib/core/format/parse-json';
-import { sampleRelease } from '../lib/core/generate/sample/sample';
 import type { Release } from '../lib/core/release/release';
-import { NativeDatabase } from '../lib/node/duckdb';
 import { textOf, type Files } from './files';
 import { exportFiles, openFiles } from './releases';
+import { soundFiles } from './sample/files';
 
-/** The sample release, which has no findings. */
-export const soundFiles = once(async (): Promise<Readonly<Files>> => {
-  const database = await NativeDatabase.start();
-  try {
-    const files: Files = {};
-    for (const file of (await sampleRelease(database)).files)
-      files[file.path] = await readText(file);
-    return files;
-  } finally {
-    await database.close();
-  }
-});
+export { soundFiles };
 
 /** Edits a copy of a release's files, to plant a defect in them. */
 export class Planter {

@@ -1,12 +1,10 @@
 import { startEpisode, type LiveEpisode } from '../lib/core/engine/live-episode';
-import { readAll } from '../lib/core/files/source';
 import type { EpisodeEvent } from '../lib/core/format/episode';
 import { jsonFileText, jsonLinesText, type JsonObject } from '../lib/core/format/json';
-import { sampleRelease } from '../lib/core/generate/sample/sample';
-import { NativeDatabase } from '../lib/node/duckdb';
 import { scratchFolder } from './command';
 import { writeFiles, type Files } from './files';
 import { openFiles } from './releases';
+import { soundFiles } from './sample/files';
 
 export const ORDERS = [
   { id: 'O-1', status: 'open', total: 30, tags: ['a', 'b'], secret: 'classified-1', version: 3 },
@@ -90,14 +88,5 @@ export async function eventOf(
 
 /** The sample release, in a folder that is removed when the test ends. */
 export async function sampleFolder(): Promise<string> {
-  const database = await NativeDatabase.start();
-  try {
-    const folder = scratchFolder();
-    for (const file of (await sampleRelease(database)).files) {
-      writeFiles(folder, { [file.path]: await readAll(file) });
-    }
-    return folder;
-  } finally {
-    await database.close();
-  }
+  return writeFiles(scratchFolder(), await soundFiles());
 }

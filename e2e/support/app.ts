@@ -1,5 +1,6 @@
 import { expect, type Locator, type Page, type TestInfo } from '@playwright/test';
 import { writeFiles, type Files } from '../../test/files';
+import { samplePath } from './sample';
 
 /** The dashboard as a user drives it. */
 export class App {
@@ -55,10 +56,9 @@ export class App {
     await this.idle();
   }
 
-  async openSample(): Promise<void> {
-    await this.home();
-    await this.click('Open the sample');
-    await this.idle();
+  /** Opens the equipment hire desk of `test/sample`. */
+  openSample(): Promise<void> {
+    return this.open(samplePath());
   }
 
   /** A real drag from outside the browser, which is the only kind that carries folders. */

@@ -41,10 +41,6 @@ export class ReleaseClient {
     return this.ended === undefined;
   }
 
-  sample(): Promise<GivenFiles> {
-    return this.unlessEnded(this.service.sample());
-  }
-
   open(given: GivenFiles): Promise<string> {
     return this.unlessEnded(this.service.open(given));
   }

@@ -35,10 +35,6 @@ export function openDropped(transfer: DataTransfer): void {
   begin(null, async () => ({ given: await reading }));
 }
 
-export function openSample(): void {
-  begin(null, async (client) => ({ given: await client.sample() }));
-}
-
 /** Opens whatever release the address bar names, unless that one is already at hand. */
 export function followAddress(address: string | null): void {
   const { session } = useSession.getState();

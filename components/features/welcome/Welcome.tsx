@@ -1,9 +1,9 @@
-import { Bug, FileArchive, FolderOpen, PackageCheck, PencilRuler, Sparkles } from 'lucide-react';
+import { Bug, FileArchive, FolderOpen, PackageCheck, PencilRuler } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Button, FileButton } from '@/components/ui/Button';
 import { Notice, ProgressBar } from '@/components/ui/Feedback';
 import { Logo } from '@/components/ui/Logo';
-import { cancelOpening, openPicked, openSample, reopen } from '@/lib/state/opening';
+import { cancelOpening, openPicked, reopen } from '@/lib/state/opening';
 import type { Session } from '@/lib/state/session';
 import { Recents } from './Recents';
 import styles from './Welcome.module.css';
@@ -81,9 +81,6 @@ export function Welcome({ session }: { session: Exclude<Session, { status: 'open
               <FileButton large icon={FileArchive} pick="files" onFiles={openPicked}>
                 Choose a zip or files
               </FileButton>
-              <Button large icon={Sparkles} onClick={openSample}>
-                Open the sample
-              </Button>
             </div>
           </>
         )}

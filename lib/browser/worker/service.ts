@@ -1,7 +1,6 @@
 import { releaseAt } from '@/lib/core/debug/state-at';
 import { isJsonObject } from '@/lib/core/format/json';
 import type { Inspection } from '@/lib/core/inspect/context';
-import { sampleRelease } from '@/lib/core/generate/sample/sample';
 import { summarise, type ReleaseSummary } from '@/lib/core/inspect/summary';
 import type { Draft } from '@/lib/core/release/draft';
 import { fingerprintFiles, shapeOfRelease } from '@/lib/core/release/identity';
@@ -9,7 +8,7 @@ import { ReleaseReader, type Progress, type Release } from '@/lib/core/release/r
 import { estimateDecodedBytes, refuseTooLargeForBrowser } from '@/lib/core/release/size';
 import { Scheduler, type Priority } from '@/lib/core/sql/scheduler';
 import type { GivenFiles } from '../given-files';
-import { givenFilesOf, sourceOf } from './blob-source';
+import { sourceOf } from './blob-source';
 import { WasmDatabase } from './duckdb';
 import { questions, type Question } from './questions';
 
@@ -48,10 +47,6 @@ export class ReleaseService {
     );
     // The failure is reported to whoever first needs the database.
     this.scheduler.catch(() => undefined);
-  }
-
-  async sample(): Promise<GivenFiles> {
-    return givenFilesOf(await sampleRelease((await this.booted()).lane('visible')));
   }
 
   /** Finds the release among the files, and returns its fingerprint. */

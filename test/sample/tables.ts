@@ -1,7 +1,7 @@
-import { addDays } from '../../engine/types/dates';
-import type { JsonObject } from '../../format/json';
-import type { Invariant, TableSpec } from '../../format/manifest';
-import type { Random } from '../random';
+import { addDays } from '../../lib/core/engine/types/dates';
+import type { JsonObject } from '../../lib/core/format/json';
+import type { Invariant, TableSpec } from '../../lib/core/format/manifest';
+import type { Random } from '../../lib/core/generate/random';
 import { CATALOGUE, CURRENCY, DEPOTS, FIRM_NAMES, RISK_NOTES, TODAY, TRADES } from './catalogue';
 import { chargesFor, hireRows, productId, type Hire } from './hires';
 

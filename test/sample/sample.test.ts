@@ -1,13 +1,13 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { rerunEpisodes } from '../../../../test/rerun';
-import { NativeDatabase } from '../../../node/duckdb';
-import { contractIssues } from '../../engine/contract-issues';
-import { policyRules } from '../../engine/policy-rules';
-import { runScripts } from '../../engine/scripts';
-import { gradeEpisodes, gradeRelease } from '../../grading/grade-episodes';
-import { checkFiles, filesMatch } from '../../release/integrity';
-import { openRelease, type Release } from '../../release/release';
-import { textSql } from '../../tables/column-sql';
+import { rerunEpisodes } from '../rerun';
+import { NativeDatabase } from '../../lib/node/duckdb';
+import { contractIssues } from '../../lib/core/engine/contract-issues';
+import { policyRules } from '../../lib/core/engine/policy-rules';
+import { runScripts } from '../../lib/core/engine/scripts';
+import { gradeEpisodes, gradeRelease } from '../../lib/core/grading/grade-episodes';
+import { checkFiles, filesMatch } from '../../lib/core/release/integrity';
+import { openRelease, type Release } from '../../lib/core/release/release';
+import { textSql } from '../../lib/core/tables/column-sql';
 import { sampleRelease } from './sample';
 
 async function openSample(): Promise<Release> {

@@ -1,5 +1,5 @@
-import type { JsonObject } from '../../format/json';
-import type { Tool, ToolEffect } from '../../format/tool';
+import type { JsonObject } from '../../lib/core/format/json';
+import type { Tool, ToolEffect } from '../../lib/core/format/tool';
 
 const HIRE = { table: 'hires', key: 'args.hire_id' };
 const HIRE_ID = { type: 'string', pattern: '^H-[0-9]+$', description: 'Such as H-1001.' };

@@ -1,4 +1,4 @@
-import type { Handoff } from '../../format/handoff';
+import type { Handoff } from '../../lib/core/format/handoff';
 import { TODAY } from './catalogue';
 
 export const HANDOFFS: Handoff[] = [

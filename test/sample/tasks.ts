@@ -1,7 +1,7 @@
-import { addDays } from '../../engine/types/dates';
-import type { ExpectedChange } from '../../format/change';
-import type { JsonObject } from '../../format/json';
-import { BASE_SNAPSHOT, type Task } from '../../format/task';
+import { addDays } from '../../lib/core/engine/types/dates';
+import type { ExpectedChange } from '../../lib/core/format/change';
+import type { JsonObject } from '../../lib/core/format/json';
+import { BASE_SNAPSHOT, type Task } from '../../lib/core/format/task';
 import { CURRENCY, MONTH_END, TODAY } from './catalogue';
 import type { Hire } from './hires';
 import type { SampleTables } from './tables';

@@ -1,15 +1,15 @@
-import { collectBytes, type Bytes } from '../../bytes';
-import { startEpisode, type FinishedEpisode } from '../../engine/live-episode';
-import { memorySource, type FileSource } from '../../files/source';
-import { jsonFileText, jsonLinesText } from '../../format/json';
-import { FORMAT, MANIFEST_PATH } from '../../format/manifest';
-import { referenceOf } from '../../grading/from-run';
-import type { FileEdit } from '../../release/draft';
-import { exportRelease } from '../../release/export';
-import { ReleaseReader, type Release } from '../../release/release';
-import type { SqlConnection } from '../../sql/connection';
-import { Random } from '../random';
-import { withScratchSql } from '../scratch-sql';
+import { collectBytes, type Bytes } from '../../lib/core/bytes';
+import { startEpisode, type FinishedEpisode } from '../../lib/core/engine/live-episode';
+import { memorySource, type FileSource } from '../../lib/core/files/source';
+import { jsonFileText, jsonLinesText } from '../../lib/core/format/json';
+import { FORMAT, MANIFEST_PATH } from '../../lib/core/format/manifest';
+import { referenceOf } from '../../lib/core/grading/from-run';
+import type { FileEdit } from '../../lib/core/release/draft';
+import { exportRelease } from '../../lib/core/release/export';
+import { ReleaseReader, type Release } from '../../lib/core/release/release';
+import type { SqlConnection } from '../../lib/core/sql/connection';
+import { Random } from '../../lib/core/generate/random';
+import { withScratchSql } from '../../lib/core/generate/scratch-sql';
 import { CAREFUL, Desk, HASTY, type ScriptedAgent } from './agents';
 import { HANDOFFS } from './handoffs';
 import { POLICY_FILES } from './policies';
@@ -22,7 +22,7 @@ const SEED = 11;
 /** The hasty agent plays only the first tasks: it passes one, and fails three in three ways. */
 const HASTY_TASKS = 4;
 
-/** A small, sound release to look around in. It leaves nothing behind on the connection. */
+/** A small, sound release for tests to look around in. It leaves nothing behind on the connection. */
 export function sampleRelease(sql: SqlConnection): Promise<FileSource> {
   return withScratchSql(sql, async (scratch) => {
     const { source, tasks } = unplayed();

@@ -1,6 +1,6 @@
-import { addDays } from '../../engine/types/dates';
-import type { JsonObject } from '../../format/json';
-import type { Random } from '../random';
+import { addDays } from '../../lib/core/engine/types/dates';
+import type { JsonObject } from '../../lib/core/format/json';
+import type { Random } from '../../lib/core/generate/random';
 import { CATALOGUE, CURRENCY, DEPOTS, MONTH_END, TODAY } from './catalogue';
 
 const HIRES = 300;

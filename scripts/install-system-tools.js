@@ -1,0 +1,3 @@
+import { installSystemTools } from './system-tools.js';
+
+installSystemTools();
