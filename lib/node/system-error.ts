@@ -8,6 +8,8 @@ const CAUSES = new Map([
   ['EPERM', 'permission is denied'],
   ['EROFS', 'the disk is read-only'],
   ['ENOSPC', 'the disk is full'],
+  ['EDQUOT', 'the disk quota is used up'],
+  ['EFBIG', 'a file would be larger than this disk allows'],
   ['EEXIST', 'it already exists'],
   ['EADDRINUSE', 'the port is in use'],
 ]);

@@ -75,16 +75,17 @@ export function DraftEdits(): ReactNode {
 
 export function Contents(): ReactNode {
   const plan = useAnswer('exportPlan', {});
-  const bytes = plan.data?.reduce((total, file) => total + file.bytes, 0) ?? 0;
+  const bytes = plan.data?.files.reduce((total, file) => total + file.bytes, 0) ?? 0;
   return (
     <Section
       title="What is written"
       note={
-        plan.data && `${counted(plan.data.length, 'file')} and the manifest, ${formatBytes(bytes)}`
+        plan.data &&
+        `${counted(plan.data.files.length, 'file')} and the manifest, ${formatBytes(bytes)}`
       }
     >
       <Answered answer={plan}>
-        {(files) => (
+        {({ files }) => (
           <Card>
             <Capped
               items={files.toSorted(

@@ -74,7 +74,8 @@ export function Download(): ReactNode {
 function Outcome({ result, what }: Exported): ReactNode {
   const { origin } = useRelease().summary;
   const identity = useSigningKey((state) => state.identity) || DEFAULT_IDENTITY;
-  const differing = useAnswer('exportPlan', {}).data?.filter(({ state }) => state !== 'same') ?? [];
+  const differing =
+    useAnswer('exportPlan', {}).data?.files.filter(({ state }) => state !== 'same') ?? [];
   const name = /^[\w.@+-]+$/.test(identity) ? identity : `'${identity.replaceAll("'", "'\\''")}'`;
   const verify = `ssh-keygen -Y verify -f allowed_signers -I ${name} -n waybill -s manifest.json.sig < manifest.json\n`;
   return (

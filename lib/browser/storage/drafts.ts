@@ -1,15 +1,11 @@
-import { editId, type Draft, type DraftEdit } from '@/lib/core/release/draft';
+import { editId, type Draft, type DraftChange } from '@/lib/core/release/draft';
 import { overtakenEdit } from '@/lib/core/workspace/overtaken';
 import type { StoredEdit } from '@/lib/core/workspace/workspace';
 import { database } from './database';
 import { OvertakenError } from './errors';
 import { storeWork, type WorkTransaction, type Write } from './work';
 
-export interface DraftChange {
-  put?: readonly DraftEdit[];
-  /** Ids of edits to take back. */
-  remove?: readonly string[];
-}
+export type { DraftChange };
 
 export async function loadDraft(fingerprint: string): Promise<Draft> {
   const stored = await (await database()).getAllFromIndex('edits', 'fingerprint', fingerprint);
@@ -39,7 +35,7 @@ export function changeDraft(
     const stored = await transaction.objectStore('edits').index('fingerprint').getAll(fingerprint);
     const edits = stored.map(({ edit }) => edit);
     const clash = seen && overtakenEdit({ put, remove }, seen, edits);
-    if (clash) throw new OvertakenError(`the same part of ${clash.path}`);
+    if (clash) throw new OvertakenError(clash.path === '' ? 'an id' : clash.path);
     const createdAt = new Map(stored.map((record) => [record.id, record.createdAt]));
     for (const record of records) record.createdAt = createdAt.get(record.id) ?? record.createdAt;
   };

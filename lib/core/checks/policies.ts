@@ -1,17 +1,24 @@
+import { AGENT_AUDIENCE } from '../format/manifest';
 import type { CheckContext } from './context';
 import { observe, shown, skip, type Note } from './notes';
 import { taskSite } from './tasks/parts';
 
 /** Conflicts are looked for in the `only` tasks. */
+const FOR_AGENTS =
+  'Its policies conflict. A release for agents has no waivers to say whether that is meant.';
+
 export function checkPolicies({ release, stamps }: CheckContext, only = release.tasks): Note[] {
   const { tasks, policies } = release;
   if (tasks.length === 0) {
     return [skip(['policy.conflict', 'policy.unused'], 'The release has no tasks.')];
   }
   const faulty = new Set(policies.filter(({ issues }) => issues.length > 0).map(({ id }) => id));
+  const isForAgents = release.manifest?.value.audience === AGENT_AUDIENCE;
   const conflicts = only.flatMap((item) => {
     const { task_id: id, policies: listed } = item.value;
     const notes: Note[] = stamps.rulesOf(item.value).conflicts.map(({ rule, values }) => {
+      if (isForAgents && !item.value.reference && !item.value.expected_state)
+        return skip(['policy.conflict'], FOR_AGENTS, id);
       const given = values.map(({ policy, value }) => `${shown(value)} in ${policy}`).join(' and ');
       const message = `${rule} is ${given}, and no override settles it.`;
       return observe('policy.conflict', taskSite(item), message);

@@ -9,6 +9,8 @@ export const FORMAT = 'waybill/1';
 export const MANIFEST_PATH = 'manifest.json';
 export const SIGNATURE_PATH = 'manifest.json.sig';
 export const ORIGINAL_MANIFEST_PATH = 'manifest.original.json';
+/** The `audience` of a manifest whose release holds only what an agent may be given. */
+export const AGENT_AUDIENCE = 'agent';
 
 export const FILE_KINDS = [
   'table',

@@ -7,7 +7,6 @@ import type { Tool } from '../format/tool';
 import type { Waiver } from '../format/waiver';
 import type { Mapping } from '../mapping/schema';
 import { editId } from '../release/draft';
-import { filesToExport } from '../release/export';
 import { checkFiles, countRows, filesMatch, type FileReport } from '../release/integrity';
 import type { Origin, Release } from '../release/release';
 import type { Link } from '../tables/table-store';
@@ -106,21 +105,6 @@ export async function allProblems({ release }: Inspection): Promise<Problem[]> {
   return problems;
 }
 
-export interface PlannedFile {
-  path: string;
-  bytes: number;
-  state: 'same' | 'edited' | 'added';
-}
-
-export async function exportPlan({ release }: Inspection): Promise<PlannedFile[]> {
-  const opened = new Map(release.opened.files.map((file) => [file.path, file]));
-  return (await filesToExport(release)).map((file) => {
-    const original = opened.get(file.path);
-    const state = original === file ? 'same' : original ? 'edited' : 'added';
-    return { path: file.path, bytes: file.size, state };
-  });
-}
-
 /** A file's text before any edit. Null for a file that the draft adds. */
 export async function openedText(
   { release }: Inspection,
@@ -146,3 +130,5 @@ export function editSubjects({
     subjects.set(editId({ kind: 'file', path }), { kind: 'policy', id });
   return subjects;
 }
+
+export { exportPlan } from '../delivery/plan';

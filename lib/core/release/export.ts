@@ -1,10 +1,13 @@
-import { createSHA256 } from 'hash-wasm';
 import { utf8, type Bytes } from '../bytes';
 import { compareText, omit, own } from '../collections';
-import { InputError, messageOf } from '../errors';
+import { agentManifest, agentRelease } from '../delivery/agent-release';
+import { copiedFile } from '../delivery/copied-file';
+import { writeFiles, type WriteOptions } from '../delivery/write-files';
+import { draftedFiles } from '../edit/drafted-files';
+import { editsManifest } from '../edit/manifest-draft';
 import { findFile, memoryFile, readAll, type SourceFile } from '../files/source';
 import type { FileSink } from '../files/zip';
-import { jsonFileText } from '../format/json';
+import { jsonFileText, type JsonObject } from '../format/json';
 import {
   MANIFEST_PATH,
   ORIGINAL_MANIFEST_PATH,
@@ -13,17 +16,17 @@ import {
 } from '../format/manifest';
 import { valueText } from '../format/values';
 import { MAPPING_PATH } from '../mapping/schema';
-import type { SigningKey } from '../signing/keys';
+import type { Signer } from '../signing/keys';
 import { signBytes } from '../signing/signature';
-import { addedInvariants, applyEntryEdits } from './draft';
 import { buildManifest, manifestCollides, type WrittenFile } from './export-manifest';
-import { countRows } from './integrity';
-import type { Progress, Release } from './release';
+import type { Release } from './release';
 
-export interface ExportOptions {
-  key?: SigningKey | undefined;
-  progress?: Progress;
-  signal?: AbortSignal | undefined;
+export const AUDIENCES = ['full', 'agent'] as const;
+export type Audience = (typeof AUDIENCES)[number];
+
+export interface ExportOptions extends WriteOptions {
+  key?: Signer | undefined;
+  audience?: Audience | undefined;
 }
 
 export interface ExportResult {
@@ -46,7 +49,7 @@ export const DISCARD: FileSink = {
 /** The files that an export writes beside its manifest, sorted by path. */
 export async function filesToExport(release: Release): Promise<SourceFile[]> {
   const { manifest, origin } = release;
-  const edited = await applyEntryEdits(release.files, release.draft);
+  const edited = await draftedFiles(release);
   const files = new Map(edited.map((file) => [file.path, file]));
 
   const original = findFile(release.opened, MANIFEST_PATH);
@@ -80,73 +83,60 @@ export async function exportRelease(
   sink: FileSink,
   options: ExportOptions = {},
 ): Promise<ExportResult> {
-  const files = await filesToExport(release);
-  const written = await writeFiles(release, files, sink, options);
-
-  const kept = (await keepsManifest(release, written)) ? release.manifest : null;
-  const value = kept?.value ?? (await buildManifest(release, written));
-  const manifest = kept?.bytes ?? utf8(jsonFileText(value));
-  const oldSignature = kept ? findFile(release.opened, SIGNATURE_PATH) : undefined;
+  const write = options.audience === 'agent' ? writeForAgents : writeInFull;
+  const { files, value, keptBytes } = await write(release, sink, options);
+  const manifest = keptBytes ?? utf8(jsonFileText(value));
+  const oldSignature = keptBytes && findFile(release.opened, SIGNATURE_PATH);
   const signature = options.key
     ? utf8(await signBytes(options.key, manifest))
     : ((oldSignature && (await readAll(oldSignature))) ?? null);
 
+  options.signal?.throwIfAborted();
   if (signature) await sink.write(SIGNATURE_PATH, memoryFile(SIGNATURE_PATH, signature).chunks());
   await sink.write(MANIFEST_PATH, memoryFile(MANIFEST_PATH, manifest).chunks());
   const releaseId = valueText(value.release_id ?? '');
-  return { releaseId, unchanged: kept !== null, files: files.length, manifest, signature };
+  return { releaseId, unchanged: keptBytes !== undefined, files, manifest, signature };
 }
 
-async function writeFiles(
+interface Written {
+  files: number;
+  /** The manifest that describes them, and its bytes if it is the one that was opened. */
+  value: JsonObject;
+  keptBytes?: Bytes | undefined;
+}
+
+async function writeInFull(
   release: Release,
-  files: readonly SourceFile[],
   sink: FileSink,
-  { progress, signal }: ExportOptions,
-): Promise<WrittenFile[]> {
+  options: WriteOptions,
+): Promise<Written> {
   const stated = new Set(
     release.manifest?.files.flatMap(({ rows, paths }) => (rows === undefined ? [] : paths)),
   );
-  const total = files.reduce((sum, file) => sum + file.size, 0);
-  const written: WrittenFile[] = [];
-  const hasher = await createSHA256();
-  let done = 0;
+  const files = (await filesToExport(release)).map((file) =>
+    copiedFile(file, own(release.mapping.files, file.path)?.kind ?? 'other', stated.has(file.path)),
+  );
+  const written = await writeFiles(files, sink, options);
+  const kept = (await keepsManifest(release, written)) ? release.manifest : null;
+  const value = kept?.value ?? (await buildManifest(release, written));
+  return { files: files.length, value, keptBytes: kept?.bytes };
+}
 
-  for (const file of files) {
-    const { path } = file;
-    let bytes = 0;
-    hasher.init();
-    async function* hashed(): AsyncGenerator<Bytes> {
-      for await (const chunk of file.chunks()) {
-        signal?.throwIfAborted();
-        hasher.update(chunk);
-        bytes += chunk.length;
-        progress?.(`Writing ${path}`, (done + bytes) / (total || 1));
-        yield chunk;
-      }
-    }
-    try {
-      await sink.write(path, hashed());
-    } catch (error) {
-      signal?.throwIfAborted();
-      throw new InputError(`${path} could not be exported: ${messageOf(error)}`);
-    }
-    if (bytes !== file.size)
-      throw new InputError(`${path} changed after it was opened. Open the release again.`);
-
-    const kind = own(release.mapping.files, path)?.kind ?? 'other';
-    // A file that cannot be read is still carried, without a count.
-    const rows = await countRows(file, kind, stated.has(path)).catch(() => undefined);
-    written.push({ path, bytes, sha256: hasher.digest('hex'), rows });
-    done += bytes;
-  }
-  return written;
+async function writeForAgents(
+  release: Release,
+  sink: FileSink,
+  options: WriteOptions,
+): Promise<Written> {
+  const agent = await agentRelease(release);
+  const written = await writeFiles(agent.files, sink, options);
+  return { files: written.length, value: await agentManifest(release, agent, written) };
 }
 
 async function keepsManifest(
   { manifest, draft }: Release,
   written: readonly WrittenFile[],
 ): Promise<boolean> {
-  if (addedInvariants(draft).length > 0) return false;
+  if (editsManifest(draft)) return false;
   if (!manifest?.native || manifest.files.length !== written.length) return false;
   const listedByPath = new Map(manifest.files.map((listed) => [listed.name, listed]));
   const allMatch = written.every(({ path, sha256, bytes, rows }) => {

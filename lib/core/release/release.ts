@@ -210,7 +210,7 @@ function renamedLogs(release: Parameters<typeof renamedFiles>[0]): Promise<Sourc
   );
 }
 
-async function readSavedMapping(
+export async function readSavedMapping(
   files: readonly SourceFile[],
   report: (problem: Problem) => void,
 ): Promise<Mapping | undefined> {

@@ -23,7 +23,7 @@ export function isCsvFile(path: string): boolean {
 export const loadCsvPart: PartLoader = async (sql, sqlName, file, report) => {
   let learners: CsvColumn[] | undefined;
   let last: CsvRecord[] = [];
-  for await (const { header, rows } of readRows(file, report)) {
+  for await (const { header, rows } of readCsvRows(file, report)) {
     learners ??= header.names.map((name) => new CsvColumn(name));
     for (const { fields } of rows) {
       for (const [index, field] of fields.entries()) if (field !== '') learners[index]?.add(field);
@@ -49,18 +49,18 @@ export async function countCsvRows(file: SourceFile): Promise<number> {
 /** The line on which each of the table's rows begins. */
 export async function csvRowLines(file: SourceFile): Promise<number[]> {
   const lines: number[] = [];
-  for await (const { rows } of readRows(file)) for (const { line } of rows) lines.push(line);
+  for await (const { rows } of readCsvRows(file)) for (const { line } of rows) lines.push(line);
   return lines;
 }
 
 async function* cellBatches(file: SourceFile): AsyncGenerator<Cell[][]> {
-  for await (const { rows } of readRows(file)) {
+  for await (const { rows } of readCsvRows(file)) {
     yield rows.map(({ fields }) => fields.map((field) => (field === '' ? null : field)));
   }
 }
 
 /** The records that fit the header. The others go to `report`. */
-async function* readRows(
+export async function* readCsvRows(
   file: SourceFile,
   report: (problem: Problem) => void = () => undefined,
 ): AsyncGenerator<CsvRows> {

@@ -1,4 +1,4 @@
-import { parquetMetadataAsync, parquetSchema, type SchemaTree } from 'hyparquet';
+import { parquetMetadataAsync, parquetSchema, type FileMetaData, type SchemaTree } from 'hyparquet';
 import { startsWithBytes, utf8 } from '../bytes';
 import { InputError, messageOf } from '../errors';
 import type { SourceFile } from '../files/source';
@@ -20,36 +20,45 @@ export function isParquetFile(path: string): boolean {
   return /\.(parquet|parq|pq)$/i.test(path);
 }
 
-export async function readParquetFooter(file: SourceFile): Promise<ParquetFooter> {
+export async function readParquetMetadata(file: SourceFile): Promise<FileMetaData> {
   const head = await file.slice(0, Math.min(file.size, 32));
   refuseLfsPointer(head);
   if (!startsWithBytes(head, MAGIC)) {
     throw new InputError(file.size === 0 ? 'the file is empty' : 'this is not a Parquet file');
   }
   try {
-    const metadata = await parquetMetadataAsync({
+    const buffer = {
       byteLength: file.size,
-      slice: async (start, end = file.size) => (await file.slice(start, end)).slice().buffer,
-    });
-    const groups = metadata.row_groups;
-    const rowGroups = groups.map((group) => Number(group.num_rows));
-    const chunkBytes = groups
-      .flatMap((group) => group.columns)
-      .map(({ meta_data: chunk }) =>
-        Math.max(
-          Number(chunk?.total_uncompressed_size ?? 0),
-          Number(chunk?.num_values ?? 0) * MIN_BYTES_PER_VALUE,
-        ),
-      );
-    return {
-      columns: parquetSchema(metadata).children,
-      rowGroups,
-      rows: sum(rowGroups),
-      decodedBytes: sum(chunkBytes),
+      slice: async (start: number, end = file.size) =>
+        (await file.slice(start, end)).slice().buffer,
     };
+    const metadata = await parquetMetadataAsync(buffer, { geoparquet: false });
+    // It throws where the schema is no tree.
+    parquetSchema(metadata);
+    return metadata;
   } catch (error) {
     throw new InputError(`its Parquet footer is damaged or cut short (${messageOf(error)})`);
   }
+}
+
+export async function readParquetFooter(file: SourceFile): Promise<ParquetFooter> {
+  const metadata = await readParquetMetadata(file);
+  const groups = metadata.row_groups;
+  const rowGroups = groups.map((group) => Number(group.num_rows));
+  const chunkBytes = groups
+    .flatMap((group) => group.columns)
+    .map(({ meta_data: chunk }) =>
+      Math.max(
+        Number(chunk?.total_uncompressed_size ?? 0),
+        Number(chunk?.num_values ?? 0) * MIN_BYTES_PER_VALUE,
+      ),
+    );
+  return {
+    columns: parquetSchema(metadata).children,
+    rowGroups,
+    rows: sum(rowGroups),
+    decodedBytes: sum(chunkBytes),
+  };
 }
 
 function sum(numbers: number[]): number {

@@ -1,24 +1,21 @@
-import { editId, type Draft, type DraftEdit } from '../release/draft';
+import {
+  changedDraft,
+  editId,
+  type Draft,
+  type DraftChange,
+  type DraftEdit,
+} from '../release/draft';
 import { sameWork } from './workspace';
-
-interface Change {
-  put: readonly DraftEdit[];
-  remove: readonly string[];
-}
-
-/** The draft as a change leaves it. */
-export function changedDraft(draft: Draft, { put = [], remove = [] }: Partial<Change>): Draft {
-  const edits = byId(draft);
-  for (const id of remove) edits.delete(id);
-  for (const edit of put) edits.set(editId(edit), edit);
-  return [...edits.values()];
-}
 
 /**
  * A change was made on the draft as `seen`, which is by now `stored`. This finds an edit that
  * someone else made or took back in between, and that the change would undo or rests on.
  */
-export function overtakenEdit(change: Change, seen: Draft, stored: Draft): DraftEdit | undefined {
+export function overtakenEdit(
+  change: Required<DraftChange>,
+  seen: Draft,
+  stored: Draft,
+): DraftEdit | undefined {
   const [before, now] = [byId(seen), byId(stored)];
   const after = byId(changedDraft(stored, change));
   const touched = [...change.put, ...change.remove.flatMap((id) => before.get(id) ?? [])];
@@ -33,6 +30,9 @@ export function overtakenEdit(change: Change, seen: Draft, stored: Draft): Draft
     } else if (isWholeFile(edit) ? paths.has(edit.path) : wholeFiles.has(edit.path)) {
       // An entry's edit is made on one text of its file.
       return edit;
+    } else if (isRename(edit) || touched.some(isRename)) {
+      // A rename rewrites the edits that it knows of, and any other may hold the old id.
+      return edit;
     }
   }
   return undefined;
@@ -42,6 +42,12 @@ export function isWholeFile({ kind }: DraftEdit): boolean {
   return kind === 'file';
 }
 
+function isRename({ kind }: DraftEdit): boolean {
+  return kind === 'rename';
+}
+
 function byId(draft: Draft): Map<string, DraftEdit> {
   return new Map(draft.map((edit) => [editId(edit), edit]));
 }
+
+export { changedDraft };

@@ -1,8 +1,9 @@
 import { resolve } from 'node:path';
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
+import { exportPlan } from '../../core/delivery/plan';
 import { InputError } from '../../core/errors';
 import { isZip } from '../../core/files/zip';
-import type { ExportResult } from '../../core/release/export';
+import { AUDIENCES, type Audience, type ExportResult } from '../../core/release/export';
 import type { Release } from '../../core/release/release';
 import type { SigningKey } from '../../core/signing/keys';
 import { LockedKeyError, parsePrivateKey, signCommand } from '../../core/signing/private-key';
@@ -10,6 +11,7 @@ import { counted } from '../../core/words';
 import { exportToDisk } from '../disk-export';
 import { withRelease } from '../open-from-disk';
 import { readUserFile } from '../user-files';
+import { refuseOverwrite } from '../write-to-disk';
 import { checkRelease, describeFinding } from './check';
 import { examples, jsonOption, mapOption, RELEASE_HELP, type CommonOptions } from './options';
 import { print, printJson, showProgress, warn } from './terminal';
@@ -19,6 +21,7 @@ const ERRORS_SHOWN = 10;
 interface ExportFlags extends CommonOptions {
   out: string;
   key?: string;
+  audience: Audience;
   check: boolean;
 }
 
@@ -28,19 +31,35 @@ export function exportCommand(): Command {
     .argument('<release>', RELEASE_HELP)
     .requiredOption('--out <path>', 'a new folder, or a zip if it ends in .zip')
     .option('--key <file>', 'an OpenSSH Ed25519 private key to sign with')
+    .addOption(
+      new Option('--audience <who>', 'agent: only what an agent under test may be given')
+        .choices(AUDIENCES)
+        .default('full'),
+    )
     .option('--no-check', 'write without looking for faults first')
     .addOption(mapOption())
     .addOption(jsonOption())
-    .addHelpText('after', examples('waybill export pilot --out pilot.zip --key release-key'))
+    .addHelpText(
+      'after',
+      examples(
+        'waybill export pilot --out pilot.zip --key release-key',
+        'waybill export pilot --out pilot-for-agents --audience agent',
+      ),
+    )
     .action(runExport);
 }
 
 async function runExport(path: string, flags: ExportFlags): Promise<void> {
   const key = flags.key === undefined ? undefined : await readKey(flags.key, flags.out);
+  await refuseOverwrite(flags.out, path);
   await withRelease(path, { map: flags.map, progress: showProgress }, async (release) => {
-    if (flags.check) await warnOfFaults(release);
+    const { audience } = flags;
+    if (audience === 'agent') await warnOfCautions(release);
+    else warnOfSkipped(release);
+    if (flags.check) await warnOfFaults(release, audience);
     const result = await exportToDisk(release, flags.out, {
       key,
+      audience,
       source: path,
       progress: showProgress,
     });
@@ -61,11 +80,23 @@ async function readKey(path: string, out: string): Promise<SigningKey> {
   }
 }
 
+async function warnOfCautions(release: Release): Promise<void> {
+  const { refusal, cautions } = await exportPlan({ release }, { audience: 'agent' });
+  if (refusal !== undefined) throw new InputError(refusal);
+  for (const caution of cautions) warn(`warning: ${caution}`);
+}
+
+function warnOfSkipped({ opened }: Release): void {
+  for (const { path, reason, debris } of opened.skipped)
+    if (!debris) warn(`warning: ${path} is left out: ${reason}.`);
+}
+
 /** An export vouches for the files as they are now, so the user should know where they are unsound. */
-async function warnOfFaults(release: Release): Promise<void> {
+async function warnOfFaults(release: Release, audience: Audience): Promise<void> {
   const { findings } = await checkRelease(release);
   const open = findings.filter(({ severity, waived }) => severity === 'error' && !waived);
-  for (const finding of open.slice(0, ERRORS_SHOWN)) {
+  const leaks = findings.filter(({ code }) => audience === 'agent' && code === 'task.leak');
+  for (const finding of [...open.slice(0, ERRORS_SHOWN), ...leaks.slice(0, ERRORS_SHOWN)]) {
     warn(`warning: ${finding.code}: ${describeFinding(finding)}`);
   }
   if (open.length > 0) {

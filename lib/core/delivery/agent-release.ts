@@ -1,0 +1,145 @@
+import { compareText, groupBy, unique } from '../collections';
+import { agentTask, agentTool } from '../engine/agent-view';
+import { toolsByName } from '../engine/setting';
+import { memoryFile } from '../files/source';
+import { jsonFileText, jsonLinesText, type JsonObject } from '../format/json';
+import { AGENT_AUDIENCE, FORMAT, releaseIdOf, type TableSpec } from '../format/manifest';
+import { parseJson } from '../format/parse-json';
+import type { Policy } from '../format/policy';
+import { BASE_SNAPSHOT } from '../format/task';
+import type { FileRole } from '../mapping/schema';
+import type { WrittenFile } from '../release/export-manifest';
+import { readSavedMapping, type Release } from '../release/release';
+import { agentSpecs, agentTables, type AgentTableFile } from './agent-tables';
+import { copiedFile } from './copied-file';
+import { refusal, refuseUnheededClaims, refuseUnreadDeclarations } from './hidden-parts';
+import type { OutgoingFile } from './write-files';
+
+// Everything here is built up from what an agent may be given. Nothing is copied and then trimmed,
+// so a file or field that Waybill does not know stays behind.
+
+export interface AgentFile extends OutgoingFile {
+  role: FileRole;
+  /** The files of the release that it is made from. */
+  from: string[];
+  /** What it loses on the way. */
+  note?: string | undefined;
+}
+
+export interface AgentRelease {
+  /** Sorted by path. */
+  files: AgentFile[];
+  tables: Record<string, TableSpec>;
+  /** The columns that each table keeps. */
+  columns: Map<string, string[]>;
+  /** Why a table file stays behind, by path. */
+  withheld: Map<string, string>;
+}
+
+export async function agentRelease(release: Release): Promise<AgentRelease> {
+  refuseUnreadDeclarations(release, await readSavedMapping(release.files, () => undefined));
+  const { files: tableFiles, withheld } = await agentTables(release);
+  const columns = new Map(
+    [...groupBy(tableFiles, ({ table }) => table)].map(([table, files]) => [
+      table,
+      unique(files.flatMap((file) => file.columns)),
+    ]),
+  );
+  refuseUnheededClaims(release, columns);
+  if (tableFiles.length === 0 && release.tasks.length === 0)
+    throw refusal('the release has no tasks and no table that an agent may see.');
+
+  const files = [
+    ...tasksFile(release, tableFiles),
+    ...toolsFile(release),
+    ...givenPolicies(release).map(({ path, text }) => textFile(path, 'policy', text, [path])),
+    ...tableFiles.map(({ outgoing, file, table, snapshot, removed }): AgentFile => ({
+      ...outgoing,
+      role: { kind: 'table', table, snapshot },
+      from: [file.path],
+      note: removed.length > 0 ? `without ${removed.join(', ')}` : undefined,
+    })),
+  ];
+  return { files: withOwnPaths(files), tables: agentSpecs(release, columns), columns, withheld };
+}
+
+function textFile(path: string, kind: FileRole['kind'], text: string, from: string[]): AgentFile {
+  return { ...copiedFile(memoryFile(path, text), kind), role: { kind }, from };
+}
+
+function tasksFile(release: Release, tableFiles: readonly AgentTableFile[]): AgentFile[] {
+  if (release.tasks.length === 0) return [];
+  const kept = new Set(tableFiles.map(({ snapshot }) => snapshot));
+  const tasks = release.tasks.map(({ value }) => {
+    const snapshot = value.seed_snapshot;
+    // A snapshot that differs in hidden tables alone is, to an agent, the base.
+    const isGone = release.tables.snapshots.includes(snapshot) && !kept.has(snapshot);
+    return agentTask(isGone ? { ...value, seed_snapshot: BASE_SNAPSHOT } : value);
+  });
+  const from = unique(release.tasks.map(({ file }) => file));
+  const note = 'only id, instruction, snapshot, now and policies';
+  return [{ ...textFile('tasks.jsonl', 'tasks', jsonLinesText(tasks), from), note }];
+}
+
+function toolsFile(release: Release): AgentFile[] {
+  if (release.tools.length === 0) return [];
+  const text = jsonFileText([...toolsByName(release).values()].map(agentTool));
+  const from = unique(release.tools.map(({ file }) => file));
+  return [{ ...textFile('tools.json', 'tools', text, from), note: 'declared, without contracts' }];
+}
+
+/** Any Markdown can pass for a policy, so one that nobody declared goes only if a task lists it. */
+function givenPolicies({ policies, tasks, manifest, draft }: Release): Policy[] {
+  const listed = new Set(tasks.flatMap(({ value }) => value.policies));
+  const isOurs = manifest?.native && !manifest.owner;
+  const declared = new Set([
+    ...(isOurs ? manifest.files.flatMap(({ paths }) => paths) : []),
+    ...draft.map(({ path }) => path),
+  ]);
+  return policies.filter(
+    ({ id, path }) => listed.has(id) || declared.has(path) || (!isOurs && /polic/i.test(path)),
+  );
+}
+
+/** A table may have the name that tasks or tools take, or share one once it is unpacked. */
+function withOwnPaths(files: readonly AgentFile[]): AgentFile[] {
+  const taken = new Set<string>();
+  const placed = files.map((file) => {
+    let { path } = file;
+    for (let number = 2; taken.has(path); number += 1)
+      path = file.path.replace(/(\.\w+)?$/, `.${number}$1`);
+    taken.add(path);
+    return { ...file, path };
+  });
+  return placed.sort((left, right) => compareText(left.path, right.path));
+}
+
+export async function agentManifest(
+  { name, manifest }: Release,
+  { files, tables }: AgentRelease,
+  written: readonly WrittenFile[],
+): Promise<JsonObject> {
+  const versions = new Map(manifest?.files.map((file) => [file.paths[0], file.schemaVersion]));
+  const entries = written.map(({ path, rows, bytes, sha256 }, index) => {
+    const file = files[index];
+    const version = versions.get(file?.from[0]) ?? '1';
+    return { path, ...file?.role, schema_version: version, rows, bytes, sha256 };
+  });
+  const seed = manifest?.seed ?? null;
+  const parent = manifest?.releaseId ?? null;
+  const text = jsonFileText({
+    format: FORMAT,
+    release_id: '',
+    name: tellsSeed(name, seed) ? 'Release for agents' : name,
+    audience: AGENT_AUDIENCE,
+    parent: parent !== null && !manifest?.native && tellsSeed(parent, seed) ? null : parent,
+    files: entries,
+    tables,
+  });
+  const value = parseJson(text) as JsonObject;
+  return { ...value, release_id: await releaseIdOf(value) };
+}
+
+function tellsSeed(name: string, seed: string | null): boolean {
+  return /seed/i.test(name) || (seed !== null && seed !== '' && name.includes(seed));
+}

@@ -1,0 +1,146 @@
+import { groupBy } from '../collections';
+import { InputError, messageOf } from '../errors';
+import { isJsonFile } from '../files/entries';
+import type { SourceFile } from '../files/source';
+import { keyColumns, type TableSpec } from '../format/manifest';
+import { allowedOutcomes, BASE_SNAPSHOT } from '../format/task';
+import { snakeCase } from '../mapping/names';
+import type { Release } from '../release/release';
+import { parseLinkPath } from '../tables/link-path';
+import { isCsvFile } from '../tables/load-csv';
+import type { TableFile } from '../tables/table-store';
+import { hiddenColumns, refusal, refuseAbsentColumns } from './hidden-parts';
+import type { TablePart } from './table-part';
+import { parquetPart } from './visible-parquet';
+import { csvPart, jsonPart } from './visible-text';
+import type { OutgoingFile } from './write-files';
+
+const SOUNDS_LIKE_TRUTH =
+  /(^|_)(expected|gold|golden|ground_truth|answer_keys?|answers|solutions?|hidden|labels)(_|$)/;
+
+export interface AgentTableFile extends TableFile {
+  outgoing: OutgoingFile;
+  /** The columns that it keeps, and those that it loses. */
+  columns: string[];
+  removed: string[];
+}
+
+export interface AgentTables {
+  files: AgentTableFile[];
+  /** Why each other table file stays behind, by path. */
+  withheld: Map<string, string>;
+}
+
+export async function agentTables(release: Release): Promise<AgentTables> {
+  const reasonFor = withholding(release);
+  const withheld = new Map<string, string>();
+  const going = release.tables.tableFiles.filter((tableFile) => {
+    const reason = reasonFor(tableFile);
+    if (reason !== undefined) withheld.set(tableFile.file.path, reason);
+    return reason === undefined;
+  });
+
+  const files: AgentTableFile[] = [];
+  for (const [table, tableFiles] of groupBy(going, (tableFile) => tableFile.table)) {
+    const hidden = hiddenColumns(release, table);
+    const parts: (TablePart & TableFile & { path: string })[] = [];
+    for (const tableFile of tableFiles) {
+      const { file } = tableFile;
+      parts.push({ ...tableFile, ...(await readPart(release, file)), path: file.path });
+    }
+    refuseAbsentColumns(table, hidden, parts);
+
+    for (const part of parts) {
+      const { file, snapshot } = part;
+      const removed = part.columns.filter((name) => hidden.includes(name));
+      const columns = part.columns.filter((name) => !hidden.includes(name));
+      if (removed.length > 0 && columns.length === 0) {
+        withheld.set(file.path, 'all of its columns are hidden');
+        continue;
+      }
+      const outgoing = await naming(file, () => part.without(new Set(removed)));
+      files.push({ file, table, snapshot, outgoing, columns, removed });
+    }
+  }
+  return { files, withheld };
+}
+
+function readPart({ tables: { warehouse } }: Release, file: SourceFile): Promise<TablePart> {
+  const read = isJsonFile(file.path) ? jsonPart : isCsvFile(file.path) ? csvPart : parquetPart;
+  return warehouse.remember(['agent part', warehouse.identify([file])], () =>
+    naming(file, () => read(file)),
+  );
+}
+
+async function naming<T>({ path }: SourceFile, work: () => T | Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    throw refusal(`${path} cannot be read with certainty: ${messageOf(error)}.`);
+  }
+}
+
+/** Not every file that reads as a table is a part of the state that agents start from. */
+function withholding(release: Release): (file: TableFile) => string | undefined {
+  const tasks = release.tasks.map(({ value }) => value);
+  const starts = new Set([BASE_SNAPSHOT, ...tasks.map((task) => task.seed_snapshot)]);
+  const expected = new Set(
+    tasks.flatMap((task) => [task, ...allowedOutcomes(task)].map((held) => held.expected_state)),
+  );
+  const { manifest } = release;
+  // Exporting another tool's release gives it our manifest, but its roles were still guessed.
+  const isForeign = release.origin === 'other' || manifest?.owner !== undefined;
+  const listed = new Set(manifest?.files.flatMap(({ paths }) => paths));
+
+  return ({ file: { path }, table, snapshot }) => {
+    const { hidden } = release.tables.spec(table);
+    if (hidden === true) return 'a hidden table';
+    if (expected.has(path) || path.startsWith('expected/')) return 'an expected state';
+    if (manifest?.native && !listed.has(path)) return 'the manifest does not list it';
+    if (!isForeign) return undefined;
+    if (!starts.has(snapshot)) return 'no task starts from its snapshot';
+    const isSuspect = hidden === undefined && SOUNDS_LIKE_TRUTH.test(snakeCase(path));
+    return isSuspect
+      ? 'named like evaluation truth. To include it, set "hidden" to false'
+      : undefined;
+  };
+}
+
+/** Each table's key, version and links, as far as they hold without the hidden parts. */
+export function agentSpecs(
+  release: Release,
+  visible: ReadonlyMap<string, readonly string[]>,
+): Record<string, TableSpec> {
+  // Waivers stay behind, so a key or link that needed one is no longer claimed.
+  const isWaived = (code: string, subject: string): boolean =>
+    release.waivers.some(({ value }) => value.code === code && value.subject === subject);
+  const hasKey = (table: string): boolean => {
+    const key = keyColumns(release.tables.spec(table));
+    const isHidden = key.some((name) => hiddenColumns(release, table).includes(name));
+    return key.length > 0 && !isHidden && !isWaived('table.duplicate-key', table);
+  };
+
+  const specs = [...visible].map(([table, columns]): [string, TableSpec] => {
+    const spec = release.tables.spec(table);
+    const hidden = hiddenColumns(release, table);
+    const links = Object.entries(spec.links ?? {}).filter(
+      ([path, to]) =>
+        visible.has(to) &&
+        hasKey(to) &&
+        !hidden.includes(parseLinkPath(path, [...columns, ...hidden])?.column ?? '') &&
+        !isWaived('table.orphan', `${table}.${path}`),
+    );
+    const { version } = spec;
+    return [
+      table,
+      {
+        key: hasKey(table) ? spec.key : undefined,
+        version: typeof version === 'string' && !hidden.includes(version) ? version : undefined,
+        links: links.length > 0 ? Object.fromEntries(links) : undefined,
+        columns: spec.columns?.filter((name) => !hidden.includes(name)),
+      },
+    ];
+  });
+  return Object.fromEntries(specs);
+}
