@@ -29,8 +29,20 @@ export async function* readCsvRecords(file: SourceFile): AsyncGenerator<CsvRecor
   yield (splitter ?? new CsvSplitter(head)).finish();
 }
 
+/** What another program must be told to read it: the separator, and the lines above the header. */
+export async function csvDialect(file: SourceFile): Promise<{ delimiter: string; skip: number }> {
+  let head = '';
+  for await (const text of textChunks(file)) {
+    if ((head += text).length >= HEAD_CHARACTERS) break;
+  }
+  return {
+    delimiter: new CsvSplitter(head).delimiter,
+    skip: EXCEL_SEPARATOR_LINE.test(head) ? 1 : 0,
+  };
+}
+
 class CsvSplitter {
-  private readonly delimiter: string;
+  readonly delimiter: string;
   private readonly newline: '\n' | '\r';
   private pending: string;
   private line: number;
