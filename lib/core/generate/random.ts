@@ -1,12 +1,22 @@
 import { uniformInt } from 'pure-rand/distribution/uniformInt';
 import { xoroshiro128plus } from 'pure-rand/generator/xoroshiro128plus';
 
+/** The generator's first outputs are close to its seed. */
+const WARM_UP = 4;
+
 /** Seeded choices: the same seed gives the same release on every machine. */
 export class Random {
   private readonly generator;
 
   constructor(seed: number) {
     this.generator = xoroshiro128plus(seed);
+  }
+
+  /** A stream of its own for each name, so that any record can be made without those before it. */
+  static named(...parts: (string | number)[]): Random {
+    const random = new Random(hashOf(parts.join('\n')));
+    for (let turn = 0; turn < WARM_UP; turn += 1) random.integer(0, 1);
+    return random;
   }
 
   /** Both ends are included. */
@@ -19,8 +29,32 @@ export class Random {
   }
 
   pick<T>(items: readonly T[]): T {
-    const item = items[this.integer(0, items.length - 1)];
-    if (item === undefined) throw new Error('There is nothing to pick from.');
-    return item;
+    return itemAt(items, this.integer(0, items.length - 1));
   }
+
+  shuffled<T>(items: readonly T[]): T[] {
+    const result = [...items];
+    for (let last = result.length - 1; last > 0; last -= 1) {
+      const other = this.integer(0, last);
+      [result[last], result[other]] = [itemAt(result, other), itemAt(result, last)];
+    }
+    return result;
+  }
+}
+
+/** Past the end, it starts again from the first item. */
+export function itemAt<T>(items: readonly T[], index: number): T {
+  const item = items[index % items.length];
+  if (item === undefined) throw new Error('There is nothing to pick from.');
+  return item;
+}
+
+/** FNV-1a, with a last mix so that names which differ in one digit differ in every bit. */
+function hashOf(text: string): number {
+  let hash = 0x811c9dc5;
+  for (let index = 0; index < text.length; index += 1) {
+    hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
+  }
+  hash = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
+  return hash ^ (hash >>> 13);
 }

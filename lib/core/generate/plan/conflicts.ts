@@ -1,0 +1,111 @@
+import { own } from '../../collections';
+import type { Spec, SpecConflict, TableRequirement } from '../../format/spec';
+import { counted, formatCount } from '../../words';
+import type { Domain, TableDefinition } from '../domain';
+import { DEFAULTS, DOMAIN_NAMES, domainNamed, episodesOf } from '../domains';
+import { mixConflicts } from './mix-conflicts';
+
+const MOST_ROWS = 100_000_000;
+const MOST = { size: MOST_ROWS, tasks: 1_000_000, episodes: 10_000_000, longest_episode: 100_000 };
+/** History and instalments reach some years either way, and dates have four digits. */
+const [FIRST_DAY, LAST_DAY] = ['1980-01-01', '2200-12-31'];
+/** Each fault strikes an episode of its own. */
+const EPISODES_FOR_FAULTS = 3;
+
+/** Why a spec cannot be generated. Empty where it can. */
+export function specConflicts(spec: Spec): SpecConflict[] {
+  const domain = domainNamed(spec.domain);
+  if (!domain) {
+    const lack =
+      spec.domain === undefined
+        ? 'The spec names no domain'
+        : `There is no domain "${spec.domain}"`;
+    const message = `${lack}. Waybill generates ${DOMAIN_NAMES.join(' and ')}. Any release can still be held against this spec.`;
+    return [{ fields: ['domain'], message }];
+  }
+  const tables = Object.entries(spec.tables ?? {});
+  return [
+    ...sizeConflicts(spec),
+    ...dateConflicts(spec),
+    ...episodeConflicts(spec),
+    ...mixConflicts(domain, spec),
+    ...tables.flatMap(([name, asked]) => tableConflicts(domain, name, asked)),
+  ];
+}
+
+export function describeConflict({ fields, message }: SpecConflict): string {
+  return `${fields.join(', ')}: ${message}`;
+}
+
+function sizeConflicts(spec: Spec): SpecConflict[] {
+  return Object.entries(MOST).flatMap(([field, most]) =>
+    Number(spec[field] ?? 0) > most ? [pastLimit(field, most)] : [],
+  );
+}
+
+function pastLimit(field: string, most: number): SpecConflict {
+  return { fields: [field], message: `The most that can be generated is ${formatCount(most)}.` };
+}
+
+function dateConflicts({ dates: { from, to } = DEFAULTS.dates }: Spec): SpecConflict[] {
+  const fields = ['dates.from', 'dates.to'];
+  if (from > to) return [{ fields, message: `The range starts on ${from}, after it ends.` }];
+  if (from >= FIRST_DAY && to <= LAST_DAY) return [];
+  return [{ fields, message: `The range must lie between ${FIRST_DAY} and ${LAST_DAY}.` }];
+}
+
+function episodeConflicts(spec: Spec): SpecConflict[] {
+  const conflicts: SpecConflict[] = [];
+  for (const field of ['episodes', 'longest_episode'] as const) {
+    if (spec.tasks !== 0 || !spec[field]) continue;
+    conflicts.push({ fields: ['tasks', field], message: 'An episode needs a task to play.' });
+  }
+  if (spec.environment_faults?.length && episodesOf(spec) < EPISODES_FOR_FAULTS) {
+    conflicts.push({
+      fields: ['environment_faults', 'episodes'],
+      message: `A faulty environment needs at least ${EPISODES_FOR_FAULTS} episodes to show in.`,
+    });
+  }
+  return conflicts;
+}
+
+function tableConflicts(domain: Domain, name: string, asked: TableRequirement): SpecConflict[] {
+  const path = `tables.${name}`;
+  const table = domain.tables.find((candidate) => candidate.name === name);
+  const against = (field: string, message: string): SpecConflict => ({
+    fields: ['domain', field],
+    message,
+  });
+  if (!table) {
+    const names = domain.tables.map((candidate) => candidate.name).join(', ');
+    return [against(path, `The ${domain.name} domain has no table "${name}". It has ${names}.`)];
+  }
+
+  const conflicts: SpecConflict[] = [];
+  const rows = asked.min_rows ?? 0;
+  if (table.fixedRows !== undefined && rows > table.fixedRows) {
+    const message = `${name} always has ${counted(table.fixedRows, 'row')}.`;
+    conflicts.push(against(`${path}.min_rows`, message));
+  } else if (rows > MOST_ROWS) {
+    conflicts.push(pastLimit(`${path}.min_rows`, MOST_ROWS));
+  }
+  for (const [column, type] of Object.entries(asked.columns ?? {})) {
+    const actual = own(table.columns, column);
+    if (actual === type || (actual === 'integer' && type === 'number')) continue;
+    const message = actual ? `${name}.${column} is ${actual}, not ${type}.` : lacks(table, column);
+    conflicts.push(against(`${path}.columns.${column}`, message));
+  }
+  for (const [column, target] of Object.entries(asked.links ?? {})) {
+    const actual = own(table.links, column);
+    if (actual === target) continue;
+    const message = own(table.columns, column)
+      ? `${name}.${column} links to ${actual ?? 'no table'}, not to ${target}.`
+      : lacks(table, column);
+    conflicts.push(against(`${path}.links.${column}`, message));
+  }
+  return conflicts;
+}
+
+function lacks({ name, columns }: TableDefinition, column: string): string {
+  return `${name} has no column "${column}". It has ${Object.keys(columns).join(', ')}.`;
+}

@@ -1,0 +1,89 @@
+import { LiveEpisode } from '../../engine/live-episode';
+import { policyRules } from '../../engine/policy-rules';
+import type { Episode, EpisodeEvent } from '../../format/episode';
+import type { JsonObject } from '../../format/json';
+import type { EnvironmentFault } from '../../format/spec';
+import type { Task } from '../../format/task';
+import type { Release } from '../../release/release';
+import { dayOf } from '../values';
+import { CAREFUL, Shift, type Agent, type Conclusion, type Performance } from './agents';
+import { Desk, type Environment } from './desk';
+import type { Playbook } from './playbook';
+
+export interface Casting {
+  episodeId: string;
+  agent: Agent;
+  /** What goes wrong with the environment in this episode. */
+  faults: readonly EnvironmentFault[];
+}
+
+export interface Recording {
+  episode: Episode;
+  events: EpisodeEvent[];
+  conclusions: Conclusion[];
+}
+
+/** Plays one episode through the engine. A fault is a layer around it, which the log then shows. */
+export async function playEpisode(
+  release: Release,
+  playbook: Playbook,
+  task: Task,
+  { episodeId, agent, faults }: Casting,
+): Promise<Recording> {
+  const live = new LiveEpisode(release, task, { episodeId, agent: agent.name });
+  const briefing = {
+    instruction: task.instruction,
+    today: dayOf(task.now ?? ''),
+    policy: policyRules(release.policies, task),
+  };
+  const play = (player: Agent, environment: Environment): Promise<Performance> =>
+    new Shift(player, playbook, new Desk(environment), briefing).work();
+
+  if (faults.includes('leaky_reset')) await play(CAREFUL, new Logger(live, true));
+  const logger = new Logger(live, !faults.includes('no_key_check'));
+  const { finish, conclusions } = await play(agent, logger);
+  const { episode } = await live.finish(finish);
+
+  let { events } = logger;
+  if (faults.includes('lost_events')) {
+    const lost = events.find(({ type, changes }) => type === 'call' && changes.length > 0);
+    events = events.filter((event) => event !== lost);
+  }
+  return { episode, conclusions, events: faults.length > 0 ? renumbered(events) : events };
+}
+
+class Logger implements Environment {
+  readonly events: EpisodeEvent[] = [];
+
+  constructor(
+    private readonly live: LiveEpisode,
+    private readonly checksKeys: boolean,
+  ) {}
+
+  async call(tool: string, args: JsonObject): ReturnType<Environment['call']> {
+    const isKeyHidden = !this.checksKeys && 'idempotency_key' in args;
+    const passed = isKeyHidden
+      ? { ...args, idempotency_key: `unchecked-${this.live.events.length}` }
+      : args;
+    const { events, reply } = await this.live.call(tool, passed);
+    for (const event of events) {
+      this.events.push(isKeyHidden && event.type === 'call' ? { ...event, args } : event);
+    }
+    return reply;
+  }
+
+  async say(text: string): Promise<void> {
+    this.events.push(await this.live.say(text));
+  }
+}
+
+/** A faulty environment numbers what it logs, and so leaves no gap to give itself away. */
+function renumbered(events: readonly EpisodeEvent[]): EpisodeEvent[] {
+  let steps = 0;
+  return events.map((event, index) => {
+    if (event.type === 'call') steps += 1;
+    const seq = index + 1;
+    const step = event.type === 'scheduled' ? steps + 1 : steps;
+    return { ...event, seq, step, action_id: `${event.episode_id}/${seq}` };
+  });
+}

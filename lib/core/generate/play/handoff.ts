@@ -1,0 +1,52 @@
+import { unique } from '../../collections';
+import type { Handoff } from '../../format/handoff';
+import { recordReference } from '../../format/handoff-manifest';
+import type { Task } from '../../format/task';
+import { ABANDONED, CAREFUL } from './agents';
+import type { Recording } from './episode';
+import type { Playbook } from './playbook';
+
+/** The note that an agent leaves where someone else must carry on. */
+export function handoffOf(
+  { table }: Playbook,
+  task: Task,
+  { episode, events, conclusions }: Recording,
+): Handoff | undefined {
+  const open = conclusions.find(
+    ({ finish }) =>
+      finish.outcome === ABANDONED || (finish.reason_code && episode.agent === CAREFUL.name),
+  );
+  if (!open) return undefined;
+
+  const { id, finish, explanation } = open;
+  const gaveUp = finish.outcome === ABANDONED;
+  const calls = events.filter(({ type }) => type === 'call');
+  const changed = calls.flatMap(({ changes }) => changes).map(recordReference);
+  return {
+    handoff_id: `NOTE-${episode.episode_id}`,
+    episode_id: episode.episode_id,
+    seq: events.length,
+    record: { table, key: id },
+    manifest: {
+      schema_version: '1.1',
+      agent_id: episode.agent ?? null,
+      goal: task.instruction,
+      status: gaveUp ? 'blocked' : 'partial_complete',
+      decision_rationale: explanation,
+      next_safe_action: gaveUp
+        ? `Read ${id} again, and decide on its current version under a new key.`
+        : `Clear ${finish.reason_code ?? ''} on ${id} before anyone takes it further.`,
+      source_of_truth: [recordReference({ table, key: id }), ...task.policies],
+      changed_artifacts: unique(changed),
+      commands_and_results: calls.map(({ tool, outcome }) => `${tool ?? ''}: ${outcome ?? ''}`),
+      verified: gaveUp ? [] : [explanation],
+      not_verified: [gaveUp ? 'What changed, and who changed it.' : 'That the notice was read.'],
+      assumptions_risks: gaveUp ? ['My earlier checks may be out of date.'] : [],
+      blockers: [finish.reason_code ?? 'The record changed while I worked on it.'],
+      memory_keys: [id],
+      // A script spends no tokens.
+      token_snapshot: 0,
+      timestamp: task.now ?? '',
+    },
+  };
+}

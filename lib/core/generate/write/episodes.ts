@@ -1,0 +1,80 @@
+import { concatBytes, type Bytes } from '../../bytes';
+import { batches } from '../../collections';
+import type { Release } from '../../release/release';
+import type { Plan, PlannedTask } from '../plan/plan';
+import { castingsOf, firstEpisodeOf, longCasting } from '../play/casting';
+import { playEpisode } from '../play/episode';
+import { handoffOf } from '../play/handoff';
+import type { Stages } from '../play/stage';
+import type { ReleaseWriter } from './release-writer';
+import { linesBytes } from './table-bytes';
+
+/** A stage's events are held until it ends. */
+const EPISODES_PER_STAGE = 2_000;
+/** Episodes are held while their events stream, so past this many the log is written in parts. */
+const EPISODES_PER_PART = 150_000;
+const EPISODES_PER_CHUNK = 200;
+
+/** The recorded episodes, their events, and the notes that the agents left. */
+export async function writeEpisodes(
+  plan: Plan,
+  stages: Stages,
+  writer: ReleaseWriter,
+  advance: (episodes: number) => void,
+): Promise<void> {
+  const long = longCasting(plan);
+  const last = plan.tasks - 1;
+  const played = Array.from({ length: plan.tasks }, (_, index) => index).filter(
+    (index) =>
+      firstEpisodeOf(plan, index + 1) > firstEpisodeOf(plan, index) || (long && index === last),
+  );
+  const tasksFor = (episodes: number): number =>
+    Math.ceil((episodes * played.length) / Math.max(1, plan.episodes));
+  const parts = [...batches(played, Math.max(1, tasksFor(EPISODES_PER_PART)))];
+
+  for (const [number, part] of parts.entries()) {
+    const [episodes, handoffs]: [Bytes[], Bytes[]] = [[], []];
+    const record = async (release: Release, planned: PlannedTask): Promise<Bytes[]> => {
+      const { playbook } = plan.domain;
+      const castings = castingsOf(plan, planned);
+      if (long && planned.index === last) castings.push(long);
+      const events: Bytes[] = [];
+      const noted = new Set<string>();
+      for (const casting of castings) {
+        const recording = await playEpisode(release, playbook, planned.task, casting);
+        events.push(linesBytes(recording.events));
+        episodes.push(linesBytes([recording.episode]));
+        // An agent's second go at a task would only repeat its note.
+        if (noted.has(casting.agent.name)) continue;
+        noted.add(casting.agent.name);
+        const handoff = handoffOf(playbook, planned.task, recording);
+        if (handoff) handoffs.push(linesBytes([handoff]));
+      }
+      advance(castings.length);
+      return events;
+    };
+
+    const events = stages.each(part, tasksFor(EPISODES_PER_STAGE), async (release, tasks) => {
+      const chunks: Bytes[][] = [];
+      for (const planned of tasks) chunks.push(await record(release, planned));
+      return chunks.flat();
+    });
+    const suffix = parts.length > 1 ? `-${String(number + 1).padStart(3, '0')}` : '';
+    await writer.lines(`events${suffix}.jsonl`, 'events', joined(events));
+    await writer.lines(`episodes${suffix}.jsonl`, 'episodes', joined(episodes));
+    if (handoffs.length > 0) {
+      await writer.lines(`handoffs${suffix}.jsonl`, 'handoffs', joined(handoffs));
+    }
+  }
+}
+
+/** A sink is much slower with a chunk for each episode than with a few large ones. */
+async function* joined(chunks: Iterable<Bytes> | AsyncIterable<Bytes>): AsyncGenerator<Bytes> {
+  let waiting: Bytes[] = [];
+  for await (const chunk of chunks) {
+    if (waiting.push(chunk) < EPISODES_PER_CHUNK) continue;
+    yield concatBytes(waiting);
+    waiting = [];
+  }
+  yield concatBytes(waiting);
+}

@@ -1,0 +1,131 @@
+import { createSHA256 } from 'hash-wasm';
+import { stringify as stringifyYaml } from 'yaml';
+import { utf8, type Bytes } from '../../bytes';
+import { compareText } from '../../collections';
+import { memoryFile } from '../../files/source';
+import type { FileSink } from '../../files/zip';
+import { jsonFileText, type JsonObject } from '../../format/json';
+import { FORMAT, MANIFEST_PATH, releaseIdOf, type FileKind } from '../../format/manifest';
+import { BASE_SNAPSHOT } from '../../format/task';
+import type { PolicyDefinition, Row, TableDefinition } from '../domain';
+import type { Plan } from '../plan/plan';
+import { tableBytes } from './table-bytes';
+
+const NEWLINE = 10;
+
+type Chunks = Iterable<Bytes> | AsyncIterable<Bytes>;
+type Listed = JsonObject & { path: string };
+
+/** Streams a release's files to a sink, and ends with a manifest of what passed through. */
+export class ReleaseWriter {
+  private readonly files: Listed[] = [];
+  private readonly tables: JsonObject = {};
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly sink: FileSink,
+  ) {}
+
+  async table(table: TableDefinition, rows: Iterable<Row>): Promise<void> {
+    const { name, key, version, links, hidden, columns } = table;
+    const format = this.plan.spec.layout?.tables ?? 'parquet';
+    let count = 0;
+    function* counted(): Generator<Row> {
+      for (const row of rows) {
+        count += 1;
+        yield row;
+      }
+    }
+    const path = this.pathIn('state', `${name}.${format}`);
+    const role = { kind: 'table', table: name, snapshot: BASE_SNAPSHOT } as const;
+    await this.write(path, role, tableBytes(format, table, counted()), () => count);
+    this.tables[name] = {
+      key,
+      ...(version && { version }),
+      ...(links && { links }),
+      ...(hidden && { hidden }),
+      ...(count === 0 && format === 'jsonl' && { columns: Object.keys(columns) }),
+    };
+  }
+
+  /** The tool contracts and these policies. */
+  async rules(policies: readonly PolicyDefinition[]): Promise<void> {
+    await this.text('tools.json', 'tools', jsonFileText(this.plan.domain.tools));
+    for (const { body, ...front } of policies) {
+      const text = `---\n${stringifyYaml(front)}---\n\n# ${front.title}\n\n${body.trim()}\n`;
+      await this.text(this.pathIn('policies', `${front.id}.md`), 'policy', text);
+    }
+  }
+
+  text(path: string, kind: FileKind, text: string): Promise<void> {
+    return this.write(path, { kind }, [utf8(text)]);
+  }
+
+  /** A JSONL file, without blank lines. */
+  lines(path: string, kind: FileKind, chunks: Chunks): Promise<void> {
+    let count = 0;
+    async function* counted(): AsyncGenerator<Bytes> {
+      for await (const chunk of chunks) {
+        for (let at = chunk.indexOf(NEWLINE); at >= 0; at = chunk.indexOf(NEWLINE, at + 1)) {
+          count += 1;
+        }
+        yield chunk;
+      }
+    }
+    return this.write(path, { kind }, counted(), () => count);
+  }
+
+  /** Returns the release's id. */
+  async finish(): Promise<string> {
+    const { name, seed, domain } = this.plan;
+    const manifest: JsonObject = {
+      format: FORMAT,
+      release_id: '',
+      name,
+      parent: null,
+      seed,
+      files: this.files.sort((left, right) => compareText(left.path, right.path)),
+      tables: this.tables,
+      invariants: domain.invariants.map(({ id, description = '', sql }) => ({
+        id,
+        description,
+        sql,
+      })),
+    };
+    const releaseId = await releaseIdOf(manifest);
+    const text = jsonFileText({ ...manifest, release_id: releaseId });
+    await this.sink.write(MANIFEST_PATH, memoryFile(MANIFEST_PATH, text).chunks());
+    return releaseId;
+  }
+
+  private pathIn(folder: string, name: string): string {
+    return this.plan.spec.layout?.folders === false ? name : `${folder}/${name}`;
+  }
+
+  private async write(
+    path: string,
+    role: JsonObject & { kind: FileKind },
+    chunks: Chunks,
+    rows?: () => number,
+  ): Promise<void> {
+    const hasher = await createSHA256();
+    let bytes = 0;
+    async function* hashed(): AsyncGenerator<Bytes> {
+      for await (const chunk of chunks) {
+        hasher.update(chunk);
+        bytes += chunk.length;
+        yield chunk;
+      }
+    }
+    await this.sink.write(path, hashed());
+    const sha256 = hasher.digest('hex');
+    this.files.push({
+      path,
+      ...role,
+      schema_version: '1',
+      ...(rows && { rows: rows() }),
+      bytes,
+      sha256,
+    });
+  }
+}

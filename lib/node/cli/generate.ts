@@ -1,0 +1,86 @@
+import { existsSync } from 'node:fs';
+import { Command, InvalidArgumentError } from 'commander';
+import { parseSpec } from '../../core/acceptance/read-spec';
+import { InputError } from '../../core/errors';
+import type { Spec } from '../../core/format/spec';
+import { defaultSpec, DOMAIN_NAMES, scaledSpec } from '../../core/generate/domains';
+import { generateRelease, type Generated } from '../../core/generate/generate';
+import { describeConflict, specConflicts } from '../../core/generate/plan/conflicts';
+import { counted, formatCount } from '../../core/words';
+import { writeToDisk } from '../write-to-disk';
+import { NativeDatabase } from '../duckdb';
+import { readUserFile } from '../user-files';
+import { examples, jsonOption } from './options';
+import { print, printJson, showProgress } from './terminal';
+
+interface GenerateFlags {
+  out: string;
+  seed?: string;
+  scale?: number;
+  json?: boolean;
+}
+
+export function generateCommand(): Command {
+  return new Command('generate')
+    .description('write a release from a spec, or from the default spec of a domain')
+    .argument('<spec>', `${DOMAIN_NAMES.join(', ')}, or the path of a spec.json`)
+    .requiredOption('--out <path>', 'a new folder, or a zip if it ends in .zip')
+    .option('--seed <seed>', "use this seed in place of the spec's")
+    .option('--scale <n>', 'multiply the rows, tasks and episodes', parseScale)
+    .addOption(jsonOption())
+    .addHelpText(
+      'after',
+      examples(
+        'waybill generate handover --out pilot',
+        'waybill generate spec.json --seed 7 --out pilot.zip',
+        'waybill generate booking --scale 400 --out large',
+      ),
+    )
+    .action(generate);
+}
+
+function parseScale(text: string): number {
+  const scale = Number(text);
+  if (Number.isFinite(scale) && scale > 0) return scale;
+  throw new InvalidArgumentError('It must be a number above 0.');
+}
+
+async function generate(source: string, flags: GenerateFlags): Promise<void> {
+  const { seed, scale = 1 } = flags;
+  const spec = scaledSpec(
+    { ...(await specFrom(source)), ...(seed !== undefined && { seed }) },
+    scale,
+  );
+  const conflicts = specConflicts(spec).map((conflict) => `\n  ${describeConflict(conflict)}`);
+  if (conflicts.length > 0) {
+    throw new InputError(`${source} cannot be generated.${conflicts.join('')}`);
+  }
+
+  const sql = await NativeDatabase.start();
+  try {
+    const options = { sql, progress: showProgress };
+    report(await writeToDisk(flags.out, (sink) => generateRelease(spec, sink, options)), flags);
+  } finally {
+    await sql.close();
+  }
+}
+
+async function specFrom(source: string): Promise<Spec> {
+  if (DOMAIN_NAMES.includes(source)) return defaultSpec(source);
+  if (/[./\\]/.test(source) || existsSync(source)) return readUserFile(source, parseSpec);
+  throw new InputError(
+    `"${source}" is neither a domain nor a file. The domains are ${DOMAIN_NAMES.join(' and ')}.`,
+  );
+}
+
+function report({ releaseId, rows, tasks, episodes }: Generated, flags: GenerateFlags): void {
+  if (flags.json) {
+    printJson({ out: flags.out, release_id: releaseId, rows, tasks, episodes });
+    return;
+  }
+  const tables = Object.entries(rows).map(([name, count]) => `${formatCount(count)} ${name}`);
+  print(
+    `Wrote ${flags.out}: ${releaseId}, ${counted(tasks, 'task')}, ${counted(episodes, 'episode')}`,
+  );
+  print(`Rows: ${tables.join(', ')}`);
+}
