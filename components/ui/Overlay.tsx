@@ -10,10 +10,18 @@ interface PopoverProps {
   label: string;
   open?: boolean;
   onOpenChange?: (open: boolean) => void;
+  /** What takes the focus once it has closed, in place of the trigger. */
+  focusAfter?: () => HTMLElement | null;
   children: ReactNode;
 }
 
-export function Popover({ trigger, label, children, ...state }: PopoverProps): ReactNode {
+export function Popover({
+  trigger,
+  label,
+  focusAfter,
+  children,
+  ...state
+}: PopoverProps): ReactNode {
   return (
     <RadixPopover.Root {...state}>
       <RadixPopover.Trigger asChild>{trigger}</RadixPopover.Trigger>
@@ -24,6 +32,11 @@ export function Popover({ trigger, label, children, ...state }: PopoverProps): R
           align="start"
           sideOffset={6}
           collisionPadding={12}
+          onCloseAutoFocus={(event) => {
+            const next = focusAfter?.();
+            if (next) event.preventDefault();
+            next?.focus();
+          }}
         >
           {children}
         </RadixPopover.Content>

@@ -19,7 +19,7 @@ export function Split({ first, second, firstSize, label, vertical }: SplitProps)
         {first}
       </Panel>
       <Separator className={styles.separator} aria-label={label} />
-      <Panel className={styles.pane} minSize="260px">
+      <Panel className={styles.pane} minSize={vertical ? '80px' : '260px'}>
         {second}
       </Panel>
     </Group>

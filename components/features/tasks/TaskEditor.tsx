@@ -1,24 +1,37 @@
-import { useMemo, type ReactNode } from 'react';
+import { useMemo, useRef, type ReactNode } from 'react';
 import { z } from 'zod';
 import { CheckedEditor } from '@/components/editor/CheckedEditor';
+import type { EditorHandle } from '@/components/editor/Editor';
 import { jsonIssues, schemaIssues } from '@/components/editor/issues';
 import { EditorHeader } from '@/components/release/EditActions';
-import { Page } from '@/components/ui/Page';
+import { ImpactPanel } from '@/components/release/impact/ImpactPanel';
+import { useAssist } from '@/components/release/use-assist';
+import { Page, PageBody } from '@/components/ui/Page';
+import { Split } from '@/components/ui/Split';
+import { useDebounced } from '@/components/ui/use-debounced';
 import { own } from '@/lib/core/collections';
+import { entryChange } from '@/lib/core/edit/entry-changes';
+import { InputError } from '@/lib/core/errors';
 import { parseObject } from '@/lib/core/files/entries';
 import type { JsonObject } from '@/lib/core/format/json';
+import { jsonTree, markSpan, nearestSpan, type JsonPath } from '@/lib/core/format/json-tree';
 import { indentJson } from '@/lib/core/format/layout-json';
 import { taskSchema, type Task } from '@/lib/core/format/task';
 import type { ShapeIssue } from '@/lib/core/format/values';
 import type { Mapping } from '@/lib/core/mapping/schema';
 import { readTask, translateTask } from '@/lib/core/mapping/tasks';
 import type { Item } from '@/lib/core/release/items';
+import { outlineTask, type TaskOutline } from '@/lib/core/task-form/outline';
+import { useCommands } from '@/lib/state/commands';
 import { saveItem } from '@/lib/state/draft';
 import { useSummary } from '@/lib/state/release-context';
 import { useTheme } from '@/lib/state/theme';
 import { useAnswer } from '@/lib/state/use-answer';
 import { useUnsavedText } from '@/lib/state/use-unsaved-text';
+import { TaskForm } from './form/TaskForm';
+import { useMarks } from './use-marks';
 
+const TYPING_PAUSE_MS = 40;
 const TASK_JSON_SCHEMA = z.toJSONSchema(taskSchema, {
   io: 'input',
   unrepresentable: 'any',
@@ -72,6 +85,53 @@ export function TaskEditor({ item }: { item: Item<Task> }): ReactNode {
     ([ours, theirs]) => ours !== theirs,
   );
 
+  const outline = useMemo(() => tryOutline(text, mapping), [text, mapping]);
+  const settled = useDebounced(issues.length === 0 ? text : null, TYPING_PAUSE_MS);
+  const marks = useMarks(item, settled, outline);
+  const marked = useMemo(() => {
+    const tree = jsonTree(text);
+    const spans = marks.map(({ path, ...mark }) => ({ ...mark, ...markSpan(tree, path) }));
+    return [...issues, ...spans.sort((left, right) => left.start - right.start)];
+  }, [text, issues, marks]);
+
+  const editor = useRef<EditorHandle>(null);
+  const offsetOf = (path: JsonPath): number => nearestSpan(jsonTree(text), path).start;
+  const showInJson = (path?: JsonPath): void =>
+    editor.current?.reveal(path ? offsetOf(path) : (issues[0]?.start ?? 0));
+  const undo = (): void => editor.current?.undo();
+  useCommands([{ title: 'Undo the last change to the task', run: undo }]);
+
+  const form = (
+    <TaskForm
+      text={text}
+      outline={outline}
+      marks={marks}
+      onChange={unsaved.setText}
+      onVisit={(path) => editor.current?.scrollTo(offsetOf(path))}
+      onUndo={undo}
+      showInJson={showInJson}
+    />
+  );
+  const json = (
+    <CheckedEditor
+      ref={editor}
+      label={`Task ${id} as JSON`}
+      language="json"
+      theme={useTheme((state) => state.theme)}
+      value={text}
+      onChange={unsaved.setText}
+      issues={marked}
+      schema={hasOwnNames ? undefined : TASK_JSON_SCHEMA}
+      assist={useAssist('task')}
+      autoFocus={false}
+      allClear="It fits the task schema."
+    />
+  );
+  const impact = (
+    <PageBody>
+      <ImpactPanel change={settled === null ? null : entryChange(item, settled)} />
+    </PageBody>
+  );
   return (
     <Page>
       <EditorHeader
@@ -81,16 +141,23 @@ export function TaskEditor({ item }: { item: Item<Task> }): ReactNode {
         isRenamed={issues.length === 0 && idIn(text, mapping) !== id}
         onSave={save}
       />
-      <CheckedEditor
-        label={`Task ${id} as JSON`}
-        language="json"
-        theme={useTheme((state) => state.theme)}
-        value={text}
-        onChange={unsaved.setText}
-        issues={issues}
-        schema={hasOwnNames ? undefined : TASK_JSON_SCHEMA}
-        allClear="It fits the task schema."
+      <Split
+        label="Resize the form"
+        firstSize="50%"
+        first={form}
+        second={
+          <Split vertical label="Resize the JSON" firstSize="68%" first={json} second={impact} />
+        }
       />
     </Page>
   );
+}
+
+function tryOutline(text: string, mapping: Mapping): TaskOutline | undefined {
+  try {
+    return outlineTask(text, mapping);
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
 }

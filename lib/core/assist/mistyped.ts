@@ -1,6 +1,7 @@
 import { Fault } from '../engine/fault';
 import { settle, Snapshot } from '../engine/state/snapshot';
 import type { Json } from '../format/json';
+import type { JsonPath } from '../format/json-tree';
 import type { Inspection } from '../inspect/context';
 import { knownSnapshot } from './names';
 
@@ -8,13 +9,15 @@ export interface ColumnValue {
   table: string;
   column: string;
   value: Json;
+  /** Where it is written. */
+  path: JsonPath;
 }
 
-/** For each value, why the engine could not write it to its column, or null where it could. */
+/** The values that the engine could not write to their columns, and why. */
 export async function mistypedValues(
   { release }: Inspection,
   given: { snapshot: string; values: ColumnValue[] },
-): Promise<(string | null)[]> {
+): Promise<{ path: JsonPath; message: string }[]> {
   const snapshot = Snapshot.of(release.tables, knownSnapshot(release, given.snapshot));
   const problemOf = ({ table, column, value }: ColumnValue): string | null => {
     try {
@@ -30,5 +33,10 @@ export async function mistypedValues(
       throw error;
     }
   };
-  return settle(snapshot, () => given.values.map(problemOf));
+  return settle(snapshot, () =>
+    given.values.flatMap((one) => {
+      const message = problemOf(one);
+      return message === null ? [] : [{ path: one.path, message }];
+    }),
+  );
 }

@@ -9,7 +9,7 @@ import { valueText } from '../format/values';
 import type { Inspection } from '../inspect/context';
 import { singular } from '../mapping/names';
 import type { Release } from '../release/release';
-import { cellToJson, type Column } from '../tables/column';
+import { cellToJson, type Column, type ColumnKind } from '../tables/column';
 import { textSql } from '../tables/column-sql';
 import type { Table } from '../tables/table-store';
 import { findRows, ROWS_OFFERED, type RowSearch } from './find-rows';
@@ -42,7 +42,9 @@ export async function namesFor(inspection: Inspection, search: NameSearch): Prom
         ? columnNames(table, slot.settable)
         : await usualValues(inspection, table, slot.column);
   } else if (slot.kind === 'table-or-column') {
-    names = await tablesAndColumns(release, snapshot);
+    names = [...listedNames(release, { kind: 'table' }), ...(await everyColumn(release, snapshot))];
+  } else if (slot.kind === 'list-column') {
+    names = await everyColumn(release, snapshot, 'json');
   } else {
     names = listedNames(release, slot);
   }
@@ -86,11 +88,13 @@ export function narrowed(release: Release, slot: Slot): Slot {
   return table === undefined ? slot : { kind: 'row', table };
 }
 
-function listedNames(release: Release, slot: Exclude<Slot, { table: string }>): Name[] {
+function listedNames(
+  release: Release,
+  slot: Exclude<Slot, { table: string } | { kind: 'table-or-column' | 'list-column' }>,
+): Name[] {
   const { tables, policies, tools, mapping } = release;
   switch (slot.kind) {
     case 'table':
-    case 'table-or-column':
       return tables.names.map((name) =>
         named('table', name, keyColumns(tables.spec(name)).join(', ')),
       );
@@ -162,10 +166,12 @@ function columnNames(table: Table, settable = false): Name[] {
     .map((column) => named('column', column.name, columnNote(table, column)));
 }
 
-async function tablesAndColumns(release: Release, snapshot: string): Promise<Name[]> {
-  const names = listedNames(release, { kind: 'table' });
+async function everyColumn(release: Release, snapshot: string, kind?: ColumnKind): Promise<Name[]> {
+  const names: Name[] = [];
   for (const name of release.tables.names) {
-    for (const { label, detail } of columnNames(await release.tables.get(name, snapshot), true))
+    const table = await release.tables.get(name, snapshot);
+    const columns = table.columns.filter((column) => column.kind === (kind ?? column.kind));
+    for (const { label, detail } of columnNames({ ...table, columns }, true))
       names.push(named('column', `${name}.${label}`, detail));
   }
   return names;

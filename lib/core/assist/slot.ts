@@ -4,7 +4,9 @@ import type { NameKind } from './help';
 
 /** The kind of name that belongs at some place of a task, a contract or a policy. */
 export type Slot =
-  | { kind: 'table' | 'table-or-column' | 'tool' | 'policy' | 'rule' | 'snapshot' | 'file' }
+  | { kind: 'table-or-column' }
+  | { kind: 'list-column' }
+  | { kind: 'table' | 'tool' | 'policy' | 'rule' | 'snapshot' | 'file' }
   | { kind: 'tag' | 'outcome' | 'reason' | 'actor' | 'team' | 'call-outcome' }
   /** A change can set neither the key nor the version. */
   | { kind: 'column'; table: string; settable?: boolean }

@@ -90,8 +90,8 @@ function stateSlot(cursor: JsonCursor, depth: number, isLoose: boolean): Slot | 
   const { path, isName } = cursor;
   const [table, key, column, ...deeper] = path.slice(depth);
   if (table === undefined) return isName ? undefined : { kind: 'file' };
-  if (table === 'ignore' || table === 'unordered')
-    return isName ? undefined : { kind: 'table-or-column' };
+  if (table === 'ignore') return isName ? undefined : { kind: 'table-or-column' };
+  if (table === 'unordered') return isName ? undefined : { kind: 'list-column' };
   if (!isLoose || table === 'changes' || typeof table === 'number' || typeof key === 'number')
     return changeSlot(cursor, depth);
 

@@ -43,6 +43,14 @@ export function nearestSpan(tree: Node | undefined, path: JsonPath): Span {
   return { start: 0, end: 1 };
 }
 
+/** An object or list is marked at its name, so that all of its lines are not underlined. */
+export function markSpan(tree: Node | undefined, path: JsonPath): Span {
+  const node = nodeAt(tree, path);
+  if (!node?.children) return nearestSpan(tree, path);
+  const name = node.parent?.type === 'property' ? node.parent.children?.[0] : undefined;
+  return name ? spanOf(name) : { start: node.offset, end: node.offset + 1 };
+}
+
 export function valueAt(value: Json | undefined, path: JsonPath): Json | undefined {
   return path.reduce<Json | undefined>((held, step) => {
     if (typeof step === 'number') return Array.isArray(held) ? held[step] : undefined;

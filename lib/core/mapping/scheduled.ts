@@ -7,6 +7,7 @@ import { asInteger, nameAmong, valueAmong } from './fields';
 
 export const STEP_NAMES = 'step at_step before_step on_step at turn';
 export const ACTOR_NAMES = 'actor role by who source';
+export const CHANGES_NAMES = 'changes delta effects mutations';
 const TEXT_NAMES = 'text message content';
 const DESCRIBING = [STEP_NAMES, ACTOR_NAMES, 'after_step', 'tool', 'fault', 'note description'];
 
@@ -37,7 +38,7 @@ export function translateScheduled(event: Json, context: ShapeContext, firstStep
     ...(keepsKind ? [] : ['type kind']),
     ...(isRow ? [] : [TEXT_NAMES]),
   ]);
-  const listed = isRow ? undefined : valueAmong(body, 'changes delta effects mutations');
+  const listed = isRow ? undefined : valueAmong(body, CHANGES_NAMES);
   return {
     step: after === undefined ? step : Number(after) + 1,
     actor: valueAmong(event, ACTOR_NAMES) ?? undefined,

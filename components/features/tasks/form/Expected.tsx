@@ -1,0 +1,151 @@
+import type { ReactNode } from 'react';
+import { Button } from '@/components/ui/Button';
+import { Section } from '@/components/ui/Page';
+import { appendJsonAt, removeJsonAt, setJsonAt } from '@/lib/core/format/edit-json';
+import type { JsonPath } from '@/lib/core/format/json-tree';
+import { addOwnState, addReason } from '@/lib/core/task-form/edits';
+import type { OutcomePart, StatePart } from '@/lib/core/task-form/outline';
+import { Changes } from './Changes';
+import { placed, useForm } from './context';
+import {
+  AddButton,
+  Chips,
+  Labelled,
+  Marks,
+  NameChoice,
+  OnlyInJson,
+  RemoveButton,
+} from './controls';
+import styles from './Form.module.css';
+import { NamePicker } from './NamePicker';
+
+export function Expected(): ReactNode {
+  return (
+    <Section title="Expected changes" note="every other field must stay as it is">
+      <State state={useForm().outline.expected} />
+    </Section>
+  );
+}
+
+function State({ state: { path, file, changes, exceptions } }: { state: StatePart }): ReactNode {
+  const { edit } = useForm();
+  if (file !== undefined) {
+    return (
+      <Labelled label="Target rows" path={path}>
+        <div className={styles.sentence}>
+          <NameChoice
+            label="File of target rows"
+            slot={{ kind: 'file' }}
+            value={file}
+            write={(text, name) => setJsonAt(text, path, name)}
+          />
+          <Button
+            variant="quiet"
+            onClick={() => edit((text) => setJsonAt(text, path, { changes: [] }))}
+          >
+            List changes instead
+          </Button>
+        </div>
+      </Labelled>
+    );
+  }
+  const lists = exceptions ? [exceptions.ignore, exceptions.unordered] : [];
+  return (
+    <>
+      <Marks path={path} except={[...changes.items, ...lists].map((part) => part.path)} />
+      <Changes list={changes} isExpected />
+      {exceptions && (
+        <div className={styles.group}>
+          <Labelled label="Not compared" path={exceptions.ignore.path}>
+            <Chips
+              noun="a table or column not to compare"
+              list={exceptions.ignore}
+              slot={{ kind: 'table-or-column' }}
+              isOptional
+            />
+          </Labelled>
+          <Labelled label="In any order" path={exceptions.unordered.path}>
+            <Chips
+              noun="a list whose order is free"
+              list={exceptions.unordered}
+              slot={{ kind: 'list-column' }}
+              isOptional
+            />
+          </Labelled>
+        </div>
+      )}
+    </>
+  );
+}
+
+export function Outcomes(): ReactNode {
+  const { outline, edit } = useForm();
+  const { path, items } = outline.outcomes;
+  if (items.length > 0 && !outline.written.has(path)) {
+    return (
+      <Section title="Allowed outcomes">
+        <OnlyInJson path={outline.expected.path}>
+          The release writes them inside the expected state, where the form cannot change them. They
+          are read as <code>{items.map(({ name }) => name).join(', ')}</code>.
+        </OnlyInJson>
+      </Section>
+    );
+  }
+  return (
+    <Section title="Allowed outcomes" note="how the agent may finish">
+      <Marks path={path} except={items.flatMap(({ state }) => (state ? [state.path] : []))} />
+      {items.map((outcome, index) => (
+        <Outcome key={index} outcome={outcome} />
+      ))}
+      <div className={styles.adding}>
+        <NamePicker
+          label="Allow an outcome"
+          slot={{ kind: 'outcome' }}
+          acceptsNew
+          onPick={({ label }) => edit((text) => appendJsonAt(text, path, label))}
+          trigger={<AddButton>Allow an outcome</AddButton>}
+        />
+      </div>
+    </Section>
+  );
+}
+
+function Outcome({ outcome }: { outcome: OutcomePart & { path: JsonPath } }): ReactNode {
+  const { edit } = useForm();
+  const { path, name, namePath, reasons, state } = outcome;
+  return (
+    <div role="group" aria-label={`Outcome ${name}`} className={styles.part} {...placed(path)}>
+      <div className={styles.partHead}>
+        <div className={styles.sentence}>
+          <NameChoice
+            label="Outcome"
+            slot={{ kind: 'outcome' }}
+            value={name}
+            acceptsNew
+            write={(text, next) => setJsonAt(text, namePath, next)}
+          />
+          <Button
+            variant="quiet"
+            onClick={() =>
+              edit((text) => (state ? removeJsonAt(text, state.path) : addOwnState(text, outcome)))
+            }
+          >
+            {state ? 'Use the task’s changes' : 'Expect other changes'}
+          </Button>
+        </div>
+        <RemoveButton what={`the outcome ${name}`} remove={path} />
+      </div>
+      <Labelled label="Reason codes" path={reasons.path}>
+        <Chips
+          noun="a reason code"
+          list={reasons}
+          slot={{ kind: 'reason' }}
+          acceptsNew
+          isOptional
+          add={(text, code) => addReason(text, outcome, code)}
+        />
+      </Labelled>
+      {state && <State state={state} />}
+    </div>
+  );
+}

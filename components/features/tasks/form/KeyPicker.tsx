@@ -1,0 +1,102 @@
+import { useState, type ReactNode } from 'react';
+import { Picker, type PickerOption } from '@/components/ui/Picker';
+import { isKey, keyLabel, keyTexts, type Key } from '@/lib/core/format/values';
+import type { ChangeList, NewChange } from '@/lib/core/task-form/changes';
+import { typedKey } from '@/lib/core/task-form/typed-value';
+import { useAnswer } from '@/lib/state/use-answer';
+import { useForm } from './context';
+import { NameList } from './NamePicker';
+
+interface KeyPickerProps extends Pick<NewChange, 'table' | 'op'> {
+  list: ChangeList;
+  /** A new row may go without a key, as an expected one can. */
+  allowsAnyKey: boolean;
+  onPick: (key: Key | undefined) => void;
+}
+
+/** Picks a row of the snapshot or, for an insert, takes the key of a new one. */
+export function KeyPicker(props: KeyPickerProps): ReactNode {
+  const { table, op, list, onPick } = props;
+  const { outline } = useForm();
+  const keysIn = (lists: ChangeList[], wanted?: NewChange['op']): Key[] =>
+    lists
+      .flatMap(({ items }) => items)
+      .flatMap(({ change }) =>
+        change.table === table && change.op === (wanted ?? change.op) && change.key !== undefined
+          ? [change.key]
+          : [],
+      );
+  const taken = keysIn([list]).map(keyLabel);
+  if (op === 'insert') return <NewKey {...props} taken={taken} />;
+
+  const scheduled = keysIn(
+    outline.events.items.map(({ changes }) => changes),
+    'insert',
+  );
+  return (
+    <NameList
+      label={`A row of ${table}`}
+      slot={{ kind: 'row', table }}
+      taken={taken}
+      others={scheduled.map((key) => ({
+        kind: 'row',
+        value: key,
+        label: keyLabel(key),
+        detail: 'made by a scheduled event',
+      }))}
+      onPick={({ value }) => isKey(value) && onPick(value)}
+    />
+  );
+}
+
+function NewKey({
+  table,
+  list,
+  allowsAnyKey,
+  taken,
+  onPick,
+}: KeyPickerProps & { taken: string[] }): ReactNode {
+  const { snapshot } = useForm();
+  const [search, setSearch] = useState('');
+  const shape = useAnswer('tableShape', { table, snapshot });
+  const names = shape.data?.key ?? [];
+  const columns = names.flatMap(
+    (name) => shape.data?.columns.find((one) => one.name === name) ?? [],
+  );
+  const key = typedKey(columns, search);
+  const record = useAnswer(
+    'recordFields',
+    key === undefined ? null : { table, snapshot, key: keyTexts(key) },
+  );
+  const isTaken =
+    key !== undefined && (taken.includes(keyLabel(key)) || (record.data?.rows.length ?? 0) > 0);
+
+  const options: PickerOption[] = [];
+  if (key !== undefined && !isTaken)
+    options.push({
+      id: 'key',
+      label: keyLabel(key),
+      detail: 'a new row with this key',
+      pick: () => onPick(key),
+    });
+  if (allowsAnyKey && list.shape !== 'by-key' && search === '')
+    options.push({
+      id: 'any',
+      label: 'Any key',
+      detail: 'matches a new row by its values',
+      pick: () => onPick(undefined),
+    });
+
+  let note = names.length > 0 ? `Type the new row’s ${names.join(' / ')}.` : `${table} has no key.`;
+  if (isTaken) note = 'That key is taken.';
+  return (
+    <Picker
+      label={`The key of a new row of ${table}`}
+      search={search}
+      onSearch={setSearch}
+      options={options}
+      isSearching={shape.loading || record.loading}
+      note={shape.error ?? (shape.loading ? 'Loading…' : note)}
+    />
+  );
+}

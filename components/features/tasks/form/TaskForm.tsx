@@ -1,0 +1,116 @@
+import {
+  useEffect,
+  useMemo,
+  useRef,
+  useState,
+  type FocusEvent,
+  type KeyboardEvent,
+  type ReactNode,
+} from 'react';
+import { PlaceContext } from '@/components/release/links';
+import { Button } from '@/components/ui/Button';
+import { Notice } from '@/components/ui/Feedback';
+import { idsIn } from '@/lib/core/assist/find-rows';
+import type { JsonPath } from '@/lib/core/format/json-tree';
+import { BASE_SNAPSHOT } from '@/lib/core/format/task';
+import type { Mark } from '@/lib/core/task-form/marks';
+import type { TaskOutline } from '@/lib/core/task-form/outline';
+import { useSummary } from '@/lib/state/release-context';
+import { Basics } from './Basics';
+import { Forbidden, Reference } from './Calls';
+import { controlAt, FormContext, pathOfControl, type FormState } from './context';
+import { Events } from './Events';
+import { Expected, Outcomes } from './Expected';
+import styles from './Form.module.css';
+
+interface TaskFormProps {
+  text: string;
+  /** Absent while the text is no task. */
+  outline: TaskOutline | undefined;
+  marks: readonly Mark[];
+  onChange: (text: string) => void;
+  /** The focus has come to the control for this part of the text. */
+  onVisit: (path: JsonPath) => void;
+  onUndo: () => void;
+  /** Moves the cursor to a part of the text or, without one, to its first problem. */
+  showInJson: (path?: JsonPath) => void;
+}
+
+export function TaskForm({
+  text,
+  outline,
+  marks,
+  onChange,
+  onVisit,
+  onUndo,
+  showInJson,
+}: TaskFormProps): ReactNode {
+  const { snapshots } = useSummary();
+  // Half-typed JSON would otherwise empty the form at every other key.
+  const [shown, setShown] = useState(outline);
+  if (outline && outline !== shown) setShown(outline);
+  const near = useMemo(() => idsIn(text), [text]);
+
+  const next = useRef<JsonPath>(undefined);
+  useEffect(() => {
+    if (next.current) controlAt(next.current)?.focus();
+    next.current = undefined;
+  }, [shown]);
+
+  const snapshot = snapshots.find((name) => name === shown?.task.seed_snapshot) ?? BASE_SNAPSHOT;
+  const form: FormState | undefined = shown && {
+    outline: shown,
+    snapshot,
+    near,
+    marks,
+    showInJson,
+    edit: (change, path) => {
+      next.current = path;
+      if (outline) onChange(change(text));
+    },
+  };
+  const visit = ({ target }: FocusEvent): void => {
+    const path = pathOfControl(target);
+    if (path) onVisit(path);
+  };
+  // The JSON's history is the form's too. A text field undoes its own typing.
+  const undo = (event: KeyboardEvent): void => {
+    const isUndo = (event.ctrlKey || event.metaKey) && !event.shiftKey && event.key === 'z';
+    if (isUndo && event.target instanceof HTMLButtonElement) onUndo();
+  };
+
+  return (
+    <section className={styles.pane} aria-label="Form">
+      {!outline && (
+        <div className={styles.paused}>
+          <Notice
+            tone="warn"
+            actions={<Button onClick={() => showInJson()}>Show the problem</Button>}
+          >
+            The form waits until the JSON is a task again.
+          </Notice>
+        </div>
+      )}
+      {form && (
+        <FormContext value={form}>
+          <PlaceContext value={{ snapshot }}>
+            <div className={styles.form} inert={!outline} onFocus={visit} onKeyDown={undo}>
+              {form.outline.written.mapping && (
+                <p className="faint">
+                  This release’s tasks are read through its mapping. The form keeps the names and
+                  shapes that this task has, and writes Waybill’s where it has none to follow.
+                </p>
+              )}
+              <Basics />
+              <Events />
+              <Expected />
+              <Outcomes />
+              <Reference />
+              <Forbidden />
+            </div>
+          </PlaceContext>
+        </FormContext>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,76 @@
+import { ChevronDown } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { Button } from '@/components/ui/Button';
+import { Input, TextArea } from '@/components/ui/Field';
+import type { Name, Slot } from '@/lib/core/assist/slot';
+import { setJsonAt } from '@/lib/core/format/edit-json';
+import { jsonEqual, type Json } from '@/lib/core/format/json';
+import type { JsonPath } from '@/lib/core/format/json-tree';
+import { marksWithin } from '@/lib/core/task-form/marks';
+import { useForm } from './context';
+import styles from './Form.module.css';
+import { NamePicker } from './NamePicker';
+
+const NULL: Name = { kind: 'word', value: null, label: 'null', detail: 'no value' };
+
+interface ValueInputProps {
+  label: string;
+  path: JsonPath;
+  /** Undefined where the member is absent, here and from `read`. */
+  value: Json | undefined;
+  shown: string;
+  /** Absent until the type is known, so that nothing is written as the wrong one. */
+  read: ((text: string) => Json | undefined) | undefined;
+  /** What can be picked in place of typing. */
+  slot: Slot;
+  isNested: boolean;
+  /** Stands in the field while the member is absent. */
+  hint?: string;
+}
+
+export function ValueInput({
+  label,
+  path,
+  value,
+  shown,
+  read,
+  slot,
+  isNested,
+  hint,
+}: ValueInputProps): ReactNode {
+  const { edit, marks } = useForm();
+  // `1.50` is written as 1.5, which must not take the typing's place while it goes on.
+  const [typed, setTyped] = useState<{ text: string; value: Json | undefined }>();
+  const [hadLines] = useState(shown.includes('\n'));
+  const write = (next: Json | undefined): void => edit((text) => setJsonAt(text, path, next));
+  const field = {
+    'aria-label': label,
+    'aria-invalid': marksWithin(marks, path).some(({ code }) => code === undefined),
+    value: typed && jsonEqual(typed.value, value) ? typed.text : shown,
+    placeholder: value === undefined ? hint : value === null ? 'null' : 'empty',
+    readOnly: !read,
+    onChange: ({ target }: { target: { value: string } }): void => {
+      const next = read?.(target.value);
+      setTyped({ text: target.value, value: next });
+      write(next);
+    },
+    onBlur: (): void => setTyped(undefined),
+  };
+  const hasLines = isNested || hadLines || shown.includes('\n');
+  return (
+    <div className={styles.value}>
+      {hasLines ? (
+        <TextArea {...field} className={styles.lines} rows={1} spellCheck={false} />
+      ) : (
+        <Input {...field} />
+      )}
+      <NamePicker
+        label={`Pick ${label}`}
+        slot={slot}
+        others={[NULL]}
+        onPick={(name) => write(name.value)}
+        trigger={<Button variant="quiet" icon={ChevronDown} label={`Pick ${label}`} />}
+      />
+    </div>
+  );
+}

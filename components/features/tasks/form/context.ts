@@ -1,0 +1,43 @@
+import { createContext, useContext } from 'react';
+import type { JsonPath } from '@/lib/core/format/json-tree';
+import type { Mark } from '@/lib/core/task-form/marks';
+import type { TaskOutline } from '@/lib/core/task-form/outline';
+
+export interface FormState {
+  outline: TaskOutline;
+  /** The one whose rows are shown and picked from. */
+  snapshot: string;
+  /** The ids that the task holds. */
+  near: string[];
+  marks: readonly Mark[];
+  /**
+   * The form keeps nothing of its own: each control changes the text, and is drawn from it. `next`
+   * is the part of the form that then takes the focus.
+   */
+  edit: (change: (text: string) => string, next?: JsonPath) => void;
+  showInJson: (path: JsonPath) => void;
+}
+
+export const FormContext = createContext<FormState | null>(null);
+
+export function useForm(): FormState {
+  const form = useContext(FormContext);
+  if (!form) throw new Error('This belongs inside a task form.');
+  return form;
+}
+
+/** Ties a control to its place in the text. */
+export function placed(path: JsonPath): { 'data-path': string } {
+  return { 'data-path': JSON.stringify(path) };
+}
+
+export function pathOfControl(control: Element): JsonPath | undefined {
+  const path = control.closest('[data-path]')?.getAttribute('data-path');
+  return path ? (JSON.parse(path) as JsonPath) : undefined;
+}
+
+/** The control to go on with, in the part of the form that stands for `path`. */
+export function controlAt(path: JsonPath): HTMLElement | null {
+  const part = `[data-path="${CSS.escape(JSON.stringify(path))}"]`;
+  return document.querySelector(`${part} :is(input, textarea, [data-next])`);
+}
