@@ -1,10 +1,10 @@
 import { ArrowRight } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { JsonTree, type RenderLeaf } from '@/components/values/JsonTree';
+import { nestedDiff } from '@/lib/core/compare/nested-diff';
 import type { Json } from '@/lib/core/format/json';
 import type { FieldDiff } from '@/lib/core/inspect/row-diff';
 import styles from './FieldDiffTable.module.css';
-import { nestedDiff } from './nested-diff';
 
 interface FieldDiffTableProps {
   fields: readonly FieldDiff[];

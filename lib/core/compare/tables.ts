@@ -1,6 +1,6 @@
 import { unique } from '../collections';
-import { describeProblem, InputError } from '../errors';
-import type { Progress } from '../release/release';
+import { describeProblem, InputError, type Problem } from '../errors';
+import type { Progress, Release } from '../release/release';
 import type { SqlConnection } from '../sql/connection';
 import type { Table } from '../tables/table-store';
 import { token } from './fields';
@@ -25,23 +25,32 @@ export interface TableChange extends Named {
   snapshots: SnapshotChange[];
 }
 
+interface Channels {
+  sql: SqlConnection;
+  progress: Progress;
+  warn: (release: Release, problems: readonly Problem[]) => void;
+}
+
 export async function compareTables(
   releases: Pair,
-  sql: SqlConnection,
-  progress: Progress,
+  channels: Channels,
 ): Promise<Parts<TableChange>> {
   const names = mapPair(releases, ({ tables }) => tables.names);
   const { added, removed, both } = matchById(names, (name) => name);
   const changed: TableChange[] = [];
   for (const [index, { id }] of both.entries()) {
-    progress(`Comparing ${id}`, index / both.length);
-    const change = await compareTable(releases, sql, id);
+    channels.progress(`Comparing ${id}`, index / both.length);
+    const change = await compareTable(releases, id, channels);
     if (change.schema.length + change.snapshots.length > 0) changed.push(change);
   }
   return { added: namesOf(added), removed: namesOf(removed), changed };
 }
 
-async function compareTable(releases: Pair, sql: SqlConnection, id: string): Promise<TableChange> {
+async function compareTable(
+  releases: Pair,
+  id: string,
+  { sql, warn }: Channels,
+): Promise<TableChange> {
   const schema = specChanges(mapPair(releases, ({ tables }) => tables.spec(id)));
   const snapshots: SnapshotChange[] = [];
   for (const snapshot of snapshotsToCompare(releases, id)) {
@@ -53,6 +62,7 @@ async function compareTable(releases: Pair, sql: SqlConnection, id: string): Pro
     if (folders.before === folders.after && (await haveSameBytes(files))) continue;
 
     const tables = await loadBoth(releases, id, snapshot);
+    mapPair(releases, (release, side) => warn(release, tables[side].problems));
     schema.push(...columnChanges(tables, files));
     const differences = await RowDifferences.of(releases.before.tables.warehouse, tables);
     const { counts, columns } = await differences.count(sql);

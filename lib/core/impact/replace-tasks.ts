@@ -11,7 +11,7 @@ import { readOtherTaskEntries, type OtherTask } from '../grading/other-tasks';
 import { filesOfKind } from '../mapping/resolve';
 import type { Mapping } from '../mapping/schema';
 import { readTask } from '../mapping/tasks';
-import type { DraftChange } from '../release/draft';
+import { changedDraft, editId, type DraftChange } from '../release/draft';
 import type { Release } from '../release/release';
 
 const TASKS_PATH = 'tasks.jsonl';
@@ -33,6 +33,7 @@ export async function replaceTasks(release: Release, file: SourceFile): Promise<
   });
   const given = await readOtherTaskEntries(release, path, text);
   const current = groupBy(release.tasks, ({ value }) => value.task_id);
+  const deleted = await deletedTasks(release);
   const changes: DraftChange[] = [];
   const seen = new Set<string>();
   for (const other of given) {
@@ -41,7 +42,11 @@ export async function replaceTasks(release: Release, file: SourceFile): Promise<
     seen.add(id);
     const item = current.get(id)?.shift();
     if (item && token(item.value) === token(other.task)) continue;
-    changes.push(entryChange(item ?? newPlace(release, id), textFor(release.mapping, other, path)));
+    const place = item ?? deleted.get(id) ?? newPlace(release, id);
+    const isAsOpened = place.before !== null && readsAs(place.before, release.mapping, other.task);
+    changes.push(
+      entryChange(place, isAsOpened ? place.before : textFor(release.mapping, other, path)),
+    );
   }
   for (const item of [...current.values()].flat()) changes.push(entryChange(item, null));
   const change = {
@@ -49,6 +54,17 @@ export async function replaceTasks(release: Release, file: SourceFile): Promise<
     remove: changes.flatMap(({ remove = [] }) => remove),
   };
   return { change, tasks: given.length };
+}
+
+/** A task that the draft has deleted returns to its own line. */
+async function deletedTasks(release: Release): Promise<Map<string, EntryPlace>> {
+  const deletions = release.draft.filter((edit) => edit.kind === 'entry' && edit.text === null);
+  if (deletions.length === 0) return new Map();
+  const { tasks } = await release.withDraft(
+    changedDraft(release.draft, { remove: deletions.map(editId) }),
+  );
+  const gone = tasks.filter(({ value }) => !release.task(value.task_id));
+  return new Map(gone.map((item) => [item.value.task_id, item]));
 }
 
 function newPlace({ files, mapping, draft, tasks }: Release, id: string): EntryPlace {

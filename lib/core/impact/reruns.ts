@@ -5,7 +5,7 @@ import { linesOf, runScripts, type Script } from '../engine/scripts';
 import { gradeEpisodes } from '../grading/grade-episodes';
 import type { RecordedEpisode } from '../release/episode-log';
 import type { Release } from '../release/release';
-import { firstDivergence, type Divergence } from './divergence';
+import { firstDivergence, type Divergence } from '../compare/divergence';
 
 /** An episode whose calls, made again, would fare differently. */
 export interface RunChange extends Divergence {

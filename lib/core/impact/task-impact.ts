@@ -124,7 +124,8 @@ async function otherNotes(
 ): Promise<Note[]> {
   const isWide = reach.tables || reach.waived.size > 0;
   const notes: Note[][] = [context.release.problems.flatMap(problemNotes)];
-  if (isWide || reach.tools.size > 0) notes.push(await checkTools(context));
+  const toolTexts = mapPair(releases, ({ tools }) => tools.map(({ text }) => text).join());
+  if (isWide || toolTexts.before !== toolTexts.after) notes.push(await checkTools(context));
   if (isWide || countParts(compareInvariants(releases)) > 0) {
     progress?.('Checking tables and invariants');
     if (isWide) notes.push(await checkTables(context));

@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { InputError } from '../../core/errors';
 import { packageVersion } from '../package-root';
 import { checkCommand } from './check';
+import { diffCommand } from './diff';
 import { exportCommand } from './export';
 import { gradeCommand } from './grade';
 import { importCommand } from './import';
@@ -28,6 +29,7 @@ function createProgram(): Command {
     runCommand(),
     mcpCommand(),
     importCommand(),
+    diffCommand(),
     keygenCommand(),
     exportCommand(),
     verifyCommand(),

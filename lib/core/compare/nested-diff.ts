@@ -1,5 +1,5 @@
-import { own, unique } from '@/lib/core/collections';
-import { isJsonObject, jsonEqual, type Json, type JsonObject } from '@/lib/core/format/json';
+import { own, unique } from '../collections';
+import { isJsonObject, jsonEqual, type Json, type JsonObject } from '../format/json';
 
 export interface NestedDiff {
   /** Where inside the column: `[2].price`. Empty for the whole value. */

@@ -1,7 +1,7 @@
 import { shown } from '../checks/notes';
 import { own, unique } from '../collections';
-import { token } from '../compare/fields';
-import type { Pair } from '../compare/parts';
+import { token } from './fields';
+import type { Pair } from './parts';
 import type { EventChange } from '../format/change';
 import type { EpisodeEvent } from '../format/episode';
 import { keyLabel, rowId } from '../format/values';

@@ -1,0 +1,58 @@
+import { obstacleToReference } from '../checks/tasks/subject';
+import { batches } from '../collections';
+import { runScripts } from '../engine/scripts';
+import type { Task } from '../format/task';
+import type { Inspection } from '../inspect/context';
+import { takeTurn } from '../sql/connection';
+import { firstDivergence, type Divergence } from './divergence';
+import { awaitPair, mapPair, type Named, type Pair } from './parts';
+
+const TASKS_PER_BATCH = 1_000;
+
+export interface ReferenceRuns {
+  /** The tasks whose reference fares differently. */
+  affected: (Named & Divergence)[];
+  /** How many have no reference that can be run in both. */
+  unknown: number;
+}
+
+/**
+ * Whether changed rows or contracts reach tasks that are themselves the same. The earlier reference
+ * is run in both releases, so that a rewritten one does not count.
+ */
+export async function runInBoth(
+  { sql, progress }: Pick<Inspection, 'sql' | 'progress'>,
+  releases: Pair,
+  ids: readonly string[],
+): Promise<ReferenceRuns> {
+  const runnable = ids.flatMap((id): Pair<Task>[] => {
+    const { before, after } = mapPair(releases, (release) => release.task(id)?.value);
+    if (!before || !after) return [];
+    const tasks = { before, after: { ...after, reference: before.reference } };
+    const obstacles = mapPair(releases, (release, side) =>
+      obstacleToReference(release, tasks[side]),
+    );
+    return (obstacles.before ?? obstacles.after) === undefined ? [tasks] : [];
+  });
+
+  const affected: ReferenceRuns['affected'] = [];
+  for (const [index, batch] of [...batches(runnable, TASKS_PER_BATCH)].entries()) {
+    progress?.('Running the references in both', (index * TASKS_PER_BATCH) / runnable.length);
+    await takeTurn(sql);
+    const runs = await awaitPair(releases, (release, side) =>
+      runScripts(
+        release,
+        batch.map(({ [side]: task }) => ({
+          task,
+          episodeId: 'reference',
+          lines: task.reference?.calls ?? [],
+        })),
+      ),
+    );
+    batch.forEach(({ after }, at) => {
+      const divergence = firstDivergence(mapPair(runs, (all) => all[at]?.events ?? []));
+      if (divergence) affected.push({ id: after.task_id, ...divergence });
+    });
+  }
+  return { affected, unknown: ids.length - runnable.length };
+}

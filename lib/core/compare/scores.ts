@@ -1,0 +1,124 @@
+import type { Inspection } from '../inspect/context';
+import { counted, formatCount } from '../words';
+import type { PolicyChange, ToolChange } from './definitions';
+import { countParts, type Pair, type Parts } from './parts';
+import { runInBoth, type ReferenceRuns } from './references';
+import type { TableChange } from './tables';
+import type { TaskChange } from './tasks';
+
+/** Whether scores on the earlier release can stand beside scores on the later. */
+export interface Scores {
+  /** `unsure` where data or tools changed under tasks whose references cannot be run. */
+  answer: 'yes' | 'partly' | 'unsure' | 'no';
+  summary: string;
+  /** The tasks in both releases that are not graded differently, and not `affected`. */
+  comparable: number;
+  /** Tasks that are graded alike, but whose reference meets changed rows or contracts. */
+  affected: ReferenceRuns['affected'];
+  /** What the answer rests on, and what it cannot know. */
+  notes: string[];
+}
+
+interface Differences {
+  tables: Parts<TableChange>;
+  tasks: Parts<TaskChange>;
+  policies: Parts<PolicyChange>;
+  tools: Parts<ToolChange>;
+}
+
+export async function judgeScores(
+  inspection: Pick<Inspection, 'sql' | 'progress'>,
+  releases: Pair,
+  differences: Differences,
+): Promise<Scores> {
+  const { tasks } = differences;
+  const regraded = new Set(tasks.changed.filter(({ grading }) => grading).map(({ id }) => id));
+  const shared = [...new Set(releases.after.tasks.map(({ value }) => value.task_id))].filter((id) =>
+    releases.before.task(id),
+  );
+  const alike = shared.filter((id) => !regraded.has(id));
+  const world = changedWorld(differences);
+  const { affected, unknown } =
+    world === undefined
+      ? { affected: [], unknown: 0 }
+      : await runInBoth(inspection, releases, alike);
+
+  const comparable = alike.length - affected.length;
+  const total = shared.length + tasks.added.length + tasks.removed.length;
+  const notes = [
+    countNote(regraded.size, 'task is graded differently', 'tasks are graded differently'),
+    countNote(tasks.added.length, 'task is new', 'tasks are new'),
+    countNote(tasks.removed.length, 'task is gone', 'tasks are gone'),
+    ...(world === undefined ? [] : worldNotes(world, alike.length, { affected, unknown })),
+    wordingNote(differences),
+  ].filter((note) => note !== undefined);
+  return { ...answerFor({ total, comparable, unknown }), comparable, affected, notes };
+}
+
+function answerFor(counts: {
+  total: number;
+  comparable: number;
+  unknown: number;
+}): Pick<Scores, 'answer' | 'summary'> {
+  const { total, comparable, unknown } = counts;
+  if (total === 0)
+    return { answer: 'yes', summary: 'Neither release has tasks, so there are no scores.' };
+  if (comparable === 0)
+    return { answer: 'no', summary: 'No. No task is run and graded as it was.' };
+  if (comparable < total) {
+    const share = `${unknown > 0 ? 'at most ' : ''}${formatCount(comparable)} of ${counted(total, 'task')}`;
+    return { answer: 'partly', summary: `Only on ${share}. Totals over all tasks do not compare.` };
+  }
+  return unknown > 0
+    ? {
+        answer: 'unsure',
+        summary: 'Perhaps. Every task is graded as it was, but what it runs on changed.',
+      }
+    : { answer: 'yes', summary: 'Yes. Every task is graded as it was.' };
+}
+
+function countNote(count: number, one: string, many: string): string | undefined {
+  return count > 0 ? `${counted(count, one, many)}.` : undefined;
+}
+
+/** What an agent acts on or with, where that differs. A link alone changes nothing for it. */
+function changedWorld({ tables, tools }: Differences): string | undefined {
+  const inData = tables.changed.filter(
+    ({ schema, snapshots }) =>
+      snapshots.length > 0 || schema.some(({ field }) => !field.startsWith('links.')),
+  );
+  const inBehaviour = tools.changed.filter(({ behaviour }) => behaviour);
+  const parts = [
+    [countParts({ ...tables, changed: inData }), 'table'],
+    [countParts({ ...tools, changed: inBehaviour }), 'tool'],
+  ] as const;
+  const changed = parts.filter(([count]) => count > 0).map(([count, noun]) => counted(count, noun));
+  return changed.length > 0 ? changed.join(' and ') : undefined;
+}
+
+function worldNotes(world: string, tasks: number, { affected, unknown }: ReferenceRuns): string[] {
+  const run = tasks - unknown;
+  const found = affected.length === 0 ? 'none fares' : counted(affected.length, 'fares', 'fare');
+  const notes = [`${world} changed.`];
+  if (run > 0) {
+    notes.push(
+      `Of ${counted(run, 'reference')} run in both releases, ${found} differently. An agent that takes another path may meet a change that its reference does not.`,
+    );
+  }
+  if (unknown > 0) {
+    notes.push(
+      `For ${counted(unknown, 'task')} no reference can be run, so the effect is not known.`,
+    );
+  }
+  return [notes.join(' ')];
+}
+
+function wordingNote({ tasks, policies, tools }: Differences): string | undefined {
+  const isReworded =
+    tasks.changed.some(
+      ({ grading, fields }) => !grading && fields.some(({ field }) => field === 'instruction'),
+    ) || [...policies.changed, ...tools.changed].some(({ behaviour }) => !behaviour);
+  return isReworded
+    ? 'Text that the agent reads was reworded. That changes no grade, but may change what an agent does.'
+    : undefined;
+}
