@@ -13,7 +13,7 @@ import { toast } from '@/lib/state/notices';
 import { navigate, useRoute } from '@/lib/state/router';
 import { useUnsavedItems, type UnsavedText } from '@/lib/state/use-unsaved-text';
 
-function showItem(id: string, editing: boolean, replace = false): void {
+export function showItem(id: string, editing: boolean, replace = false): void {
   const { screen, path, params } = useRoute.getState();
   navigate(
     {
@@ -152,8 +152,8 @@ export function EditorHeader({
         )}
         {isRenamed && (
           <Notice tone="warn">
-            You are changing its id. Whatever refers to {id}, such as episodes, tasks and waivers,
-            keeps the old one.
+            You are changing its id here, so whatever refers to {id} keeps the old one. To change
+            those too, use Rename on its page.
           </Notice>
         )}
       </NoticeBar>

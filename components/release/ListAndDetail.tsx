@@ -25,6 +25,8 @@ interface ListAndDetailProps {
   noun: string;
   /** Those that match the search. Absent while they load. */
   entries: readonly ListEntry[] | undefined;
+  /** Buttons beside the search. */
+  actions?: ReactNode;
   children: (id: string, nth: number) => ReactNode;
 }
 
@@ -36,8 +38,21 @@ export function matchesSearch(search: string, ...texts: (string | null)[]): bool
     .every((word) => whole.includes(word));
 }
 
+/** Tells apart the items that share an id. */
+export function withNth<T>(
+  items: readonly T[],
+  idOf: (item: T) => string,
+): (T & { nth: number })[] {
+  const seen = new Map<string, number>();
+  return items.map((item) => {
+    const nth = seen.get(idOf(item)) ?? 0;
+    seen.set(idOf(item), nth + 1);
+    return { ...item, nth };
+  });
+}
+
 /** A searchable list beside the page of the chosen entry, or else of the first. */
-export function ListAndDetail({ noun, entries, children }: ListAndDetailProps): ReactNode {
+export function ListAndDetail({ noun, entries, actions, children }: ListAndDetailProps): ReactNode {
   const { screen, path, params } = useRoute();
   const id = path[0] ?? entries?.[0]?.id;
   const nth = Number(params.nth) || 0;
@@ -68,6 +83,7 @@ export function ListAndDetail({ noun, entries, children }: ListAndDetailProps): 
           onChange={(q) => setParams({ q }, { replace: true })}
         />
         {params.q && <span className="faint number">{entries?.length}</span>}
+        {actions}
       </div>
       {entries?.length === 0 && <p className={styles.none}>No {noun} match. Try fewer words.</p>}
       <VirtualList label={noun} items={entries ?? []} rowHeight={ROW_HEIGHT} current={index}>

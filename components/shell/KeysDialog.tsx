@@ -15,7 +15,10 @@ export function keyLabel(keys: string): string {
   if (!keys.startsWith('mod+')) return KEY_NAMES.get(keys) ?? keys.replace(' ', ' then ');
   return (
     (/Mac|iPad/.test(navigator.userAgent) ? '⌘' : 'Ctrl ') +
-    keys.slice('mod+'.length).replace(/^./, (first) => first.toUpperCase())
+    keys
+      .slice('mod+'.length)
+      .replace('+', ' ')
+      .replace(/\b\w/g, (first) => first.toUpperCase())
   );
 }
 

@@ -7,8 +7,9 @@ import { Spinner } from '@/components/ui/Feedback';
 import { Logo } from '@/components/ui/Logo';
 import { BASE_SNAPSHOT } from '@/lib/core/format/task';
 import { formatCount } from '@/lib/core/words';
+import { useChanges } from '@/lib/state/changes';
 import { useChecks } from '@/lib/state/checks';
-import { useRelease, useSummary } from '@/lib/state/release-context';
+import { useSummary } from '@/lib/state/release-context';
 import type { Screen } from '@/lib/state/route';
 import { useRoute } from '@/lib/state/router';
 import { useAnswer } from '@/lib/state/use-answer';
@@ -18,7 +19,8 @@ import styles from './Rail.module.css';
 import { RAIL_SCREENS, SCREEN_INFO } from './screens';
 
 export function Rail({ onSearch }: { onSearch: () => void }): ReactNode {
-  const { summary, draft } = useRelease();
+  const summary = useSummary();
+  const changes = useChanges()?.length ?? 0;
   const current = useRoute(({ screen }) => SCREEN_INFO[screen].under ?? screen);
   const episodes = useAnswer('listEpisodes', {}, { priority: 'background' });
   const count = (number: number | undefined): ReactNode =>
@@ -31,7 +33,7 @@ export function Rail({ onSearch }: { onSearch: () => void }): ReactNode {
     episodes: count(episodes.data?.length),
     checks: <ChecksMark />,
     mapping: summary.inferred.length > 0 && <Badge tone="warn">inferred</Badge>,
-    export: draft.length > 0 && <Badge tone="accent">{draft.length}</Badge>,
+    changes: changes > 0 ? <Badge tone="accent">{formatCount(changes)}</Badge> : count(0),
   };
 
   return (

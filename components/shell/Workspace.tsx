@@ -1,4 +1,5 @@
 import { useEffect, useRef, useState, type ReactNode } from 'react';
+import { useUndoCommands } from '@/lib/state/changes';
 import { useCommands } from '@/lib/state/commands';
 import { useSummary } from '@/lib/state/release-context';
 import { HOME } from '@/lib/state/route';
@@ -34,6 +35,7 @@ export function Workspace(): ReactNode {
     if (document.activeElement === document.body) main.current?.focus();
   }, [screen, item, isEditing]);
 
+  useUndoCommands();
   useCommands([
     { title: 'Jump to an id or command', keys: ['mod+k'], run: () => setDialog('palette') },
     ...RAIL_SCREENS.map((to) => ({

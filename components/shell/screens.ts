@@ -1,5 +1,7 @@
 import {
   BookText,
+  FileCog,
+  FileDiff,
   FileText,
   LayoutDashboard,
   ListChecks,
@@ -14,10 +16,12 @@ import {
   type LucideIcon,
 } from 'lucide-react';
 import type { ComponentType } from 'react';
+import { Changes } from '@/components/features/changes/Changes';
 import { Checks } from '@/components/features/checks/Checks';
 import { Episodes } from '@/components/features/episodes/Episodes';
 import { Export } from '@/components/features/export/Export';
 import { FileScreen } from '@/components/features/file/FileScreen';
+import { ManifestScreen } from '@/components/features/manifest/ManifestScreen';
 import { MappingScreen } from '@/components/features/mapping/MappingScreen';
 import { Overview } from '@/components/features/overview/Overview';
 import { PlayScreen } from '@/components/features/play/PlayScreen';
@@ -46,10 +50,12 @@ export const SCREEN_INFO: Record<Screen, ScreenInfo> = {
   play: { title: 'Play', icon: Play, under: 'tasks', component: PlayScreen },
   policies: { title: 'Policies', icon: BookText, key: 'p', component: Policies },
   tools: { title: 'Tools', icon: Wrench, key: 'l', component: Tools },
+  manifest: { title: 'Manifest', icon: FileCog, key: 'f', component: ManifestScreen },
   episodes: { title: 'Episodes', icon: Route, key: 'e', component: Episodes },
   checks: { title: 'Checks', icon: ShieldCheck, key: 'c', component: Checks },
   sql: { title: 'SQL', icon: SquareTerminal, key: 's', component: SqlScreen },
   mapping: { title: 'Mapping', icon: Shuffle, key: 'm', component: MappingScreen },
+  changes: { title: 'Changes', icon: FileDiff, key: 'h', component: Changes },
   export: { title: 'Export', icon: PackageCheck, key: 'x', component: Export },
 };
 

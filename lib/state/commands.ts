@@ -1,12 +1,15 @@
 import { useEffect, useRef } from 'react';
 import { create } from 'zustand';
+import { useRoute } from './router';
 
 /** One list drives the keys, the palette and the help, so they cannot disagree. */
 export interface Command {
   title: string;
-  /** `KeyboardEvent.key` values. `mod+k` is Ctrl or Cmd, and `g r` is one key after another. */
+  /** `KeyboardEvent.key` values. `mod+k` is Ctrl or Cmd, as in `mod+shift+z`, and `g r` is one key after another. */
   keys?: string[];
   run: () => void;
+  /** While the user types, its chord is the field's own. */
+  yieldsToTyping?: boolean;
 }
 
 const SEQUENCE_MS = 1_500;
@@ -39,6 +42,13 @@ function isTyping(target: EventTarget | null): boolean {
   return target instanceof Element && target.closest(fields) !== null;
 }
 
+/** A menu or a checkbox has no text of its own, and an editor's page has it wherever the focus is. */
+function isEnteringText(target: EventTarget | null): boolean {
+  const isChoice = target instanceof Element && target.matches('select, [type=checkbox]');
+  const isInEditor = useRoute.getState().params.edit !== undefined;
+  return isInEditor || (isTyping(target) && !isChoice);
+}
+
 export function startKeys(): () => void {
   let prefix = { key: '', at: -Infinity };
   const run = (event: KeyboardEvent, ...spellings: string[]): boolean => {
@@ -46,7 +56,7 @@ export function startKeys(): () => void {
     const command = spellings.flatMap(
       (keys) => commands.find((one) => one.keys?.includes(keys)) ?? [],
     )[0];
-    if (!command) return false;
+    if (!command || (command.yieldsToTyping && isEnteringText(event.target))) return false;
     event.preventDefault();
     event.stopPropagation();
     command.run();
@@ -54,8 +64,8 @@ export function startKeys(): () => void {
   };
   // Chords are taken on the way down, before an editor can claim them.
   const onChord = (event: KeyboardEvent): void => {
-    if ((event.ctrlKey || event.metaKey) && !event.altKey && !event.shiftKey)
-      run(event, `mod+${event.key.toLowerCase()}`);
+    if ((event.ctrlKey || event.metaKey) && !event.altKey)
+      run(event, `mod+${event.shiftKey ? 'shift+' : ''}${event.key.toLowerCase()}`);
   };
   const onKey = (event: KeyboardEvent): void => {
     if (

@@ -1,30 +1,39 @@
-import { changeDraft, loadDraft, type DraftChange } from '@/lib/browser/storage/drafts';
+import { changeDraft, loadDraft } from '@/lib/browser/storage/drafts';
 import { OvertakenError } from '@/lib/browser/storage/errors';
 import { watchWork } from '@/lib/browser/storage/news';
+import { entryChange, type EntryPlace } from '@/lib/core/edit/entry-changes';
 import { messageOf } from '@/lib/core/errors';
-import { oneLineJson, sameJsonTokens } from '@/lib/core/format/layout-json';
-import { editId, type Draft, type DraftEdit } from '@/lib/core/release/draft';
-import type { Item } from '@/lib/core/release/items';
-import { changedDraft } from '@/lib/core/workspace/overtaken';
+import type { Task } from '@/lib/core/format/task';
+import {
+  changeBetween,
+  changedDraft,
+  editId,
+  type Draft,
+  type DraftChange,
+  type DraftEdit,
+} from '@/lib/core/release/draft';
 import { whileBusy } from './activity';
+import { historyOf, noteOthersChange, recordStep, type Action, type Direction } from './history';
 import { toast } from './notices';
-import { currentRelease, nextRevision, setSession } from './session';
+import { currentRelease, nextRevision, setSession, type OpenRelease } from './session';
 
 let lastChange: Promise<unknown> = Promise.resolve();
 
 /** Changes apply one after another, so that the worker's reading always matches the stored draft. */
-function inTurn(change: () => Promise<void>): Promise<void> {
+function inTurn<T>(change: () => Promise<T>): Promise<T> {
   const done = lastChange.then(change);
   lastChange = done.catch(() => undefined);
   return whileBusy(done);
 }
 
-async function readAgain(): Promise<void> {
+/** `own` is what this tab has just stored. */
+async function readAgain(own: DraftChange = {}): Promise<void> {
   const release = currentRelease();
   if (!release) return;
   const draft = await loadDraft(release.fingerprint);
   const reading = await release.client.read(draft);
   if (currentRelease()?.client !== release.client) return;
+  noteOthersChange(release, changeBetween(changedDraft(release.draft, own), draft));
   setSession({
     status: 'open',
     release: { ...release, ...reading, draft, revision: nextRevision() },
@@ -34,26 +43,64 @@ async function readAgain(): Promise<void> {
 /** For each change that waits its turn, the draft that it was made on. */
 const waiting = new Set<{ seen: Draft }>();
 
+async function commit(
+  release: OpenRelease,
+  change: DraftChange,
+  { seen = release.draft, by, ...action }: Action & { seen?: Draft; by?: Direction },
+): Promise<void> {
+  try {
+    await changeDraft(release.fingerprint, change, seen);
+  } catch (error) {
+    if (error instanceof OvertakenError) await readAgain();
+    throw error;
+  }
+  const reverse = changeBetween(changedDraft(seen, change), seen);
+  if (by || reverse.put.length + reverse.remove.length > 0) {
+    recordStep(release, { ...action, change: reverse }, by);
+  }
+  await readAgain(change).finally(() => {
+    for (const later of waiting) later.seen = changedDraft(later.seen, change);
+  });
+}
+
 /**
  * Resolves once the change is stored and the release has been read with it. If another tab has
  * changed the same item since the user saw it, or storage refuses, it rejects and changes nothing.
+ * `label` names the step for undo.
  */
-export function updateDraft(change: DraftChange): Promise<void> {
+export function updateDraft(change: DraftChange, label?: string): Promise<void> {
   const release = currentRelease();
   if (!release) return Promise.resolve();
   const basis = { seen: release.draft };
   waiting.add(basis);
-  return inTurn(async () => {
+  const path = (
+    change.put?.[0] ?? release.draft.find((edit) => editId(edit) === change.remove?.[0])
+  )?.path;
+  return inTurn(() => {
     waiting.delete(basis);
-    try {
-      await changeDraft(release.fingerprint, change, basis.seen);
-    } catch (error) {
-      if (error instanceof OvertakenError) await readAgain();
-      throw error;
-    }
-    await readAgain().finally(() => {
-      for (const later of waiting) later.seen = changedDraft(later.seen, change);
-    });
+    return commit(release, change, { ...basis, label: label ?? `Edit ${path ?? 'the draft'}` });
+  });
+}
+
+/** As `updateDraft`, for a change that is worked out only once those before it have applied. */
+export function editDraft(
+  make: (release: OpenRelease) => Promise<DraftChange> | DraftChange,
+  action: Action,
+): Promise<void> {
+  const client = currentRelease()?.client;
+  return inTurn(async () => {
+    const release = currentRelease();
+    if (release && release.client === client) await commit(release, await make(release), action);
+  });
+}
+
+/** Undoes the latest action or does it again, and gives it. Nothing where there is none. */
+export function retrace(by: Direction): Promise<Action | undefined> {
+  return inTurn(async () => {
+    const release = currentRelease();
+    const step = release && historyOf(release)[by].at(-1);
+    if (release && step) await commit(release, step.change, { ...step, by });
+    return step;
   });
 }
 
@@ -61,26 +108,9 @@ export function discardEdits(edits: readonly DraftEdit[]): Promise<void> {
   return updateDraft({ remove: edits.map(editId) });
 }
 
-/** Saves an item's JSON. If only its whitespace differs from the original, that is no edit. */
-export function saveItem(
-  { file, slot, before }: Pick<Item<unknown>, 'file' | 'slot' | 'before'>,
-  json: string,
-): Promise<void> {
-  const edit = {
-    kind: 'entry' as const,
-    path: file,
-    slot,
-    before,
-    text: oneLineJson(json, before ?? ''),
-  };
-  return before !== null && sameJsonTokens(before, json)
-    ? discardEdits([edit])
-    : updateDraft({ put: [edit] });
-}
-
-export function saveFile(path: string, text: string, original: string | null): Promise<void> {
-  const edit = { kind: 'file' as const, path, before: original, text };
-  return text === original ? discardEdits([edit]) : updateDraft({ put: [edit] });
+/** Saves a task's JSON. If only its whitespace differs from the original, that is no edit. */
+export function saveItem(item: EntryPlace & { value: Task }, json: string): Promise<void> {
+  return updateDraft(entryChange(item, json), `Edit ${item.value.task_id}`);
 }
 
 export function followOtherTabs(): () => void {

@@ -6,10 +6,12 @@ export const SCREENS = [
   'play',
   'policies',
   'tools',
+  'manifest',
   'episodes',
   'checks',
   'sql',
   'mapping',
+  'changes',
   'export',
 ] as const;
 export type Screen = (typeof SCREENS)[number];

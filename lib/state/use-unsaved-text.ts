@@ -2,13 +2,14 @@ import { useEffect, useState } from 'react';
 import { z } from 'zod';
 import { localKeys, readLocal, writeLocal } from '@/lib/browser/storage/local';
 import { tryParseJson } from '@/lib/core/format/parse-json';
+import { SUBJECTS } from '@/lib/core/release/draft';
 import { useRelease } from './release-context';
 
 const typedSchema = z.object({
   text: z.string(),
   /** The saved text that the typing began from. */
   base: z.string(),
-  kind: z.enum(['task', 'policy']),
+  kind: z.enum(SUBJECTS),
   id: z.string(),
 });
 type Typed = z.infer<typeof typedSchema>;
@@ -62,6 +63,12 @@ export function useUnsavedText({ subject, kind, id }: EditedItem, saved: string)
       keep(text === saved ? undefined : { text, base: typed?.base ?? saved, kind, id }),
     reset: () => keep(undefined),
   };
+}
+
+/** For an item that is deleted, so that its typing is not left behind. */
+export function useDropUnsaved(): (subject: string) => void {
+  const prefix = usePrefix();
+  return (subject) => void writeLocal(prefix + subject, null);
 }
 
 /** The items of this release with typing that is not in the draft. */

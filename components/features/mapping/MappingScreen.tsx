@@ -1,6 +1,7 @@
 import { Check, Download, Undo2, Upload } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { MappingOfferNotice } from '@/components/release/MappingOfferNotice';
+import { TableSettings } from '@/components/release/tables/TableSettings';
 import { Badge } from '@/components/ui/Badge';
 import { Button, FileButton } from '@/components/ui/Button';
 import { Segmented } from '@/components/ui/Field';
@@ -17,10 +18,9 @@ import { EventsPart } from './EventsPart';
 import { FilesPart, ToolsPart } from './FilesPart';
 import { EpisodesPart, ManifestPart, TasksPart } from './LinesParts';
 import type { PartProps } from './part';
-import { TablesPart } from './TablesPart';
 
 const PARTS = [
-  { value: 'tables', label: 'Tables', Part: TablesPart },
+  { value: 'tables', label: 'Tables', Part: TableSettings },
   { value: 'tasks', label: 'Tasks', Part: TasksPart },
   { value: 'episodes', label: 'Episodes', Part: EpisodesPart },
   { value: 'events', label: 'Events', Part: EventsPart },

@@ -2,21 +2,27 @@ import { useDeferredValue, useMemo, type ReactNode } from 'react';
 import { CheckedEditor } from '@/components/editor/CheckedEditor';
 import { issueOnLine } from '@/components/editor/issues';
 import { EditorHeader } from '@/components/release/EditActions';
+import { ImpactPane } from '@/components/release/edit/ImpactPane';
+import { useAssist } from '@/components/release/use-assist';
 import { Page, PageBody } from '@/components/ui/Page';
 import { Split } from '@/components/ui/Split';
 import { parsePolicy, type Policy } from '@/lib/core/format/policy';
-import { saveFile } from '@/lib/state/draft';
+import { fileEditOf, type DraftChange } from '@/lib/core/release/draft';
+import { act } from '@/lib/state/changes';
 import { useRelease } from '@/lib/state/release-context';
 import { useTheme } from '@/lib/state/theme';
-import { ask } from '@/lib/state/use-answer';
 import { useUnsavedText } from '@/lib/state/use-unsaved-text';
+import { unsavedName } from './PolicyPage';
 import { PolicyView } from './PolicyView';
 
 export function PolicyEditor({ policy }: { policy: Policy }): ReactNode {
-  const release = useRelease();
-  const { policies } = release.summary;
+  const { summary, draft } = useRelease();
+  const { policies } = summary;
   const { path } = policy;
-  const unsaved = useUnsavedText({ subject: path, kind: 'policy', id: policy.id }, policy.text);
+  const unsaved = useUnsavedText(
+    { subject: unsavedName(draft, path), kind: 'policy', id: policy.id },
+    policy.text,
+  );
   const { text } = unsaved;
   const typed = useMemo(() => parsePolicy(path, text), [path, text]);
   const previewed = useDeferredValue(typed);
@@ -29,8 +35,14 @@ export function PolicyEditor({ policy }: { policy: Policy }): ReactNode {
       ? [...found, issueOnLine(text, idLine || 1, `${rival.path} already has the id ${rival.id}`)]
       : found;
   }, [typed, text, policies, policy.id]);
+  const pending = useMemo((): DraftChange | null => {
+    if (issues.length > 0) return null;
+    return text === policy.text
+      ? {}
+      : { put: [{ ...fileEditOf(draft, path), kind: 'file', path, text }] };
+  }, [issues, text, policy.text, draft, path]);
   const save = async (): Promise<string> => {
-    await saveFile(path, text, await ask(release, 'openedText', { path }));
+    await act('editPolicy', { path, text }, { label: `Edit ${policy.id}` });
     return typed.id;
   };
 
@@ -42,6 +54,7 @@ export function PolicyEditor({ policy }: { policy: Policy }): ReactNode {
       value={text}
       onChange={unsaved.setText}
       issues={issues}
+      assist={useAssist('policy')}
       allClear={
         typed.body === text ? 'No front matter, so no rules.' : 'The front matter is sound.'
       }
@@ -54,6 +67,15 @@ export function PolicyEditor({ policy }: { policy: Policy }): ReactNode {
       </PageBody>
     </section>
   );
+  const beside = (
+    <Split
+      vertical
+      label="Resize the impact"
+      firstSize="42%"
+      first={<ImpactPane change={pending} />}
+      second={preview}
+    />
+  );
   return (
     <Page>
       <EditorHeader
@@ -63,7 +85,7 @@ export function PolicyEditor({ policy }: { policy: Policy }): ReactNode {
         isRenamed={issues.length === 0 && typed.id !== policy.id}
         onSave={save}
       />
-      <Split label="Resize the editor" firstSize="52%" first={editor} second={preview} />
+      <Split label="Resize the editor" firstSize="52%" first={editor} second={beside} />
     </Page>
   );
 }

@@ -1,12 +1,12 @@
 import { Play } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { FindingsMark } from '@/components/release/findings/marks';
+import { sqlName } from '@/components/release/sql-completions';
 import { Button } from '@/components/ui/Button';
 import { Loading } from '@/components/ui/Feedback';
 import type { ConsoleTable } from '@/lib/core/console/console';
 import { useFindingsBy } from '@/lib/state/checks';
 import { useSummary } from '@/lib/state/release-context';
-import { sqlName } from './completions';
 import styles from './Sql.module.css';
 
 export function SchemaList({

@@ -1,6 +1,8 @@
 import { Download, Play, ShieldPlus, Square, SquareTerminal } from 'lucide-react';
 import { useMemo, useState, type ReactNode } from 'react';
 import { Editor } from '@/components/editor/Editor';
+import { InvariantDialog } from '@/components/release/edit/InvariantDialog';
+import { completionsOf, sqlName } from '@/components/release/sql-completions';
 import { Button } from '@/components/ui/Button';
 import { EmptyState, Loading, Notice } from '@/components/ui/Feedback';
 import { Select } from '@/components/ui/Field';
@@ -17,8 +19,6 @@ import { useTheme } from '@/lib/state/theme';
 import { ask, useAnswer } from '@/lib/state/use-answer';
 import { useJob } from '@/lib/state/use-job';
 import { snapshotParam } from '@/lib/state/views';
-import { completionsOf, sqlName } from './completions';
-import { InvariantDialog } from './InvariantDialog';
 import { ResultGrid } from './ResultGrid';
 import { SchemaList } from './SchemaList';
 
@@ -132,7 +132,7 @@ export function SqlScreen(): ReactNode {
           />
         }
       />
-      {isKeeping && <InvariantDialog sql={text} onClose={() => setKeeping(false)} />}
+      {isKeeping && <InvariantDialog start={{ sql: text }} onClose={() => setKeeping(false)} />}
     </Page>
   );
 }

@@ -1,5 +1,8 @@
 import type { ReactNode } from 'react';
+import { EditedBadge } from '@/components/release/badges';
+import { ItemActions } from '@/components/release/edit/ItemActions';
 import { FindingsAbout } from '@/components/release/findings/FindingNotices';
+import { SourceLine } from '@/components/release/SourceLine';
 import { Badge } from '@/components/ui/Badge';
 import { LinkButton } from '@/components/ui/Button';
 import { Notice } from '@/components/ui/Feedback';
@@ -8,6 +11,7 @@ import { RowLabel, Table } from '@/components/ui/Table';
 import { toolArguments } from '@/lib/core/format/input-schema';
 import { toolWrites, type Tool } from '@/lib/core/format/tool';
 import { valueText } from '@/lib/core/format/values';
+import type { Item } from '@/lib/core/release/items';
 import { useHref } from '@/lib/state/router';
 import { Contract } from './Contract';
 
@@ -15,16 +19,27 @@ export function ToolKind({ tool }: { tool: Tool }): ReactNode {
   return toolWrites(tool) ? <Badge tone="ok">write</Badge> : <Badge>read</Badge>;
 }
 
-export function ToolPage({ tool }: { tool: Tool }): ReactNode {
+export function unsavedName({ file, slot }: Item<Tool>): string {
+  return `${file}:${slot}`;
+}
+
+export function ToolPage({ item, nth }: { item: Item<Tool>; nth: number }): ReactNode {
+  const tool = item.value;
   const href = useHref();
   const correct = (
     <LinkButton href={href({ screen: 'mapping', path: ['tools'] })}>Correct it</LinkButton>
   );
   return (
     <Page>
-      <PageHeader title={tool.name}>
+      <PageHeader
+        title={tool.name}
+        actions={
+          <ItemActions subject="tool" id={tool.name} nth={nth} unsavedAs={unsavedName(item)} />
+        }
+      >
         <ToolKind tool={tool} />
         {tool.writes_inferred && <Badge tone="warn">inferred</Badge>}
+        {item.text !== item.before && <EditedBadge />}
       </PageHeader>
       <PageBody narrow>
         <FindingsAbout kind="tool" subject={tool.name} />
@@ -38,6 +53,7 @@ export function ToolPage({ tool }: { tool: Tool }): ReactNode {
         )}
         <Arguments tool={tool} />
         {!tool.declared && <Contract tool={tool} />}
+        {item.line !== undefined && <SourceLine file={item.file} line={item.line} />}
       </PageBody>
     </Page>
   );

@@ -20,8 +20,7 @@ import {
   readConsolePage,
   runConsoleQuery,
 } from '@/lib/core/console/console';
-import { invariantEdit } from '@/lib/core/console/invariant-edit';
-import type { Invariant } from '@/lib/core/format/manifest';
+import { editQuestions } from '@/lib/core/edit/questions';
 import type { Waiver } from '@/lib/core/format/waiver';
 import { blobFile } from '@/lib/core/files/source';
 import { episodeImpact } from '@/lib/core/impact/episode-impact';
@@ -62,6 +61,7 @@ import { exportManifest, exportZip } from './export';
 
 /** Everything that the page can ask about the open release. */
 export const questions = {
+  ...editQuestions,
   allProblems,
   carryOver,
   compareEpisode,
@@ -120,8 +120,6 @@ export const questions = {
   addRecording: async ({ release }: Inspection, { given }: { given: GivenFiles }) =>
     addRecording(release, await locateRelease(sourceOf(given))),
   checks: ({ release, ...options }: Inspection) => runChecks(release, options),
-  invariantEdit: ({ release }: Inspection, invariant: Invariant) =>
-    invariantEdit(release, invariant),
   replaceTasks: ({ release }: Inspection, { file }: { file: File }) =>
     replaceTasks(release, blobFile(file.name, file)),
   reportHtml: ({ release }: Inspection, { report }: { report: CheckReport }) =>

@@ -1,7 +1,7 @@
 import { InputError } from '../errors';
 import { stringifyJson } from '../format/json';
 import { MANIFEST_PATH, type Invariant } from '../format/manifest';
-import type { DraftEdit } from '../release/draft';
+import type { InvariantEdit } from '../release/draft';
 import type { Release } from '../release/release';
 import { BUILT_TABLES, namesOfBuilt } from './built-tables';
 import { readsFrom } from './sql-text';
@@ -10,7 +10,7 @@ import { readsFrom } from './sql-text';
 export function invariantEdit(
   release: Release,
   given: Pick<Invariant, 'id' | 'description' | 'sql'>,
-): DraftEdit {
+): InvariantEdit {
   const [id, sql] = [given.id.trim(), given.sql.trim()];
   if (id === '') throw new InputError('An invariant needs an id.');
   if (release.invariants.some((invariant) => invariant.id === id)) {
@@ -24,5 +24,11 @@ export function invariantEdit(
   }
   const description = given.description?.trim() || undefined;
   const text = stringifyJson({ id, description, sql });
-  return { kind: 'invariant', path: MANIFEST_PATH, id, text };
+  // An invariant that had this id when it was opened may since have been given another.
+  const taken = release.draft.flatMap((edit) =>
+    edit.kind === 'invariant' && edit.text !== null ? [edit.id] : [],
+  );
+  let address = id;
+  while (taken.includes(address)) address += '+';
+  return { kind: 'invariant', path: MANIFEST_PATH, id: address, text };
 }

@@ -37,7 +37,7 @@ export function createItem(
   const path = neighbour?.file ?? homeOf(release, subject);
   const value = subject === 'task' ? newTask(release, id) : newTool(release, id);
   const model = neighbour?.text ?? (path.endsWith('.jsonl') ? '{}' : HOMES[subject].model);
-  return addEntry(release, path, laidOutBeside(stringifyJson(value, { indent: 2 }), model));
+  return addEntry(release, { path, id }, laidOutBeside(stringifyJson(value, { indent: 2 }), model));
 }
 
 export async function duplicateItem(
@@ -53,7 +53,7 @@ export async function duplicateItem(
   }
   const { file, text } = entryAt(release, address);
   const renamerOf = await renamersFor(release, renamesOf([{ subject, from: id, to }]));
-  return addEntry(release, file, renamerOf(file).rename(text));
+  return addEntry(release, { path: file, id: to }, renamerOf(file).rename(text));
 }
 
 /** Deletes the item alone. What refers to it stays, and the checks then report it. */
@@ -77,11 +77,15 @@ export async function policyChange(release: Release, move: PolicyMove): Promise<
   return changeBetween(release.draft, await withPolicies(release, release.draft, [move]));
 }
 
-function addEntry({ draft }: Release, path: string, text: string): DraftChange {
+function addEntry(
+  { draft }: Release,
+  { path, id }: { path: string; id: string },
+  text: string,
+): DraftChange {
   const taken = new Set(entryEditsOf(draft, path).map(({ slot }) => slot));
-  let number = taken.size + 1;
-  while (taken.has(`new ${number}`)) number += 1;
-  return { put: [{ kind: 'entry', path, slot: `new ${number}`, before: null, text }] };
+  let slot = `new ${id}`;
+  while (taken.has(slot)) slot += '+';
+  return { put: [{ kind: 'entry', path, slot, before: null, text }] };
 }
 
 function homeOf({ files, mapping }: Release, subject: Exclude<Subject, 'policy'>): string {

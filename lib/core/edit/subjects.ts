@@ -25,14 +25,18 @@ export function idsOf({ tasks, policies, tools }: Content, subject: Subject): st
 
 export function entryAt(release: Content, address: ItemAddress): Item<unknown> {
   const items: Item<unknown>[] = address.subject === 'task' ? release.tasks : release.tools;
-  return pick(items, release, address);
+  return pickItem(items, release, address);
 }
 
 export function policyAt(release: Content, address: ItemAddress): Policy {
-  return pick(release.policies, release, address);
+  return pickItem(release.policies, release, address);
 }
 
-function pick<T>(all: readonly T[], release: Content, { subject, id, nth = 0 }: ItemAddress): T {
+export function pickItem<T>(
+  all: readonly T[],
+  release: Content,
+  { subject, id, nth = 0 }: ItemAddress,
+): T {
   const ids = idsOf(release, subject);
   const found = all.filter((_, index) => ids[index] === id)[nth];
   if (!found) throw new InputError(`This release has no ${subject} "${id}".`);

@@ -27,7 +27,7 @@ export interface MappingInputs {
   /** What a `waybill/1` manifest or an importer declares. Absent for another tool's release. */
   declared: { roles: ReadonlyMap<string, FileRole> } | undefined;
   declaredTables: Readonly<Record<string, TableSpec>>;
-  /** The draft's edits of the manifest, which win over all else. */
+  /** The draft's edits of the manifest. Nothing is inferred for these tables. */
   editedTables?: Readonly<Record<string, TableSpec>>;
   /** Links are inferred even for tables whose key is declared. */
   linksUndeclared: boolean;
@@ -80,7 +80,7 @@ export async function resolveMapping(
     const { table, snapshot = BASE_SNAPSHOT } = own(mapping.files, file.path) ?? {};
     return table === undefined ? [] : [{ file, table, snapshot }];
   });
-  const settled = { ...saved?.tables, ...inputs.editedTables };
+  const settled = { ...inputs.editedTables, ...saved?.tables };
   const stated = { ...inputs.declaredTables, ...settled };
   const unlinked = (name: string): boolean => inputs.linksUndeclared && !own(settled, name);
   const specs = await remembered(

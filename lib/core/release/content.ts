@@ -114,7 +114,7 @@ function parseTool(value: JsonObject): Tool {
 }
 
 /** A function definition for a model's API has a name and a schema, and so is a declared tool. */
-function asDeclaration(value: JsonObject): JsonObject | undefined {
+export function asDeclaration(value: JsonObject): JsonObject | undefined {
   const definition = isJsonObject(value.function) ? value.function : value;
   const schema =
     'input_schema' in definition ? undefined : valueAmong(definition, 'parameters input_schema');

@@ -130,7 +130,3 @@ export function entryEditsOf(draft: Draft, path: string): EntryEdit[] {
 export function fileEditOf(draft: Draft, path: string): FileEdit | undefined {
   return draft.find((edit): edit is FileEdit => edit.kind === 'file' && edit.path === path);
 }
-
-export function addedInvariants(draft: Draft): Draft {
-  return draft.filter(({ kind }) => kind === 'invariant' || kind === 'table');
-}

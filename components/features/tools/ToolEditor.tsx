@@ -1,0 +1,127 @@
+import { useMemo, type ReactNode } from 'react';
+import { z } from 'zod';
+import { CheckedEditor } from '@/components/editor/CheckedEditor';
+import { jsonIssues, schemaIssues, type EditorIssue } from '@/components/editor/issues';
+import { ImpactPane } from '@/components/release/edit/ImpactPane';
+import { EditorHeader } from '@/components/release/EditActions';
+import { useAssist } from '@/components/release/use-assist';
+import { Page } from '@/components/ui/Page';
+import { Split } from '@/components/ui/Split';
+import { useDebounced } from '@/components/ui/use-debounced';
+import { entryChange } from '@/lib/core/edit/entry-changes';
+import { editorText } from '@/lib/core/edit/entry-layout';
+import { idProblem } from '@/lib/core/edit/subjects';
+import { parseObject } from '@/lib/core/files/entries';
+import type { JsonObject } from '@/lib/core/format/json';
+import { jsonTree, nearestSpan } from '@/lib/core/format/json-tree';
+import { toolSchema, type Tool } from '@/lib/core/format/tool';
+import type { ShapeIssue } from '@/lib/core/format/values';
+import { asDeclaration } from '@/lib/core/release/content';
+import type { Item } from '@/lib/core/release/items';
+import { updateDraft } from '@/lib/state/draft';
+import { useSummary } from '@/lib/state/release-context';
+import { useTheme } from '@/lib/state/theme';
+import { useAnswer } from '@/lib/state/use-answer';
+import { useUnsavedText } from '@/lib/state/use-unsaved-text';
+import { unsavedName } from './ToolPage';
+
+const PAUSE_MS = 200;
+const TOOL_JSON_SCHEMA = z.toJSONSchema(toolSchema, {
+  io: 'input',
+  unrepresentable: 'any',
+  target: 'draft-7',
+});
+
+function nameIn(value: JsonObject): string {
+  return toolSchema.parse(asDeclaration(value) ?? value).name;
+}
+
+function shapeIssuesOf(value: JsonObject, name: string, taken: string[]): ShapeIssue[] {
+  const issues = schemaIssues(toolSchema, asDeclaration(value) ?? value);
+  if (issues.length > 0 || nameIn(value) === name) return issues;
+  const message = idProblem('tool', nameIn(value), taken);
+  return message === undefined ? [] : [{ path: ['name'], message }];
+}
+
+/** What the engine finds in a contract of the right shape. It does not stop a save. */
+function useContractIssues(text: string | null): EditorIssue[] {
+  const json = useDebounced(text, PAUSE_MS);
+  const { data } = useAnswer('typedToolIssues', json === null ? null : { json }, {
+    keepPrevious: true,
+  });
+  return useMemo(() => {
+    if (!data || text === null) return [];
+    const tree = jsonTree(text);
+    return data.map(({ tool, place, message }) => {
+      const path = place
+        .split(/[.[\]]+/)
+        .filter(Boolean)
+        .map((step) => (/^\d+$/.test(step) ? Number(step) : step));
+      return {
+        code: 'tool.invalid',
+        message: message.slice(`${tool}: `.length),
+        ...nearestSpan(tree, path),
+      };
+    });
+  }, [data, text]);
+}
+
+export function ToolEditor({ item }: { item: Item<Tool> }): ReactNode {
+  const { name } = item.value;
+  const { tools } = useSummary();
+  const unsaved = useUnsavedText(
+    { subject: unsavedName(item), kind: 'tool', id: name },
+    useMemo(() => editorText(item.text), [item.text]),
+  );
+  const { text, isDirty } = unsaved;
+  const faults = useMemo(() => {
+    const taken = tools.map((tool) => tool.name);
+    return jsonIssues(text, (value) => shapeIssuesOf(value, name, taken));
+  }, [text, name, tools]);
+  const isValid = faults.length === 0;
+  const flaws = useContractIssues(isValid ? text : null);
+  const pending = useMemo(() => {
+    if (!isValid) return null;
+    return isDirty ? entryChange(item, text) : {};
+  }, [isValid, isDirty, item, text]);
+  const typedName = isValid ? nameIn(parseObject(text)) : name;
+  const save = async (): Promise<string> => {
+    await updateDraft(entryChange(item, text), `Edit ${name}`);
+    return typedName;
+  };
+
+  const editor = (
+    <CheckedEditor
+      label={`Tool ${name} as JSON`}
+      language="json"
+      theme={useTheme((state) => state.theme)}
+      value={text}
+      onChange={unsaved.setText}
+      issues={isValid ? flaws : faults}
+      schema={asDeclaration(parseObject(item.text)) ? undefined : TOOL_JSON_SCHEMA}
+      assist={useAssist('tool')}
+      allClear={
+        item.value.declared
+          ? 'It fits the tool schema.'
+          : 'Its expressions, tables and columns are sound.'
+      }
+    />
+  );
+  return (
+    <Page>
+      <EditorHeader
+        id={name}
+        unsaved={unsaved}
+        isValid={isValid}
+        isRenamed={typedName !== name}
+        onSave={save}
+      />
+      <Split
+        label="Resize the editor"
+        firstSize="62%"
+        first={editor}
+        second={<ImpactPane change={pending} />}
+      />
+    </Page>
+  );
+}

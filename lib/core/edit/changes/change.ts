@@ -1,0 +1,43 @@
+import type { FileKind } from '../../format/manifest';
+import type { DraftChange, Subject } from '../../release/draft';
+import type { ItemAddress } from '../subjects';
+
+export type ChangeKind =
+  Subject | 'table' | 'invariant' | 'waiver' | 'handoff' | 'episodes' | 'mapping' | 'file';
+
+/** One thing that the draft changes, as a user thinks of it. It may stand for several edits. */
+export interface ChangeItem {
+  key: string;
+  kind: ChangeKind;
+  state: 'added' | 'changed' | 'deleted' | 'renamed';
+  name: string;
+  /** Its name without this change, where that is another. */
+  was?: string | undefined;
+  /** Where an export writes it. None for a rename, which is in many files. */
+  file?: string;
+  /** The task, policy or tool as it now stands. */
+  address?: ItemAddress | undefined;
+}
+
+/** Laid out to be compared line by line. */
+export interface ChangeTexts {
+  before: string;
+  after: string;
+}
+
+export interface Change extends ChangeItem {
+  texts: () => Promise<ChangeTexts> | ChangeTexts;
+  revert: () => Promise<DraftChange> | DraftChange;
+}
+
+export const KIND_OF_ENTRY: Partial<Record<FileKind, ChangeKind>> = {
+  tasks: 'task',
+  tools: 'tool',
+  waivers: 'waiver',
+  handoffs: 'handoff',
+};
+
+export function stateOf(before: unknown, after: unknown): ChangeItem['state'] {
+  if (after === null) return 'deleted';
+  return before === null ? 'added' : 'changed';
+}

@@ -1,0 +1,75 @@
+import { own } from '../../collections';
+import { parseObject } from '../../files/entries';
+import { indentJson } from '../../format/layout-json';
+import { valueText } from '../../format/values';
+import { readTask } from '../../mapping/tasks';
+import { readTool } from '../../release/content';
+import { editId, type EntryEdit } from '../../release/draft';
+import type { Release } from '../../release/release';
+import { renamersFor } from '../drafted-files';
+import { renamesIn } from '../renames';
+import { idsOf, type ItemAddress } from '../subjects';
+import { KIND_OF_ENTRY, stateOf, type Change, type ChangeKind } from './change';
+
+/** Edited tasks, tools, waivers and notes. What a rename did to them is shown with the rename. */
+export async function entryChanges(release: Release): Promise<Change[]> {
+  const edits = release.draft.filter((edit) => edit.kind === 'entry');
+  if (edits.length === 0) return [];
+  const renamerOf = await renamersFor(release, renamesIn(release.draft));
+  const addresses = editedAddresses(release);
+  const wholeFiles = new Set(
+    release.draft.flatMap(({ kind, path }) => (kind === 'file' ? [path] : [])),
+  );
+
+  return edits.map((edit): Change => {
+    const { path, text } = edit;
+    const key = editId(edit);
+    const kind = KIND_OF_ENTRY[own(release.mapping.files, path)?.kind ?? 'other'] ?? 'file';
+    const before = wholeFiles.has(path)
+      ? edit.before
+      : edit.before && renamerOf(path).rename(edit.before);
+    const address = addresses.get(key);
+    const was = before === null ? undefined : nameOf(release, kind, before, edit);
+    const name = address?.id ?? (text === null ? was : nameOf(release, kind, text, edit)) ?? path;
+    return {
+      key,
+      kind,
+      state: stateOf(before, text),
+      name,
+      was: was === name ? undefined : was,
+      file: path,
+      address,
+      texts: () => ({ before: indentJson(before ?? ''), after: indentJson(text ?? '') }),
+      revert: () => ({ remove: [key] }),
+    };
+  });
+}
+
+function editedAddresses(release: Release): Map<string, ItemAddress> {
+  const addresses = new Map<string, ItemAddress>();
+  for (const subject of ['task', 'tool'] as const) {
+    const items = subject === 'task' ? release.tasks : release.tools;
+    const seen = new Map<string, number>();
+    idsOf(release, subject).forEach((id, index) => {
+      const nth = seen.get(id) ?? 0;
+      seen.set(id, nth + 1);
+      const item = items[index];
+      if (!item || item.text === (item.renamed ?? item.before)) return;
+      addresses.set(editId({ ...item, kind: 'entry', path: item.file }), { subject, id, nth });
+    });
+  }
+  return addresses;
+}
+
+function nameOf({ mapping }: Release, kind: ChangeKind, text: string, { path }: EntryEdit): string {
+  try {
+    const value = parseObject(text);
+    if (kind === 'task') return readTask(value, mapping).task_id;
+    if (kind === 'tool') return readTool(value, mapping).name;
+    if (kind === 'waiver')
+      return `${valueText(value.code ?? '')} ${valueText(value.subject ?? '')}`;
+    return valueText(value.handoff_id ?? path);
+  } catch {
+    return path;
+  }
+}

@@ -1,0 +1,35 @@
+import { changeTexts, listChanges, revertChange } from './changes/changes';
+import { editInvariant, tryInvariant } from './invariant-changes';
+import { createItem, deleteItem, duplicateItem, editPolicy } from './items';
+import { policyDisagreements } from './policy-use';
+import { referencesTo } from './references';
+import { renameItem } from './rename';
+import { idsOf } from './subjects';
+import { editTable } from './table-changes';
+import { toolItem, typedToolIssues } from './tool-editing';
+import type { Inspection } from '../inspect/context';
+import type { Subject } from '../release/draft';
+
+/** Each of these answers with the `DraftChange` that does what its name says. */
+export const editActions = {
+  createItem,
+  deleteItem,
+  duplicateItem,
+  editInvariant,
+  editPolicy,
+  editTable,
+  renameItem,
+  revertChange,
+};
+
+export const editQuestions = {
+  ...editActions,
+  changeTexts,
+  listChanges,
+  policyDisagreements,
+  referencesTo,
+  toolItem,
+  tryInvariant,
+  typedToolIssues,
+  itemIds: ({ release }: Inspection, { subject }: { subject: Subject }) => idsOf(release, subject),
+};

@@ -1,0 +1,23 @@
+import { contractIssues, type ContractIssue } from '../engine/contract-issues';
+import { parseObject } from '../files/entries';
+import type { Tool } from '../format/tool';
+import type { Inspection } from '../inspect/context';
+import { readTool } from '../release/content';
+import type { Item } from '../release/items';
+import { pickItem } from './subjects';
+
+export function toolItem(
+  { release }: Inspection,
+  address: { id: string; nth: number },
+): Item<Tool> {
+  return pickItem(release.tools, release, { subject: 'tool', ...address });
+}
+
+/** What is wrong with a contract as it is typed, beyond its shape. */
+export function typedToolIssues(
+  { release }: Inspection,
+  { json }: { json: string },
+): Promise<ContractIssue[]> {
+  const tool = readTool(parseObject(json), release.mapping);
+  return contractIssues(release, [tool]);
+}

@@ -1,0 +1,79 @@
+import type { ArgumentsOf } from '@/lib/browser/worker/questions';
+import type { ChangeItem } from '@/lib/core/edit/changes/change';
+import type { editActions } from '@/lib/core/edit/questions';
+import { editId } from '@/lib/core/release/draft';
+import { useCommands, type Command } from './commands';
+import { editDraft, reportFailure, retrace } from './draft';
+import type { Action, Direction } from './history';
+import { rememberForShape } from './mapping';
+import { toast } from './notices';
+import { useRelease } from './release-context';
+import type { View } from './route';
+import { navigate, useRoute } from './router';
+import { ask, useAnswer } from './use-answer';
+import { targetView } from './views';
+
+const NO_CHANGES: ChangeItem[] = [];
+
+/** The draft, item by item. Absent while it is first worked out. */
+export function useChanges(): ChangeItem[] | undefined {
+  const isEdited = useRelease().draft.length > 0;
+  const { data } = useAnswer('listChanges', isEdited ? {} : null);
+  return isEdited ? data : NO_CHANGES;
+}
+
+/** Has the worker work out an edit, and saves it as one step to undo. */
+export async function act<Name extends keyof typeof editActions>(
+  name: Name,
+  given: ArgumentsOf<Name>,
+  action: Action,
+): Promise<void> {
+  await editDraft((release) => ask(release, name, given), action);
+  follow(action.moved?.from, action.moved?.to);
+  await rememberForShape();
+}
+
+export function revert({ key, name, was, state, address }: ChangeItem): Promise<void> {
+  const viewOf = (id: string): View | undefined =>
+    address && targetView({ kind: address.subject, id });
+  const moves = state === 'added' || was !== undefined;
+  const moved = moves
+    ? { from: viewOf(name), to: was === undefined ? undefined : viewOf(was) }
+    : undefined;
+  return act('revertChange', { key }, { label: `Revert ${name}`, moved });
+}
+
+export async function revertAll(): Promise<void> {
+  await editDraft(({ draft }) => ({ remove: draft.map(editId) }), { label: 'Revert all' });
+  await rememberForShape();
+}
+
+export async function takeStep(direction: Direction): Promise<void> {
+  const step = await retrace(direction);
+  if (!step) return toast(`Nothing to ${direction}`);
+  const { from, to } = step.moved ?? {};
+  if (direction === 'undo') follow(to, from);
+  else follow(from, to);
+  toast(`${direction === 'undo' ? 'Undone' : 'Redone'}: ${step.label}`);
+  await rememberForShape();
+}
+
+export function useUndoCommands(): void {
+  const command = (title: string, direction: Direction, keys: string[]): Command => ({
+    title,
+    keys,
+    yieldsToTyping: true,
+    run: () => void takeStep(direction).catch(reportFailure),
+  });
+  useCommands([
+    command('Undo the last change to the draft', 'undo', ['mod+z']),
+    command('Redo the change', 'redo', ['mod+shift+z', 'mod+y']),
+  ]);
+}
+
+/** Leaves the page of what no longer exists, for what took its place or else for its list. */
+function follow(gone: View | undefined, come: View | undefined): void {
+  const { screen, path, params } = useRoute.getState();
+  if (gone?.screen !== screen || (path.length > 0 && gone.path?.[0] !== path[0])) return;
+  navigate({ screen, path: come?.path ?? [], params: { q: params.q } }, { replace: true });
+}
