@@ -26,6 +26,7 @@ describe.each(HOSTS)('in the $name', ({ open }) => {
       'tabs.tsv': 'id\tcode\tprice\tnote\n1\t007\t19.90\ta,b;c\n9007199254740993\t010\t-0.05\t\n',
       'unicode.csv': utf16(semicolon),
       'old_mac.csv': comma.replaceAll('\n', '\r'),
+      'trailing.csv': comma.replaceAll('\n', ',\n'),
       'mixed.csv': comma.replace('\n', '\r\n'),
     };
     const release = await open(files);
@@ -82,7 +83,7 @@ test('a bad line is named, and the lines below it still load', async () => {
     ],
     said: [
       expect.stringContaining('line 4: a quoted field is not closed'),
-      't.csv, line 6: it has 1 fields, but the header has 2',
+      't.csv, line 6: it has 1 field, but the header has 2',
       't.csv, line 7: it repeats the header',
     ],
   });

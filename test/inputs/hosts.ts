@@ -6,6 +6,7 @@ import {
   type FileSource,
   type SourceFile,
 } from '../../lib/core/files/source';
+import type { EpisodeEvent } from '../../lib/core/format/episode';
 import type { JsonObject } from '../../lib/core/format/json';
 import type { Draft } from '../../lib/core/release/draft';
 import { openRelease, type Release } from '../../lib/core/release/release';
@@ -42,6 +43,11 @@ export async function rowsOf({ tables }: Release, name = 't'): Promise<JsonObjec
 
 export async function problemsOf({ tables }: Release, name = 't'): Promise<Problem[]> {
   return (await tables.get(name)).problems;
+}
+
+export async function eventsOf(release: Release, id: string): Promise<EpisodeEvent[]> {
+  const [episode] = await (await release.episodes()).read(release.tables.warehouse.sql, [id]);
+  return episode?.events ?? [];
 }
 
 /** As PowerShell saves text. */

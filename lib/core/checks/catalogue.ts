@@ -224,6 +224,14 @@ const ENTRIES = {
     why: 'No task tests it.',
     mend: 'List it in a task, or remove it.',
   },
+  'policy.unknown-override': {
+    severity: 'warning',
+    subject: 'policy',
+    waivable: true,
+    title: 'Override names no policy',
+    why: 'It has no effect. If the id is misspelt, the rules that it should override still count.',
+    mend: 'Correct the id, or remove it from overrides.',
+  },
   'episode.unknown-task': {
     severity: 'error',
     subject: 'episode',

@@ -252,6 +252,16 @@ const IN_CONTENT: Case[] = [
     '500000 in POL-DISPATCH and 1200000',
     (p) => p.replace('policies/POL-KEY-ACCOUNTS.md', /overrides.*\n/, ''),
   ],
+  [
+    'policy.unknown-override POL-KEY-ACCOUNTS',
+    '"POL-DISPACH"',
+    (p) => p.replace('policies/POL-KEY-ACCOUNTS.md', 'POL-DISPATCH', 'POL-DISPACH'),
+  ],
+  [
+    'tool.invalid get_hire',
+    'input_schema.properties.hire_id.type is "strng"',
+    (p) => p.tool('get_hire', { 'input_schema.properties.hire_id.type': 'strng' }),
+  ],
   ['policy.unused POL-X', 'No task', (p) => p.file('policies/POL-X.md', '# Spare\n')],
   [
     'episode.unknown-task EP-01',

@@ -1,6 +1,7 @@
 import { AGENT_AUDIENCE } from '../format/manifest';
 import type { CheckContext } from './context';
 import { observe, shown, skip, type Note } from './notes';
+import { unknownOverrides } from './overrides';
 import { taskSite } from './tasks/parts';
 
 /** Conflicts are looked for in the `only` tasks. */
@@ -10,7 +11,10 @@ const FOR_AGENTS =
 export function checkPolicies({ release, stamps }: CheckContext, only = release.tasks): Note[] {
   const { tasks, policies } = release;
   if (tasks.length === 0) {
-    return [skip(['policy.conflict', 'policy.unused'], 'The release has no tasks.')];
+    return [
+      skip(['policy.conflict', 'policy.unused'], 'The release has no tasks.'),
+      ...unknownOverrides(policies),
+    ];
   }
   const faulty = new Set(policies.filter(({ issues }) => issues.length > 0).map(({ id }) => id));
   const isForAgents = release.manifest?.value.audience === AGENT_AUDIENCE;
@@ -42,5 +46,5 @@ export function checkPolicies({ release, stamps }: CheckContext, only = release.
     const site = { subject: id, file: path, place: { kind: 'file', path } } as const;
     return [observe('policy.unused', site, `${used} has the same id, so no task gets ${path}.`)];
   });
-  return [...conflicts, ...shadowed, ...unused];
+  return [...conflicts, ...shadowed, ...unused, ...unknownOverrides(policies)];
 }

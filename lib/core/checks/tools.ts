@@ -1,6 +1,7 @@
 import { contractIssues } from '../engine/contract-issues';
 import { contractOf } from '../engine/contract/contract';
 import { isJsonObject, memberAt, type Json, type JsonObject } from '../format/json';
+import { schemaFaults } from '../format/schema-faults';
 import { toolWrites, type Tool } from '../format/tool';
 import type { FindingCode } from './catalogue';
 import type { CheckContext } from './context';
@@ -34,11 +35,21 @@ export async function checkTools(context: CheckContext): Promise<Note[]> {
       toolLeaks(contractOf(tool), release.tables).map((leak) => observe('tool.leak', site, leak));
     notes.push(
       await context.once(['tool.invalid'], name, [stamps.state, tool, site], invalid),
+      await context.guard(['tool.invalid'], name, () => misreadSchema(tool, site)),
       await context.guard(['tool.unguarded'], name, () => unguarded(tool, site)),
       await context.guard(['tool.leak'], name, leaks),
     );
   }
   return notes.flat();
+}
+
+/** The first of a finding's notes gives it its severity, so the certain ones lead. */
+function misreadSchema(tool: Tool, site: Site): Note[] {
+  return schemaFaults(tool.input_schema, 'input_schema')
+    .sort((left, right) => Number(right.isCertain) - Number(left.isCertain))
+    .map(({ message, isCertain }) =>
+      observe('tool.invalid', site, message, isCertain ? {} : { severity: 'warning' }),
+    );
 }
 
 function unguarded(tool: Tool, site: Site): Note[] {

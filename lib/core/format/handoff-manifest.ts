@@ -22,13 +22,13 @@ export const handoffManifestSchema = z.strictObject({
   assumptions_risks: texts,
   blockers: texts,
   memory_keys: texts,
-  token_snapshot: z.custom(
-    (value) => isInteger(value) && value >= 0,
-    'must be an integer, at least 0',
-  ),
+  token_snapshot: z
+    .custom((value) => isInteger(value) && value >= 0, 'must be an integer, at least 0')
+    .meta({ type: 'integer', minimum: 0 }),
   timestamp: z
     .string()
-    .refine(isDateTime, 'must be an RFC 3339 date-time, as 2026-03-02T09:30:00Z'),
+    .refine(isDateTime, 'must be an RFC 3339 date-time, as 2026-03-02T09:30:00Z')
+    .meta({ format: 'date-time' }),
   schema_version: text.optional(),
   agent_id: z.string().nullish(),
 });

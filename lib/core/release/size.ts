@@ -4,27 +4,38 @@ import { MAX_BROWSER_BYTES } from '../limits';
 import { isParquetFile, readParquetFooter } from '../tables/parquet-footer';
 import { formatBytes } from '../words';
 
-/** JSON usually shrinks about this much under gzip. */
+const DATA_FILE = /\.(parquet|parq|pq|jsonl?|ndjson|csv|tsv)(\.gz)?$/i;
+/** JSON shrinks at least about this much under gzip. */
 const GZIP_RATIO = 8;
+const HIGHEST_LIKELY_RATIO = 50;
+const GZIP_SIZE_BYTES = 4;
 
 export function refuseTooLargeForBrowser(name: string, bytes: number): void {
   if (bytes <= MAX_BROWSER_BYTES) return;
   throw new InputError(
     `${name} holds about ${formatBytes(bytes)} of data, and a browser can hold ` +
-      `${formatBytes(MAX_BROWSER_BYTES)}. Use the command line for it: see \`waybill --help\`.`,
+      `${formatBytes(MAX_BROWSER_BYTES)}. The command line can: run \`waybill check\` on it, ` +
+      'or `waybill grade`, `waybill diff` or `waybill export`.',
   );
 }
 
 /** From sizes and footers alone, so that a release which cannot fit is refused before it is loaded. */
 export async function estimateDecodedBytes(files: readonly SourceFile[]): Promise<number> {
-  let total = 0;
-  for (const file of files) {
-    if (isParquetFile(file.path) && total + file.size <= MAX_BROWSER_BYTES) {
-      const footer = await readParquetFooter(file).catch(() => undefined);
-      total += Math.max(file.size, footer?.decodedBytes ?? 0);
-    } else if (/\.(parquet|jsonl?|ndjson|csv|tsv)(\.gz)?$/i.test(file.path)) {
-      total += file.size * (/\.gz$/i.test(file.path) ? GZIP_RATIO : 1);
-    }
+  const data = files.filter(({ path }) => DATA_FILE.test(path));
+  let total = data.reduce((sum, { size }) => sum + size, 0);
+  for (const file of data) {
+    // In a zip, reaching a file's end means unpacking it.
+    if (total > MAX_BROWSER_BYTES && file.handle === undefined) break;
+    total += Math.max(0, (await unpackedBytes(file).catch(() => 0)) - file.size);
   }
   return total;
+}
+
+async function unpackedBytes(file: SourceFile): Promise<number> {
+  if (isParquetFile(file.path)) return (await readParquetFooter(file)).decodedBytes;
+  if (!/\.gz$/i.test(file.path)) return file.size;
+  // The size that ends a gzip file wraps round at 4 GB, and is rubbish where the file is cut short.
+  const tail = await file.slice(file.size - GZIP_SIZE_BYTES, file.size);
+  const stated = new DataView(tail.buffer, tail.byteOffset).getUint32(0, true);
+  return Math.max(file.size * GZIP_RATIO, stated > file.size * HIGHEST_LIKELY_RATIO ? 0 : stated);
 }

@@ -14,11 +14,15 @@ export interface CsvHeader {
   doubt: string | undefined;
 }
 
+export function unnamed(index: number): string {
+  return `column${index + 1}`;
+}
+
 export function readHeader(first: CsvRecord, later: readonly CsvRecord[]): CsvHeader {
   const { fields, line, fault } = first;
   if (fault !== undefined) throw new InputError(`in the header on line ${line}, ${fault}`);
   refuseTitle(first, later.slice(0, MAX_TITLE_LINES));
-  const names = fields.map((field, index) => field.trim() || `column${index + 1}`);
+  const names = fields.map((field, index) => field.trim() || unnamed(index));
   const seen = new Set<string>();
   for (const name of names) {
     if (seen.has(name)) {

@@ -3,9 +3,10 @@ import { readCsvRecords, type CsvRecord } from '../files/csv';
 import { lineProblem } from '../files/entries';
 import type { SourceFile } from '../files/source';
 import type { Cell } from '../sql/connection';
+import { counted } from '../words';
 import { columnId } from './column';
 import { CsvColumn } from './csv-column';
-import { readHeader, type CsvHeader } from './csv-header';
+import { readHeader, unnamed, type CsvHeader } from './csv-header';
 import { loadTextRows, type PartLoader } from './part';
 
 const TOTALS_LABEL = /^\s*((grand |sub-?)?totals?|sum|summe|gesamt|totale?s?)\s*:?\s*$/i;
@@ -36,7 +37,11 @@ export const loadCsvPart: PartLoader = async (sql, sqlName, file, report) => {
     report({ code: 'file.note', file: file.path, line: final.line, message });
   }
   const columns = (learners ?? []).map((learner, index) => learner.settle(columnId(index)));
-  return loadTextRows(sql, sqlName, columns, cellBatches(file));
+  // A separator at the end of every line makes a column with no name and no value.
+  while (columns.at(-1)?.kind === 'empty' && columns.at(-1)?.name === unnamed(columns.length - 1)) {
+    columns.pop();
+  }
+  return loadTextRows(sql, sqlName, columns, cellBatches(file, columns.length));
 };
 
 /** As a manifest counts them: every record below the header, whether it can be read or not. */
@@ -53,9 +58,11 @@ export async function csvRowLines(file: SourceFile): Promise<number[]> {
   return lines;
 }
 
-async function* cellBatches(file: SourceFile): AsyncGenerator<Cell[][]> {
+async function* cellBatches(file: SourceFile, width: number): AsyncGenerator<Cell[][]> {
   for await (const { rows } of readCsvRows(file)) {
-    yield rows.map(({ fields }) => fields.map((field) => (field === '' ? null : field)));
+    yield rows.map(({ fields }) =>
+      fields.slice(0, width).map((field) => (field === '' ? null : field)),
+    );
   }
 }
 
@@ -86,8 +93,8 @@ export async function* readCsvRows(
 
 function faultOf({ fields, fault }: CsvRecord, { names }: CsvHeader): string | undefined {
   if (fault !== undefined) return fault;
-  if (fields.length !== names.length) {
-    return `it has ${fields.length} fields, but the header has ${names.length}`;
+  if (fields.length < names.length || fields.slice(names.length).some((field) => field !== '')) {
+    return `it has ${counted(fields.length, 'field')}, but the header has ${names.length}`;
   }
   const repeatsHeader = names.length > 1 && names.every((name, at) => name === fields[at]?.trim());
   return repeatsHeader ? 'it repeats the header' : undefined;

@@ -14,7 +14,8 @@ export interface ParquetFooter {
 }
 
 const MAGIC = utf8('PAR1');
-const MIN_BYTES_PER_VALUE = 4;
+/** What DuckDB keeps for each value, however well the file packs it. The other types take 4. */
+const BYTES_IN_MEMORY: Record<string, number> = { BOOLEAN: 1, INT64: 8, DOUBLE: 8, BYTE_ARRAY: 16 };
 
 export function isParquetFile(path: string): boolean {
   return /\.(parquet|parq|pq)$/i.test(path);
@@ -50,7 +51,7 @@ export async function readParquetFooter(file: SourceFile): Promise<ParquetFooter
     .map(({ meta_data: chunk }) =>
       Math.max(
         Number(chunk?.total_uncompressed_size ?? 0),
-        Number(chunk?.num_values ?? 0) * MIN_BYTES_PER_VALUE,
+        Number(chunk?.num_values ?? 0) * (BYTES_IN_MEMORY[chunk?.type ?? ''] ?? 4),
       ),
     );
   return {

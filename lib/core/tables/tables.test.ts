@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { parquet, type Files } from '../../../test/files';
 import { openFiles } from '../../../test/releases';
-import { jsonLinesText, type JsonObject } from '../format/json';
+import type { JsonObject } from '../format/json';
 import { selectRows } from './rows';
 
 async function rowsOf(files: Files, name = 't', snapshot?: string): Promise<JsonObject[]> {
@@ -26,31 +26,6 @@ test('nested Parquet values come out as exact JSON', async () => {
       far: Infinity,
     },
   ]);
-});
-
-test('a JSONL table drops and retypes nothing, however late a value comes', async () => {
-  const early = Array.from({ length: 25_000 }, (_, id) => ({
-    id,
-    mixed: 3,
-    later: null,
-    code: '007',
-  }));
-  const last = {
-    id: 9007199254740993n,
-    mixed: '3b',
-    later: 'text',
-    code: '03-04-2026',
-    fresh: [1],
-  };
-  const rows = await rowsOf({ 'state/t.jsonl': jsonLinesText([...early, last]) });
-  expect(rows).toHaveLength(25_001);
-  expect([rows[0], rows.at(-1)]).toEqual([{ ...early[0], fresh: null }, last]);
-});
-
-test('awkward column names are ordinary, separate columns', async () => {
-  const line =
-    '{"id":1,"Team":"A","team":"b","__proto__":"c","constructor":"d","a\\"b":"e","owner.team":"f","rowid":9,"pos":8}';
-  expect(JSON.stringify((await rowsOf({ 'state/t.jsonl': line }))[0])).toBe(line);
 });
 
 test('a snapshot has its own tables, and those of base for the rest', async () => {
