@@ -1,9 +1,9 @@
 import { own, setOwn } from '../collections';
 import type { EventChange } from '../format/change';
 import type { EpisodeEvent } from '../format/episode';
-import type { JsonObject } from '../format/json';
+import type { Json, JsonObject } from '../format/json';
 import { keyColumns, type TableSpec } from '../format/manifest';
-import { rowId } from '../format/values';
+import { rowId, type Key } from '../format/values';
 import { versionOfRow, type RecordRef } from '../tables/rows';
 
 export type Version = number | bigint;
@@ -21,7 +21,7 @@ export interface ReplayedChange {
   after: RowState;
 }
 
-const ABSENT: RowState = { row: null, version: null };
+export const ABSENT: RowState = { row: null, version: null };
 
 export function changedRecords(events: readonly EpisodeEvent[]): RecordRef[] {
   return events.flatMap(({ changes }) => changes);
@@ -55,19 +55,30 @@ export class Replay {
 
   apply(change: EventChange): ReplayedChange {
     const before = this.current(change);
-    const after = change.op === 'delete' ? ABSENT : this.written(change, before);
+    const after = stateAfter(own(this.specs, change.table), change, before);
     this.changed.set(rowId(change.table, change.key), after);
     return { change, before, after };
   }
+}
 
-  private written(change: EventChange, before: RowState): RowState {
-    const spec = own(this.specs, change.table);
-    const kept = change.op === 'insert' ? null : before.row;
-    const version = change.resulting_version ?? nextVersion(kept ? before.version : null);
-    const parts = [change.key].flat();
-    const keyFields = keyColumns(spec).map((name, index) => [name, parts[index] ?? null] as const);
-    const row: JsonObject = { ...(kept ?? Object.fromEntries(keyFields)), ...change.set };
-    if (spec?.version) setOwn(row, spec.version, version);
-    return { row, version };
-  }
+export function stateAfter(
+  spec: TableSpec | undefined,
+  change: EventChange,
+  before: RowState,
+): RowState {
+  if (change.op === 'delete') return ABSENT;
+  const kept = change.op === 'insert' ? null : before.row;
+  const version = change.resulting_version ?? nextVersion(kept ? before.version : null);
+  const row: JsonObject = kept ? { ...kept } : keyFields(keyColumns(spec), change.key);
+  for (const column of Object.keys(change.set)) setOwn(row, column, change.set[column] ?? null);
+  if (spec?.version) setOwn(row, spec.version, version);
+  return { row, version };
+}
+
+/** A row that holds only its key. */
+export function keyFields(names: readonly string[], key: Key): JsonObject {
+  const parts = Array.isArray(key) ? key : [key];
+  const row: JsonObject = {};
+  names.forEach((name, index) => setOwn<Json>(row, name, parts[index] ?? null));
+  return row;
 }

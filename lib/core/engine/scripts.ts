@@ -78,7 +78,14 @@ function jobFor(release: Release, { task, episodeId, lines }: Script): Job<Scrip
       }
       throw error;
     }
-    return { events: [...run.events], end_rows: run.endRows(), rejections };
+    return {
+      events: [...run.events],
+      // Few callers want them.
+      get end_rows() {
+        return run.endRows();
+      },
+      rejections,
+    };
   };
   return { snapshot: setting.snapshot, attempt };
 }

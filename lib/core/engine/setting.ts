@@ -22,6 +22,7 @@ export interface Setting {
 }
 
 const toolsByRelease = new WeakMap<Release, Map<string, Tool>>();
+const policiesByRelease = new WeakMap<Release, Map<string, unknown>>();
 
 /** Of two tools with one name, the first counts. */
 export function toolsByName(release: Release): ReadonlyMap<string, Tool> {
@@ -49,6 +50,15 @@ export function taskNamed(release: Release, id: string): Task {
   throw new InputError(`This release has no task "${id}".${hint}`);
 }
 
+/** Tasks share a few lists of policies. */
+function policyOf(release: Release, task: Task): unknown {
+  const byList = policiesByRelease.get(release) ?? new Map<string, unknown>();
+  policiesByRelease.set(release, byList);
+  const list = JSON.stringify(task.policies);
+  if (!byList.has(list)) byList.set(list, toCel(policyRules(release.policies, task).rules));
+  return byList.get(list);
+}
+
 export function settingOf(release: Release, task: Task): Setting {
   return {
     task,
@@ -60,7 +70,7 @@ export function settingOf(release: Release, task: Task): Setting {
       );
       return problem && describeProblem(problem);
     },
-    policy: toCel(policyRules(release.policies, task).rules),
+    policy: policyOf(release, task),
     schedule: new Schedule(task.events),
   };
 }

@@ -39,6 +39,7 @@ interface StringifyOptions {
 /** Like `JSON.stringify`, but writes `bigint` as digits and keeps NaN and Infinity. */
 export function stringifyJson(value: unknown, options: StringifyOptions = {}): string {
   const { indent = 0, sortKeys = false, spaced = false } = options;
+  if (!sortKeys && !spaced && isPlainJson(value, 0)) return JSON.stringify(value, null, indent);
   const colon = indent > 0 || spaced ? ': ' : ':';
 
   function wrap(open: string, parts: string[], close: string, margin: string): string {
@@ -67,6 +68,17 @@ export function stringifyJson(value: unknown, options: StringifyOptions = {}): s
   return write(value, '');
 }
 
+/** Whether `JSON.stringify`, which is several times as fast, writes a value the same. */
+function isPlainJson(value: unknown, depth: number): boolean {
+  if (typeof value === 'string' || typeof value === 'boolean' || value === null) return true;
+  if (typeof value === 'number') return Number.isFinite(value);
+  if (typeof value !== 'object') return value === undefined && depth > 0;
+  if (Array.isArray(value)) return value.every((item) => isPlainJson(item, depth + 1));
+  if ('toJSON' in value) return false;
+  for (const member of Object.values(value)) if (!isPlainJson(member, depth + 1)) return false;
+  return true;
+}
+
 /** The text of a JSON file as Waybill writes it. */
 export function jsonFileText(value: unknown): string {
   return `${stringifyJson(value, { indent: 2 })}\n`;
@@ -78,18 +90,25 @@ export function jsonLinesText(values: readonly unknown[]): string {
 
 /** Deep equality, whatever the order of members. NaN equals NaN. */
 export function jsonEqual(left: Json | undefined, right: Json | undefined): boolean {
-  if (left === right || Object.is(left, right)) return true;
-  if (Array.isArray(left) && Array.isArray(right)) {
-    return (
-      left.length === right.length && left.every((item, index) => jsonEqual(item, right[index]))
-    );
+  if (left === right) return true;
+  if (typeof left !== 'object' || typeof right !== 'object') return Object.is(left, right);
+  if (left === null || right === null) return false;
+  if (Array.isArray(left) || Array.isArray(right)) {
+    if (!Array.isArray(left) || !Array.isArray(right) || left.length !== right.length) return false;
+    return left.every((item, index) => jsonEqual(item, right[index]));
   }
-  if (!isJsonObject(left) || !isJsonObject(right)) return false;
   const names = Object.keys(left);
-  return (
-    names.length === Object.keys(right).length &&
-    names.every((name) => jsonEqual(left[name], own(right, name)))
-  );
+  const others = Object.keys(right);
+  if (names.length !== others.length) return false;
+  // Members are mostly in one order, and reading them by place is much faster than by name.
+  const values = Object.values(left);
+  const theirs = Object.values(right);
+  for (let index = 0; index < names.length; index += 1) {
+    const name = names[index] ?? '';
+    const value = name === others[index] ? theirs[index] : own(right, name);
+    if (values[index] !== value && !jsonEqual(values[index], value)) return false;
+  }
+  return true;
 }
 
 /** Calls `visit` with every scalar in a value, and the name of the member that holds it. */

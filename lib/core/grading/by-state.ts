@@ -1,4 +1,5 @@
-import { groupBy, unique } from '../collections';
+import { groupBy } from '../collections';
+import { frozenJson } from '../engine/frozen-json';
 import type { ExpectedChange } from '../format/change';
 import type { Json, JsonObject } from '../format/json';
 import type { StateDiff } from '../format/task';
@@ -18,12 +19,19 @@ export function expectedRecords({ changes }: StateDiff): RecordRef[] {
   return changes.flatMap(({ table, key }) => (key === undefined ? [] : [{ table, key }]));
 }
 
-/** How the end of an episode differs from an expected state: first the expected, then the rest. */
-export function stateDifferences(history: History, expected: StateDiff): Difference[] {
+/**
+ * How the end of an episode differs from an expected state: first the expected, then the rest.
+ * `rows` are those that may differ, and they give the order.
+ */
+export function stateDifferences(
+  history: History,
+  rows: readonly RowHistory[],
+  expected: StateDiff,
+): Difference[] {
   const rules = new FieldRules(expected);
   const changes = expected.changes.filter(({ table }) => rules.comparesTable(table));
   const expectations = keyedExpectations(history, changes);
-  const others = history.rows.filter(
+  const others = rows.filter(
     (row) => !expectations.has(row) && rules.comparesTable(row.schema.name),
   );
 
@@ -107,19 +115,23 @@ function unasked(row: RowHistory, asked: JsonObject, rules: FieldRules): Differe
   const { schema, baseline, end } = row;
   if (row.changes.length === 0 || (!baseline && !end)) return [];
   if (!baseline || !end) return [rowDifference('extra', row, baseline)];
-  return unique([...Object.keys(baseline), ...Object.keys(end)])
-    .filter((column) => !Object.hasOwn(asked, column) && rules.compares(schema, column))
-    .filter(
-      (column) => !rules.equal(schema, column, valueIn(baseline, column), valueIn(end, column)),
-    )
-    .map((column) => fieldDifference('extra', row, column, valueIn(baseline, column), rules));
+  const differences: Difference[] = [];
+  const added = Object.keys(end).filter((column) => !Object.hasOwn(baseline, column));
+  for (const column of Object.keys(baseline).concat(added)) {
+    const [expected, actual] = [valueIn(baseline, column), valueIn(end, column)];
+    if (expected === actual || Object.hasOwn(asked, column)) continue;
+    if (rules.compares(schema, column) && !rules.equal(schema, column, expected, actual)) {
+      differences.push(fieldDifference('extra', row, column, expected, rules));
+    }
+  }
+  return differences;
 }
 
 function rowDifference(kind: DifferenceKind, row: RowHistory, expected: Json): Difference {
   const { schema, key, start, end, changes } = row;
   const cause = changes.findLast(({ before, after }) => !before.row || !after.row);
   const seq = cause?.seq ?? null;
-  return difference(kind, { table: schema.name, key, start, expected, actual: end, seq });
+  return difference(kind, { table: schema.name, key, ...copies(start, expected, end), seq });
 }
 
 function fieldDifference(
@@ -135,9 +147,16 @@ function fieldDifference(
     table: schema.name,
     key,
     column,
-    start: valueIn(row.start, column),
-    expected,
-    actual,
+    ...copies(valueIn(row.start, column), expected, actual),
     seq: row.changes.findLast((step) => writesColumn(step, column))?.seq ?? null,
   });
+}
+
+/** A grade is handed to callers, who must not reach the snapshot through it. */
+function copies(
+  start: Json,
+  expected: Json,
+  actual: Json,
+): Pick<Difference, 'start' | 'expected' | 'actual'> {
+  return { start: frozenJson(start), expected: frozenJson(expected), actual: frozenJson(actual) };
 }

@@ -53,8 +53,8 @@ export class FieldRules {
     const hasIt = (values: JsonObject | null): boolean =>
       values !== null && this.equal(row.schema, column, expected, valueIn(values, column));
     return (
-      !this.compares(row.schema, column) ||
       hasIt(row.end) ||
+      !this.compares(row.schema, column) ||
       row.changes.some(
         (step) => step.isScheduled && writesColumn(step, column) && hasIt(step.before.row),
       )

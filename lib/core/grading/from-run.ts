@@ -32,10 +32,10 @@ export async function expectedStateOf(
   events: readonly EpisodeEvent[],
 ): Promise<StateDiff> {
   const snapshot = Snapshot.of(release.tables, task.seed_snapshot);
-  const { rows } = await settle(snapshot, () => new History(snapshot, events));
+  const { changed } = await settle(snapshot, () => new History(snapshot, events));
   const { ignore, unordered } = typeof task.expected_state === 'object' ? task.expected_state : {};
   return {
-    changes: rows.flatMap(netChange),
+    changes: changed.flatMap(netChange),
     ...(ignore && { ignore }),
     ...(unordered && { unordered }),
   };

@@ -1,10 +1,11 @@
-import { batches, unique } from '../collections';
+import { unique } from '../collections';
 import { Fault } from '../engine/fault';
 import { hasContracts, toolsByName } from '../engine/setting';
 import { settleAll, Snapshot, type Job } from '../engine/state/snapshot';
 import { InputError } from '../errors';
 import { isJsonObject } from '../format/json';
 import { allowedOutcomes, type ExpectedState, type StateDiff, type Task } from '../format/task';
+import { inBatches } from '../release/episode-batches';
 import type { Release } from '../release/release';
 import { callDifferences } from './by-calls';
 import { expectedRecords, stateDifferences } from './by-state';
@@ -12,8 +13,6 @@ import { forbiddenCalls, judgeOutcome } from './conduct';
 import { readExpectedState } from './expected-files';
 import type { Difference, Gradable, Grade } from './grade';
 import { History } from './history';
-
-const EPISODES_PER_BATCH = 2_000;
 
 export interface GradeOptions {
   /** Grades against these in place of the release's own tasks. */
@@ -26,16 +25,7 @@ export async function gradeEpisodes(
   recorded: readonly Gradable[],
   { tasks }: GradeOptions = {},
 ): Promise<Grade[]> {
-  const given = tasks && new Map(tasks.toReversed().map((task) => [task.task_id, task]));
-  const grader = new Grader(release);
-  const planned: (Grade | Job<Grade>)[] = [];
-  for (const one of recorded) {
-    const id = one.episode.task_id ?? '';
-    planned.push(await grader.plan(one, given ? given.get(id) : release.task(id)?.value));
-  }
-  const jobs = planned.filter((plan) => 'attempt' in plan);
-  const graded = (await settleAll(jobs)).reverse();
-  return planned.flatMap((plan) => ('attempt' in plan ? (graded.pop() ?? []) : plan));
+  return new Grader(release, tasks).grade(recorded);
 }
 
 export async function gradeEpisode(release: Release, one: Gradable, task: Task): Promise<Grade> {
@@ -46,13 +36,21 @@ export async function gradeEpisode(release: Release, one: Gradable, task: Task):
 }
 
 /** Grades the release's own episodes, holding the events of only a batch of them at a time. */
-export async function gradeRelease(release: Release, options: GradeOptions = {}): Promise<Grade[]> {
+export async function* gradeInBatches(
+  release: Release,
+  options: GradeOptions = {},
+): AsyncGenerator<Grade[]> {
   const log = await release.episodes();
-  const grades: Grade[][] = [];
-  for (const ids of batches([...log.summaries.keys()], EPISODES_PER_BATCH)) {
-    const recorded = await log.read(release.tables.warehouse.sql, ids);
-    grades.push(await gradeEpisodes(release, recorded, options));
+  const grader = new Grader(release, options.tasks);
+  for (const summaries of inBatches([...log.summaries.values()])) {
+    const ids = summaries.map(({ id }) => id);
+    yield await grader.grade(await log.read(release.tables.warehouse.sql, ids));
   }
+}
+
+export async function gradeRelease(release: Release, options: GradeOptions = {}): Promise<Grade[]> {
+  const grades: Grade[][] = [];
+  for await (const batch of gradeInBatches(release, options)) grades.push(batch);
   return grades.flat();
 }
 
@@ -73,11 +71,30 @@ function hasExpectedState(task: Task): boolean {
 
 class Grader {
   private readonly states = new Map<ExpectedState | undefined, Promise<StateDiff>>();
+  private readonly given: Map<string, Task> | undefined;
 
-  constructor(private readonly release: Release) {}
+  constructor(
+    private readonly release: Release,
+    tasks: readonly Task[] | undefined,
+  ) {
+    this.given = tasks && new Map(tasks.toReversed().map((task) => [task.task_id, task]));
+  }
+
+  async grade(recorded: readonly Gradable[]): Promise<Grade[]> {
+    const { given, release } = this;
+    const planned: (Grade | Job<Grade>)[] = [];
+    this.states.clear();
+    for (const one of recorded) {
+      const id = one.episode.task_id ?? '';
+      planned.push(await this.plan(one, given ? given.get(id) : release.task(id)?.value));
+    }
+    const jobs = planned.filter((plan) => 'attempt' in plan);
+    const graded = (await settleAll(jobs)).reverse();
+    return planned.flatMap((plan) => ('attempt' in plan ? (graded.pop() ?? []) : plan));
+  }
 
   /** The grade where it needs no rows, and otherwise the job that gives it. */
-  async plan(one: Gradable, task: Task | undefined): Promise<Grade | Job<Grade>> {
+  private async plan(one: Gradable, task: Task | undefined): Promise<Grade | Job<Grade>> {
     const { episode, events } = one;
     if (!task) {
       const id = episode.task_id;
@@ -125,9 +142,13 @@ function gradeOnState(
   conduct: readonly Difference[],
 ): Grade {
   try {
-    const history = new History(snapshot, one.events, states.flatMap(expectedRecords));
+    const records = states.flatMap(expectedRecords);
+    const known = typeof one.history === 'object' ? one.history : undefined;
+    const history =
+      known?.snapshot === snapshot ? known : new History(snapshot, one.events, records);
+    const rows = unique([...history.include(records), ...history.changed]);
     const [closest = []] = states
-      .map((state) => stateDifferences(history, state))
+      .map((state) => stateDifferences(history, rows, state))
       .sort((left, right) => left.length - right.length);
     return graded(one, 'state', [...closest, ...conduct]);
   } catch (error) {

@@ -1,6 +1,7 @@
 import type { Episode, EpisodeEvent } from '../format/episode';
 import type { Json } from '../format/json';
 import type { Key } from '../format/values';
+import type { History } from './history';
 
 export type DifferenceKind =
   'missing' | 'extra' | 'wrong_value' | 'order_only' | 'outcome' | 'forbidden';
@@ -42,6 +43,8 @@ export interface Gradable {
   episode: Episode;
   /** In `seq` order. */
   events: readonly EpisodeEvent[];
+  /** Its changes, where they have been replayed already. */
+  history?: History | string | undefined;
 }
 
 export function difference(kind: DifferenceKind, known: Partial<Difference>): Difference {

@@ -1,20 +1,24 @@
 import { own } from '../collections';
-import { frozenJson } from '../engine/frozen-json';
-import { Replay, type ReplayedChange } from '../engine/replay';
+import { ABSENT, stateAfter, type ReplayedChange, type RowState } from '../engine/replay';
 import type { Snapshot } from '../engine/state/snapshot';
 import { ROWS_NEEDED, SnapshotTable } from '../engine/state/snapshot-table';
 import { TableSchema } from '../engine/state/table-schema';
+import type { EventChange } from '../format/change';
 import type { EpisodeEvent } from '../format/episode';
 import type { JsonObject } from '../format/json';
+import type { TableSpec } from '../format/manifest';
 import { rowId, type Key } from '../format/values';
-import type { RecordRef } from '../tables/rows';
+import { versionOfRow, type RecordRef } from '../tables/rows';
 
 export interface RowChange extends ReplayedChange {
   seq: number;
   isScheduled: boolean;
 }
 
-/** One row through one episode. Each of its three states is null where it does not exist. */
+/**
+ * One row through one episode. Each of its three states is null where it does not exist. They are
+ * the snapshot's own objects, so whatever leaves the core must be a copy.
+ */
 export interface RowHistory {
   schema: TableSchema;
   key: Key;
@@ -25,88 +29,103 @@ export interface RowHistory {
   changes: RowChange[];
 }
 
-/** What an episode did to each row that it changed, and to those in `alsoWanted`. */
+interface TableHistory {
+  table: SnapshotTable;
+  spec: TableSpec;
+  byId: Map<string, RowHistory>;
+}
+
+/** What an episode did to each row that it changed, and to those that are also wanted. */
 export class History {
-  private readonly byName = new Map<string, RowHistory>();
-  private readonly tables = new Map<string, SnapshotTable>();
+  /** In the order of their first changes. */
+  readonly changed: RowHistory[] = [];
+  private readonly tables = new Map<string, TableHistory>();
 
   /** Throws `ROWS_NEEDED` until the snapshot has fetched every row concerned. */
   constructor(
-    private readonly snapshot: Snapshot,
+    readonly snapshot: Snapshot,
     events: readonly EpisodeEvent[],
     alsoWanted: readonly RecordRef[] = [],
   ) {
-    const start = this.startRows([...alsoWanted, ...events.flatMap(({ changes }) => changes)]);
-    const actual = new Replay(start, snapshot.store.specs);
-    const scheduled = new Replay(start, snapshot.store.specs);
+    const records = [...alsoWanted];
+    for (const { changes } of events) for (const change of changes) records.push(change);
+    const rows = this.include(records);
+    let next = alsoWanted.length;
     for (const { seq, type, changes } of events) {
-      for (const written of changes) {
-        const row = this.row(written);
-        const change = { ...written, key: row.key };
-        const replayed = actual.apply(change);
-        const isScheduled = type === 'scheduled';
-        row.changes.push({ ...replayed, seq, isScheduled });
-        row.end = replayed.after.row;
-
-        // An update of a row that the agent inserted must not bring that row into the baseline.
-        const isAgentsRow = change.op === 'update' && !row.baseline && replayed.before.row !== null;
-        if (isScheduled && !isAgentsRow) row.baseline = scheduled.apply(change).after.row;
+      for (const change of changes) {
+        this.apply(rows[next] ?? this.row(change), change, seq, type === 'scheduled');
+        next += 1;
       }
     }
   }
 
-  get rows(): RowHistory[] {
-    return [...this.byName.values()];
+  /** Adds rows that no event changed, and gives each record's. It throws as the constructor does. */
+  include(records: readonly RecordRef[]): RowHistory[] {
+    const rows: RowHistory[] = [];
+    for (const { table: name, key } of records) {
+      const { table, byId } = this.table(name);
+      const { schema } = table;
+      const id = schema.idOf(key);
+      let row = byId.get(id);
+      if (!row) {
+        const held = table.peek(id, key);
+        if (held === undefined) continue;
+        const start = held?.values ?? null;
+        row = { schema, key: held?.key ?? key, start, baseline: start, end: start, changes: [] };
+        byId.set(id, row);
+      }
+      rows.push(row);
+    }
+    if (rows.length < records.length) throw ROWS_NEEDED;
+    return rows;
   }
 
-  row(record: RecordRef): RowHistory {
-    const row = this.byName.get(this.nameOf(record));
-    if (!row) throw new Error(`${rowId(record.table, record.key)} was not asked for`);
+  row({ table: name, key }: RecordRef): RowHistory {
+    const { table, byId } = this.table(name);
+    const row = byId.get(table.schema.idOf(key));
+    if (!row) throw new Error(`${rowId(name, key)} was not asked for`);
     return row;
   }
 
+  private apply(row: RowHistory, written: EventChange, seq: number, isScheduled: boolean): void {
+    const { spec } = this.table(written.table);
+    const change = written.key === row.key ? written : { ...written, key: row.key };
+    const before = row.changes.at(-1)?.after ?? stateOf(spec, row.start);
+    const after = stateAfter(spec, change, before);
+    if (row.changes.length === 0) this.changed.push(row);
+    row.changes.push({ change, before, after, seq, isScheduled });
+    row.end = after.row;
+
+    // An update of a row that the agent inserted must not bring that row into the baseline.
+    const isAgentsRow = change.op === 'update' && !row.baseline && before.row !== null;
+    if (isScheduled && !isAgentsRow) {
+      row.baseline = stateAfter(spec, change, stateOf(spec, row.baseline)).row;
+    }
+  }
+
   /** A log may name a table that the release lacks. That counts as one without rows. */
-  table(name: string): SnapshotTable {
-    let table = this.tables.get(name);
-    if (!table) {
-      table = this.snapshot.has(name) ? this.snapshot.table(name) : this.emptyTable(name);
-      this.tables.set(name, table);
+  private table(name: string): TableHistory {
+    let known = this.tables.get(name);
+    if (!known) {
+      const { snapshot } = this;
+      const spec = snapshot.store.spec(name);
+      const table = snapshot.has(name) ? snapshot.table(name) : emptyTable(name, spec);
+      known = { table, spec, byId: new Map() };
+      this.tables.set(name, known);
     }
-    return table;
+    return known;
   }
+}
 
-  private emptyTable(name: string): SnapshotTable {
-    const spec = this.snapshot.store.spec(name);
-    const shape = { name, spec, columns: [], dated: new Set<string>(), isOpen: true };
-    const table = new SnapshotTable(new TableSchema(shape));
-    table.fillWhole([]);
-    return table;
-  }
+function stateOf(spec: TableSpec, row: JsonObject | null): RowState {
+  return row ? { row, version: versionOfRow(spec.version, row) } : ABSENT;
+}
 
-  private nameOf({ table, key }: RecordRef): string {
-    return `${table}\0${this.table(table).schema.idOf(key)}`;
-  }
-
-  private startRows(records: readonly RecordRef[]): Map<string, JsonObject> {
-    const rows = new Map<string, JsonObject>();
-    let isComplete = true;
-    for (const record of records) {
-      const name = this.nameOf(record);
-      if (this.byName.has(name)) continue;
-      const table = this.table(record.table);
-      const { schema } = table;
-      const row = table.peek(schema.idOf(record.key), record.key);
-      isComplete &&= row !== undefined;
-      const [key, start] = [
-        row?.key ?? record.key,
-        row ? (frozenJson(row.values) as JsonObject) : null,
-      ];
-      this.byName.set(name, { schema, key, start, baseline: start, end: start, changes: [] });
-      if (start) rows.set(rowId(record.table, key), start);
-    }
-    if (!isComplete) throw ROWS_NEEDED;
-    return rows;
-  }
+function emptyTable(name: string, spec: TableSpec): SnapshotTable {
+  const shape = { name, spec, columns: [], dated: new Set<string>(), isOpen: true };
+  const table = new SnapshotTable(new TableSchema(shape));
+  table.fillWhole([]);
+  return table;
 }
 
 /** An insert or a delete writes every column. */

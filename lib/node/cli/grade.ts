@@ -3,7 +3,7 @@ import { readRecording } from '../../core/engine/read-recording';
 import { describeProblem } from '../../core/errors';
 import { describeDifference } from '../../core/grading/describe';
 import { disagrees, type Grade } from '../../core/grading/grade';
-import { gradeEpisodes, gradeRelease } from '../../core/grading/grade-episodes';
+import { gradeEpisodes, gradeInBatches } from '../../core/grading/grade-episodes';
 import { readOtherTasks } from '../../core/grading/other-tasks';
 import { filesOfKind } from '../../core/mapping/resolve';
 import type { Release } from '../../core/release/release';
@@ -12,7 +12,7 @@ import { diskSource } from '../disk-source';
 import { withRelease } from '../open-from-disk';
 import { readUserFile } from '../user-files';
 import { examples, jsonOption, mapOption, RELEASE_HELP, type CommonOptions } from './options';
-import { print, printJson, showProgress, warnOfProblems } from './terminal';
+import { print, printJsonList, showProgress, warnOfProblems } from './terminal';
 
 const DIFFERENCES_SHOWN = 10;
 
@@ -20,6 +20,8 @@ interface GradeFlags extends CommonOptions {
   tasks?: string;
   recorded?: string;
 }
+
+type Tally = Record<'all' | 'passed' | 'failed' | 'byCalls' | 'disagreements', number>;
 
 export function gradeCommand(): Command {
   return new Command('grade')
@@ -41,26 +43,49 @@ export function gradeCommand(): Command {
 
 function grade(path: string, flags: GradeFlags): Promise<void> {
   return withRelease(path, { map: flags.map, progress: showProgress }, async (release) => {
-    const found = await gradesFor(release, flags);
-    const grades = flags.tasks === undefined ? explainMissingTasks(release, found) : found;
-    if (flags.json) printJson({ episodes: grades });
-    else print([...grades.flatMap(describeGrade), ...summary(grades)].join('\n'));
+    const batches = gradesFor(release, flags);
+    await (flags.json ? printJsonList('episodes', batches) : printGrades(batches));
   });
 }
 
-async function gradesFor(release: Release, flags: GradeFlags): Promise<Grade[]> {
+async function printGrades(batches: AsyncIterable<Grade[]>): Promise<void> {
+  const tally: Tally = { all: 0, passed: 0, failed: 0, byCalls: 0, disagreements: 0 };
+  for await (const grades of batches) {
+    const lines = grades.flatMap(describeGrade);
+    if (lines.length > 0) print(lines.join('\n'));
+    for (const one of grades) {
+      tally.all += 1;
+      if (one.passed !== null) tally[one.passed ? 'passed' : 'failed'] += 1;
+      if (one.method === 'calls') tally.byCalls += 1;
+      if (disagrees(one)) tally.disagreements += 1;
+    }
+  }
+  print(summary(tally).join('\n'));
+}
+
+/** A batch at a time, so that the grades of a large release are never all in memory. */
+async function* gradesFor(release: Release, flags: GradeFlags): AsyncGenerator<Grade[]> {
   const tasks =
     flags.tasks === undefined
       ? undefined
       : await readOtherTasks(release, flags.tasks, await readUserFile(flags.tasks, String));
   warnOfProblems(release.problems);
   showProgress('Grading');
+  const explained = (grades: Grade[]): Grade[] =>
+    tasks ? grades : explainMissingTasks(release, grades);
   if (flags.recorded !== undefined) {
     const recordings = await readRecording(release, await diskSource(flags.recorded));
-    return gradeEpisodes(release, recordings, { tasks });
+    yield explained(await gradeEpisodes(release, recordings, { tasks }));
+    return;
   }
-  warnOfProblems((await release.episodes()).problems);
-  return gradeRelease(release, { tasks });
+  const log = await release.episodes();
+  warnOfProblems(log.problems);
+  let done = 0;
+  for await (const grades of gradeInBatches(release, { tasks })) {
+    yield explained(grades);
+    done += grades.length;
+    showProgress('Grading', done / log.summaries.size);
+  }
 }
 
 /** A task that seems to be missing may be on a line that could not be read. */
@@ -94,18 +119,15 @@ function describeGrade(grade: Grade): string[] {
   ];
 }
 
-function summary(grades: readonly Grade[]): string[] {
-  if (grades.length === 0) return ['This release has no episodes to grade.'];
-  const count = (test: (grade: Grade) => boolean): number => grades.filter(test).length;
-  const ungraded = count(({ passed }) => passed === null);
-  const byCalls = count(({ method }) => method === 'calls');
-  const disagreements = count(disagrees);
+function summary({ all, passed, failed, byCalls, disagreements }: Tally): string[] {
+  if (all === 0) return ['This release has no episodes to grade.'];
+  const ungraded = all - passed - failed;
   const totals = [
-    `${count(({ passed }) => passed === true)} passed`,
-    `${count(({ passed }) => passed === false)} failed`,
+    `${passed} passed`,
+    `${failed} failed`,
     ...(ungraded > 0 ? [`${ungraded} not graded`] : []),
   ];
-  const lines = [`${counted(grades.length, 'episode')}: ${totals.join(', ')}.`];
+  const lines = [`${counted(all, 'episode')}: ${totals.join(', ')}.`];
   if (byCalls > 0) {
     lines.push(
       `${byCalls} graded by calls: writes were compared with the reference, not with a state.`,

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { describeProblem, type Problem } from '../../core/errors';
 import { stringifyJson } from '../../core/format/json';
 import type { Progress } from '../../core/release/release';
@@ -8,6 +9,7 @@ const PROBLEMS_SHOWN = 20;
 const CLEAR_LINE = '\r\x1b[K';
 
 let progressShown = false;
+let isMidLine = false;
 
 /** A release's names and values must not be able to move the cursor or recolour the terminal. */
 function printable(text: string): string {
@@ -32,6 +34,29 @@ export function printJson(value: unknown): void {
   process.stdout.write(`${stringifyJson(value, { indent: 2 })}\n`);
 }
 
+/** As `printJson` of an object with one list, whose items are printed as they come. */
+export async function printJsonList(
+  name: string,
+  batches: AsyncIterable<readonly unknown[]>,
+): Promise<void> {
+  const [opening, closing] = [`{\n  ${stringifyJson(name)}: [`, '\n  ]\n}'];
+  let isBegun = false;
+  for await (const items of batches) {
+    if (items.length === 0) continue;
+    const text = stringifyJson({ [name]: items }, { indent: 2 });
+    clearProgress();
+    const body = text.slice(opening.length, -closing.length);
+    if (!process.stdout.write((isBegun ? ',' : opening) + body))
+      await once(process.stdout, 'drain');
+    isBegun = true;
+    // The line is unfinished, and progress on the same terminal would wipe it.
+    isMidLine = process.stdout.isTTY;
+  }
+  if (isBegun) process.stdout.write(`${closing}\n`);
+  else printJson({ [name]: [] });
+  isMidLine = false;
+}
+
 export function warn(text: string): void {
   clearProgress();
   process.stderr.write(`${printable(text)}\n`);
@@ -39,7 +64,7 @@ export function warn(text: string): void {
 
 /** One line that rewrites itself, and nothing at all in a log. */
 export const showProgress: Progress = (label, fraction) => {
-  if (!process.stderr.isTTY) return;
+  if (!process.stderr.isTTY || isMidLine) return;
   const percent = fraction === undefined ? '' : `${Math.floor(fraction * 100)}% `;
   process.stderr.write(
     CLEAR_LINE + printable(percent + label).slice(0, process.stderr.columns - 1),

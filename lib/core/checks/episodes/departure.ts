@@ -2,7 +2,7 @@ import { own } from '../../collections';
 import { isGeneratedId } from '../../engine/call/new-id';
 import type { EventChange } from '../../format/change';
 import type { EpisodeEvent } from '../../format/episode';
-import { isJsonObject, type JsonObject } from '../../format/json';
+import { isJsonObject, jsonEqual, type Json, type JsonObject } from '../../format/json';
 import { keyLabel, keyTexts, rowId } from '../../format/values';
 import type { Likeness } from './likeness';
 import { eventLabel, type EpisodeSubject } from './subject';
@@ -60,6 +60,9 @@ function eventDifference(
       ? 'kept a response that the task drops'
       : 'lost a response that the task does not drop';
   }
+  const isVerbatim = jsonEqual(event.changes as Json, ours.changes as Json);
+  if (isVerbatim && likeness.ids.size === 0 && jsonEqual(event.result, ours.result))
+    return undefined;
   return (
     changesDifference(subject, event, ours.changes, likeness) ??
     resultDifference(event, ours, likeness)

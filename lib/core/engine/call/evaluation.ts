@@ -37,7 +37,7 @@ export class Evaluation {
     actor: string,
   ) {
     this.ids = new IdMaker(contract, setting.snapshot, state.overlay, state.idsMade);
-    this.scope = new Scope(new Meter(this.ids.next));
+    this.scope = new Scope(new Meter((prefix) => this.ids.next(prefix)));
     this.scope.variables
       .set('args', toCel(args))
       .set('policy', setting.policy)

@@ -36,6 +36,8 @@ export interface Effect {
   forEach: Expression | undefined;
   key: Expression;
   set: Map<string, Expression>;
+  /** The columns that it may fill from `newId`. */
+  idColumns: string[];
 }
 
 /** What is wrong with a contract, whatever the state. */
@@ -97,7 +99,10 @@ export class Contract {
     const values = Object.entries(set).map(
       ([column, source]) => [column, this.parse(`${place}.set.${column}`, source)] as const,
     );
-    return { place, op, table, forEach, key: parsedKey, set: new Map(values) };
+    const idColumns = values
+      .filter(([, { source }]) => [source, for_each].some((text) => text?.includes('newId')))
+      .map(([column]) => column);
+    return { place, op, table, forEach, key: parsedKey, set: new Map(values), idColumns };
   }
 
   private parse(place: string, source: string): Expression {

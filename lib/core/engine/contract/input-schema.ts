@@ -5,6 +5,7 @@ import { isJsonObject, type Json, type JsonObject } from '../../format/json';
 import { Fault } from '../fault';
 import { schemaPattern } from '../patterns';
 import { asDoubles, longIntegersIn, standInsFor } from './long-integers';
+import { surelyFits, type Surely } from './plain-schema';
 
 const MAX_REFERENCES = 100_000;
 const PATTERN_FORMAT = 'pattern ';
@@ -30,12 +31,14 @@ export class InputSchema {
   readonly problem: string | undefined;
   private readonly usual: Check | undefined;
   private readonly longIntegers: bigint[];
+  private surely: Surely | undefined;
   private dependsOnNames = false;
 
   constructor(private readonly schema: JsonObject) {
     this.longIntegers = longIntegersIn(schema);
     try {
       this.usual = this.prepare(asDoubles(schema, standInsFor(this.longIntegers)), []);
+      this.surely = surelyFits(schema);
     } catch (error) {
       this.problem = headlineOf(error);
     }
@@ -43,6 +46,7 @@ export class InputSchema {
 
   /** Throws a `Fault` where the schema itself is to blame. */
   check(args: JsonObject): string | undefined {
+    if (this.surely?.(args)) return undefined;
     try {
       if (!this.usual) throw new Error(this.problem);
       const longIntegers = longIntegersIn(args);

@@ -2,7 +2,7 @@ import type { TargetRow } from '../../format/change';
 import type { Json, JsonObject } from '../../format/json';
 import type { Key } from '../../format/values';
 import { frozenJson } from '../frozen-json';
-import { ROWS_NEEDED, type Lookup, type SnapshotTable } from './snapshot-table';
+import { lookupBy, ROWS_NEEDED, type Lookup, type SnapshotTable } from './snapshot-table';
 import type { Row } from './table-schema';
 
 /** One row's change, checked and ready to commit. */
@@ -51,7 +51,19 @@ export class Overlay {
     return written.length === 0 ? kept : kept.concat(written).sort(table.schema.compare);
   }
 
-  writtenWhere(table: SnapshotTable, lookup: Lookup, token: string): Row[] {
+  /** Whether a row that the episode wrote has this value now. */
+  hasWritten(table: SnapshotTable, column: string, value: string): boolean {
+    const layer = this.layers.get(table);
+    if (!layer) return false;
+    const { schema } = table;
+    const token = schema.token([column], [value]);
+    if (schema.keyNames.length > 1 || schema.keyNames[0] !== column) {
+      return this.writtenWhere(table, lookupBy([column]), token).length > 0;
+    }
+    return Boolean(layer.writes.get(token)?.row);
+  }
+
+  private writtenWhere(table: SnapshotTable, lookup: Lookup, token: string): Row[] {
     const layer = this.layers.get(table);
     if (!layer) return [];
     let index = layer.indexes.get(lookup.name);

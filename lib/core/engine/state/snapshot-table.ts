@@ -1,6 +1,7 @@
 import { groupBy } from '../../collections';
 import type { Json } from '../../format/json';
 import type { Key } from '../../format/values';
+import { isGeneratedId } from '../call/generated-ids';
 import type { Row, TableSchema } from './table-schema';
 
 /**
@@ -26,16 +27,17 @@ export class Wants {
   readonly keys = new Map<string, Json[]>();
   /** By lookup name, the values to find by token. */
   readonly groups = new Map<string, { lookup: Lookup; values: Map<string, Json[]> }>();
-  readonly stems = new Map<string, { column: string; stem: string }>();
+  /** Columns in which to look for ids like those of `newId`. */
+  readonly generated = new Set<string>();
 }
 
-/** The rows of one table that have been fetched so far. It only ever grows, and no row changes. */
+/** The rows of one table that have been fetched so far. No row changes. */
 export class SnapshotTable {
   /** Null where the table is known to have no such row. */
   private readonly byId = new Map<string, Row | null>();
   private readonly indexes = new Map<string, Map<string, readonly Row[]>>();
-  /** By column and then by stem, the values that begin with it. */
-  private readonly stems = new Map<string, Map<string, ReadonlySet<string>>>();
+  /** By column, the values that look like the work of `newId`. */
+  private readonly generated = new Map<string, ReadonlySet<string>>();
   private everyRow: Row[] | undefined;
   private wants: Wants | undefined;
 
@@ -45,12 +47,27 @@ export class SnapshotTable {
     return this.everyRow !== undefined;
   }
 
+  /** How many rows, and answers that there is none, `forget` would let go of. */
+  get fetched(): number {
+    if (this.everyRow) return 0;
+    let count = this.byId.size;
+    for (const index of this.indexes.values()) count += index.size;
+    return count;
+  }
+
+  /** Whoever needs these rows again will be told to fetch them. A whole table stays. */
+  forget(): void {
+    if (this.everyRow) return;
+    this.byId.clear();
+    this.indexes.clear();
+  }
+
   /** The row, or null. Undefined where it must be fetched first, which is then asked for. */
   peek(id: string, key: Key): Row | null | undefined {
     const row = this.byId.get(id);
     if (row !== undefined) return row;
     if (this.everyRow || !this.schema.fits(key) || this.isUnusedId(key)) return null;
-    this.want().keys.set(id, [key].flat());
+    this.want().keys.set(id, Array.isArray(key) ? key : [key]);
     return undefined;
   }
 
@@ -66,11 +83,11 @@ export class SnapshotTable {
     throw ROWS_NEEDED;
   }
 
-  /** One fetch answers for every id that `newId` will make from a stem. */
-  valuesStarting(column: string, stem: string): ReadonlySet<string> {
-    const values = this.stems.get(column)?.get(stem);
+  /** One fetch answers for every id that `newId` will make, whatever its prefix. */
+  generatedValues(column: string): ReadonlySet<string> {
+    const values = this.generated.get(column);
     if (values) return values;
-    this.want().stems.set(JSON.stringify([column, stem]), { column, stem });
+    this.want().generated.add(column);
     throw ROWS_NEEDED;
   }
 
@@ -101,9 +118,8 @@ export class SnapshotTable {
     }
   }
 
-  fillStem(column: string, stem: string, values: readonly string[]): void {
-    const byStem = this.stems.get(column) ?? new Map<string, ReadonlySet<string>>();
-    this.stems.set(column, byStem.set(stem, new Set(values)));
+  fillGenerated(column: string, values: readonly string[]): void {
+    this.generated.set(column, new Set(values));
   }
 
   private keep(rows: readonly Row[]): Row[] {
@@ -127,11 +143,8 @@ export class SnapshotTable {
   }
 
   private isUnusedId(key: Key): boolean {
-    if (typeof key !== 'string') return false;
-    for (const [stem, used] of this.stems.get(this.schema.keyNames[0] ?? '') ?? []) {
-      if (key.startsWith(stem)) return !used.has(key);
-    }
-    return false;
+    if (typeof key !== 'string' || !isGeneratedId(key)) return false;
+    return this.generated.get(this.schema.keyNames[0] ?? '')?.has(key) === false;
   }
 
   private want(): Wants {

@@ -1,9 +1,13 @@
+import { unique } from '../../collections';
 import { describeProblem, InputError } from '../../errors';
 import { isJsonFile } from '../../files/entries';
 import type { TableStore } from '../../tables/table-store';
 import { Fault } from '../fault';
 import { ROWS_NEEDED, type SnapshotTable } from './snapshot-table';
 import { TableLoader } from './table-loader';
+
+/** Some tens of megabytes. Tasks seldom share the rows of a large table, so more would gain little. */
+export const MAX_FETCHED_ROWS = 50_000;
 
 const snapshotsByStore = new WeakMap<TableStore, Map<string, Snapshot>>();
 
@@ -30,7 +34,7 @@ export class Snapshot {
 
   /** A table that only another snapshot has is not in this one. */
   has(table: string): boolean {
-    return this.store.files(table, this.name).length > 0;
+    return this.opened.has(table) || this.store.files(table, this.name).length > 0;
   }
 
   table(name: string): SnapshotTable {
@@ -51,6 +55,16 @@ export class Snapshot {
     for (const loader of this.opened.values()) {
       if (typeof loader === 'object') await loader.fetch();
     }
+  }
+
+  /** Lets go of the rows fetched for this release once they are many, so memory stays bounded. */
+  trim(): void {
+    const loaders = [...(snapshotsByStore.get(this.store)?.values() ?? [])]
+      .flatMap(({ opened }) => [...opened.values()])
+      .filter((loader) => typeof loader === 'object');
+    const tables = unique(loaders).map(({ rows }) => rows);
+    if (tables.reduce((sum, { fetched }) => sum + fetched, 0) <= MAX_FETCHED_ROWS) return;
+    for (const table of tables) table.forget();
   }
 
   private async open(name: string): Promise<TableLoader | string> {
@@ -78,6 +92,8 @@ export interface Job<T> {
 export async function settleAll<T>(jobs: readonly Job<T>[]): Promise<T[]> {
   const results = new Array<T>(jobs.length);
   let waiting = [...jobs.entries()];
+  // Only here, since jobs that kept losing their rows would never end.
+  jobs[0]?.snapshot.trim();
   while (waiting.length > 0) {
     waiting = waiting.filter(([index, job]) => {
       try {

@@ -5,6 +5,7 @@ import { quoteText } from '../../sql/quote';
 import { rowToJson } from '../../tables/column';
 import { keyTextSql, selectList } from '../../tables/rows';
 import type { Table } from '../../tables/table-store';
+import { GENERATED_ID } from '../call/generated-ids';
 import { hasDateName } from '../types/column-type';
 import { candidatesSql } from './candidates-sql';
 import { SnapshotTable, type Wants } from './snapshot-table';
@@ -13,7 +14,7 @@ import { TableSchema, type Row } from './table-schema';
 /** A table up to this size is loaded whole at first use. */
 export const SMALL_TABLE_ROWS = 10_000;
 /** A larger one is never loaded whole, unless a search reads all of it. */
-const MEDIUM_TABLE_ROWS = 200_000;
+const MEDIUM_TABLE_ROWS = 50_000;
 /** About as many rows can be loaded in the time of one more query. */
 const ROWS_PER_QUERY = 1_000;
 const VALUES_PER_QUERY = 2_000;
@@ -47,8 +48,8 @@ export class TableLoader {
     return fetched;
   }
 
-  private async satisfy({ whole, keys, groups, stems }: Wants): Promise<void> {
-    for (const { column, stem } of stems.values()) await this.loadStem(column, stem);
+  private async satisfy({ whole, keys, groups, generated }: Wants): Promise<void> {
+    for (const column of generated) await this.loadGenerated(column);
     if (this.rows.isWhole) return;
 
     this.fetches += 1;
@@ -80,14 +81,14 @@ export class TableLoader {
     this.rows.fillWhole(pages.flat());
   }
 
-  private async loadStem(name: string, stem: string): Promise<void> {
+  private async loadGenerated(name: string): Promise<void> {
     const column = this.table.columns.find((candidate) => candidate.name === name);
     const text = column ? keyTextSql(column) : "''";
     const found = await this.sql.query(
-      `SELECT ${text} FROM ${this.table.sqlName} WHERE starts_with(${text}, ${quoteText(stem)})`,
+      `SELECT ${text} FROM ${this.table.sqlName} WHERE regexp_matches(${text}, ${quoteText(GENERATED_ID.source)})`,
     );
     const values = found.map(([value]) => value ?? '');
-    this.rows.fillStem(name, stem, values);
+    this.rows.fillGenerated(name, values);
   }
 
   private async select(where: string): Promise<Row[]> {

@@ -42,6 +42,8 @@ export class TableSchema {
   /** Every column, in order, as null. */
   readonly blank: JsonObject = {};
   private readonly types = new Map<string, ValueType>();
+  /** Where the key is one column. */
+  private readonly keyType: ValueType | undefined;
   private readonly floats: Set<string>;
   private readonly hidden: Set<string>;
 
@@ -55,6 +57,7 @@ export class TableSchema {
     this.name = name;
     this.isOpen = isOpen;
     this.keyNames = keyNames.every((column) => this.has(column)) ? keyNames : [];
+    this.keyType = this.keyNames.length === 1 ? this.type(this.keyNames[0] ?? '') : undefined;
     this.versionName = spec.version && this.has(spec.version) ? spec.version : undefined;
     this.isHidden = spec.hidden === true;
     this.hidden = new Set(Array.isArray(spec.hidden) ? spec.hidden : []);
@@ -85,6 +88,7 @@ export class TableSchema {
   }
 
   idOf(key: Key): string {
+    if (this.keyType && !Array.isArray(key)) return this.keyType.token(key);
     if (!this.fits(key)) return `\0${JSON.stringify(keyTexts(key))}`;
     return this.token(this.keyNames, Array.isArray(key) ? key : [key]);
   }
