@@ -2,6 +2,9 @@ import type { Inspection } from '@/lib/core/inspect/context';
 import { explainName, suggestNames } from '@/lib/core/assist/assist';
 import { mistypedValues } from '@/lib/core/assist/mistyped';
 import { namesFor } from '@/lib/core/assist/names';
+import { acceptance } from '@/lib/core/acceptance/acceptance';
+import { loaders } from '@/lib/core/acceptance/loaders/loaders';
+import { ownSpec, specOfRelease } from '@/lib/core/acceptance/spec-of-release';
 import { addRecording } from '@/lib/core/engine/add-episodes';
 import { play, playAsEpisode, taskWithPlay } from '@/lib/core/inspect/play';
 import { compareEpisode } from '@/lib/core/debug/align';
@@ -62,6 +65,7 @@ import { exportManifest, exportZip } from './export';
 /** Everything that the page can ask about the open release. */
 export const questions = {
   ...editQuestions,
+  acceptance,
   allProblems,
   carryOver,
   compareEpisode,
@@ -85,6 +89,7 @@ export const questions = {
   incomingLinks,
   listEpisodes,
   listTasks,
+  loaders,
   manifestPreview,
   mentionsOf,
   mistypedValues,
@@ -92,6 +97,7 @@ export const questions = {
   openedText,
   outcomeWords,
   outgoingLinks,
+  ownSpec,
   play,
   playAsEpisode,
   readConsolePage,
@@ -103,6 +109,7 @@ export const questions = {
   searchEvents,
   searchIds,
   sectionPreview,
+  specOfRelease,
   suggestNames,
   tablePreviews,
   tableShape,

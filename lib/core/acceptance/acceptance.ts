@@ -19,7 +19,10 @@ export async function acceptance(
   { spec }: { spec: Spec },
 ): Promise<Requirement[]> {
   const { release } = inspection;
-  const requirements = [...domainRequirements(spec), ...taskRequirements(release, spec)];
+  const requirements = [
+    ...(await domainRequirements(inspection, spec)),
+    ...taskRequirements(release, spec),
+  ];
   if (spec.currencies) {
     const measure = await measureCurrencies(inspection, spec.currencies);
     requirements.push(requirement(['currencies'], spec.currencies.join(', '), measure));

@@ -54,6 +54,7 @@ describe('waybill check --spec', () => {
       report.acceptance.map(({ field, status }) => [field, status]),
     );
     expect(statuses).toMatchObject({
+      domain: 'met',
       tasks: 'unmet',
       'tables.approvals.min_rows': 'unmet',
       'tables.approvals.columns.amount_cents': 'met',

@@ -1,0 +1,74 @@
+import { parseObject } from '../files/entries';
+import { isJsonObject, type Json, type JsonObject } from '../format/json';
+import type { JsonPath } from '../format/json-tree';
+import { specSchema, type Spec, type SpecConflict } from '../format/spec';
+import { describeIssue } from '../format/values';
+import { domainNamed } from '../generate/domains';
+import { specConflicts } from '../generate/plan/conflicts';
+import { formatShare } from '../words';
+import { specIssues } from './read-spec';
+
+/** Thirds written as 0.34 are not refused. */
+const MOST_IN_ALL = 1.025;
+
+export interface SpecProblem {
+  /** The fields that are wrong, or that disagree. */
+  paths: JsonPath[];
+  message: string;
+}
+
+export interface SpecReview {
+  /** Undefined while the text is no JSON object. */
+  value: JsonObject | undefined;
+  /** Undefined while a field is malformed. */
+  spec: Spec | undefined;
+  problems: SpecProblem[];
+}
+
+/** All that is wrong with a spec as it is being written. Naming no domain is not wrong. */
+export function reviewSpec(text: string): SpecReview {
+  let value: JsonObject;
+  try {
+    value = parseObject(text);
+  } catch {
+    return { value: undefined, spec: undefined, problems: [] };
+  }
+  const issues = specIssues(value);
+  if (issues.length > 0) {
+    const problems = issues.map((issue) => ({
+      paths: [issue.path],
+      message: describeIssue(issue),
+    }));
+    return { value, spec: undefined, problems };
+  }
+  const spec = specSchema.parse(value);
+  const conflicts = domainNamed(spec.domain) ? specConflicts(spec) : overfullOutcomes(spec);
+  const problems = conflicts.map(({ fields, message }) => ({
+    paths: fields.map((field) => pathOf(value, field)),
+    message,
+  }));
+  return { value, spec, problems };
+}
+
+/** A task has one outcome in any business, though it may have many tags. */
+function overfullOutcomes({ outcomes = {} }: Spec): SpecConflict[] {
+  const total = Object.values(outcomes).reduce((sum, share) => sum + share, 0);
+  if (total <= MOST_IN_ALL) return [];
+  const fields = Object.keys(outcomes).map((name) => `outcomes.${name}`);
+  return [
+    {
+      fields,
+      message: `These shares add up to ${formatShare(total)}, but a task has one outcome.`,
+    },
+  ];
+}
+
+/** A name may itself hold a dot, so the value's own names decide where a dotted path splits. */
+function pathOf(value: Json | undefined, field: string): JsonPath {
+  if (!isJsonObject(value)) return field.split('.');
+  if (Object.hasOwn(value, field)) return [field];
+  const name = Object.keys(value).findLast((one) => field.startsWith(`${one}.`));
+  return name === undefined
+    ? field.split('.')
+    : [name, ...pathOf(value[name], field.slice(name.length + 1))];
+}
