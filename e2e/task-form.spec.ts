@@ -33,7 +33,7 @@ test('a task is edited in its form and its JSON, with names offered and findings
     await pick(page, button(card, 'Add a field'), 'limit');
     const limit = card.getByRole('textbox', { name: 'credit_limit_cents' });
     await expect(limit).toBeFocused();
-    await expect(card).toContainText(/today AUD [\d,]+\.00/);
+    await expect(card).toContainText(/today NZD [\d,]+\.00/);
     await limit.fill('12.50');
     await expect(card).toContainText('customers.credit_limit_cents holds integers.');
     await limit.fill('9007199254740993');
