@@ -4,26 +4,26 @@ import { CheckedEditor } from '@/components/editor/CheckedEditor';
 import type { EditorHandle } from '@/components/editor/Editor';
 import { jsonIssues, schemaIssues } from '@/components/editor/issues';
 import { EditorHeader } from '@/components/release/EditActions';
-import { ImpactPanel } from '@/components/release/impact/ImpactPanel';
+import { ImpactPane } from '@/components/release/edit/ImpactPane';
 import { useAssist } from '@/components/release/use-assist';
-import { Page, PageBody } from '@/components/ui/Page';
+import { Page } from '@/components/ui/Page';
 import { Split } from '@/components/ui/Split';
 import { useDebounced } from '@/components/ui/use-debounced';
 import { own } from '@/lib/core/collections';
 import { entryChange } from '@/lib/core/edit/entry-changes';
+import { editorText } from '@/lib/core/edit/entry-layout';
 import { InputError } from '@/lib/core/errors';
 import { parseObject } from '@/lib/core/files/entries';
 import type { JsonObject } from '@/lib/core/format/json';
 import { jsonTree, markSpan, nearestSpan, type JsonPath } from '@/lib/core/format/json-tree';
-import { indentJson } from '@/lib/core/format/layout-json';
-import { taskSchema, type Task } from '@/lib/core/format/task';
+import { taskLabel, taskSchema, type Task } from '@/lib/core/format/task';
 import type { ShapeIssue } from '@/lib/core/format/values';
 import type { Mapping } from '@/lib/core/mapping/schema';
 import { readTask, translateTask } from '@/lib/core/mapping/tasks';
 import type { Item } from '@/lib/core/release/items';
 import { outlineTask, type TaskOutline } from '@/lib/core/task-form/outline';
 import { useCommands } from '@/lib/state/commands';
-import { saveItem } from '@/lib/state/draft';
+import { updateDraft } from '@/lib/state/draft';
 import { useSummary } from '@/lib/state/release-context';
 import { useTheme } from '@/lib/state/theme';
 import { useAnswer } from '@/lib/state/use-answer';
@@ -42,7 +42,7 @@ export function taskSubject({ file, slot }: Item<Task>): string {
   return `${file}:${slot}`;
 }
 
-export function idIn(json: string, mapping: Mapping): string {
+function idIn(json: string, mapping: Mapping): string {
   return readTask(parseObject(json), mapping).task_id;
 }
 
@@ -68,7 +68,7 @@ export function TaskEditor({ item }: { item: Item<Task> }): ReactNode {
   const tasks = useAnswer('listTasks', { search: '' }).data;
   const unsaved = useUnsavedText(
     { subject: taskSubject(item), kind: 'task', id },
-    useMemo(() => indentJson(item.text), [item.text]),
+    useMemo(() => editorText(item.text), [item.text]),
   );
   const { text } = unsaved;
 
@@ -78,7 +78,7 @@ export function TaskEditor({ item }: { item: Item<Task> }): ReactNode {
     return jsonIssues(text, (value) => taskIssues(value, mapping, isTaken));
   }, [text, mapping, tasks, id]);
   const save = async (): Promise<string> => {
-    await saveItem(item, text);
+    await updateDraft(entryChange(item, text), `Edit ${taskLabel(id)}`);
     return idIn(text, mapping);
   };
   const hasOwnNames = Object.entries(mapping.tasks?.fields ?? {}).some(
@@ -87,6 +87,10 @@ export function TaskEditor({ item }: { item: Item<Task> }): ReactNode {
 
   const outline = useMemo(() => tryOutline(text, mapping), [text, mapping]);
   const settled = useDebounced(issues.length === 0 ? text : null, TYPING_PAUSE_MS);
+  const change = useMemo(
+    () => (settled === null ? null : entryChange(item, settled)),
+    [item, settled],
+  );
   const marks = useMarks(item, settled, outline);
   const marked = useMemo(() => {
     const tree = jsonTree(text);
@@ -127,11 +131,7 @@ export function TaskEditor({ item }: { item: Item<Task> }): ReactNode {
       allClear="It fits the task schema."
     />
   );
-  const impact = (
-    <PageBody>
-      <ImpactPanel change={settled === null ? null : entryChange(item, settled)} />
-    </PageBody>
-  );
+  const impact = <ImpactPane change={change} />;
   return (
     <Page>
       <EditorHeader

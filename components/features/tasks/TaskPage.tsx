@@ -2,7 +2,7 @@ import { Play } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Answered } from '@/components/release/Answered';
 import { EditedBadge } from '@/components/release/badges';
-import { EditButtons } from '@/components/release/EditActions';
+import { ItemActions } from '@/components/release/edit/ItemActions';
 import { EpisodeLinks } from '@/components/release/EpisodeLinks';
 import { FindingsAbout } from '@/components/release/findings/FindingNotices';
 import { LinkedJson, LinkedText } from '@/components/release/linked-values';
@@ -21,7 +21,7 @@ import { useCommands } from '@/lib/state/commands';
 import { navigate } from '@/lib/state/router';
 import { useAnswer } from '@/lib/state/use-answer';
 import { AllowedOutcomes, ExpectedChanges, Reference, ScheduledEvents } from './TaskSections';
-import { idIn, taskSubject } from './TaskEditor';
+import { taskSubject } from './TaskEditor';
 import styles from './Tasks.module.css';
 
 export function TaskPage({ item, nth }: { item: Item<Task>; nth: number }): ReactNode {
@@ -42,12 +42,7 @@ export function TaskPage({ item, nth }: { item: Item<Task>; nth: number }): Reac
         title={taskLabel(id)}
         actions={
           <>
-            <EditButtons
-              id={id}
-              subject={taskSubject(item)}
-              edit={edit}
-              originalId={() => idIn(item.before ?? item.text, summary.mapping)}
-            />
+            <ItemActions subject="task" id={id} nth={nth} unsavedAs={taskSubject(item)} />
             <PlayButton id={id} />
           </>
         }

@@ -2,7 +2,9 @@ import { ListChecks } from 'lucide-react';
 import { useMemo, type ReactNode } from 'react';
 import { Answered } from '@/components/release/Answered';
 import { EditedBadge } from '@/components/release/badges';
+import { NewItemButton } from '@/components/release/edit/NewItem';
 import { FindingsMark } from '@/components/release/findings/marks';
+import { ReplaceTasksButton } from '@/components/release/impact/ReplaceTasks';
 import { ListAndDetail } from '@/components/release/ListAndDetail';
 import { Badge } from '@/components/ui/Badge';
 import { EmptyState } from '@/components/ui/Feedback';
@@ -40,14 +42,32 @@ export function Tasks(): ReactNode {
   );
   if (taskCount === 0) {
     return (
-      <EmptyState icon={ListChecks} title="This release has no tasks">
+      <EmptyState
+        icon={ListChecks}
+        title="This release has no tasks"
+        actions={
+          <>
+            <NewItemButton subject="task" labelled />
+            <ReplaceTasksButton />
+          </>
+        }
+      >
         If one of its files holds tasks, say so on the Mapping screen. Lines that could not be read
         are listed on the Overview.
       </EmptyState>
     );
   }
   return (
-    <ListAndDetail noun="tasks" entries={entries}>
+    <ListAndDetail
+      noun="tasks"
+      entries={entries}
+      actions={
+        <>
+          <NewItemButton subject="task" />
+          <ReplaceTasksButton compact />
+        </>
+      }
+    >
       {(id, nth) => <LoadedTask key={`${nth} ${id}`} id={id} nth={nth} />}
     </ListAndDetail>
   );

@@ -143,18 +143,14 @@ function FieldRow({ part: { change, setPath }, column, kind, row }: FieldRowProp
         read={kind && ((text) => typedValue(kind, text))}
         slot={{ kind: 'value', table: change.table, column }}
         isNested={kind === 'json'}
+        gloss={money}
       />
-      <RemoveButton what={column} remove={path} />
-      {(today !== undefined || money !== undefined) && (
-        <span className={styles.today}>
-          {money !== undefined && <span className="number soft">{money}</span>}
-          {today !== undefined && (
-            <span className="truncate">
-              today <Scalar value={today} currency={currencyOf(column, row)} />
-            </span>
-          )}
+      {today !== undefined && (
+        <span className={styles.today} title={valueText(today)}>
+          today {formatMoney(today, currencyOf(column, row)) ?? <Scalar value={today} />}
         </span>
       )}
+      <RemoveButton what={column} remove={path} />
       <Marks path={path} />
     </div>
   );

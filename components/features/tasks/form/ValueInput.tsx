@@ -1,4 +1,4 @@
-import { ChevronDown } from 'lucide-react';
+import { List } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { Button } from '@/components/ui/Button';
 import { Input, TextArea } from '@/components/ui/Field';
@@ -26,6 +26,8 @@ interface ValueInputProps {
   isNested: boolean;
   /** Stands in the field while the member is absent. */
   hint?: string;
+  /** The value put another way, such as an amount of money. */
+  gloss?: string | undefined;
 }
 
 export function ValueInput({
@@ -37,6 +39,7 @@ export function ValueInput({
   slot,
   isNested,
   hint,
+  gloss,
 }: ValueInputProps): ReactNode {
   const { edit, marks } = useForm();
   // `1.50` is written as 1.5, which must not take the typing's place while it goes on.
@@ -64,12 +67,13 @@ export function ValueInput({
       ) : (
         <Input {...field} />
       )}
+      {gloss !== undefined && <span className={styles.gloss}>{gloss}</span>}
       <NamePicker
         label={`Pick ${label}`}
         slot={slot}
         others={[NULL]}
         onPick={(name) => write(name.value)}
-        trigger={<Button variant="quiet" icon={ChevronDown} label={`Pick ${label}`} />}
+        trigger={<Button variant="quiet" icon={List} label={`Pick ${label}`} />}
       />
     </div>
   );
