@@ -3,6 +3,7 @@ import {
   FileCog,
   FileDiff,
   FileText,
+  GitCompareArrows,
   LayoutDashboard,
   ListChecks,
   PackageCheck,
@@ -18,6 +19,7 @@ import {
 import type { ComponentType } from 'react';
 import { Changes } from '@/components/features/changes/Changes';
 import { Checks } from '@/components/features/checks/Checks';
+import { Compare } from '@/components/features/compare/Compare';
 import { Episodes } from '@/components/features/episodes/Episodes';
 import { Export } from '@/components/features/export/Export';
 import { FileScreen } from '@/components/features/file/FileScreen';
@@ -54,6 +56,7 @@ export const SCREEN_INFO: Record<Screen, ScreenInfo> = {
   episodes: { title: 'Episodes', icon: Route, key: 'e', component: Episodes },
   checks: { title: 'Checks', icon: ShieldCheck, key: 'c', component: Checks },
   sql: { title: 'SQL', icon: SquareTerminal, key: 's', component: SqlScreen },
+  compare: { title: 'Compare', icon: GitCompareArrows, key: 'v', component: Compare },
   mapping: { title: 'Mapping', icon: Shuffle, key: 'm', component: MappingScreen },
   changes: { title: 'Changes', icon: FileDiff, key: 'h', component: Changes },
   export: { title: 'Export', icon: PackageCheck, key: 'x', component: Export },

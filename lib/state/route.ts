@@ -10,6 +10,7 @@ export const SCREENS = [
   'episodes',
   'checks',
   'sql',
+  'compare',
   'mapping',
   'changes',
   'export',

@@ -60,6 +60,7 @@ import type { AllowedSigner } from '@/lib/core/signing/allowed-signers';
 import { locateRelease } from '@/lib/core/files/locate';
 import type { GivenFiles } from '../given-files';
 import { sourceOf } from './blob-source';
+import { changedRows, comparison, openOther } from './compare';
 import { exportManifest, exportZip } from './export';
 
 /** Everything that the page can ask about the open release. */
@@ -68,7 +69,9 @@ export const questions = {
   acceptance,
   allProblems,
   carryOver,
+  changedRows,
   compareEpisode,
+  comparison,
   consoleCsv,
   consoleSchema,
   countMatches,
@@ -95,6 +98,7 @@ export const questions = {
   mistypedValues,
   namesFor,
   openedText,
+  openOther,
   outcomeWords,
   outgoingLinks,
   ownSpec,
