@@ -29,6 +29,7 @@ for (const colorScheme of ['light', 'dark'] as const) {
       'Episodes',
       'Checks',
       'SQL',
+      'Compare',
       'Mapping',
       'Export',
     ]) {

@@ -1,3 +1,5 @@
+import { jsonFileText, jsonLinesText } from '../lib/core/format/json';
+import { depotFiles, depotPolicy, depotTask, PARCELS, SHIP_TOOL } from '../test/depot-fixture';
 import { sharedPath } from '../test/shared-data';
 import type { App } from './support/app';
 import { needsSharedData, test } from './support/test';
@@ -133,4 +135,69 @@ test('outside data', async ({ app, page }) => {
   await app.go('Mapping');
   await app.click('Events');
   await shoot(app, 'mapping-events');
+});
+
+test('impact', async ({ app }) => {
+  needsSharedData();
+  await app.open(sharedPath('examples/handover'));
+  await app.jump('POL-02');
+  await app.click('Edit');
+  await app.replaceInEditor('9000000', '6000000');
+  await shoot(app, 'impact');
+  await app.click('Discard changes');
+  await app.open(sharedPath('public/tau2-airline'));
+  await app.go('Tasks');
+  await app.click('Replace the tasks from a file');
+  await app.choose('Choose a file', sharedPath('public/tau2-airline-corrected/tasks.json'));
+  await shoot(app, 'replace-tasks');
+  await app.click('Replace the tasks');
+  await app.go('Compare');
+  await shoot(app, 'comparison-choice');
+  await app.main.getByRole('link', { name: 'as it was opened' }).click();
+  await app.click(/^Tasks \d+/);
+  await shoot(app, 'comparison-tasks');
+});
+
+test('comparison', async ({ app }) => {
+  const parcels = Array.from({ length: 30 }, (_, index) => ({
+    id: `P${index + 1}`,
+    kg: 5 * index,
+    status: 'held',
+    bay: 'A',
+  }));
+  const changed = parcels
+    .slice(2)
+    .map((row, index) => ({
+      ...row,
+      kg: row.kg + (index % 2),
+      status: index % 3 ? 'held' : null,
+      note: '',
+    }));
+  await app.open(
+    depotFiles({
+      'state/parcels.jsonl': jsonLinesText([
+        ...PARCELS.slice(0, 2),
+        ...changed,
+        { id: 'P99', kg: 1 },
+      ]),
+      'tasks.jsonl': jsonLinesText([
+        depotTask(1, { instruction: 'Send P1.' }),
+        depotTask(2, { allowed_outcomes: ['shipped'] }),
+        depotTask(4),
+      ]),
+      'policies/WEIGHT.md': depotPolicy(30, 'Mind the scales.'),
+      'tools.json': jsonFileText([{ ...SHIP_TOOL, guards: [] }]),
+    }),
+  );
+  await app.go('Compare');
+  await app.choose(
+    'Choose a folder',
+    app.folder(depotFiles({ 'state/parcels.jsonl': jsonLinesText(parcels) })),
+  );
+  await app.section('What differs').waitFor();
+  await shoot(app, 'comparison');
+  await app.click('Tables 1');
+  await shoot(app, 'comparison-rows');
+  await app.click('Tools 2');
+  await shoot(app, 'comparison-tools');
 });
