@@ -98,8 +98,16 @@ export function Editor(props: EditorProps): ReactNode {
           latest.current.onChange(text);
         });
         letTabLeave(editor);
+        // Monaco's own chord for this begins with the palette's.
+        const showingHover = editor.addAction({
+          id: 'waybill.showHover',
+          label: 'Show what this name stands for',
+          keybindings: [monaco.KeyMod.CtrlCmd | monaco.KeyCode.KeyI],
+          run: () => editor.trigger('keyboard', 'editor.action.showHover', {}),
+        });
         if (latest.current.autoFocus !== false) editor.focus();
         dispose = () => {
+          showingHover.dispose();
           assisting.dispose();
           completing?.dispose();
           editor.dispose();

@@ -66,13 +66,15 @@ export function ListAndDetail({ noun, entries, actions, children }: ListAndDetai
     const entry = entries?.[index + by];
     if (entry) navigate(viewOf(entry), { replace: true });
   };
-  useCommands([
+  const isEditing = params.edit !== undefined && id !== undefined;
+  const moves = [
     { title: 'Next in the list', keys: ['j'], run: () => move(1) },
     { title: 'Previous in the list', keys: ['k'], run: () => move(-1) },
-  ]);
+  ];
+  useCommands(isEditing ? [] : moves);
 
   // An editor needs the whole width.
-  if (params.edit !== undefined && id !== undefined) return children(id, nth);
+  if (isEditing) return children(id, nth);
   const list = (
     <Page>
       <div className={styles.search}>

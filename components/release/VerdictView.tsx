@@ -4,9 +4,8 @@ import { Capped } from '@/components/ui/Capped';
 import { Notice } from '@/components/ui/Feedback';
 import { Card } from '@/components/ui/Page';
 import { Table } from '@/components/ui/Table';
-import { JsonTree, type RenderLeaf } from '@/components/values/JsonTree';
 import { groupBy } from '@/lib/core/collections';
-import { stringifyJson, type Json } from '@/lib/core/format/json';
+import { stringifyJson } from '@/lib/core/format/json';
 import { keyLabel } from '@/lib/core/format/values';
 import {
   disagrees,
@@ -18,6 +17,7 @@ import { counted } from '@/lib/core/words';
 import { useIdLinks } from './linked-values';
 import { IdLink, RecordLink } from './links';
 import { StepLink, StepsContext } from './StepLink';
+import { Sides } from './VerdictSides';
 import styles from './VerdictView.module.css';
 
 const SHOWN = 50;
@@ -153,52 +153,5 @@ function Subject({
         </span>
       )}
     </span>
-  );
-}
-
-function Sides({
-  difference,
-  hasStart,
-  renderLeaf,
-}: {
-  difference: Difference;
-  hasStart: boolean;
-  renderLeaf: RenderLeaf;
-}): ReactNode {
-  const { kind, column, start, expected, actual } = difference;
-  const values = hasStart ? [start, expected, actual] : [expected, actual];
-  const isWhole = column === null && (kind === 'missing' || kind === 'extra');
-  // A whole row or call on one side alone needs the room of the empty sides.
-  if (isWhole && start === null && (expected === null) !== (actual === null)) {
-    return (
-      <td colSpan={values.length}>
-        <p className="faint">
-          {actual === null ? 'Expected, but absent:' : 'Actual, where none was expected:'}
-        </p>
-        <JsonTree value={expected ?? actual} field="" renderLeaf={renderLeaf} />
-      </td>
-    );
-  }
-  return values.map((value, side) => (
-    <Side key={side} difference={difference} value={value} renderLeaf={renderLeaf} />
-  ));
-}
-
-function Side({
-  difference: { column, kind },
-  value,
-  renderLeaf,
-}: {
-  difference: Difference;
-  value: Json;
-  renderLeaf: RenderLeaf;
-}): ReactNode {
-  // For a whole row or call, null means that there is none.
-  if (value === null && (column === null || kind === 'outcome'))
-    return <td className="faint">–</td>;
-  return (
-    <td>
-      <JsonTree value={value} field={column ?? ''} renderLeaf={renderLeaf} />
-    </td>
   );
 }

@@ -1,4 +1,5 @@
 import { useEffect, useRef, useState, type ReactNode } from 'react';
+import { Button } from '@/components/ui/Button';
 import { useUndoCommands } from '@/lib/state/changes';
 import { useCommands } from '@/lib/state/commands';
 import { useSummary } from '@/lib/state/release-context';
@@ -7,7 +8,7 @@ import { navigate, useRoute } from '@/lib/state/router';
 import { toggleTheme } from '@/lib/state/theme';
 import { EarlierDraftNotice } from './EarlierDraftNotice';
 import { ErrorBoundary } from './ErrorBoundary';
-import { KeysDialog } from './KeysDialog';
+import { Keys, showKeys } from './KeysDialog';
 import { Palette } from './Palette';
 import { Rail } from './Rail';
 import { RAIL_SCREENS, SCREEN_INFO } from './screens';
@@ -18,7 +19,7 @@ export function Workspace(): ReactNode {
   const { name } = useSummary();
   const screen = useRoute((route) => route.screen);
   const item = useRoute((route) => route.path.at(-1));
-  const [dialog, setDialog] = useState<'palette' | 'keys' | null>(null);
+  const [isJumping, setJumping] = useState(false);
   const { title, component: Screen } = SCREEN_INFO[screen];
 
   useEffect(() => {
@@ -36,37 +37,40 @@ export function Workspace(): ReactNode {
   }, [screen, item, isEditing]);
 
   useUndoCommands();
-  useCommands([
-    { title: 'Jump to an id or command', keys: ['mod+k'], run: () => setDialog('palette') },
-    ...RAIL_SCREENS.map((to) => ({
-      title: `Go to ${SCREEN_INFO[to].title}`,
-      keys: [`g ${SCREEN_INFO[to].key ?? ''}`],
-      run: () => navigate({ screen: to }),
-    })),
-    {
-      title: 'Search this screen',
-      keys: ['/'],
-      run: () => document.querySelector<HTMLElement>('main [type=search]')?.focus(),
-    },
-    { title: 'Switch between light and dark', run: toggleTheme },
-    { title: 'Open another release', run: () => navigate(HOME, { release: null }) },
-    { title: 'List the keys', keys: ['?'], run: () => setDialog('keys') },
-  ]);
+  useCommands(
+    [
+      { title: 'Jump to an id or command', keys: ['mod+k'], run: () => setJumping(true) },
+      ...RAIL_SCREENS.map((to) => ({
+        title: `Go to ${SCREEN_INFO[to].title}`,
+        keys: [`g ${SCREEN_INFO[to].key ?? ''}`],
+        run: () => navigate({ screen: to }),
+      })),
+      {
+        title: 'Search this screen',
+        keys: ['/'],
+        run: () => document.querySelector<HTMLElement>('main [type=search]')?.focus(),
+      },
+      { title: 'Switch between light and dark', run: toggleTheme },
+      { title: 'Open another release', run: () => navigate(HOME, { release: null }) },
+    ],
+    { isGlobal: true },
+  );
 
   return (
     <div className={styles.workspace}>
-      <Rail onSearch={() => setDialog('palette')} />
+      <Button className={styles.skip} onClick={() => main.current?.focus()}>
+        Skip the list of screens
+      </Button>
+      <Rail onSearch={() => setJumping(true)} />
       <main ref={main} className={styles.main} tabIndex={-1}>
         <EarlierDraftNotice />
         <ErrorBoundary key={screen} resetOn={item}>
           <Screen />
         </ErrorBoundary>
       </main>
-      <StatusBar onKeys={() => setDialog('keys')} />
-      {dialog === 'palette' && (
-        <Palette onClose={() => setDialog((open) => (open === 'palette' ? null : open))} />
-      )}
-      {dialog === 'keys' && <KeysDialog onClose={() => setDialog(null)} />}
+      <StatusBar onKeys={showKeys} />
+      {isJumping && <Palette onClose={() => setJumping(false)} />}
+      <Keys />
     </div>
   );
 }

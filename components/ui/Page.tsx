@@ -20,7 +20,7 @@ export function PageHeader({ title, before, children, actions }: PageHeaderProps
     <header className={styles.header}>
       {before}
       <h1 className="truncate">{title}</h1>
-      <div className="row grow">{children}</div>
+      <div className={styles.about}>{children}</div>
       {actions}
     </header>
   );

@@ -54,6 +54,13 @@ export function compareText(left: string, right: string): number {
   return left < right ? -1 : 1;
 }
 
+/** As `compareText`, but a run of digits counts as its number: `Task 36` comes before `Task 101`. */
+export function compareNaturally(left: string, right: string): number {
+  const padded = (text: string): string =>
+    text.replace(/\d+/g, (digits) => digits.padStart(20, '0'));
+  return compareText(padded(left), padded(right)) || compareText(left, right);
+}
+
 /** Runs `load` at most once. A failure is forgotten, so a cancelled load can be tried again. */
 export function once<T>(load: () => Promise<T>): () => Promise<T> {
   let pending: Promise<T> | undefined;

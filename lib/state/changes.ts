@@ -65,10 +65,13 @@ export function useUndoCommands(): void {
     yieldsToTyping: true,
     run: () => void takeStep(direction).catch(reportFailure),
   });
-  useCommands([
-    command('Undo the last change to the draft', 'undo', ['mod+z']),
-    command('Redo the change', 'redo', ['mod+shift+z', 'mod+y']),
-  ]);
+  useCommands(
+    [
+      command('Undo the last change to the draft', 'undo', ['mod+z']),
+      command('Redo the change', 'redo', ['mod+shift+z', 'mod+y']),
+    ],
+    { isGlobal: true },
+  );
 }
 
 /** Leaves the page of what no longer exists, for what took its place or else for its list. */

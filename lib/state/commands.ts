@@ -10,6 +10,8 @@ export interface Command {
   run: () => void;
   /** While the user types, its chord is the field's own. */
   yieldsToTyping?: boolean;
+  /** It belongs to no one screen. */
+  isGlobal?: boolean;
 }
 
 const SEQUENCE_MS = 1_500;
@@ -17,7 +19,7 @@ const SEQUENCE_MS = 1_500;
 export const useCommandList = create<{ groups: Command[][] }>(() => ({ groups: [] }));
 
 /** Offers commands for as long as the component is shown. */
-export function useCommands(commands: Command[]): void {
+export function useCommands(commands: Command[], { isGlobal = false } = {}): void {
   const latest = useRef(commands);
   useEffect(() => {
     latest.current = commands;
@@ -26,6 +28,7 @@ export function useCommands(commands: Command[]): void {
   useEffect(() => {
     const group = latest.current.map((command, index) => ({
       ...command,
+      isGlobal,
       run: () => latest.current[index]?.run(),
     }));
     useCommandList.setState(({ groups }) => ({ groups: [group, ...groups] }));
@@ -33,7 +36,7 @@ export function useCommands(commands: Command[]): void {
       useCommandList.setState(({ groups }) => ({
         groups: groups.filter((other) => other !== group),
       }));
-  }, [titles]);
+  }, [titles, isGlobal]);
 }
 
 function isTyping(target: EventTarget | null): boolean {

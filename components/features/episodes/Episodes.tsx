@@ -102,7 +102,7 @@ function AllEpisodes({ episodes }: { episodes: readonly EpisodeSummary[] }): Rea
   return (
     <Page>
       <PageHeader title="Episodes" actions={actions}>
-        <span className="faint truncate" role="status">
+        <span className="faint" role="status">
           {recorded.length > 0
             ? `${formatCount(recorded.filter(({ passed }) => passed).length)} of ${formatCount(recorded.length)} recorded as passed${unrecorded > 0 ? `, and ${formatCount(unrecorded)} with no verdict` : ''}`
             : formatCount(episodes.length)}

@@ -1,4 +1,4 @@
-import { compareText, groupBy } from '../collections';
+import { compareNaturally, groupBy } from '../collections';
 import type { Verdict } from './triage';
 
 const MAX_K = 8;
@@ -70,7 +70,7 @@ export function passRates(
       (a, b) =>
         a.passed / a.judged - b.passed / b.judged ||
         b.judged - a.judged ||
-        compareText(a.name, b.name),
+        compareNaturally(a.name, b.name),
     );
 }
 

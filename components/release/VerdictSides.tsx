@@ -1,0 +1,85 @@
+import { useContext, type ReactNode } from 'react';
+import { JsonTree, type RenderLeaf } from '@/components/values/JsonTree';
+import type { Json } from '@/lib/core/format/json';
+import { currencyColumnsFor, currencyOf } from '@/lib/core/format/money';
+import { keyTexts, rowId } from '@/lib/core/format/values';
+import type { Difference } from '@/lib/core/grading/grade';
+import { useAnswer } from '@/lib/state/use-answer';
+import { PlaceContext } from './links';
+import { StepsContext } from './StepLink';
+
+/** An amount's currency is in its row: as the episode last left it, or else as the snapshot has it. */
+function useCurrency({ table, key, column }: Difference): string | undefined {
+  const { steps } = useContext(StepsContext);
+  const { snapshot } = useContext(PlaceContext);
+  const isAmount = table !== null && key !== null && currencyColumnsFor(column ?? '').length > 0;
+  const written = isAmount
+    ? steps
+        .flatMap(({ diffs }) => diffs)
+        .findLast(
+          (diff) => diff.key !== undefined && rowId(diff.table, diff.key) === rowId(table, key),
+        )
+    : undefined;
+  const stored = useAnswer(
+    'recordFields',
+    isAmount && !written ? { table, snapshot, key: keyTexts(key) } : null,
+  );
+  return currencyOf(column ?? '', written?.after ?? written?.before ?? stored.data?.rows[0]);
+}
+
+/** A difference's start, expected and actual value, as cells of the verdict table. */
+export function Sides({
+  difference,
+  hasStart,
+  renderLeaf,
+}: {
+  difference: Difference;
+  hasStart: boolean;
+  renderLeaf: RenderLeaf;
+}): ReactNode {
+  const { kind, column, start, expected, actual } = difference;
+  const currency = useCurrency(difference);
+  const values = hasStart ? [start, expected, actual] : [expected, actual];
+  const isWhole = column === null && (kind === 'missing' || kind === 'extra');
+  // A whole row or call on one side alone needs the room of the empty sides.
+  if (isWhole && start === null && (expected === null) !== (actual === null)) {
+    return (
+      <td colSpan={values.length}>
+        <p className="faint">
+          {actual === null ? 'Expected, but absent:' : 'Actual, where none was expected:'}
+        </p>
+        <JsonTree value={expected ?? actual} field="" renderLeaf={renderLeaf} />
+      </td>
+    );
+  }
+  return values.map((value, side) => (
+    <Side
+      key={side}
+      difference={difference}
+      value={value}
+      currency={currency}
+      renderLeaf={renderLeaf}
+    />
+  ));
+}
+
+function Side({
+  difference: { column, kind },
+  value,
+  currency,
+  renderLeaf,
+}: {
+  difference: Difference;
+  value: Json;
+  currency: string | undefined;
+  renderLeaf: RenderLeaf;
+}): ReactNode {
+  // For a whole row or call, null means that there is none.
+  if (value === null && (column === null || kind === 'outcome'))
+    return <td className="faint">–</td>;
+  return (
+    <td>
+      <JsonTree value={value} field={column ?? ''} currency={currency} renderLeaf={renderLeaf} />
+    </td>
+  );
+}
