@@ -2,6 +2,7 @@ import { ByteWriter, ParquetWriter, type SchemaElement } from 'hyparquet-writer'
 import Papa from 'papaparse';
 import { utf8, type Bytes } from '../../bytes';
 import type { TableFormat } from '../../format/spec';
+import { withTypedRowGroups } from '../../tables/empty-footer';
 import type { Row, TableDefinition } from '../domain';
 
 type ColumnType = TableDefinition['columns'][string];
@@ -65,7 +66,7 @@ function* parquetBytes(table: TableDefinition, rows: Iterable<Row>): Generator<B
     yield drain();
   }
   void parquet.finish();
-  yield drain();
+  yield parquet.row_groups.length > 0 ? drain() : withTypedRowGroups(drain());
 }
 
 function parquetValue(type: ColumnType, value: Row[string]): Row[string] | bigint {

@@ -46,8 +46,9 @@ async function withReference(plan: Plan, release: Release, task: Task): Promise<
   const casting = { episodeId: task.task_id, agent: CAREFUL, faults: [] };
   const { episode, events } = await playEpisode(release, plan.domain.playbook, task, casting);
   if (!episode.passed) {
+    const cause = events.find(({ outcome }) => outcome === 'error')?.message ?? task.tags;
     throw new Error(
-      `The ${plan.domain.name} domain is at fault: with seed ${plan.seed}, the careful agent fails ${task.task_id} (${task.tags.join(', ')}).`,
+      `The careful agent fails ${task.task_id} of ${plan.domain.name}: ${JSON.stringify(cause)}`,
     );
   }
   return { ...task, reference: referenceOf(events, episode.outcome) };

@@ -1,0 +1,82 @@
+import { describe, expect, test } from 'vitest';
+import { checkAll, generateFiles } from '../../../test/generate-fixture';
+import { openFiles } from '../../../test/releases';
+import { policyRules } from '../engine/policy-rules';
+import { COMPLICATIONS, TABLE_FORMATS, type Spec } from '../format/spec';
+import type { Task } from '../format/task';
+import type { Domain } from './domain';
+import { DOMAINS } from './domains';
+import { specConflicts } from './plan/conflicts';
+import { itemAt, Random } from './random';
+
+/** `WAYBILL_SPECS=200` tries more than the suite has time for. */
+const SPECS = Number(process.env.WAYBILL_SPECS ?? 3);
+
+function randomSpec(domain: Domain, seed: number): Spec {
+  const random = Random.named(domain.name, seed);
+  const shares = (names: readonly string[], most: number): Record<string, number> =>
+    Object.fromEntries(
+      names.filter(() => random.chance(35)).map((name) => [name, random.integer(0, most) / 100]),
+    );
+  for (;;) {
+    const spec: Spec = {
+      domain: domain.name,
+      seed,
+      size: random.integer(0, 150),
+      tasks: random.integer(1, 60),
+      episodes: random.integer(0, 80),
+      families: shares(
+        domain.families.map(({ name }) => name),
+        30,
+      ),
+      outcomes: shares(domain.outcomes, 70),
+      complications: shares(COMPLICATIONS, 100),
+      currencies: random.shuffled(['AUD', 'JPY', 'KWD', 'EUR']).slice(0, random.integer(1, 4)),
+      dates: {
+        from: random.pick(['2024-01-29', '2027-12-31']),
+        to: random.pick(['2024-03-01', '2028-01-02']),
+      },
+      layout: { tables: itemAt(TABLE_FORMATS, seed), folders: random.chance(50) },
+      tables: { notices: { min_rows: random.integer(0, 200) } },
+      ...(random.chance(30) && { longest_episode: random.integer(1, 60) }),
+    };
+    if (specConflicts(spec).length === 0) return spec;
+  }
+}
+
+describe.each(DOMAINS)('$name', (domain) => {
+  const seeds = Array.from({ length: SPECS }, (_, seed) => seed);
+
+  test.each(seeds)(
+    'random spec %i gives a sound release with the mix it asks for',
+    async (seed) => {
+      const spec = randomSpec(domain, seed);
+      const release = await openFiles((await generateFiles(spec)).files);
+      const { findings, unchecked } = await checkAll(release);
+
+      // No warning either: every reference passes, doing nothing passes none, and all events fire.
+      expect(findings.filter(({ code }) => code !== 'policy.conflict')).toEqual([]);
+      expect(findings.every(({ waived }) => waived)).toBe(true);
+      const skipped = unchecked
+        .flatMap(({ code }) => code)
+        .filter((code) => /^(task|tool|table|spec)/.test(code));
+      expect(skipped).toEqual([]);
+
+      const tasks = release.tasks.map(({ value }) => value);
+      const has: Record<string, (task: Task, name: string) => boolean> = {
+        families: (task, name) => task.tags.includes(name),
+        outcomes: (task, name) => task.reference?.outcome?.outcome === name,
+        mid_episode_change: (task) => task.events.some(({ changes }) => changes),
+        lost_response: (task) => task.events.some(({ fault }) => fault),
+        conflicting_policies: (task) => policyRules(release.policies, task).conflicts.length > 0,
+      };
+      expect(tasks).toHaveLength(spec.tasks ?? 0);
+      for (const field of ['families', 'outcomes', 'complications'] as const) {
+        for (const [name, share = 0] of Object.entries(spec[field] ?? {})) {
+          const count = tasks.filter((task) => (has[field] ?? has[name])?.(task, name)).length;
+          expect(Math.abs(count - share * tasks.length), `${field}.${name}`).toBeLessThan(1);
+        }
+      }
+    },
+  );
+});

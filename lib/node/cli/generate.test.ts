@@ -1,0 +1,33 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { scratchFolder, waybill } from '../../../test/command';
+
+test('a domain name, a seed and a scale give a release that passes its checks', () => {
+  const cwd = scratchFolder();
+  const flags = ['--seed', '7', '--scale', '0.5', '--json'];
+  const ran = waybill(['generate', 'handover', '--out', 'pilot', ...flags], { cwd });
+  const manifest = JSON.parse(readFileSync(join(cwd, 'pilot', 'manifest.json'), 'utf8')) as {
+    release_id: string;
+  };
+  expect(JSON.parse(ran.stdout)).toMatchObject({ release_id: manifest.release_id, tasks: 12 });
+  expect(manifest).toMatchObject({ seed: '7' });
+
+  // A release carries the spec that makes it again.
+  const again = waybill(['generate', join('pilot', 'spec.json'), '--out', 'again.zip'], { cwd });
+  expect(again.stdout).toContain(manifest.release_id);
+  expect(waybill(['check', 'again.zip'], { cwd }).status).toBe(0);
+});
+
+test.each([
+  ['spec.json', /spec\.json cannot be generated\.\n {2}outcomes\.booked, outcomes\.returned: /],
+  ['claims', /neither a domain nor a file/],
+])('%s is refused, and nothing is written', (source, message) => {
+  const cwd = scratchFolder();
+  const spec = { domain: 'booking', outcomes: { booked: 0.8, returned: 0.8 } };
+  writeFileSync(join(cwd, 'spec.json'), JSON.stringify(spec));
+  const { status, stderr } = waybill(['generate', source, '--out', 'pilot'], { cwd });
+  expect(stderr).toMatch(message);
+  expect(status).toBe(2);
+  expect(existsSync(join(cwd, 'pilot'))).toBe(false);
+});
