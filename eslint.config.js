@@ -8,7 +8,7 @@ const HOST_GLOBALS = ['window', 'document', 'navigator', 'fetch', 'process', 'Bu
 const CLOCK_GLOBALS = ['performance', 'setTimeout', 'setInterval'];
 
 export default defineConfig(
-  globalIgnores(['.next', 'out', 'dist', 'public', 'test-results', 'next-env.d.ts']),
+  globalIgnores(['.bench', '.next', 'out', 'dist', 'public', 'test-results', 'next-env.d.ts']),
   js.configs.recommended,
   {
     files: ['**/*.{js,mjs,cjs}'],

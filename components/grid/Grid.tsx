@@ -56,7 +56,7 @@ export function Grid(props: GridProps): ReactNode {
   const layout = useColumns(props.columns, props.hidden, scroller, gutter, props.identity.columns);
   const geometry = { rowCount, viewport: Math.max(0, viewport.height - headerHeight) };
   const { first, end, hiddenPixels } = rowWindow(geometry, viewport.scrollTop);
-  const { rowAt, error } = usePagedRows(fetchRows, first, end);
+  const { rowAt, error } = usePagedRows(fetchRows, { first, end, rowCount });
 
   const placeKey = `place ${props.identity.rows}`;
   useLayoutEffect(() => {

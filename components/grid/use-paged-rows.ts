@@ -2,8 +2,9 @@ import { useEffect, useMemo, useReducer } from 'react';
 import { messageOf } from '@/lib/core/errors';
 import type { Cell } from '@/lib/core/sql/connection';
 
-const PAGE_ROWS = 100;
-const PAGES_KEPT = 60;
+/** DuckDB fetches up to 50 scattered rows without reading the rest of their columns. */
+const PAGE_ROWS = 50;
+const PAGES_KEPT = 120;
 const ROWS_AHEAD = 30;
 
 export type FetchRows = (offset: number, limit: number, signal: AbortSignal) => Promise<Cell[][]>;
@@ -17,8 +18,7 @@ interface Pages {
 /** Reading a row is synchronous. Fetching is separate, and stops for pages that were scrolled past. */
 export function usePagedRows(
   fetchRows: FetchRows,
-  first: number,
-  end: number,
+  { first, end, rowCount }: { first: number; end: number; rowCount: number },
 ): { rowAt: (index: number) => Cell[] | undefined; error: string | undefined } {
   const [, redraw] = useReducer((count: number) => count + 1, 0);
   const pages = useMemo(
@@ -26,12 +26,14 @@ export function usePagedRows(
     [fetchRows],
   );
   const firstPage = Math.floor(Math.max(0, first - ROWS_AHEAD) / PAGE_ROWS);
-  const lastPage = Math.floor((end + ROWS_AHEAD) / PAGE_ROWS);
+  const lastPage = Math.floor(Math.min(end + ROWS_AHEAD, Math.max(0, rowCount - 1)) / PAGE_ROWS);
+  const pageInView = Math.floor(first / PAGE_ROWS);
 
   useEffect(() => () => stopLoading(pages, () => true), [pages]);
   useEffect(() => {
     stopLoading(pages, (page) => page < firstPage || page > lastPage);
-    for (let page = firstPage; page <= lastPage; page += 1) {
+    const onwards = Array.from({ length: lastPage - pageInView + 1 }, (_, at) => pageInView + at);
+    for (const page of [...onwards, firstPage]) {
       if (pages.loaded.has(page) || pages.loading.has(page)) continue;
       const controller = new AbortController();
       pages.loading.set(page, controller);
@@ -52,7 +54,7 @@ export function usePagedRows(
           redraw();
         });
     }
-  }, [pages, firstPage, lastPage]);
+  }, [pages, firstPage, pageInView, lastPage]);
 
   return {
     rowAt: (index) => pages.loaded.get(Math.floor(index / PAGE_ROWS))?.[index % PAGE_ROWS],

@@ -22,7 +22,7 @@ export function Rail({ onSearch }: { onSearch: () => void }): ReactNode {
   const summary = useSummary();
   const changes = useChanges()?.length ?? 0;
   const current = useRoute(({ screen }) => SCREEN_INFO[screen].under ?? screen);
-  const episodes = useAnswer('listEpisodes', {}, { priority: 'background' });
+  const episodes = useAnswer('episodeCounts', {}, { priority: 'background' });
   const count = (number: number | undefined): ReactNode =>
     number !== undefined && <span className={styles.count}>{formatCount(number)}</span>;
   const marks: Partial<Record<Screen, ReactNode>> = {
@@ -30,7 +30,7 @@ export function Rail({ onSearch }: { onSearch: () => void }): ReactNode {
     tasks: count(summary.taskCount),
     policies: count(summary.policies.length),
     tools: count(summary.tools.length),
-    episodes: count(episodes.data?.length),
+    episodes: count(episodes.data?.episodes),
     checks: <ChecksMark />,
     mapping: summary.inferred.length > 0 && <Badge tone="warn">inferred</Badge>,
     changes: changes > 0 ? <Badge tone="accent">{formatCount(changes)}</Badge> : count(0),

@@ -4,7 +4,7 @@ import type { Bytes } from '../../lib/core/bytes';
 import { startEpisode } from '../../lib/core/engine/live-episode';
 import { jsonLinesText, stringifyJson } from '../../lib/core/format/json';
 import { viewAsCsv } from '../../lib/core/inspect/csv';
-import { readPage } from '../../lib/core/inspect/table-view';
+import { readPage } from '../../lib/core/inspect/read-page';
 import type { Draft } from '../../lib/core/release/draft';
 import { fetchRecords } from '../../lib/core/tables/rows';
 import { check, named } from '../check-fixture';

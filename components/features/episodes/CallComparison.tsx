@@ -1,4 +1,4 @@
-import { useContext, useMemo, useState, type ReactNode } from 'react';
+import { useContext, useState, type ReactNode } from 'react';
 import { FieldDiffTable } from '@/components/diff/FieldDiffTable';
 import { Answered } from '@/components/release/Answered';
 import { OutcomeBadge } from '@/components/release/badges';
@@ -14,24 +14,20 @@ import { useAnswer } from '@/lib/state/use-answer';
 import styles from './CallComparison.module.css';
 
 const ROW_HEIGHT = 32;
-const MAX_OFFERED = 300;
 
 export function CallComparison({ episode }: { episode: Episode }): ReactNode {
   const id = episode.episode_id;
   const other = useParam('with') ?? '';
   const alignment = useAnswer('compareEpisode', { id, other: other || null });
-  const all = useAnswer('listEpisodes', {}).data;
-  const choices = useMemo(() => {
-    const isSameTask = ({ taskId }: { taskId: string | null }): number =>
-      Number(taskId === episode.task_id);
-    const others = (all ?? [])
-      .filter((one) => one.id !== id)
-      .sort((left, right) => isSameTask(right) - isSameTask(left));
-    const labelled = others
-      .slice(0, MAX_OFFERED)
-      .map((one) => ({ value: one.id, label: isSameTask(one) ? `${one.id} (same task)` : one.id }));
-    return [{ value: '', label: 'The reference' }, ...labelled];
-  }, [all, id, episode.task_id]);
+  const others =
+    useAnswer('comparableEpisodes', { id, taskId: episode.task_id ?? null }).data ?? [];
+  const choices = [
+    { value: '', label: 'The reference' },
+    ...others.map((one) => ({
+      value: one.id,
+      label: one.isSameTask ? `${one.id} (same task)` : one.id,
+    })),
+  ];
 
   return (
     <>

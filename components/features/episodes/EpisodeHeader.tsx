@@ -8,6 +8,7 @@ import { Button } from '@/components/ui/Button';
 import { PageHeader } from '@/components/ui/Page';
 import type { Episode } from '@/lib/core/format/episode';
 import type { Grade } from '@/lib/core/grading/grade';
+import { formatCount } from '@/lib/core/words';
 import { useFindingsBy } from '@/lib/state/checks';
 import { useCommands } from '@/lib/state/commands';
 import { navigate } from '@/lib/state/router';
@@ -21,22 +22,21 @@ export function EpisodeHeader({
   episode: Episode;
   grade: Grade | undefined;
 }): ReactNode {
-  const all = useAnswer('verdicts', {}, { priority: 'summary' }).data ?? [];
+  const given = { id: episode.episode_id };
+  const neighbours = useAnswer('episodeNeighbours', given, { priority: 'summary' }).data;
+  const failures = useAnswer('failuresAround', given, { priority: 'background' }).data;
+  const { count = 0, place = 0, previous, next } = failures ?? {};
   const findings = useFindingsBy('episode')
     .get(episode.episode_id)
     ?.filter(({ waived }) => !waived);
-  const position = all.findIndex(({ id }) => id === episode.episode_id);
-  const failures = all.filter(({ failed }) => failed);
-  const place = failures.findIndex(({ id }) => id === episode.episode_id) + 1;
-  const next = all.find(({ failed }, index) => failed && index > position);
-  const previous = all.findLast(({ failed }, index) => failed && index < position);
-  const open = (other: { id: string } | undefined): void =>
-    other && navigate(episodeView(other.id));
+  const open = (other: string | undefined): void => {
+    if (other !== undefined) navigate(episodeView(other));
+  };
   useCommands([
     { title: 'Next failure', keys: ['n'], run: () => open(next) },
     { title: 'Previous failure', keys: ['N'], run: () => open(previous) },
-    { title: 'Next episode', keys: [']'], run: () => open(all[position + 1]) },
-    { title: 'Previous episode', keys: ['['], run: () => open(all[position - 1]) },
+    { title: 'Next episode', keys: [']'], run: () => open(neighbours?.next) },
+    { title: 'Previous episode', keys: ['['], run: () => open(neighbours?.previous) },
   ]);
 
   const before = (
@@ -45,10 +45,10 @@ export function EpisodeHeader({
       <span className="faint">/</span>
     </>
   );
-  const actions = failures.length > 0 && (
+  const actions = count > 0 && (
     <>
       <span className="faint number">
-        {place > 0 ? `Failure ${place} of ${failures.length}` : 'Failures'}
+        {place > 0 ? `Failure ${formatCount(place)} of ${formatCount(count)}` : 'Failures'}
       </span>
       <Button
         icon={ChevronUp}

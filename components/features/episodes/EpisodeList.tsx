@@ -35,7 +35,10 @@ const HEADINGS = [
   'Cost',
 ];
 
-type Row = EpisodeSummary & { verdict: Verdict | undefined };
+interface Row {
+  episode: EpisodeSummary;
+  verdict: Verdict | undefined;
+}
 
 const FILTERS = [
   { value: 'failed', label: 'Failed', keeps: ({ verdict }: Row) => verdict?.failed === true },
@@ -62,24 +65,31 @@ export function EpisodeList({ episodes, verdicts }: EpisodeListProps): ReactNode
   const hits = found.data;
   const isSearching = found.loading || text !== search.trim();
 
-  const rows = useMemo(() => {
-    const byId = new Map(verdicts?.map((verdict) => [verdict.id, verdict]));
-    return episodes.map((episode): Row => ({ ...episode, verdict: byId.get(episode.id) }));
-  }, [episodes, verdicts]);
+  const rows = useMemo(
+    () =>
+      episodes.map((episode, index): Row => ({
+        episode,
+        verdict: verdicts?.[index]?.id === episode.id ? verdicts[index] : undefined,
+      })),
+    [episodes, verdicts],
+  );
   const shown = useMemo(() => {
-    const matches = (row: Row): boolean =>
-      hits?.has(row.id) === true ||
-      matchesSearch(search, row.id, row.taskId, row.agent, row.outcome);
-    return rows.filter((row) => (filter?.keeps(row) ?? true) && matches(row));
-  }, [rows, search, filter, hits]);
+    const matches = ({ id, taskId, agent, outcome }: EpisodeSummary): boolean =>
+      text === '' || hits?.has(id) === true || matchesSearch(text, id, taskId, agent, outcome);
+    return rows.filter((row) => (filter?.keeps(row) ?? true) && matches(row.episode));
+  }, [rows, text, filter, hits]);
 
-  const choices = FILTERS.flatMap(({ value, label, keeps }) => {
-    const count = rows.filter(keeps).length;
+  const counts = useMemo(() => FILTERS.map(({ keeps }) => rows.filter(keeps).length), [rows]);
+  const choices = FILTERS.flatMap(({ value, label }, index) => {
+    const count = counts[index] ?? 0;
     return count > 0 || value === chosen
       ? [{ value, label: `${label} ${formatCount(count)}` }]
       : [];
   });
-  const byCalls = rows.filter(({ verdict }) => verdict?.method === 'calls').length;
+  const byCalls = useMemo(
+    () => verdicts?.filter(({ method }) => method === 'calls').length ?? 0,
+    [verdicts],
+  );
   const rowHeight = hits?.size ? ROW_HEIGHT.withHit : ROW_HEIGHT.plain;
 
   return (
@@ -114,14 +124,15 @@ export function EpisodeList({ episodes, verdicts }: EpisodeListProps): ReactNode
         </EmptyState>
       )}
       <VirtualList key={rowHeight} label="Episodes" items={shown} rowHeight={rowHeight}>
-        {(row) => <EpisodeRow row={row} hit={hits?.get(row.id)} />}
+        {(row) => <EpisodeRow row={row} hit={hits?.get(row.episode.id)} />}
       </VirtualList>
     </>
   );
 }
 
 function EpisodeRow({ row, hit }: { row: Row; hit: EventHit | undefined }): ReactNode {
-  const { id, taskId, agent, passed, verdict, calls, writes, refusals, costUsd } = row;
+  const { episode, verdict } = row;
+  const { id, taskId, agent, passed, calls, writes, refusals, costUsd } = episode;
   const fault = useReviews().get(id)?.fault;
   const none = <span className="faint">–</span>;
   return (

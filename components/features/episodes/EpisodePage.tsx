@@ -27,7 +27,7 @@ export function EpisodePage({
   timeline: Timeline;
   diagnosis: Answer<Diagnosis>;
 }): ReactNode {
-  const { episode, steps, snapshot, handoffs } = timeline;
+  const { episode, steps, snapshot, handoffs, stepsToCome = 0 } = timeline;
   const id = episode.episode_id;
   const { current, view, seek, show } = usePosition(steps, diagnosis.data);
   const agentView = useParam('agent') !== undefined;
@@ -52,8 +52,10 @@ export function EpisodePage({
       const index = steps.findIndex(({ event }) => event.seq === seq);
       return index < 0 ? steps.length - 1 : index;
     };
-    return handoffs.map((handoff) => ({ handoff, index: indexOf(handoff.seq) }));
-  }, [steps, handoffs]);
+    return stepsToCome > 0
+      ? []
+      : handoffs.map((handoff) => ({ handoff, index: indexOf(handoff.seq) }));
+  }, [steps, handoffs, stepsToCome]);
   const notes = useMemo(() => {
     const reviewed = steps.findIndex(({ event }) => review?.note && event.seq === review.seq);
     return new Map([
@@ -104,6 +106,7 @@ export function EpisodePage({
           ) : (
             <Stepper
               steps={steps}
+              stepsToCome={stepsToCome}
               current={current}
               onSeek={seek}
               notes={notes}

@@ -31,9 +31,7 @@ export function Episodes(): ReactNode {
   const release = useRelease();
   const id = useRoute((route) => route.path[0]);
   const reviews = useReviews();
-  const episodes = useAnswer('listEpisodes', {});
-  const timeline = useAnswer('timeline', id === undefined ? null : { id });
-  const diagnosis = useAnswer('diagnose', id === undefined ? null : { id });
+  const episodes = useAnswer('listEpisodes', id === undefined ? {} : null);
   useCommands(
     reviews.size > 0
       ? [{ title: 'Export the reviews', run: () => exportReviews(release, reviews) }]
@@ -42,14 +40,22 @@ export function Episodes(): ReactNode {
 
   if (id === undefined)
     return <Answered answer={episodes}>{(all) => <AllEpisodes episodes={all} />}</Answered>;
+  return <LoadedEpisode key={id} id={id} />;
+}
+
+function LoadedEpisode({ id }: { id: string }): ReactNode {
+  const seq = Number(useParam('seq') ?? 1);
+  const opening = useAnswer('timelineOpening', { id });
+  const given = opening.data === undefined && opening.loading ? null : { id };
+  const timeline = useAnswer('timeline', given);
+  const diagnosis = useAnswer('diagnose', given);
   // The verdict decides where the page opens, so the page waits for it.
-  const whole = {
-    ...timeline,
-    data: diagnosis.loading && !diagnosis.data ? undefined : timeline.data,
-  };
+  const whole = diagnosis.loading && !diagnosis.data ? undefined : timeline.data;
+  const early = opening.data && seq <= opening.data.steps.length ? opening.data : undefined;
+  const data = whole ?? (timeline.error === undefined ? early : undefined);
   return (
-    <Answered whole answer={whole}>
-      {(data) => <EpisodePage key={id} timeline={data} diagnosis={diagnosis} />}
+    <Answered whole answer={{ ...timeline, data }}>
+      {(shown) => <EpisodePage timeline={shown} diagnosis={diagnosis} />}
     </Answered>
   );
 }

@@ -4,6 +4,7 @@ import { asAgentSaw, unseen } from '@/components/timeline/event-look';
 import { Lanes } from '@/components/timeline/Lanes';
 import { StepList } from '@/components/timeline/StepList';
 import { Button } from '@/components/ui/Button';
+import { Spinner } from '@/components/ui/Feedback';
 import { Split } from '@/components/ui/Split';
 import type { Step } from '@/lib/core/inspect/timeline';
 import { formatCount } from '@/lib/core/words';
@@ -12,6 +13,8 @@ import styles from './Stepper.module.css';
 
 interface StepperProps {
   steps: readonly Step[];
+  /** How many more are still being read. */
+  stepsToCome: number;
   current: number;
   onSeek: (index: number) => void;
   /** What to say of the steps that have a note, by index. */
@@ -23,6 +26,7 @@ interface StepperProps {
 /** An episode's lanes, and its list of steps beside a pane, moved by keyboard or by dragging. */
 export function Stepper({
   steps,
+  stepsToCome,
   current,
   onSeek,
   notes,
@@ -61,7 +65,7 @@ export function Stepper({
           onClick={() => seek(current - 1)}
         />
         <span className="faint number">
-          {formatCount(current + 1)} of {formatCount(steps.length)}
+          {formatCount(current + 1)} of {formatCount(steps.length + stepsToCome)}
         </span>
         <Button
           variant="quiet"
@@ -70,6 +74,7 @@ export function Stepper({
           disabled={current >= last}
           onClick={() => seek(current + 1)}
         />
+        {stepsToCome > 0 && <Spinner />}
         <span className="grow" />
         <Button
           variant="quiet"

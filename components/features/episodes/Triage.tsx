@@ -23,17 +23,19 @@ type Grouping = (typeof GROUPINGS)[number]['value'];
 
 export function Triage({ verdicts }: { verdicts: readonly Verdict[] }): ReactNode {
   const [by, setBy] = useState<Grouping>('agent');
-  const tasks = useAnswer('listTasks', { search: '' }).data;
+  const tasks = useAnswer('listTasks', by === 'tag' ? { search: '' } : null).data;
+  const byTask = useMemo(
+    () => passRates(verdicts, ({ taskId }) => (taskId === null ? [] : [taskId])),
+    [verdicts],
+  );
   const rates = useMemo(() => {
+    if (by === 'task') return byTask;
+    if (by === 'agent') return passRates(verdicts, ({ agent }) => [agent ?? 'not named']);
     const tags = new Map(tasks?.map((task) => [task.id, task.tags]));
-    return {
-      agent: passRates(verdicts, ({ agent }) => [agent ?? 'not named']),
-      task: passRates(verdicts, ({ taskId }) => (taskId === null ? [] : [taskId])),
-      tag: passRates(verdicts, ({ taskId }) => tags.get(taskId ?? '') ?? []),
-    };
-  }, [verdicts, tasks]);
+    return passRates(verdicts, ({ taskId }) => tags.get(taskId ?? '') ?? []);
+  }, [by, byTask, verdicts, tasks]);
   const groups = useMemo(() => failureGroups(verdicts), [verdicts]);
-  const neverPassed = rates.task.filter(({ passed }) => passed === 0);
+  const neverPassed = byTask.filter(({ passed }) => passed === 0);
   const failures = groups.reduce((total, { episodes }) => total + episodes.length, 0);
 
   return (
@@ -42,10 +44,12 @@ export function Triage({ verdicts }: { verdicts: readonly Verdict[] }): ReactNod
         title="Pass rate"
         actions={<Segmented label="By" value={by} choices={GROUPINGS} onChange={setBy} />}
       >
-        {rates[by].length === 0 ? (
-          <p className="faint">No judged episode has a {by}.</p>
+        {rates.length === 0 ? (
+          <p className="faint">
+            {by === 'tag' && !tasks ? 'Reading the tags…' : `No judged episode has a ${by}.`}
+          </p>
         ) : (
-          <RateTable key={by} by={by} rates={rates[by]} />
+          <RateTable key={by} by={by} rates={rates} />
         )}
       </Section>
       {neverPassed.length > 0 && (

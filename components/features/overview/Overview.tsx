@@ -65,9 +65,7 @@ export function Overview(): ReactNode {
 
 function Identity(): ReactNode {
   const { id, parent, seed, taskCount, snapshots } = useSummary();
-  const episodes = useAnswer('listEpisodes', {}, { priority: 'background' }).data;
-  const passed = episodes?.filter((episode) => episode.passed === true).length ?? 0;
-  const hasVerdicts = episodes?.some((episode) => episode.passed !== null);
+  const counts = useAnswer('episodeCounts', {}, { priority: 'background' }).data;
   return (
     <Facts
       facts={{
@@ -77,11 +75,11 @@ function Identity(): ReactNode {
         Seed: seed ?? <span className="faint">not stated</span>,
         Snapshots: snapshots.join(', '),
         Tasks: <ViewLink view={{ screen: 'tasks' }}>{formatCount(taskCount)}</ViewLink>,
-        Episodes: episodes && (
+        Episodes: counts && (
           <>
-            <ViewLink view={{ screen: 'episodes' }}>{formatCount(episodes.length)}</ViewLink>{' '}
-            {hasVerdicts && (
-              <span className="faint">({formatCount(passed)} recorded as passed)</span>
+            <ViewLink view={{ screen: 'episodes' }}>{formatCount(counts.episodes)}</ViewLink>{' '}
+            {counts.judged > 0 && (
+              <span className="faint">({formatCount(counts.passed)} recorded as passed)</span>
             )}
           </>
         ),

@@ -38,8 +38,11 @@ export function Records(): ReactNode {
 }
 
 function LoadedTable(address: TableAddress): ReactNode {
+  // A large table shows its first rows, and is loaded behind them.
+  const glimpse = useAnswer('tableGlimpse', address);
+  const whole = useAnswer('tableShape', glimpse.data ? address : null);
   return (
-    <Answered whole answer={useAnswer('tableShape', address)}>
+    <Answered whole answer={whole.data || whole.error !== undefined ? whole : glimpse}>
       {(shape) => <TablePage shape={shape} snapshot={address.snapshot} />}
     </Answered>
   );

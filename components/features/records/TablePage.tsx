@@ -5,7 +5,7 @@ import { PlaceContext } from '@/components/release/links';
 import { ProblemList } from '@/components/release/ProblemList';
 import { Badge } from '@/components/ui/Badge';
 import { Button } from '@/components/ui/Button';
-import { EmptyState, Loading, Notice, ProgressBar } from '@/components/ui/Feedback';
+import { EmptyState, Notice, ProgressBar } from '@/components/ui/Feedback';
 import { Checkbox, SearchInput } from '@/components/ui/Field';
 import { Popover } from '@/components/ui/Overlay';
 import { NoticeBar, Page, PageHeader, Toolbar } from '@/components/ui/Page';
@@ -33,11 +33,13 @@ export function TablePage({ shape, snapshot }: { shape: TableShape; snapshot: st
   const search = useDebounced(typed, TYPING_PAUSE_MS);
   const table = shape.name;
   const view: TableView = { table, snapshot, filters, search, sort };
+  const isNarrowed = filters.length > 0 || search !== '';
   const count = useAnswer(
     'countMatches',
-    { table, snapshot, filters, search },
+    isNarrowed ? { table, snapshot, filters, search } : null,
     { keepPrevious: true },
   );
+  const rowCount = count.data ?? (count.error === undefined ? shape.rows : undefined);
   const csv = useJob();
   const findings = (useChecks().data?.findings ?? []).filter(
     ({ code, place }) => code.startsWith('table.') && 'table' in place && place.table === table,
@@ -58,7 +60,6 @@ export function TablePage({ shape, snapshot }: { shape: TableShape; snapshot: st
       download(`${table}.csv`, await ask(release, 'viewAsCsv', { ...view, hidden }, controls)),
     );
 
-  const isNarrowed = filters.length > 0 || search !== '';
   const clear = (
     <Button onClick={() => setParams({ filter: undefined, q: undefined })}>
       Clear the search and filters
@@ -112,15 +113,13 @@ export function TablePage({ shape, snapshot }: { shape: TableShape; snapshot: st
           </Notice>
         ))}
       </NoticeBar>
-      {count.data === undefined ? (
-        count.loading && <Loading />
-      ) : (
+      {rowCount !== undefined && (
         <PlaceContext value={{ snapshot }}>
           <RecordGrid
             shape={shape}
             view={view}
             hidden={hidden}
-            rowCount={count.data}
+            rowCount={rowCount}
             empty={empty}
             onFilter={addFilter}
           />

@@ -12,7 +12,7 @@ import { diagnose, unloggedChanges } from '@/lib/core/debug/diagnosis';
 import { draftHandoff, handoffEdit, unsupportedEntries } from '@/lib/core/debug/handoffs';
 import { searchEvents } from '@/lib/core/debug/search-events';
 import { rowHistory } from '@/lib/core/debug/state-at';
-import { verdicts } from '@/lib/core/debug/triage';
+import { failuresAround, verdicts } from '@/lib/core/debug/triage';
 import type { CheckReport } from '@/lib/core/checks/finding';
 import { releaseFacts, reportHtml } from '@/lib/core/checks/report-html';
 import { runChecks } from '@/lib/core/checks/run-checks';
@@ -45,7 +45,8 @@ import {
   openedText,
   tableSizes,
 } from '@/lib/core/inspect/summary';
-import { countMatches, readPage, tableShape } from '@/lib/core/inspect/table-view';
+import { readPage } from '@/lib/core/inspect/read-page';
+import { countMatches, tableGlimpse, tableShape } from '@/lib/core/inspect/table-view';
 import {
   episodesOfTask,
   listTasks,
@@ -54,7 +55,13 @@ import {
   taskItem,
   tasksUsingPolicy,
 } from '@/lib/core/inspect/task-detail';
-import { listEpisodes, timeline } from '@/lib/core/inspect/timeline';
+import {
+  comparableEpisodes,
+  episodeCounts,
+  episodeNeighbours,
+  listEpisodes,
+} from '@/lib/core/inspect/episode-lists';
+import { timeline, timelineOpening } from '@/lib/core/inspect/timeline';
 import { reportSignature } from '@/lib/core/release/verify';
 import type { AllowedSigner } from '@/lib/core/signing/allowed-signers';
 import { locateRelease } from '@/lib/core/files/locate';
@@ -70,6 +77,7 @@ export const questions = {
   allProblems,
   carryOver,
   changedRows,
+  comparableEpisodes,
   compareEpisode,
   comparison,
   consoleCsv,
@@ -81,11 +89,14 @@ export const questions = {
   editedTaskFindings,
   editSubjects,
   episodeImpact,
+  episodeCounts,
+  episodeNeighbours,
   episodesOfTask,
   explainName,
   exportManifest,
   exportPlan,
   exportZip,
+  failuresAround,
   fileLines,
   fileReports,
   handoffEdit,
@@ -115,6 +126,7 @@ export const questions = {
   sectionPreview,
   specOfRelease,
   suggestNames,
+  tableGlimpse,
   tablePreviews,
   tableShape,
   tableSizes,
@@ -124,6 +136,7 @@ export const questions = {
   tasksUsingPolicy,
   taskWithPlay,
   timeline,
+  timelineOpening,
   unloggedChanges,
   unsupportedEntries,
   verdicts,
@@ -133,6 +146,7 @@ export const questions = {
   checks: ({ release, ...options }: Inspection) => runChecks(release, options),
   replaceTasks: ({ release }: Inspection, { file }: { file: File }) =>
     replaceTasks(release, blobFile(file.name, file)),
+  taskCount: ({ release }: Inspection) => release.tasks.length,
   reportHtml: ({ release }: Inspection, { report }: { report: CheckReport }) =>
     reportHtml(releaseFacts(release), report),
   unwaiveChange: ({ release }: Inspection, finding: Pick<Waiver, 'code' | 'subject'>) =>

@@ -4,7 +4,7 @@ import { openFiles } from '../../../test/releases';
 import type { Finding } from '../checks/finding';
 import { jsonLinesText, type JsonObject } from '../format/json';
 import type { Inspection } from '../inspect/context';
-import { readPage } from '../inspect/table-view';
+import { readPage } from '../inspect/read-page';
 import { alignCalls, type ComparedCall } from './align';
 import { suggestCause } from './cause';
 import { draftHandoff } from './handoffs';

@@ -28,6 +28,10 @@ class TablesAtMoment extends TableStore {
     super(start.warehouse, visible, Object.fromEntries(specs));
   }
 
+  override glimpse(name: string): Promise<Table> {
+    return this.get(name);
+  }
+
   override async get(name: string): Promise<Table> {
     if (this.start.has(name) && !this.has(name))
       throw new InputError(`The table "${name}" is hidden from the agent.`);

@@ -4,8 +4,9 @@ import { disagrees, type Difference, type Grade } from '../grading/grade';
 import { gradeEpisodes } from '../grading/grade-episodes';
 import type { Inspection } from '../inspect/context';
 import { inBatches } from '../release/episode-batches';
-import { isRefusal } from '../release/episode-log';
+import { isRefusal, type EpisodeSummary } from '../release/episode-log';
 import type { Release } from '../release/release';
+import { takeTurn } from '../sql/connection';
 
 /** What went wrong, without the values, so that failures of one kind come out equal. */
 export interface Symptom {
@@ -29,7 +30,8 @@ export interface Verdict {
   costUsd: number | null;
 }
 
-const verdictsByRelease = new WeakMap<Release, Verdict[]>();
+/** By batch, so that a request which is cancelled leaves its work to the next. */
+const verdictsByRelease = new WeakMap<Release, Promise<Verdict[]>[]>();
 
 /** Grading by calls is only a stand-in, so it yields to a recorded verdict. Otherwise either can fail an episode. */
 export function hasFailed({ passed, recorded, method }: Grade): boolean | null {
@@ -39,35 +41,60 @@ export function hasFailed({ passed, recorded, method }: Grade): boolean | null {
   return verdicts.length === 0 ? null : verdicts.includes(false);
 }
 
-export async function verdicts({ release, sql }: Inspection): Promise<Verdict[]> {
-  const known = verdictsByRelease.get(release);
-  if (known) return known;
-  const log = await release.episodes();
-  const found: Verdict[] = [];
-  for (const summaries of inBatches([...log.summaries.values()])) {
-    const recorded = await log.read(
-      sql,
-      summaries.map(({ id }) => id),
-    );
-    (await gradeEpisodes(release, recorded)).forEach((grade, index) => {
-      const { episode, events = [] } = recorded[index] ?? {};
-      const failed = hasFailed(grade);
-      found.push({
-        id: grade.episode_id,
-        taskId: grade.task_id,
-        agent: episode?.agent ?? null,
-        graded: grade.passed,
-        method: grade.method,
-        disagrees: disagrees(grade),
-        failed,
-        symptom: failed ? symptomOf(grade, events) : null,
-        tokens: episode?.usage?.tokens ?? null,
-        costUsd: episode?.usage?.cost_usd ?? null,
-      });
-    });
+export async function verdicts({ release, sql, progress }: Inspection): Promise<Verdict[]> {
+  const known = verdictsByRelease.get(release) ?? [];
+  verdictsByRelease.set(release, known);
+  const batches = [...inBatches([...(await release.episodes()).summaries.values()])];
+  for (const [index, summaries] of batches.entries()) {
+    if (!known[index]) await takeTurn(sql);
+    progress?.('Grading the episodes', index / batches.length);
+    await (known[index] ??= verdictsOf(release, summaries));
   }
-  verdictsByRelease.set(release, found);
-  return found;
+  return (await Promise.all(known)).flat();
+}
+
+async function verdictsOf(release: Release, summaries: EpisodeSummary[]): Promise<Verdict[]> {
+  const ids = summaries.map(({ id }) => id);
+  const recorded = await (await release.episodes()).read(release.tables.warehouse.sql, ids);
+  return (await gradeEpisodes(release, recorded)).map((grade, index) => {
+    const { episode, events = [] } = recorded[index] ?? {};
+    const failed = hasFailed(grade);
+    return {
+      id: grade.episode_id,
+      taskId: grade.task_id,
+      agent: episode?.agent ?? null,
+      graded: grade.passed,
+      method: grade.method,
+      disagrees: disagrees(grade),
+      failed,
+      symptom: failed ? symptomOf(grade, events) : null,
+      tokens: episode?.usage?.tokens ?? null,
+      costUsd: episode?.usage?.cost_usd ?? null,
+    };
+  });
+}
+
+export interface FailuresAround {
+  count: number;
+  /** The episode's own place among them, from 1. Zero if it did not fail. */
+  place: number;
+  previous: string | undefined;
+  next: string | undefined;
+}
+
+export async function failuresAround(
+  inspection: Inspection,
+  { id }: { id: string },
+): Promise<FailuresAround> {
+  const all = await verdicts(inspection);
+  const position = all.findIndex((verdict) => verdict.id === id);
+  const failures = all.filter(({ failed }) => failed);
+  return {
+    count: failures.length,
+    place: failures.findIndex((verdict) => verdict.id === id) + 1,
+    previous: all.findLast(({ failed }, index) => failed && index < position)?.id,
+    next: all.find(({ failed }, index) => failed && index > position)?.id,
+  };
 }
 
 function subjectOf({ kind, table, column, tool, start, expected, actual }: Difference): string {

@@ -1,7 +1,8 @@
 import Papa from 'papaparse';
 import type { Cell } from '../sql/connection';
 import type { Inspection } from './context';
-import { countMatches, readPage, tableShape, type TableView } from './table-view';
+import { readPage } from './read-page';
+import { countMatches, tableShape, type TableView } from './table-view';
 
 const ROWS_PER_QUERY = 50_000;
 /** A spreadsheet runs what starts like this, unless it is simply a number. */

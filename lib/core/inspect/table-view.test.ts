@@ -5,7 +5,8 @@ import type { Inspection } from './context';
 import { delimitedText } from './csv';
 import { distribution } from './distribution';
 import { mentionsOf } from './mentions';
-import { countMatches, readPage, type Filter } from './table-view';
+import { readPage } from './read-page';
+import { countMatches, type Filter } from './table-view';
 
 const ALL = { table: 't', snapshot: 'base', filters: [], search: '' };
 

@@ -1,11 +1,11 @@
 import { badDateSql, notIntegerSql, repeatedKeySql } from '../checks/conditions';
 import { InputError, type Problem } from '../errors';
 import type { TableSpec } from '../format/manifest';
-import { queryNumber, type Cell } from '../sql/connection';
+import { queryNumber } from '../sql/connection';
 import { allOf, anyOf, quoteText } from '../sql/quote';
 import type { Column } from '../tables/column';
 import { comparableSql, literalSql, textSql } from '../tables/column-sql';
-import { keyInSql, keyTextSql, selectList } from '../tables/rows';
+import { keyInSql, keyTextSql } from '../tables/rows';
 import type { Table } from '../tables/table-store';
 import type { Inspection } from './context';
 
@@ -72,6 +72,14 @@ export async function tableShape(
   address: TableAddress,
 ): Promise<TableShape> {
   return shapeOf(await release.tables.get(address.table, address.snapshot));
+}
+
+/** The shape, as far as it is known before a large table has been loaded. */
+export async function tableGlimpse(
+  { release }: Inspection,
+  address: TableAddress,
+): Promise<TableShape> {
+  return shapeOf(await release.tables.glimpse(address.table, address.snapshot));
 }
 
 export function columnNamed(table: Table, name: string): Column {
@@ -191,23 +199,4 @@ export async function countMatches(inspection: Inspection, rows: RowSelection): 
   const { table, where } = await selection(inspection, rows);
   if (where === 'true') return table.rows;
   return queryNumber(inspection.sql, `SELECT count(*) FROM ${table.sqlName} WHERE ${where}`);
-}
-
-export async function readPage(
-  inspection: Inspection,
-  { offset, limit, ...view }: TableView & { offset: number; limit: number },
-): Promise<Cell[][]> {
-  const { table, where } = await selection(inspection, view);
-  const sorted =
-    view.sort &&
-    `${columnNamed(table, view.sort.column).id} ${view.sort.descending ? 'DESC' : 'ASC'}`;
-  // `pos` breaks ties, so that a row never shows on two pages.
-  const order = sorted ? `${sorted} NULLS LAST, pos` : 'pos';
-  const page =
-    where === 'true' && !sorted
-      ? `WHERE pos >= ${offset} AND pos < ${offset + limit}`
-      : `WHERE ${where} ORDER BY ${order} LIMIT ${limit} OFFSET ${offset}`;
-  return inspection.sql.query(
-    `SELECT ${selectList(table.columns)} FROM (SELECT * FROM ${table.sqlName} ${page}) ORDER BY ${order}`,
-  );
 }

@@ -5,7 +5,7 @@ import { InputError } from '../errors';
 import type { Episode, EpisodeEvent } from '../format/episode';
 import type { Handoff } from '../format/handoff';
 import type { Task } from '../format/task';
-import type { EpisodeSummary, Place } from '../release/episode-log';
+import type { Place } from '../release/episode-log';
 import type { Release } from '../release/release';
 import { fetchRecords, type RecordRef } from '../tables/rows';
 import type { Inspection } from './context';
@@ -26,10 +26,8 @@ export interface Timeline {
   snapshot: string;
   steps: Step[];
   handoffs: Handoff[];
-}
-
-export async function listEpisodes({ release }: Inspection): Promise<EpisodeSummary[]> {
-  return [...(await release.episodes()).summaries.values()];
+  /** Only for an episode's opening: how many steps follow those given. */
+  stepsToCome?: number;
 }
 
 /** Each event with what it did to each row. All rows are fetched at once, so stepping needs no query. */
@@ -68,6 +66,23 @@ export async function stepsOf(
   }));
 }
 
+/** An episode with more events than this first shows only its opening. */
+const LONG_EPISODE_EVENTS = 500;
+const OPENING_EVENTS = 50;
+
+/** The start of a long episode, to look at while the rest is read. Null for any other. */
+export async function timelineOpening(
+  inspection: Inspection,
+  { id }: { id: string },
+): Promise<Timeline | null> {
+  const summary = (await inspection.release.episodes()).summaries.get(id);
+  // One that failed opens on its failure, which may be anywhere.
+  if (!summary || summary.events <= LONG_EPISODE_EVENTS || summary.passed === false) return null;
+  const opening = await readTimeline(inspection, id, OPENING_EVENTS);
+  const isStart = opening.steps.every(({ event }, index) => event.seq === index + 1);
+  return isStart ? { ...opening, stepsToCome: summary.events - opening.steps.length } : null;
+}
+
 const TIMELINES_KEPT = 4;
 const timelinesByRelease = new WeakMap<Release, Map<string, Promise<Timeline>>>();
 
@@ -81,9 +96,13 @@ export function timeline({ release }: Inspection, { id }: { id: string }): Promi
   return wanted;
 }
 
-async function readTimeline(inspection: Inspection, id: string): Promise<Timeline> {
+async function readTimeline(
+  inspection: Inspection,
+  id: string,
+  maxEvents?: number,
+): Promise<Timeline> {
   const { release, sql } = inspection;
-  const [recorded] = await (await release.episodes()).read(sql, [id]);
+  const [recorded] = await (await release.episodes()).read(sql, [id], maxEvents);
   if (!recorded) throw new InputError(`This release has no episode "${id}".`);
   const { episode, events, eventPlaces } = recorded;
   const task = release.task(episode.task_id ?? '')?.value;

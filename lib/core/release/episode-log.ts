@@ -84,8 +84,15 @@ export class EpisodeLog {
     return this.roster.summaries;
   }
 
-  /** The episodes with these ids, in that order. An id that is not in the log is left out. */
-  async read(sql: SqlConnection, ids: readonly string[]): Promise<RecordedEpisode[]> {
+  /**
+   * The episodes with these ids, in that order. An id that is not in the log is left out.
+   * With `maxEvents`, only the first of their events in the files are read.
+   */
+  async read(
+    sql: SqlConnection,
+    ids: readonly string[],
+    maxEvents = Infinity,
+  ): Promise<RecordedEpisode[]> {
     await takeTurn(sql);
     const found = new Map<number, RecordedEpisode>();
     const [lines, events]: [number[], number[]] = [[], []];
@@ -106,6 +113,7 @@ export class EpisodeLog {
       recorded.episode = episode;
       recorded.place = { file, line: facts.line };
     });
+    if (events.length > maxEvents) events.sort((left, right) => left - right).splice(maxEvents);
     await this.eventLines.read(events, (stored) => {
       const recorded = found.get(stored.facts.episode);
       recorded?.events.push(this.eventOf(stored));

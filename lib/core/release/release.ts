@@ -56,6 +56,8 @@ interface Converted {
   problems: Problem[];
 }
 
+const TASK_KINDS = ['tasks', 'handoffs'] as const;
+
 /** Reads one set of files, again and again as its draft changes, loading each part only once. */
 export class ReleaseReader {
   private readonly warehouse: Warehouse;
@@ -79,7 +81,8 @@ export class ReleaseReader {
     return new ReleaseReader(source, await isTauDomain(source), sql, progress);
   }
 
-  async read(draft: Draft = []): Promise<Release> {
+  /** `withoutTasks` leaves out tasks and handoff notes, which in a large release take the longest. */
+  async read(draft: Draft = [], { withoutTasks = false } = {}): Promise<Release> {
     const problems: Problem[] = [];
     const report = (problem: Problem): void => void problems.push(problem);
 
@@ -112,7 +115,11 @@ export class ReleaseReader {
     }
 
     this.progress('Reading tasks and policies');
-    const content = await readContent(this.warehouse, { files, mapping, draft }, report);
+    const left = withoutTasks
+      ? TASK_KINDS.flatMap((kind) => filesOfKind(files, mapping, kind))
+      : [];
+    const inputs = { files: files.filter((file) => !left.includes(file)), mapping, draft };
+    const content = await readContent(this.warehouse, inputs, report);
     if (content.tools.some(({ value }) => value.writes_inferred)) inferred.push('tools');
     refuseEmpty(this.source, mapping, manifest, problems);
 

@@ -6,14 +6,14 @@ import { readParquetFooter } from './parquet-footer';
 import { refuseMisread, settledType, warningFor } from './parquet-types';
 import type { PartLoader } from './part';
 
-export const loadParquetPart: PartLoader = async (sql, sqlName, file) => {
+export const loadParquetPart: PartLoader = async (sql, sqlName, file, _report, firstRows) => {
   const footer = await readParquetFooter(file);
   refuseMisread(footer.columns);
-  await sql.loadParquet(sqlName, file, { rowGroups: footer.rowGroups });
+  await sql.loadParquet(sqlName, file, { rowGroups: footer.rowGroups, firstRows });
 
   const described = await sql.query(`DESCRIBE ${sqlName}`);
   const rows = await queryNumber(sql, `SELECT count(*) FROM ${sqlName}`);
-  if (rows !== footer.rows || described.length !== footer.columns.length) {
+  if ((rows !== footer.rows && rows !== firstRows) || described.length !== footer.columns.length) {
     throw new InputError(
       `its footer describes ${footer.rows} rows of ${footer.columns.length} columns, ` +
         `but ${rows} rows of ${described.length} could be read`,

@@ -31,13 +31,15 @@ export async function loadTable(
   sqlName: string,
   files: readonly SourceFile[],
   declaredColumns: readonly string[],
+  firstRows?: number,
 ): Promise<TableData> {
   const problems: Problem[] = [];
+  const report = (problem: Problem): void => void problems.push(problem);
   const parts: LoadedPart[] = [];
   for (const [index, file] of files.entries()) {
     const partName = `${sqlName}_part${index}`;
     try {
-      const part = await loaderFor(file)(sql, partName, file, (problem) => problems.push(problem));
+      const part = await loaderFor(file)(sql, partName, file, report, firstRows);
       parts.push({ ...part, sqlName: partName, partitions: partitionsOf(file.path) });
     } catch (error) {
       problems.push(unreadable(file.path, error));

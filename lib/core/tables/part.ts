@@ -14,6 +14,8 @@ export type PartLoader = (
   sqlName: string,
   file: SourceFile,
   report: (problem: Problem) => void,
+  /** Only this many rows from the start are needed. A loader may load more. */
+  firstRows?: number,
 ) => Promise<Part>;
 
 export const INSERT_BATCH_ROWS = 20_000;

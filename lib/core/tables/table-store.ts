@@ -4,6 +4,7 @@ import type { SourceFile } from '../files/source';
 import { keyColumns, type TableSpec } from '../format/manifest';
 import { BASE_SNAPSHOT } from '../format/task';
 import type { Column } from './column';
+import { glimpseOf } from './glimpse';
 import type { TableData } from './load-table';
 import type { Warehouse } from './warehouse';
 
@@ -74,9 +75,21 @@ export class TableStore {
       throw new InputError(`This release has no snapshot "${snapshot}".`);
     }
     const spec = this.spec(name);
+    const declared = [...keyColumns(spec), ...(spec.columns ?? [])];
+    return this.tableOf(name, await this.warehouse.table(this.files(name, snapshot), declared));
+  }
+
+  /** As `get`, but sooner, and only the first `GLIMPSE_ROWS` rows are sure to be there. */
+  async glimpse(name: string, snapshot: string): Promise<Table> {
+    const files = this.snapshots.includes(snapshot) ? this.files(name, snapshot) : [];
+    const isSooner = files.length > 0 && !this.warehouse.hasLoaded(files);
+    const data = isSooner ? await glimpseOf(this.warehouse, files) : undefined;
+    return data ? this.tableOf(name, data) : this.get(name, snapshot);
+  }
+
+  private tableOf(name: string, data: TableData): Table {
+    const spec = this.spec(name);
     const keyNames = keyColumns(spec);
-    const declared = [...keyNames, ...(spec.columns ?? [])];
-    const data = await this.warehouse.table(this.files(name, snapshot), declared);
     const named = (wanted: string | null | undefined): Column | undefined =>
       data.columns.find((column) => column.name === wanted);
     const key = keyNames.flatMap((wanted) => named(wanted) ?? []);

@@ -16,6 +16,7 @@ export class Warehouse {
   readonly prefix: string;
   private readonly fileNumbers = new WeakMap<SourceFile, number>();
   private readonly made = new Map<string, Promise<unknown>>();
+  private readonly loaded = new Set<string>();
   private count = 0;
 
   constructor(readonly sql: SqlConnection) {
@@ -49,9 +50,15 @@ export class Warehouse {
   table(files: readonly SourceFile[], declaredColumns: readonly string[] = []): Promise<TableData> {
     // Declared columns matter only where the files name none.
     const declared = files.every((file) => file.size < 8) ? declaredColumns : [];
-    return this.remember(['table', this.identify(files), declared], (sqlName) =>
-      loadTable(this.sql, sqlName, files, declared),
-    );
+    return this.remember(['table', this.identify(files), declared], async (sqlName) => {
+      const data = await loadTable(this.sql, sqlName, files, declared);
+      this.loaded.add(this.identify(files).join());
+      return data;
+    });
+  }
+
+  hasLoaded(files: readonly SourceFile[]): boolean {
+    return this.loaded.has(this.identify(files).join());
   }
 
   /** A relation of `pos` and `value`: each key that a link path holds, as text, by row. */

@@ -1,0 +1,45 @@
+import type { Cell } from '../sql/connection';
+import { GLIMPSE_ROWS } from '../tables/glimpse';
+import { selectList } from '../tables/rows';
+import type { Table } from '../tables/table-store';
+import type { Inspection } from './context';
+import { orderTable } from './row-order';
+import { columnNamed, selection, type TableView } from './table-view';
+
+/** In a smaller table any page is found at once. */
+const MIN_ROWS_TO_RANK = 20_000;
+
+export async function readPage(
+  inspection: Inspection,
+  { offset, limit, ...view }: TableView & { offset: number; limit: number },
+): Promise<Cell[][]> {
+  const { release, sql } = inspection;
+  const inPage = (place: string): string =>
+    `${place} >= ${offset} AND ${place} < ${offset + limit}`;
+  const cellsOf = ({ columns, sqlName }: Table, rows: string, order: string): Promise<Cell[][]> =>
+    sql.query(
+      `SELECT ${selectList(columns)} FROM (SELECT * FROM ${sqlName} ${rows}) ORDER BY ${order}`,
+    );
+
+  if (!view.sort && view.filters.length === 0 && view.search.trim() === '') {
+    const table = await (offset + limit <= GLIMPSE_ROWS
+      ? release.tables.glimpse(view.table, view.snapshot)
+      : release.tables.get(view.table, view.snapshot));
+    return cellsOf(table, `WHERE ${inPage('pos')}`, 'pos');
+  }
+
+  const { table, where } = await selection(inspection, view);
+  const sorted =
+    view.sort &&
+    `${columnNamed(table, view.sort.column).id} ${view.sort.descending ? 'DESC' : 'ASC'}`;
+  // `pos` breaks ties, so that a row never shows on two pages.
+  const order = sorted ? `${sorted} NULLS LAST, pos` : 'pos';
+  const ordered = `WHERE ${where} ORDER BY ${order}`;
+  if (offset === 0 || table.rows < MIN_ROWS_TO_RANK) {
+    return cellsOf(table, `${ordered} LIMIT ${limit} OFFSET ${offset}`, order);
+  }
+  const positions = `SELECT pos FROM ${table.sqlName} ${ordered}`;
+  const ranks = await orderTable(release.tables.warehouse, sql, positions);
+  const page = `SELECT pos FROM ${ranks} WHERE ${inPage('rowid')}`;
+  return cellsOf(table, `SEMI JOIN (${page}) USING (pos)`, order);
+}
