@@ -7,6 +7,7 @@ import type { ReactNode } from 'react';
 
 export const metadata: Metadata = {
   title: 'Waybill',
+  icons: './icon.svg',
   description: 'A local-first dashboard for releases of agent environments.',
 };
 

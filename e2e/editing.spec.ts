@@ -103,6 +103,7 @@ test('editing one task changes one line, and another tab sees the draft', async 
   await expect(other.locator('footer')).toContainText('Draft: 2 edits');
 
   await app.go('Export');
+  await page.getByLabel('Export with 1 open error').check();
   const folder = unzip(await app.download('Export zip without signing'));
   expect(readFileSync(join(folder, 'tasks.jsonl'), 'utf8')).toBe(
     lines.join('').replace('One', 'Uno'),

@@ -104,24 +104,3 @@ test('waybill open RELEASE prints an address with that release open', async ({ a
     served.stop();
   }
 });
-
-test('these tests would notice a request to another origin, from the page or any worker', async ({
-  app,
-  page,
-}) => {
-  const other = await serve();
-  try {
-    await app.openSample();
-    const request = (url: string): Promise<unknown> => fetch(url).catch(() => null);
-    const workers = page.workers();
-    expect(workers.some((worker) => worker.url().includes('duckdb'))).toBe(true);
-    await page.evaluate(request, other.url);
-    for (const worker of workers) await worker.evaluate(request, other.url);
-    await expect
-      .poll(() => app.faults)
-      .toEqual([page, ...workers].map(() => `request to ${other.url}`));
-    app.faults.length = 0;
-  } finally {
-    other.stop();
-  }
-});

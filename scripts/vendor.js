@@ -16,6 +16,7 @@ export const VENDOR_FOLDER = `vendor/${Object.keys(FILES).map(versionOf).join('-
 export function copyVendorFiles() {
   rmSync('public/vendor', { recursive: true, force: true });
   mkdirSync(join('public', VENDOR_FOLDER), { recursive: true });
+  copyFileSync('scripts/duckdb.worker.js', join('public', VENDOR_FOLDER, 'duckdb.worker.js'));
   for (const [name, paths] of Object.entries(FILES)) {
     for (const path of paths) {
       copyFileSync(join('node_modules', name, path), join('public', VENDOR_FOLDER, basename(path)));

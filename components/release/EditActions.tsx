@@ -103,7 +103,7 @@ export function EditorHeader({
   onSave,
 }: EditorHeaderProps): ReactNode {
   const [isSaving, setSaving] = useState(false);
-  const canSave = isValid && unsaved.isDirty && !isSaving;
+  const canSave = isValid && unsaved.isDirty && !unsaved.isOvertaken && !isSaving;
   const save = (): void => {
     if (!canSave) return;
     setSaving(true);
@@ -144,7 +144,12 @@ export function EditorHeader({
         {unsaved.isOvertaken && !isSaving && (
           <Notice
             tone="warn"
-            actions={<Button onClick={unsaved.reset}>Use the saved version</Button>}
+            actions={
+              <>
+                <Button onClick={unsaved.reset}>Use the saved version</Button>
+                <Button onClick={unsaved.insist}>Keep mine</Button>
+              </>
+            }
           >
             This was changed in the draft after you began typing here. Saving this text would undo
             that change.

@@ -1,5 +1,6 @@
 'use client';
 
+import '@/lib/state/page-setup';
 import { useEffect, useState, type ReactNode } from 'react';
 import { Welcome } from '@/components/features/welcome/Welcome';
 import { ChecksContext } from '@/lib/state/checks';
@@ -13,9 +14,11 @@ import { useSession } from '@/lib/state/session';
 import { startTheme } from '@/lib/state/theme';
 import { followSigners } from '@/lib/state/trust';
 import { useAnswer } from '@/lib/state/use-answer';
+import { guardUnstoredWork } from '@/lib/state/workspace';
 import { DropTarget } from './DropTarget';
 import { Toasts } from './Toasts';
 import { Workspace } from './Workspace';
+import { WorkspaceDialog } from './WorkspaceDialog';
 
 export function App(): ReactNode {
   const [isStarted, setStarted] = useState(false);
@@ -30,6 +33,7 @@ export function App(): ReactNode {
       followOtherTabs(),
       followReviews(),
       followSigners(),
+      guardUnstoredWork(),
     ];
     setStarted(true);
     return () => stops.forEach((stop) => stop());
@@ -51,6 +55,7 @@ export function App(): ReactNode {
         <Welcome session={session} />
       )}
       <DropTarget />
+      <WorkspaceDialog />
       <Toasts />
     </>
   );

@@ -1,26 +1,30 @@
-import { Keyboard, Moon, Pencil, Sun } from 'lucide-react';
+import { Archive, Keyboard, TriangleAlert, Moon, Pencil, Sun } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ViewLink } from '@/components/release/links';
 import { Spinner } from '@/components/ui/Feedback';
 import { counted } from '@/lib/core/words';
 import { useActivity } from '@/lib/state/activity';
+import { useChanges } from '@/lib/state/changes';
 import { useRelease } from '@/lib/state/release-context';
 import { toggleTheme, useTheme } from '@/lib/state/theme';
+import { showWorkspace, useWorkspace } from '@/lib/state/workspace';
 import styles from './StatusBar.module.css';
 
 export function StatusBar({ onKeys }: { onKeys: () => void }): ReactNode {
   const { summary, draft } = useRelease();
+  const edits = useChanges()?.length ?? draft.length;
   const isBusy = useActivity(({ pending }) => pending > 0);
   const isDark = useTheme(({ theme }) => theme === 'dark');
+  const unstored = useWorkspace((state) => state.unstored);
   return (
     <footer className={styles.bar} data-busy={isBusy}>
       {summary.id !== null && <span className="truncate">{summary.id}</span>}
       {draft.length === 0 ? (
         <span>No edits</span>
       ) : (
-        <ViewLink view={{ screen: 'export' }}>
+        <ViewLink view={{ screen: 'changes' }}>
           <Pencil />
-          Draft: {counted(draft.length, 'edit')}, saved in this browser
+          Draft: {counted(edits, 'edit')}, saved in this browser
         </ViewLink>
       )}
       <div className="grow" />
@@ -30,6 +34,10 @@ export function StatusBar({ onKeys }: { onKeys: () => void }): ReactNode {
           Working
         </span>
       )}
+      <button type="button" onClick={() => showWorkspace()}>
+        {unstored > 0 ? <TriangleAlert /> : <Archive />}
+        {unstored > 0 ? `${counted(unstored, 'change')} not saved` : 'Backup'}
+      </button>
       <button type="button" onClick={onKeys}>
         <Keyboard />
         Keys

@@ -8,10 +8,11 @@ export function Toasts(): ReactNode {
   const toasts = useToasts((state) => state.toasts);
   return (
     <div className={styles.toasts} role="log" aria-label="Messages">
-      {toasts.map(({ id, tone, text }) => (
+      {toasts.map(({ id, tone, text, action }) => (
         <div key={id} className={styles.toast} data-tone={tone}>
           {tone === 'ok' ? <CircleCheck className="toned" /> : <CircleAlert className="toned" />}
           <span className="prose grow">{text}</span>
+          {action && <Button onClick={action.run}>{action.label}</Button>}
           {tone === 'danger' && (
             <Button variant="quiet" icon={X} label="Dismiss" onClick={() => dismissToast(id)} />
           )}

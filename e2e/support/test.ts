@@ -5,7 +5,7 @@ import { serve, type Served } from './serve';
 
 export { expect };
 
-/** Every test runs against the production build, and fails on a request to another origin or an uncaught error. */
+/** Every test runs against the production build, and fails on a request to another origin, a breach of the security policy or an uncaught error. */
 export const test = base.extend<{ app: App }, { served: Served }>({
   served: [
     // eslint-disable-next-line no-empty-pattern -- Playwright reads the fixtures from this pattern
@@ -26,6 +26,9 @@ export const test = base.extend<{ app: App }, { served: Served }>({
         protocol === 'data:' || context.pages().some((open) => open.url().startsWith(`${origin}/`));
       if (!isNavigation && !isOwn && `${origin}/` !== served.url)
         faults.push(`request to ${request.url()}`);
+    });
+    context.on('console', (message) => {
+      if (message.text().includes('Content Security Policy')) faults.push(message.text());
     });
     context.on('weberror', (fault) => faults.push(`uncaught: ${fault.error().stack ?? ''}`));
     await use(app);

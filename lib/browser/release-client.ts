@@ -3,6 +3,8 @@ import type { Draft } from '@/lib/core/release/draft';
 import type { Progress } from '@/lib/core/release/release';
 import type { Priority } from '@/lib/core/sql/scheduler';
 import type { GivenFiles } from './given-files';
+import { newLifeline, watchLifeline } from './lifeline';
+import { crashMessage, isOutOfMemory } from './worker/faults';
 import type { AnswerTo, ArgumentsOf, Question } from './worker/questions';
 import type { Reading, ReleaseService, WorkerNews } from './worker/service';
 
@@ -28,13 +30,14 @@ export class ReleaseClient {
 
   constructor() {
     this.worker.addEventListener('error', (event) =>
-      this.crash(event.message || 'it could not be loaded'),
+      this.crash(crashMessage(event.message || 'it could not be loaded')),
     );
     const vendorUrl = new URL(process.env.VENDOR_FOLDER ?? '', document.baseURI).href;
-    void this.service.boot(
-      vendorUrl,
-      proxy((news: WorkerNews) => this.hear(news)),
-    );
+    const lifeline = newLifeline();
+    const hear = proxy((news: WorkerNews) => this.hear(news));
+    void this.service
+      .boot(vendorUrl, lifeline, hear)
+      .then(() => watchLifeline(lifeline, () => this.crash(crashMessage('it was ended'))));
   }
 
   get isAlive(): boolean {
@@ -76,16 +79,14 @@ export class ReleaseClient {
   }
 
   private hear(news: WorkerNews): void {
-    if (news.kind === 'crash') this.crash(news.cause);
+    if (news.kind === 'crash') this.crash(news.message);
     else if (news.request === 0) this.onProgress(news.label, news.fraction);
     else this.listeners.get(news.request)?.(news.label, news.fraction);
   }
 
-  private crash(cause: string): void {
+  private crash(message: string): void {
     if (this.ended) return;
-    const error = new Error(
-      `The worker that reads the release stopped (${cause}). Your draft is kept.`,
-    );
+    const error = new Error(message);
     this.close(error);
     this.onCrash(error);
   }
@@ -95,7 +96,11 @@ export class ReleaseClient {
     if (this.ended) return Promise.reject(this.ended);
     return new Promise<T>((resolve, reject) => {
       this.waiting.add(reject);
-      work.then(resolve, reject).finally(() => this.waiting.delete(reject));
+      const fail = (error: Error): void =>
+        error instanceof Error && error.name === 'RangeError' && isOutOfMemory(error)
+          ? this.crash(crashMessage(error))
+          : reject(error);
+      work.then(resolve, fail).finally(() => this.waiting.delete(reject));
     });
   }
 }

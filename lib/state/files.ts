@@ -4,6 +4,7 @@ import { readText } from '@/lib/core/files/text';
 import { toast } from './notices';
 
 export { download } from '@/lib/browser/download';
+export { canSaveInFolder, saveInFolder } from '@/lib/browser/save-in-folder';
 
 export async function readPickedText(file: File): Promise<string> {
   try {

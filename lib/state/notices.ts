@@ -4,6 +4,7 @@ export interface Toast {
   id: number;
   tone: 'ok' | 'danger';
   text: string;
+  action?: { label: string; run: () => void } | undefined;
 }
 
 const SHOWN_MS = 4_000;
@@ -16,10 +17,13 @@ export function dismissToast(id: number): void {
 }
 
 /** Good news goes by itself. Bad news stays until it is dismissed. */
-export function toast(text: string, tone: Toast['tone'] = 'ok'): void {
+export function toast(text: string, tone: Toast['tone'] = 'ok', action?: Toast['action']): void {
   const id = (count += 1);
-  useToasts.setState(({ toasts }) => ({
-    toasts: [...toasts.filter((other) => other.text !== text), { id, tone, text }],
-  }));
+  useToasts.setState(({ toasts }) => {
+    // The same news told twice is shown once, and keeps what it offered.
+    const offered = action ?? toasts.find((other) => other.text === text)?.action;
+    const others = toasts.filter((other) => other.text !== text);
+    return { toasts: [...others, { id, tone, text, action: offered }] };
+  });
   if (tone === 'ok') setTimeout(() => dismissToast(id), SHOWN_MS);
 }

@@ -60,6 +60,7 @@ export function reopen(address: string): void {
 }
 
 export function cancelOpening(): void {
+  toast('Opening was cancelled. Your drafts are kept.');
   closeRelease();
   navigate(HOME, { release: null, replace: true });
 }

@@ -1,4 +1,5 @@
 import { useEffect, useState } from 'react';
+import { watchWork } from '@/lib/browser/storage/news';
 import { forgetRelease, listRecents, type Recent } from '@/lib/browser/storage/recents';
 import { reportFailure } from './draft';
 
@@ -8,7 +9,10 @@ export function useRecents(): { recents: Recent[]; forget: (fingerprint: string)
   const [recents, setRecents] = useState<Recent[]>([]);
   useEffect(() => {
     // Without storage there are simply no recent releases.
-    listRecents().then(setRecents, () => undefined);
+    const load = (): void => void listRecents().then(setRecents, () => undefined);
+    load();
+    const stops = [watchWork('edits', load), watchWork('reviews', load)];
+    return () => stops.forEach((stop) => stop());
   }, []);
   const forget = (fingerprint: string): void => {
     forgetRelease(fingerprint).then(listRecents).then(setRecents, reportFailure);

@@ -1,9 +1,13 @@
 import { create } from 'zustand';
+import { explainStorageError } from '@/lib/browser/storage/errors';
+import { storedKey, storeKey } from '@/lib/browser/storage/keys';
 import { InputError, messageOf } from '@/lib/core/errors';
 import {
   fingerprint,
   keyFromSeed,
+  sealKey,
   SEED_BYTES,
+  type Signer,
   type PublicKey,
   type SigningKey,
 } from '@/lib/core/signing/keys';
@@ -14,14 +18,16 @@ export interface HeldKey {
   publicKey: PublicKey;
   fingerprint: string;
   /** Absent for a key with a passphrase, which only `ssh-keygen` can sign with. */
-  signing: SigningKey | undefined;
+  signing: Signer | undefined;
+  /** The user asked for it to be kept in this browser. */
+  isRemembered: boolean;
   /** The file that it was loaded from. A key created here has none. */
   fileName: string | null;
 }
 
 export const DEFAULT_IDENTITY = 'publisher@example.com';
 
-/** Held in memory only, and gone when the page closes. */
+/** Held in memory, and gone when the page closes unless the user has it remembered. */
 export const useSigningKey = create<{ key: HeldKey | null; identity: string }>(() => ({
   key: null,
   identity: '',
@@ -32,7 +38,13 @@ async function hold(
   signing: SigningKey | undefined,
   fileName: string | null,
 ): Promise<void> {
-  const key = { publicKey, signing, fileName, fingerprint: await fingerprint(publicKey) };
+  const key = {
+    publicKey,
+    signing,
+    fileName,
+    isRemembered: false,
+    fingerprint: await fingerprint(publicKey),
+  };
   const comment = /^[\w.+-]+@[\w.-]+$/.test(signing?.comment ?? '') ? signing?.comment : undefined;
   useSigningKey.setState(({ identity }) => ({ key, identity: identity || (comment ?? '') }));
 }
@@ -54,6 +66,34 @@ export async function loadKey(file: File): Promise<void> {
   }
 }
 
-export function forgetKey(): void {
+/** Takes up the key that was remembered, if there is one and no other is in hand. */
+export async function recallKey(): Promise<void> {
+  const stored = await storedKey();
+  if (!stored) return;
+  const { key: signing, fileName, identity } = stored;
+  const { publicKey } = signing;
+  const held = { publicKey, signing, fileName, fingerprint: await fingerprint(publicKey) };
+  useSigningKey.setState(({ key }) =>
+    key ? {} : { key: { ...held, isRemembered: true }, identity },
+  );
+}
+
+/** It is stored in a form that signs, but that no script can read back. */
+export async function rememberKey(held: HeldKey, isRemembered: boolean): Promise<void> {
+  const { signing, fileName } = held;
+  if (!signing) return;
+  const key = 'seed' in signing ? await sealKey(signing) : signing;
+  const { identity } = useSigningKey.getState();
+  try {
+    await storeKey(isRemembered ? { key, fileName, identity } : undefined);
+  } catch (error) {
+    throw new InputError(`The stored key is unchanged: ${explainStorageError(error)}.`);
+  }
+  useSigningKey.setState({ key: { ...held, isRemembered } });
+}
+
+export async function forgetKey(): Promise<void> {
+  const { key } = useSigningKey.getState();
+  if (key?.isRemembered) await rememberKey(key, false);
   useSigningKey.setState({ key: null });
 }

@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'react';
 import { z } from 'zod';
-import { localKeys, readLocal, writeLocal } from '@/lib/browser/storage/local';
+import { dropTyping, readTyping, typingKeys, writeTyping } from '@/lib/browser/storage/typing';
 import { tryParseJson } from '@/lib/core/format/parse-json';
 import { SUBJECTS } from '@/lib/core/release/draft';
 import { useRelease } from './release-context';
@@ -25,6 +25,8 @@ export interface UnsavedText {
   /** The item was saved by other means after this typing began, and saving would undo that. */
   isOvertaken: boolean;
   setText: (text: string) => void;
+  /** Takes the user's word that this text is to replace the one that overtook it. */
+  insist: () => void;
   /** Goes back to the saved text. */
   reset: () => void;
 }
@@ -34,7 +36,7 @@ function usePrefix(): string {
 }
 
 function readTyped(key: string): Typed | undefined {
-  return typedSchema.safeParse(tryParseJson(readLocal(key) ?? '')).data;
+  return typedSchema.safeParse(tryParseJson(readTyping(key) ?? '')).data;
 }
 
 /** An editor's text. What is typed but not yet saved to the draft also survives leaving and reloading. */
@@ -52,7 +54,8 @@ export function useUnsavedText({ subject, kind, id }: EditedItem, saved: string)
 
   const keep = (next: Typed | undefined): void => {
     setTyped(next);
-    setKept(writeLocal(key, next ? JSON.stringify(next) : null) || !next);
+    if (!next) dropTyping(key);
+    setKept(!next || writeTyping(key, JSON.stringify(next)));
   };
   const isDirty = typed !== undefined && typed.text !== saved;
   return {
@@ -61,6 +64,7 @@ export function useUnsavedText({ subject, kind, id }: EditedItem, saved: string)
     isOvertaken: isDirty && typed.base !== saved,
     setText: (text) =>
       keep(text === saved ? undefined : { text, base: typed?.base ?? saved, kind, id }),
+    insist: () => keep(typed && { ...typed, base: saved }),
     reset: () => keep(undefined),
   };
 }
@@ -68,13 +72,13 @@ export function useUnsavedText({ subject, kind, id }: EditedItem, saved: string)
 /** For an item that is deleted, so that its typing is not left behind. */
 export function useDropUnsaved(): (subject: string) => void {
   const prefix = usePrefix();
-  return (subject) => void writeLocal(prefix + subject, null);
+  return (subject) => dropTyping(prefix + subject);
 }
 
 /** The items of this release with typing that is not in the draft. */
 export function useUnsavedItems(): EditedItem[] {
   const prefix = usePrefix();
-  return localKeys(prefix).flatMap((key) => {
+  return typingKeys(prefix).flatMap((key) => {
     const typed = readTyped(key);
     return typed ? [{ subject: key.slice(prefix.length), kind: typed.kind, id: typed.id }] : [];
   });

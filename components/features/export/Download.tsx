@@ -1,100 +1,108 @@
-import { FileArchive, FileCheck } from 'lucide-react';
+import { FileArchive, FileCheck, FolderDown } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { Button } from '@/components/ui/Button';
-import { CodeBlock } from '@/components/ui/CodeBlock';
 import { Notice, ProgressBar } from '@/components/ui/Feedback';
+import { Checkbox } from '@/components/ui/Field';
 import { Card, Section } from '@/components/ui/Page';
+import type { ExportPlan } from '@/lib/core/delivery/plan';
 import { MANIFEST_PATH, SIGNATURE_PATH } from '@/lib/core/format/manifest';
-import type { ExportResult } from '@/lib/core/release/export';
-import { copyText, download } from '@/lib/state/files';
+import type { Audience } from '@/lib/core/release/export';
+import { useCommands } from '@/lib/state/commands';
+import { canSaveInFolder, download, saveInFolder } from '@/lib/state/files';
 import { useRelease } from '@/lib/state/release-context';
-import { DEFAULT_IDENTITY, useSigningKey } from '@/lib/state/signing-key';
-import { ask, useAnswer } from '@/lib/state/use-answer';
+import { useSigningKey } from '@/lib/state/signing-key';
+import { ask } from '@/lib/state/use-answer';
 import { useJob } from '@/lib/state/use-job';
+import { Outcome, type Exported } from './Outcome';
+import { useOverride } from './use-override';
 
-const CHECK_FILES = `jq -r '.files[] | "\\(.sha256)  \\(.path)"' manifest.json | sha256sum --check`;
-
-interface Exported {
-  result: ExportResult;
-  what: 'zip' | 'manifest';
-  /** The reading and the key that it was made from. */
-  from: string;
+interface DownloadProps {
+  audience: Audience;
+  plan: ExportPlan | undefined;
 }
 
-export function Download(): ReactNode {
+function fileStem(name: string): string {
+  const words = name.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ['release'];
+  return words.join('-');
+}
+
+export function Download({ audience, plan }: DownloadProps): ReactNode {
   const release = useRelease();
   const held = useSigningKey((state) => state.key);
-  const key = held?.signing;
+  const request = { key: held?.signing, audience };
   const job = useJob();
-  const [exported, setExported] = useState<Exported>();
-  const from = `${release.revision} ${held?.fingerprint ?? ''}`;
+  const override = useOverride();
+  // An outcome is shown only beside the reading, key and audience that it was made from.
+  const from = `${release.revision} ${held?.fingerprint ?? ''} ${audience}`;
+  const [exported, setExported] = useState<Exported & { from: string }>();
+  const mayExport =
+    plan !== undefined &&
+    plan.refusal === undefined &&
+    (override.label === undefined || override.isGiven);
+  // A release's name may hold its seed.
+  const stem = audience === 'agent' ? 'for-agents' : fileStem(release.summary.name);
 
   const exportZip = (): void =>
     job.run('Writing the zip', async (controls) => {
-      const { zip, ...result } = await ask(release, 'exportZip', { key }, controls);
-      const slug = release.summary.name
-        .toLowerCase()
-        .replace(/[^\p{L}\p{N}]+/gu, '-')
-        .replace(/^-|-$/g, '');
-      download(`${slug || 'release'}-${result.releaseId}.zip`, zip);
+      const { zip, ...result } = await ask(release, 'exportZip', request, controls);
+      if (zip) download(`${stem}-${result.releaseId}.zip`, zip);
       setExported({ result, what: 'zip', from });
+    });
+  const exportToFolder = (): void =>
+    job.run('Writing the zip', async (controls) => {
+      const saved = await saveInFolder(`${stem}.zip`, (file) =>
+        ask(release, 'exportZip', { ...request, file }, controls),
+      );
+      setExported(saved && { ...saved, what: 'zip', from });
     });
   const exportManifest = (): void =>
     job.run('Hashing the files', async (controls) => {
-      const result = await ask(release, 'exportManifest', { key }, controls);
+      const result = await ask(release, 'exportManifest', request, controls);
       download(MANIFEST_PATH, [result.manifest]);
       if (result.signature) download(SIGNATURE_PATH, [result.signature]);
       setExported({ result, what: 'manifest', from });
     });
+  const title = request.key ? 'Export signed zip' : 'Export zip without signing';
+  useCommands(mayExport ? [{ title, run: exportZip }] : []);
 
   return (
     <Section title="Download">
       <Card padded>
+        {plan?.refusal !== undefined && <Notice tone="danger">{plan.refusal}</Notice>}
+        {plan?.refusal === undefined && override.label !== undefined && (
+          <Checkbox checked={override.isGiven} onChange={override.give}>
+            {override.label}
+          </Checkbox>
+        )}
         {job.progress ? (
           <ProgressBar {...job.progress} onCancel={job.cancel} />
         ) : (
           <div className="row wrap">
-            <Button variant="primary" icon={FileArchive} onClick={exportZip}>
-              {key ? 'Export signed zip' : 'Export zip without signing'}
+            <Button variant="primary" icon={FileArchive} disabled={!mayExport} onClick={exportZip}>
+              {title}
             </Button>
-            <Button icon={FileCheck} onClick={exportManifest}>
-              {key ? 'Only the manifest and signature' : 'Only the manifest'}
-            </Button>
+            {canSaveInFolder() && (
+              <Button
+                icon={FolderDown}
+                disabled={!mayExport}
+                title="Streams the zip straight to the disk, which suits a large release"
+                onClick={exportToFolder}
+              >
+                Save zip in a folder
+              </Button>
+            )}
+            {audience === 'full' && (
+              <Button icon={FileCheck} disabled={!mayExport} onClick={exportManifest}>
+                {request.key ? 'Only the manifest and signature' : 'Only the manifest'}
+              </Button>
+            )}
           </div>
         )}
         {job.error !== null && <Notice tone="danger">{job.error}</Notice>}
-        {exported?.from === from && !job.progress && job.error === null && (
-          <Outcome {...exported} />
+        {plan && exported?.from === from && !job.progress && job.error === null && (
+          <Outcome {...exported} plan={plan} />
         )}
       </Card>
     </Section>
-  );
-}
-
-function Outcome({ result, what }: Exported): ReactNode {
-  const { origin } = useRelease().summary;
-  const identity = useSigningKey((state) => state.identity) || DEFAULT_IDENTITY;
-  const differing =
-    useAnswer('exportPlan', {}).data?.files.filter(({ state }) => state !== 'same') ?? [];
-  const name = /^[\w.@+-]+$/.test(identity) ? identity : `'${identity.replaceAll("'", "'\\''")}'`;
-  const verify = `ssh-keygen -Y verify -f allowed_signers -I ${name} -n waybill -s manifest.json.sig < manifest.json\n`;
-  return (
-    <>
-      <Notice tone="ok">
-        Exported <code>{result.releaseId}</code>, {result.signature ? 'signed' : 'not signed'}.
-        {result.unchanged && ' Nothing changed, so it keeps its id.'}
-      </Notice>
-      {what === 'manifest' && (differing.length > 0 || origin === 'tau2') && (
-        <Notice tone="warn">
-          This manifest describes{' '}
-          {origin === 'tau2' ? 'the converted files' : differing.map(({ path }) => path).join(', ')}{' '}
-          as the zip would hold them, so it will not match the files that you opened.
-        </Notice>
-      )}
-      <p className="soft">A buyer can check it with stock tools, inside the unzipped folder:</p>
-      <CodeBlock onCopy={(text) => copyText(text, 'the commands')}>
-        {(result.signature ? verify : '') + CHECK_FILES}
-      </CodeBlock>
-    </>
   );
 }

@@ -1,28 +1,61 @@
 import type { ReactNode } from 'react';
 import { Readiness } from '@/components/release/findings/Readiness';
-import { Column, Columns, Page, PageBody, PageHeader } from '@/components/ui/Page';
-import { Contents, DraftEdits } from './Contents';
+import { Segmented } from '@/components/ui/Field';
+import { Card, Column, Columns, Page, PageBody, PageHeader, Section } from '@/components/ui/Page';
+import type { Audience } from '@/lib/core/release/export';
+import { navigate, useRoute } from '@/lib/state/router';
+import { useAnswer } from '@/lib/state/use-answer';
+import { Cautions } from './Cautions';
+import { Contents } from './Contents';
 import { Download } from './Download';
+import { DraftSummary } from './DraftSummary';
 import { Signing } from './Signing';
 
+const AUDIENCES: { value: Audience; label: string }[] = [
+  { value: 'full', label: 'The full release' },
+  { value: 'agent', label: 'Only what agents may see' },
+];
+const EXPLANATIONS: Record<Audience, string> = {
+  full: 'For a buyer or a grader. Your draft is applied, and everything else keeps its bytes.',
+  agent:
+    'For the agent under test: tables without their hidden parts, instructions, policies and ' +
+    'declared tools. Expected states, references, episodes, contracts and the seed stay behind.',
+};
+
 export function Export(): ReactNode {
+  const audience = useRoute(({ params }): Audience =>
+    params.audience === 'agent' ? 'agent' : 'full',
+  );
+  const plan = useAnswer('exportPlan', { audience });
+  const choose = (chosen: Audience): void =>
+    navigate({ screen: 'export', params: { audience: chosen === 'agent' ? chosen : undefined } });
   return (
     <Page>
-      <PageHeader title="Export">
-        <span className="faint truncate">
-          Your draft is applied, and everything else keeps its bytes
-        </span>
-      </PageHeader>
+      <PageHeader title="Export" />
       <PageBody>
         <Readiness />
         <Columns>
           <Column>
+            <Section title="Audience">
+              <Card padded>
+                <div>
+                  <Segmented
+                    label="Audience"
+                    value={audience}
+                    choices={AUDIENCES}
+                    onChange={choose}
+                  />
+                </div>
+                <p className="soft">{EXPLANATIONS[audience]}</p>
+                {audience === 'agent' && plan.data && <Cautions plan={plan.data} />}
+              </Card>
+            </Section>
             <Signing />
-            <Download />
+            <Download audience={audience} plan={plan.data} />
           </Column>
           <Column>
-            <DraftEdits />
-            <Contents />
+            <DraftSummary />
+            <Contents audience={audience} plan={plan} />
           </Column>
         </Columns>
       </PageBody>

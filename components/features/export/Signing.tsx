@@ -1,20 +1,23 @@
 import { Download, KeyRound, Upload } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { useEffect, type ReactNode } from 'react';
 import { Badge } from '@/components/ui/Badge';
 import { Button, FileButton } from '@/components/ui/Button';
 import { CodeBlock } from '@/components/ui/CodeBlock';
 import { Notice } from '@/components/ui/Feedback';
-import { Input } from '@/components/ui/Field';
+import { Checkbox, Input } from '@/components/ui/Field';
 import { Card, Section } from '@/components/ui/Page';
 import { messageOf } from '@/lib/core/errors';
 import { allowedSignersLine } from '@/lib/core/signing/allowed-signers';
 import { formatPrivateKey, signCommand } from '@/lib/core/signing/private-key';
+import { findSubtle } from '@/lib/core/signing/web-crypto';
 import { copyText, download } from '@/lib/state/files';
 import {
   createKey,
   DEFAULT_IDENTITY,
   forgetKey,
   loadKey,
+  recallKey,
+  rememberKey,
   useSigningKey,
   type HeldKey,
 } from '@/lib/state/signing-key';
@@ -24,6 +27,19 @@ import styles from './Export.module.css';
 export function Signing(): ReactNode {
   const key = useSigningKey((state) => state.key);
   const job = useJob();
+  // Without storage, no key was remembered.
+  useEffect(() => void recallKey().catch(() => undefined), []);
+  if (!findSubtle()) {
+    return (
+      <Section title="Signing key">
+        <Notice tone="warn">
+          Signing needs WebCrypto, which browsers give only to pages on HTTPS or localhost. This
+          page is on {location.origin}. Open Waybill over HTTPS or with <code>waybill open</code>,
+          or export unsigned and sign with <code>waybill export --key</code>.
+        </Notice>
+      </Section>
+    );
+  }
   return (
     <Section title="Signing key">
       {key ? (
@@ -32,7 +48,7 @@ export function Signing(): ReactNode {
         <Card padded>
           <p className="soft">
             A signature lets a buyer check who made the release, and that nothing in it has changed.
-            The key stays in this tab’s memory.
+            The key stays in this tab’s memory, unless you ask for it to be remembered.
           </p>
           <div className="row wrap">
             <Button icon={KeyRound} onClick={() => job.run('Creating a key', createKey)}>
@@ -53,14 +69,17 @@ export function Signing(): ReactNode {
 }
 
 function KeyCard({ held }: { held: HeldKey }): ReactNode {
-  const { signing, fileName, fingerprint } = held;
+  const { signing, fileName, fingerprint, isRemembered } = held;
+  const job = useJob();
   const head = (
     <>
       <KeyRound className="faint" />
-      <strong className="truncate">{fileName ?? 'New key'}</strong>
+      <strong className="truncate">
+        {fileName ?? (isRemembered ? 'Remembered key' : 'New key')}
+      </strong>
       <Badge>Ed25519</Badge>
       <span className="grow" />
-      <Button variant="quiet" onClick={forgetKey}>
+      <Button variant="quiet" onClick={() => job.run('Removing the key', forgetKey)}>
         Remove
       </Button>
     </>
@@ -68,7 +87,7 @@ function KeyCard({ held }: { held: HeldKey }): ReactNode {
   return (
     <Card head={head} padded>
       <code className="prose soft">{fingerprint}</code>
-      {signing && fileName === null && (
+      {signing && 'seed' in signing && fileName === null && (
         <Notice
           tone="warn"
           actions={
@@ -80,9 +99,26 @@ function KeyCard({ held }: { held: HeldKey }): ReactNode {
             </Button>
           }
         >
-          It is lost when this tab closes. Download it to sign later releases.
+          {isRemembered
+            ? 'Once this tab closes, it can no longer be downloaded.'
+            : 'It is lost when this tab closes. Download it to sign later releases.'}
         </Notice>
       )}
+      {signing && (
+        <div>
+          <Checkbox
+            checked={isRemembered}
+            onChange={(wanted) => job.run('Storing the key', () => rememberKey(held, wanted))}
+          >
+            Remember it in this browser
+          </Checkbox>
+          <p className="faint">
+            It is stored so that pages at this address can sign with it, but cannot read it. Backups
+            leave it out.
+          </p>
+        </div>
+      )}
+      {job.error !== null && <Notice tone="danger">{job.error}</Notice>}
       {!signing && (
         <>
           <Notice>

@@ -1,27 +1,34 @@
 // For small things that must be written at once, even as the page closes. Storage may be refused.
 
-export function readLocal(key: string): string | null {
+/** What is in `sessionStorage` belongs to one tab, and survives its reload. */
+type Area = 'localStorage' | 'sessionStorage';
+
+export function readLocal(key: string, area: Area = 'localStorage'): string | null {
   try {
-    return localStorage.getItem(`waybill.${key}`);
+    return globalThis[area].getItem(`waybill.${key}`);
   } catch {
     return null;
   }
 }
 
 /** Null removes it. Returns whether it worked. */
-export function writeLocal(key: string, value: string | null): boolean {
+export function writeLocal(
+  key: string,
+  value: string | null,
+  area: Area = 'localStorage',
+): boolean {
   try {
-    if (value === null) localStorage.removeItem(`waybill.${key}`);
-    else localStorage.setItem(`waybill.${key}`, value);
+    if (value === null) globalThis[area].removeItem(`waybill.${key}`);
+    else globalThis[area].setItem(`waybill.${key}`, value);
     return true;
   } catch {
     return false;
   }
 }
 
-export function localKeys(prefix: string): string[] {
+export function localKeys(prefix: string, area: Area = 'localStorage'): string[] {
   try {
-    const keys = Object.keys(localStorage).filter((key) => key.startsWith(`waybill.${prefix}`));
+    const keys = Object.keys(globalThis[area]).filter((key) => key.startsWith(`waybill.${prefix}`));
     return keys.map((key) => key.slice('waybill.'.length)).sort();
   } catch {
     return [];

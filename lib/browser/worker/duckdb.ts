@@ -3,8 +3,10 @@ import type { RecordBatch } from 'apache-arrow';
 import { InputError, messageOf } from '@/lib/core/errors';
 import type { SourceFile } from '@/lib/core/files/source';
 import type { Cell, ParquetPlan, SqlConnection } from '@/lib/core/sql/connection';
+import { newLifeline, watchLifeline } from '../lifeline';
 import { textRowsToArrow } from './arrow-text';
-import { parquetAsArrow } from './parquet-arrow';
+import { crashMessage, isOutOfMemory, isTrap, MissingFileError, type OnFatal } from './faults';
+import { parquetAsArrow, startDecoder } from './parquet-arrow';
 
 /** Left to itself, DuckDB-WASM would download its Parquet and JSON readers from a CDN. */
 const LOCK_DOWN = [
@@ -19,31 +21,41 @@ export class WasmDatabase implements SqlConnection {
     private readonly database: AsyncDuckDB,
     private readonly connection: AsyncDuckDBConnection,
     private readonly vendorUrl: string,
+    private readonly onFatal: OnFatal,
   ) {}
 
-  static async start(vendorUrl: string, onCrash: (cause: string) => void): Promise<WasmDatabase> {
+  static async start(vendorUrl: string, onFatal: OnFatal): Promise<WasmDatabase> {
     const wasmUrl = `${vendorUrl}duckdb-eh.wasm`;
-    // DuckDB never reports a failed download: its start would simply not end.
-    const found = await fetch(wasmUrl, { method: 'HEAD' }).then(
-      ({ ok }) => ok,
-      () => false,
-    );
-    if (!found) throw new InputError(`The database engine could not be loaded from ${wasmUrl}.`);
-
-    const worker = new Worker(`${vendorUrl}duckdb-browser-eh.worker.js`);
-    worker.addEventListener('error', (event) =>
-      onCrash(event.message || 'its worker could not be loaded'),
-    );
+    const name = newLifeline();
+    const worker = new Worker(`${vendorUrl}duckdb.worker.js`, { name });
     const database = new AsyncDuckDB(new VoidLogger(), worker);
-    await database.instantiate(wasmUrl);
+    const failed = new Promise<never>((_resolve, reject) =>
+      worker.addEventListener('error', (event) => {
+        event.preventDefault();
+        reject(new Error(event.message || 'its worker could not be loaded'));
+      }),
+    );
+    await Promise.race([database.instantiate(wasmUrl), failed]).catch((error: unknown) => {
+      throw isOutOfMemory(error)
+        ? error
+        : new MissingFileError('The database engine', wasmUrl, error);
+    });
+    failed.catch((error: unknown) => onFatal(crashMessage(error)));
+    watchLifeline(name, () => onFatal(crashMessage('its database ended')));
+
     const connection = await database.connect();
     await connection.query(LOCK_DOWN.join('; '));
-    return new WasmDatabase(database, connection, vendorUrl);
+    return new WasmDatabase(database, connection, vendorUrl, onFatal);
   }
 
   /** A further connection to the same database. Its queries take turns with this one's. */
   async connect(): Promise<WasmDatabase> {
-    return new WasmDatabase(this.database, await this.database.connect(), this.vendorUrl);
+    return new WasmDatabase(
+      this.database,
+      await this.database.connect(),
+      this.vendorUrl,
+      this.onFatal,
+    );
   }
 
   async query(sql: string, signal?: AbortSignal): Promise<Cell[][]> {
@@ -56,33 +68,42 @@ export class WasmDatabase implements SqlConnection {
       return rows;
     } catch (error) {
       signal?.throwIfAborted();
+      // A query that asks for too much fails by itself, and the database goes on.
+      if (isTrap(error)) this.onFatal(crashMessage(error));
       throw error;
     } finally {
       signal?.removeEventListener('abort', cancel);
     }
   }
 
-  appendText(table: string, rows: readonly Cell[][]): Promise<void> {
-    return this.connection.insertArrowFromIPCStream(textRowsToArrow(rows), {
-      name: table,
-      create: false,
-    });
+  async appendText(table: string, rows: readonly Cell[][]): Promise<void> {
+    try {
+      const options = { name: table, create: false };
+      await this.connection.insertArrowFromIPCStream(textRowsToArrow(rows), options);
+    } catch (error) {
+      if (isOutOfMemory(error) || isTrap(error)) this.onFatal(crashMessage(error));
+      throw error;
+    }
   }
 
   async loadParquet(table: string, file: SourceFile, plan: ParquetPlan): Promise<void> {
+    const decoderUrl = `${this.vendorUrl}parquet_wasm_bg.wasm`;
+    // Neither this nor a lack of memory is the file's fault, and so neither may pass for one.
+    await startDecoder(decoderUrl).catch((error: unknown) => {
+      const missing = new MissingFileError('The Parquet decoder', decoderUrl, error);
+      this.onFatal(missing.message);
+      throw missing;
+    });
     // A failed insert leaves half a stream behind in its connection.
     const connection = await this.database.connect();
     try {
       let create = true;
-      for await (const stream of parquetAsArrow(
-        file,
-        plan,
-        `${this.vendorUrl}parquet_wasm_bg.wasm`,
-      )) {
+      for await (const stream of parquetAsArrow(file, plan, decoderUrl)) {
         await connection.insertArrowFromIPCStream(stream, { name: table, create });
         create = false;
       }
     } catch (error) {
+      if (isOutOfMemory(error)) this.onFatal(crashMessage(error));
       throw new InputError(`the browser cannot decode it (${messageOf(error)})`);
     } finally {
       await connection.close();

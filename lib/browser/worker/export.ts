@@ -1,26 +1,88 @@
 import type { Bytes } from '@/lib/core/bytes';
+import { InputError } from '@/lib/core/errors';
 import { zipSink } from '@/lib/core/files/zip';
 import type { Inspection } from '@/lib/core/inspect/context';
-import { DISCARD, exportRelease, type ExportResult } from '@/lib/core/release/export';
-import type { SigningKey } from '@/lib/core/signing/keys';
+import {
+  DISCARD,
+  exportRelease,
+  type ExportOptions,
+  type ExportResult,
+} from '@/lib/core/release/export';
+
+export type ExportRequest = Pick<ExportOptions, 'key' | 'audience'>;
+
+/** Small chunks are gathered, since each blob is a round trip to the browser's own process. */
+const BLOB_BYTES = 4 * 1024 * 1024;
 
 export function exportManifest(
   { release, progress, signal }: Inspection,
-  { key }: { key?: SigningKey },
+  request: ExportRequest,
 ): Promise<ExportResult> {
-  return exportRelease(release, DISCARD, { key, progress, signal });
+  return exportRelease(release, DISCARD, { ...request, progress, signal });
 }
 
-export async function exportZip(
-  { release, progress, signal }: Inspection,
-  { key }: { key?: SigningKey },
+/** Writes into `file`. Without one, it gives the zip back. */
+export function exportZip(
+  inspection: Inspection,
+  { file, ...request }: ExportRequest & { file?: FileSystemFileHandle },
+): Promise<ExportResult & { zip?: Blob }> {
+  return file ? zipToFile(inspection, request, file) : zipToBlob(inspection, request);
+}
+
+async function zipToBlob(
+  inspection: Inspection,
+  request: ExportRequest,
 ): Promise<ExportResult & { zip: Blob }> {
   // As blobs, the browser can keep the parts of a large zip on disk.
   const parts: Blob[] = [];
-  const sink = zipSink(
-    new WritableStream<Bytes>({ write: (chunk) => void parts.push(new Blob([chunk])) }),
-  );
-  const result = await exportRelease(release, sink, { key, progress, signal });
+  let gathered: Bytes[] = [];
+  let size = 0;
+  const result = await writeZip(inspection, request, (chunk) => {
+    gathered.push(chunk);
+    size += chunk.length;
+    if (size < BLOB_BYTES) return;
+    parts.push(new Blob(gathered));
+    [gathered, size] = [[], 0];
+  });
+  const zip = new Blob([...parts, ...gathered]);
+  // A blob that found no room fails only when it is read, which would be as a broken download.
+  await zip
+    .slice(-1)
+    .arrayBuffer()
+    .catch(() => {
+      throw new InputError('The browser has no room for this zip. Use `waybill export` instead.');
+    });
+  return { ...result, zip };
+}
+
+/** Streams to the disk. The browser gives the file its content only once all of it is written. */
+async function zipToFile(
+  inspection: Inspection,
+  request: ExportRequest,
+  file: FileSystemFileHandle,
+): Promise<ExportResult> {
+  const output = await file.createWritable();
+  try {
+    const result = await writeZip(inspection, request, (chunk) => output.write(chunk));
+    await output.close();
+    return result;
+  } catch (error) {
+    await output.abort().catch(() => undefined);
+    throw isFull(error) ? new InputError('The disk is full. Nothing was written.') : error;
+  }
+}
+
+function isFull(error: unknown): boolean {
+  return error instanceof Error && (error.name === 'QuotaExceededError' || isFull(error.cause));
+}
+
+async function writeZip(
+  { release, progress, signal }: Inspection,
+  request: ExportRequest,
+  write: (chunk: Bytes) => Promise<void> | void,
+): Promise<ExportResult> {
+  const sink = zipSink(new WritableStream<Bytes>({ write }));
+  const result = await exportRelease(release, sink, { ...request, progress, signal });
   await sink.close();
-  return { ...result, zip: new Blob(parts) };
+  return result;
 }

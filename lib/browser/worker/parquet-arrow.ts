@@ -6,13 +6,17 @@ import { withPlainFooter } from './plain-parquet';
 
 const BATCH_ROWS = 65_536;
 
+export async function startDecoder(decoder: InitInput): Promise<void> {
+  await initParquet({ module_or_path: decoder });
+}
+
 /** A Parquet file as Arrow streams, one row group at a time so that memory stays flat. */
 export async function* parquetAsArrow(
   file: SourceFile,
   plan: ParquetPlan,
   decoder: InitInput,
 ): AsyncGenerator<Uint8Array> {
-  await initParquet({ module_or_path: decoder });
+  await startDecoder(decoder);
   const whole = file.handle instanceof Blob ? file.handle : new Blob([await readAll(file)]);
   const { blob, hasHalfFloats } = await withPlainFooter(whole);
   const loadable = (stream: Uint8Array): Uint8Array =>

@@ -8,14 +8,16 @@ import { ReleaseReader, type Progress, type Release } from '@/lib/core/release/r
 import { estimateDecodedBytes, refuseTooLargeForBrowser } from '@/lib/core/release/size';
 import { Scheduler, type Priority } from '@/lib/core/sql/scheduler';
 import type { GivenFiles } from '../given-files';
+import { holdLifeline } from '../lifeline';
 import { sourceOf } from './blob-source';
 import { WasmDatabase } from './duckdb';
+import { crashMessage, MissingFileError } from './faults';
 import { questions, type Question } from './questions';
 
 /** `request` 0 is the opening of the release. */
 export type WorkerNews =
   | { kind: 'progress'; request: number; label: string; fraction: number | undefined }
-  | { kind: 'crash'; cause: string };
+  | { kind: 'crash'; message: string };
 
 export interface Request {
   id: number;
@@ -39,14 +41,18 @@ export class ReleaseService {
   private readonly running = new Map<number, AbortController>();
   private tell: (news: WorkerNews) => void = () => undefined;
 
-  boot(vendorUrl: string, tell: (news: WorkerNews) => void): void {
+  /** Resolves once the worker holds its `lifeline`. The database goes on starting. */
+  boot(vendorUrl: string, lifeline: string, tell: (news: WorkerNews) => void): Promise<void> {
     this.tell = tell;
-    const started = WasmDatabase.start(vendorUrl, (cause) => tell({ kind: 'crash', cause }));
-    this.scheduler = started.then(
-      async (database) => new Scheduler(database, await database.connect()),
-    );
-    // The failure is reported to whoever first needs the database.
-    this.scheduler.catch(() => undefined);
+    const onFatal = (message: string): void => tell({ kind: 'crash', message });
+    this.scheduler = WasmDatabase.start(vendorUrl, onFatal)
+      .then(async (database) => new Scheduler(database, await database.connect()))
+      .catch((error: unknown) => {
+        onFatal(error instanceof MissingFileError ? error.message : crashMessage(error));
+        // The page ends this worker, and tells whoever waits.
+        return new Promise<never>(() => undefined);
+      });
+    return holdLifeline(lifeline);
   }
 
   /** Finds the release among the files, and returns its fingerprint. */

@@ -11,7 +11,7 @@ import { jsonLinesText, stringifyJson } from '../format/json';
 import type { Draft } from '../release/draft';
 import type { Release } from '../release/release';
 import { selectRows } from '../tables/rows';
-import { exportPlan } from './plan';
+import { planExport } from './plan';
 
 const forAgents = (release: Release): Promise<Record<string, Bytes>> =>
   exportFiles(release, { audience: 'agent' });
@@ -234,7 +234,7 @@ describe('where it is not certain what is hidden, nothing is written', () => {
   test.each(cases)('%s', async (_name, files, reason) => {
     const release = await openFiles(files);
     await expect(forAgents(release)).rejects.toThrow(reason);
-    expect((await exportPlan({ release }, { audience: 'agent' })).refusal).toMatch(reason);
+    expect((await planExport(release, 'agent')).refusal).toMatch(reason);
   });
 
   test('the draft can mend it', async () => {
@@ -264,7 +264,7 @@ test('another tool’s release gives its tables and tasks, without its end state
   ]);
   expect(await decoded(files)).not.toMatch(/SECRET|delivered|interruptions/);
   expect(textOf(files['manifest.json'])).not.toContain('depot-7351');
-  expect((await exportPlan({ release }, { audience: 'agent' })).cautions).toEqual([
+  expect((await planExport(release, 'agent')).cautions).toEqual([
     expect.stringContaining('No column is marked as hidden'),
     expect.stringContaining('final/parcels.parquet is left out'),
     expect.stringContaining('ground_truth.csv is left out'),

@@ -33,10 +33,14 @@ const NOT_FOR_AGENTS: Partial<Record<FileKind, string>> = {
   policy: 'no task lists it, and no manifest declares it',
 };
 
-export async function exportPlan(
-  { release }: Pick<Inspection, 'release'>,
-  { audience = 'full' }: { audience?: Audience },
+export function exportPlan(
+  { release }: Inspection,
+  { audience }: { audience: Audience },
 ): Promise<ExportPlan> {
+  return planExport(release, audience);
+}
+
+export async function planExport(release: Release, audience: Audience): Promise<ExportPlan> {
   try {
     return await (audience === 'agent' ? agentPlan(release) : fullPlan(release));
   } catch (error) {

@@ -56,9 +56,13 @@ function importSeed(subtle: SubtleCrypto, seed: Bytes, extractable: boolean): Pr
   return subtle.importKey('pkcs8', pkcs8, ALGORITHM, extractable, ['sign']);
 }
 
+/** The types promise it, but a page outside a secure context has none. */
+export function findSubtle(): SubtleCrypto | undefined {
+  return (globalThis as { crypto?: Partial<Crypto> }).crypto?.subtle;
+}
+
 async function withSubtle<T>(work: (subtle: SubtleCrypto) => Promise<T>): Promise<T> {
-  // The types promise `subtle`, but a page outside a secure context has none.
-  const subtle = (globalThis as { crypto?: Partial<Crypto> }).crypto?.subtle;
+  const subtle = findSubtle();
   if (subtle === undefined) throw new InputError(UNAVAILABLE);
   try {
     return await work(subtle);

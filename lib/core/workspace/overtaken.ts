@@ -42,12 +42,10 @@ export function isWholeFile({ kind }: DraftEdit): boolean {
   return kind === 'file';
 }
 
-function isRename({ kind }: DraftEdit): boolean {
+export function isRename({ kind }: DraftEdit): boolean {
   return kind === 'rename';
 }
 
 function byId(draft: Draft): Map<string, DraftEdit> {
   return new Map(draft.map((edit) => [editId(edit), edit]));
 }
-
-export { changedDraft };

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { Command, Option } from 'commander';
-import { exportPlan } from '../../core/delivery/plan';
+import { planExport } from '../../core/delivery/plan';
 import { InputError } from '../../core/errors';
 import { isZip } from '../../core/files/zip';
 import { AUDIENCES, type Audience, type ExportResult } from '../../core/release/export';
@@ -81,7 +81,7 @@ async function readKey(path: string, out: string): Promise<SigningKey> {
 }
 
 async function warnOfCautions(release: Release): Promise<void> {
-  const { refusal, cautions } = await exportPlan({ release }, { audience: 'agent' });
+  const { refusal, cautions } = await planExport(release, 'agent');
   if (refusal !== undefined) throw new InputError(refusal);
   for (const caution of cautions) warn(`warning: ${caution}`);
 }

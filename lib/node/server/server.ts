@@ -21,6 +21,10 @@ const CONTENT_TYPES = new Map([
   ['.woff2', 'font/woff2'],
   ['.ttf', 'font/ttf'],
 ]);
+/** A page carries a stricter policy of its own. A worker heeds only the header of its script. */
+const POLICY =
+  "default-src 'self' data:; script-src 'self' 'unsafe-inline' 'unsafe-eval'; " +
+  "style-src 'self' 'unsafe-inline'; frame-ancestors 'none'";
 
 export interface ServerContent {
   app: FileSource;
@@ -87,6 +91,7 @@ async function respond(
 ): Promise<void> {
   response.setHeader('X-Content-Type-Options', 'nosniff');
   response.setHeader('Cross-Origin-Resource-Policy', 'same-origin');
+  response.setHeader('Content-Security-Policy', POLICY);
   // Another site can point a name of its own at 127.0.0.1, and would then count as this origin.
   if (!LOOPBACK_HOST.test(request.headers.host ?? '')) {
     refuse(response, 403, 'Waybill answers only at localhost or 127.0.0.1.');

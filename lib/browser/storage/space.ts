@@ -1,0 +1,32 @@
+import { database } from './database';
+
+export interface Space {
+  /** Bytes, as the browser estimates them. */
+  used: number;
+  /** The browser has promised not to clear it when the disk runs low. */
+  isPersistent: boolean;
+}
+
+/** Absent outside a secure context. */
+function manager(): StorageManager | undefined {
+  return (navigator as Partial<Navigator>).storage;
+}
+
+export async function measureSpace(): Promise<Space | undefined> {
+  const storage = manager();
+  if (!storage) return undefined;
+  const [{ usage = 0 }, isPersistent] = await Promise.all([
+    storage.estimate(),
+    storage.persisted(),
+  ]);
+  return { used: usage, isPersistent };
+}
+
+export async function askToPersist(): Promise<boolean> {
+  return (await manager()?.persist()) ?? false;
+}
+
+/** The copies of releases' files take nearly all of the room, and the user has the originals. */
+export async function removeCopies(): Promise<void> {
+  await (await database()).clear('files');
+}
