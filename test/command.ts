@@ -15,7 +15,10 @@ export interface Ran {
 }
 
 /** Runs the real command in a process of its own. */
-export function waybill(args: string[], options: { cwd?: string; input?: string } = {}): Ran {
+export function waybill(
+  args: string[],
+  options: { cwd?: string; input?: string; env?: NodeJS.ProcessEnv } = {},
+): Ran {
   return spawnSync(process.execPath, [WAYBILL, ...args], {
     encoding: 'utf8',
     maxBuffer: 2 ** 28,

@@ -12,11 +12,14 @@ const CHUNK_BYTES = 1024 * 1024;
 /** A folder's files, or one file, which may be a zip. Links inside a folder are never followed. */
 export async function diskSource(given: string): Promise<FileSource> {
   const root = resolve(given);
-  const stats = await stat(root).catch((error: unknown) => {
+  const cannotOpen = (error: unknown): never => {
+    if (error instanceof InputError) throw error;
     throw new InputError(`Cannot open ${given}: ${explainSystemError(error)}.`);
-  });
+  };
+  const stats = await stat(root).catch(cannotOpen);
   const name = basename(root);
-  if (!stats.isDirectory()) return { name, files: [diskFile(name, root, stats)], skipped: [] };
+  if (stats.isFile()) return { name, files: [diskFile(name, root, stats)], skipped: [] };
+  if (!stats.isDirectory()) cannotOpen('it is neither a folder nor a regular file');
 
   const files: SourceFile[] = [];
   const skipped: SkippedFile[] = [];
@@ -37,7 +40,7 @@ export async function diskSource(given: string): Promise<FileSource> {
       refuseTooManyFiles(given, files.length);
     }
   };
-  await walk('');
+  await walk('').catch(cannotOpen);
   return { name, files, skipped };
 }
 

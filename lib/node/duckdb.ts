@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { createWriteStream } from 'node:fs';
-import { mkdir, mkdtemp, rm, statfs, symlink, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { mkdir, rm, statfs, symlink, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { DuckDBInstance, type DuckDBConnection } from '@duckdb/node-api';
@@ -11,6 +10,7 @@ import type { SourceFile } from '../core/files/source';
 import type { ByteRanges, Cell, SqlConnection } from '../core/sql/connection';
 import { quoteText } from '../core/sql/quote';
 import { readRange } from './read-range';
+import { makeScratchFolder, removeScratchFolder } from './scratch-folder';
 
 const MEMORY_LIMIT = '1GiB';
 const MAX_SPILL_BYTES = 16 * 1024 ** 3;
@@ -31,7 +31,7 @@ export class NativeDatabase implements SqlConnection {
   ) {}
 
   static async start(): Promise<NativeDatabase> {
-    const scratch = await mkdtemp(join(tmpdir(), 'waybill-'));
+    const scratch = await makeScratchFolder();
     // DuckDB lets SQL into its own folders, so their names must be beyond guessing.
     const inbox = join(scratch, randomUUID());
     await mkdir(inbox);
@@ -115,10 +115,11 @@ export class NativeDatabase implements SqlConnection {
     return { slice: (start, end) => readRange(path, start, end) };
   };
 
-  async close(): Promise<void> {
+  close(): Promise<void> {
     this.connection.closeSync();
     this.instance.closeSync();
-    await rm(this.scratch, { recursive: true, force: true });
+    removeScratchFolder(this.scratch);
+    return Promise.resolve();
   }
 }
 

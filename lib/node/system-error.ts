@@ -11,6 +11,10 @@ const CAUSES = new Map([
   ['EDQUOT', 'the disk quota is used up'],
   ['EFBIG', 'a file would be larger than this disk allows'],
   ['EEXIST', 'it already exists'],
+  ['EDQUOT', 'the disk quota is used up'],
+  ['ELOOP', 'its symbolic links go round in a circle'],
+  ['ENAMETOOLONG', 'the name is too long'],
+  ['EMFILE', 'too many files are open'],
   ['EADDRINUSE', 'the port is in use'],
 ]);
 
@@ -20,5 +24,8 @@ export function systemErrorCode(error: unknown): string | undefined {
 }
 
 export function explainSystemError(error: unknown): string {
-  return CAUSES.get(systemErrorCode(error) ?? '') ?? messageOf(error);
+  const code = systemErrorCode(error) ?? '';
+  // Making a folder where a file stands fails in this way.
+  const isBlocked = code === 'EEXIST' && (error as NodeJS.ErrnoException).syscall === 'mkdir';
+  return CAUSES.get(isBlocked ? 'ENOTDIR' : code) ?? messageOf(error);
 }

@@ -7,9 +7,9 @@ import { pipeline } from 'node:stream/promises';
 import type { Bytes } from '../core/bytes';
 import { InputError } from '../core/errors';
 import { isZip, zipSink, type FileSink } from '../core/files/zip';
+import { removeScratchFolders, STOP_SIGNALS } from './scratch-folder';
 import { explainSystemError, systemErrorCode } from './system-error';
 
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 /** Enough for the disk to write one chunk while the next is read and hashed. */
 const WRITE_AHEAD_BYTES = 4 * 1024 * 1024;
 
@@ -33,6 +33,7 @@ export async function writeToDisk<T>(
   };
   const stop = (signal: NodeJS.Signals): void => {
     cleanUp();
+    removeScratchFolders();
     process.kill(process.pid, signal);
   };
   for (const signal of STOP_SIGNALS) process.once(signal, stop);

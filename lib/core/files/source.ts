@@ -9,6 +9,8 @@ export interface SourceFile {
   slice(start: number, end: number): Promise<Bytes>;
   /** Where a host can reach the same bytes directly: a `Blob`, or a path on disk. */
   readonly handle?: Blob | string;
+  /** Without a handle, `slice` is still quick: it does not read from the start. */
+  readonly isSeekable?: boolean;
 }
 
 export interface SkippedFile {

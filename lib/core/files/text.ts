@@ -91,11 +91,14 @@ export async function* textChunks(file: SourceFile): AsyncGenerator<string> {
 
 /** A whole file. It is measured as it arrives, since a gzipped one does not state its size. */
 export async function readText(file: SourceFile, limit = MAX_TEXT_BYTES): Promise<string> {
+  const refuseAbove = (size: number): void => {
+    if (size > limit)
+      throw new InputError(`it is larger than the limit of ${limit / 1024 ** 2} MB`);
+  };
+  refuseAbove(file.size);
   let whole = '';
   for await (const text of textChunks(file)) {
-    if (whole.length + text.length > limit) {
-      throw new InputError(`it is larger than the limit of ${limit / 1024 ** 2} MB`);
-    }
+    refuseAbove(whole.length + text.length);
     whole += text;
   }
   return whole;

@@ -37,6 +37,13 @@ export interface Policy {
 
 export const FRONT_MATTER = /^---[ \t]*\r?\n((?:.*\r?\n)*?)(?:---|\.\.\.)[ \t]*(?:\r?\n|$)/;
 
+/** Front matter that would otherwise pass for prose, and take the policy's rules with it. */
+const NEAR_MISSES: [RegExp, string][] = [
+  [/^---[ \t]*\r?\n\w+:/, 'the front matter has no closing ---'],
+  [/^---[ \t]*\r\w+:/, 'its lines end in CR alone. Save it with LF or CRLF line ends'],
+  [/^\s+---[ \t]*\r?\n\w+:/, 'the front matter must start the file. Remove the blanks before ---'],
+];
+
 export function parsePolicy(path: string, text: string): Policy {
   const match = FRONT_MATTER.exec(text);
   const body = text.slice(match?.[0].length ?? 0);
@@ -66,9 +73,8 @@ interface FrontMatterReading {
 }
 
 function withoutFrontMatter(text: string): FrontMatterReading {
-  const isUnclosed = /^---[ \t]*\r?\n\w+:/.test(text);
-  const issues = isUnclosed ? [{ line: 1, message: 'the front matter has no closing ---' }] : [];
-  return { fields: {}, issues };
+  const message = NEAR_MISSES.find(([pattern]) => pattern.test(text))?.[1];
+  return { fields: {}, issues: message === undefined ? [] : [{ line: 1, message }] };
 }
 
 function readFrontMatter(yaml: string): FrontMatterReading {

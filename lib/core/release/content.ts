@@ -85,12 +85,7 @@ export async function readContent(
 }
 
 async function readPolicy(file: SourceFile): Promise<Policy> {
-  if (file.size > MAX_LINE_BYTES) {
-    throw new InputError(
-      `it is larger than the limit of ${MAX_LINE_BYTES / 1024 ** 2} MB for a policy`,
-    );
-  }
-  return parsePolicy(file.path, await readText(file));
+  return parsePolicy(file.path, await readText(file, MAX_LINE_BYTES));
 }
 
 export function readTool(value: JsonObject, mapping: Mapping): Tool {

@@ -5,7 +5,7 @@ import { parseObject, unreadable } from '../files/entries';
 import { tidyPath, unsafePathReason } from '../files/locate';
 import { baseName, readAll, type FileSource } from '../files/source';
 import { readText } from '../files/text';
-import { isJsonObject, type Json, type JsonObject } from '../format/json';
+import { isJsonObject, stringifyJson, type Json, type JsonObject } from '../format/json';
 import {
   FILE_KINDS,
   FORMAT,
@@ -110,6 +110,10 @@ export async function readManifest(
   const files = locateListed(statedFiles(value, mapping), source, native);
   const roles = files.flatMap(({ name, entry, paths }) => {
     const [role] = native && 'kind' in entry ? checked(name, fileRoleSchema, entry) : [];
+    if (role && role.kind !== entry.kind) {
+      const message = `${name} has the kind ${stringifyJson(entry.kind)}, so it is carried but not read. The kinds are ${FILE_KINDS.join(', ')}`;
+      report({ code: 'file.note', file: file.path, message });
+    }
     return role ? paths.map((path): [string, FileRole] => [path, role]) : [];
   });
   const owner = native ? saved : mapping;

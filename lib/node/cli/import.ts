@@ -7,6 +7,8 @@ import { reportExport } from './export';
 import { examples, jsonOption, mapOption, type CommonOptions } from './options';
 import { print, showProgress, warnOfProblems } from './terminal';
 
+const EXAMPLES = examples('waybill import tau data/tau2/domains/retail --out retail');
+
 export function importCommand(): Command {
   const tau = new Command('tau')
     .description('convert a tau2-bench domain and the results files in it')
@@ -14,10 +16,11 @@ export function importCommand(): Command {
     .requiredOption('--out <path>', 'a new folder, or a zip if it ends in .zip')
     .addOption(mapOption())
     .addOption(jsonOption())
-    .addHelpText('after', examples('waybill import tau data/tau2/domains/retail --out retail'))
+    .addHelpText('after', EXAMPLES)
     .action(importTau);
   return new Command('import')
     .description("convert another tool's data to a release")
+    .addHelpText('after', EXAMPLES)
     .addCommand(tau);
 }
 

@@ -1,8 +1,9 @@
-import { Command, CommanderError } from 'commander';
+import { Command } from 'commander';
 import { InputError } from '../../core/errors';
 import { packageVersion } from '../package-root';
 import { checkCommand } from './check';
 import { diffCommand } from './diff';
+import { guardProcess, reportFailure } from './endings';
 import { exportCommand } from './export';
 import { gradeCommand } from './grade';
 import { importCommand } from './import';
@@ -11,7 +12,7 @@ import { mcpCommand } from './mcp';
 import { openCommand } from './open';
 import { examples } from './options';
 import { runCommand } from './run';
-import { clearProgress, EXIT_COULD_NOT_RUN, warn } from './terminal';
+import { clearProgress } from './terminal';
 import { verifyCommand } from './verify';
 
 function createProgram(): Command {
@@ -38,24 +39,32 @@ function createProgram(): Command {
   return program;
 }
 
+/** An unset shell variable gives one, and as a path it would mean the current folder. */
+function refuseEmptyValues(command: Command): void {
+  const empty = command.options.find(
+    (option) => command.getOptionValue(option.attributeName()) === '',
+  );
+  if (empty) throw new InputError(`The value of ${empty.long ?? ''} is empty.`);
+  if (command.args.includes('') && command.commands.length === 0)
+    throw new InputError('An argument is empty.');
+}
+
 /** Commander's own exit status for a usage error is 1, which here means a faulty release. */
 function throwOnUsageErrors(command: Command): void {
-  command.exitOverride().showHelpAfterError('Add --help for usage.');
+  command
+    .exitOverride()
+    .showHelpAfterError('Add --help for usage.')
+    .hook('preAction', refuseEmptyValues);
   command.commands.forEach(throwOnUsageErrors);
 }
 
-// A reader such as `head` may close the pipe early.
-process.stdout.on('error', () => process.exit());
-
+guardProcess();
 try {
   const program = createProgram();
   throwOnUsageErrors(program);
   await program.parseAsync();
 } catch (error) {
-  if (error instanceof InputError) warn(`waybill: ${error.message}`);
-  else if (!(error instanceof CommanderError)) console.error(error);
-  process.exitCode =
-    error instanceof CommanderError && error.exitCode === 0 ? 0 : EXIT_COULD_NOT_RUN;
+  reportFailure(error);
 } finally {
   clearProgress();
 }

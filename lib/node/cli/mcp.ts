@@ -6,11 +6,10 @@ import { Recorder } from '../mcp/recorder';
 import { taskServer } from '../mcp/server';
 import { Session } from '../mcp/session';
 import { withRelease } from '../open-from-disk';
+import { STOP_SIGNALS } from '../scratch-folder';
 import { examples, mapOption, RELEASE_HELP, type CommonOptions } from './options';
 import { checkPlayable, taskOption } from './play';
 import { warn } from './terminal';
-
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 interface McpFlags extends CommonOptions {
   task: string;

@@ -10,6 +10,7 @@ const CLEAR_LINE = '\r\x1b[K';
 
 let progressShown = false;
 let isMidLine = false;
+let activity = 'Starting';
 
 /** A release's names and values must not be able to move the cursor or recolour the terminal. */
 function printable(text: string): string {
@@ -64,6 +65,7 @@ export function warn(text: string): void {
 
 /** One line that rewrites itself, and nothing at all in a log. */
 export const showProgress: Progress = (label, fraction) => {
+  activity = label;
   if (!process.stderr.isTTY || isMidLine) return;
   const percent = fraction === undefined ? '' : `${Math.floor(fraction * 100)}% `;
   process.stderr.write(
@@ -71,6 +73,10 @@ export const showProgress: Progress = (label, fraction) => {
   );
   progressShown = true;
 };
+
+export function currentActivity(): string {
+  return activity;
+}
 
 export function warnOfProblems(problems: readonly Problem[]): void {
   for (const problem of problems.slice(0, PROBLEMS_SHOWN))
