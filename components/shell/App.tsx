@@ -9,12 +9,14 @@ import { followOtherTabs } from '@/lib/state/draft';
 import { followAddress } from '@/lib/state/opening';
 import { ReleaseContext } from '@/lib/state/release-context';
 import { followReviews } from '@/lib/state/reviews';
+import { STANDS_ALONE } from '@/lib/state/route';
 import { startRouter, useRoute } from '@/lib/state/router';
 import { useSession } from '@/lib/state/session';
 import { startTheme } from '@/lib/state/theme';
 import { followSigners } from '@/lib/state/trust';
 import { useAnswer } from '@/lib/state/use-answer';
 import { guardUnstoredWork } from '@/lib/state/workspace';
+import { DesignAlone } from './DesignAlone';
 import { DropTarget } from './DropTarget';
 import { Toasts } from './Toasts';
 import { Workspace } from './Workspace';
@@ -23,6 +25,7 @@ import { WorkspaceDialog } from './WorkspaceDialog';
 export function App(): ReactNode {
   const [isStarted, setStarted] = useState(false);
   const address = useRoute((route) => route.release);
+  const isAlone = useRoute(({ release, screen }) => release === null && screen === STANDS_ALONE);
   const session = useSession((state) => state.session);
 
   useEffect(() => {
@@ -51,6 +54,8 @@ export function App(): ReactNode {
             <Workspace />
           </WithChecks>
         </ReleaseContext>
+      ) : isAlone && session.status !== 'opening' ? (
+        <DesignAlone />
       ) : (
         <Welcome session={session} />
       )}

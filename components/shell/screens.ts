@@ -2,6 +2,7 @@ import {
   BookText,
   FileCog,
   FileDiff,
+  DraftingCompass,
   FileText,
   GitCompareArrows,
   LayoutDashboard,
@@ -20,6 +21,7 @@ import type { ComponentType } from 'react';
 import { Changes } from '@/components/features/changes/Changes';
 import { Checks } from '@/components/features/checks/Checks';
 import { Compare } from '@/components/features/compare/Compare';
+import { Design } from '@/components/features/design/Design';
 import { Episodes } from '@/components/features/episodes/Episodes';
 import { Export } from '@/components/features/export/Export';
 import { FileScreen } from '@/components/features/file/FileScreen';
@@ -59,6 +61,7 @@ export const SCREEN_INFO: Record<Screen, ScreenInfo> = {
   compare: { title: 'Compare', icon: GitCompareArrows, key: 'v', component: Compare },
   mapping: { title: 'Mapping', icon: Shuffle, key: 'm', component: MappingScreen },
   changes: { title: 'Changes', icon: FileDiff, key: 'h', component: Changes },
+  design: { title: 'Design', icon: DraftingCompass, key: 'd', component: Design },
   export: { title: 'Export', icon: PackageCheck, key: 'x', component: Export },
 };
 

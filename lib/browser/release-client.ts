@@ -1,4 +1,5 @@
 import { proxy, wrap, type Remote } from 'comlink';
+import type { Spec } from '@/lib/core/format/spec';
 import type { Draft } from '@/lib/core/release/draft';
 import type { Progress } from '@/lib/core/release/release';
 import type { Priority } from '@/lib/core/sql/scheduler';
@@ -42,6 +43,10 @@ export class ReleaseClient {
 
   get isAlive(): boolean {
     return this.ended === undefined;
+  }
+
+  generate(spec: Spec): Promise<GivenFiles> {
+    return this.unlessEnded(this.service.generate(spec));
   }
 
   open(given: GivenFiles): Promise<string> {

@@ -7,13 +7,14 @@ import { explainStorageError } from '@/lib/browser/storage/errors';
 import { readLocal, writeLocal } from '@/lib/browser/storage/local';
 import { rememberRelease, storedFiles } from '@/lib/browser/storage/recents';
 import { InputError, messageOf } from '@/lib/core/errors';
+import type { Spec } from '@/lib/core/format/spec';
 import { MAPPING_PATH } from '@/lib/core/mapping/schema';
 import type { Draft } from '@/lib/core/release/draft';
 import type { Progress } from '@/lib/core/release/release';
 import { whileBusy } from './activity';
 import { toast } from './notices';
-import { HOME, SERVED } from './route';
-import { navigate } from './router';
+import { HOME, SERVED, STANDS_ALONE } from './route';
+import { navigate, useRoute } from './router';
 import { nextRevision, setSession, useSession, type OpenRelease } from './session';
 
 interface Fetched {
@@ -21,6 +22,7 @@ interface Fetched {
   /** The mapping that was given with `--map`. */
   mapping?: string | null;
   isStored?: boolean;
+  isGenerated?: boolean;
 }
 type Fetch = (client: ReleaseClient, progress: Progress, signal: AbortSignal) => Promise<Fetched>;
 
@@ -33,6 +35,15 @@ export function openPicked(files: readonly File[]): void {
 export function openDropped(transfer: DataTransfer): void {
   const reading = droppedFiles(transfer);
   begin(null, async () => ({ given: await reading }));
+}
+
+export function openSample(spec: Spec): void {
+  begin(null, async (client) => ({ given: await client.generate(spec), isGenerated: true }));
+}
+
+/** The worker that generated the files goes on to read them. */
+export function openGenerated(client: ReleaseClient, given: GivenFiles): void {
+  begin(null, () => Promise.resolve({ given, isGenerated: true }), client);
 }
 
 /** Opens whatever release the address bar names, unless that one is already at hand. */
@@ -85,9 +96,8 @@ async function fetchStored(fingerprint: string): Promise<Fetched> {
   );
 }
 
-function begin(address: string | null, fetchFiles: Fetch): void {
+function begin(address: string | null, fetchFiles: Fetch, client = takeClient()): void {
   stopActive();
-  const client = takeClient();
   const controller = new AbortController();
   const { signal } = controller;
   active = { client, controller };
@@ -130,16 +140,17 @@ function begin(address: string | null, fetchFiles: Fetch): void {
     };
     const remembered = remember(release, fetched);
     setSession({ status: 'open', release });
-    if (address === null) arriveAt(fingerprint);
+    if (address === null) arriveAt(fingerprint, fetched);
     await remembered;
   };
   whileBusy(open()).catch(fail);
 }
 
-/** Someone who followed a link and then supplied its files stays at that link. */
-function arriveAt(fingerprint: string): void {
-  if (!location.hash.startsWith(`#/${fingerprint}/`))
-    navigate({ screen: 'overview' }, { release: fingerprint });
+/** Someone who brings files to a link, or to a spec to hold them against, stays there. */
+function arriveAt(fingerprint: string, { isGenerated }: Fetched): void {
+  const route = useRoute.getState();
+  const stays = !isGenerated && (route.release === fingerprint || route.screen === STANDS_ALONE);
+  navigate(stays ? route : { screen: 'overview' }, { release: fingerprint });
 }
 
 async function startingDraft(fingerprint: string, mapping: Fetched['mapping']): Promise<Draft> {

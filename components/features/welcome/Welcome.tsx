@@ -1,11 +1,15 @@
 import { Bug, FileArchive, FolderOpen, PackageCheck, PencilRuler } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { BackupButton } from '@/components/release/BackupButton';
 import { Button, FileButton } from '@/components/ui/Button';
 import { Notice, ProgressBar } from '@/components/ui/Feedback';
 import { Logo } from '@/components/ui/Logo';
 import { cancelOpening, openPicked, reopen } from '@/lib/state/opening';
+import { STANDS_ALONE } from '@/lib/state/route';
+import { useRoute } from '@/lib/state/router';
 import type { Session } from '@/lib/state/session';
 import { Recents } from './Recents';
+import { Samples } from './Samples';
 import styles from './Welcome.module.css';
 
 const JOBS = [
@@ -27,8 +31,9 @@ const JOBS = [
 ];
 
 export function Welcome({ session }: { session: Exclude<Session, { status: 'open' }> }): ReactNode {
-  // A reload or a link is on its way to a release, and should not flash the first page.
-  if (session.status === 'opening' && session.address !== null) {
+  const isFromDesign = useRoute(({ screen }) => screen === STANDS_ALONE);
+  // A reload, a link or a spec is on its way to a release, and should not flash the first page.
+  if (session.status === 'opening' && (session.address !== null || isFromDesign)) {
     return (
       <main className={styles.waiting}>
         <Logo size={32} />
@@ -43,10 +48,11 @@ export function Welcome({ session }: { session: Exclude<Session, { status: 'open
       <header className={styles.header}>
         <div className="row">
           <Logo size={32} />
-          <h1>Waybill</h1>
+          <h1 className="grow">Waybill</h1>
+          <BackupButton />
         </div>
         <p>
-          Inspect, edit and sign releases of agent environments: their state, tasks, policies and
+          Design, inspect and sign releases of agent environments: their state, tasks, policies and
           recorded episodes. Everything happens in this browser, and nothing is uploaded.
         </p>
       </header>
@@ -87,6 +93,7 @@ export function Welcome({ session }: { session: Exclude<Session, { status: 'open
       </section>
 
       <Recents />
+      <Samples />
 
       <ul className={styles.jobs}>
         {JOBS.map(({ icon: Icon, title, text }) => (

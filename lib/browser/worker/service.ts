@@ -1,5 +1,6 @@
 import { releaseAt } from '@/lib/core/debug/state-at';
 import { isJsonObject } from '@/lib/core/format/json';
+import type { Spec } from '@/lib/core/format/spec';
 import type { Inspection } from '@/lib/core/inspect/context';
 import { summarise, type ReleaseSummary } from '@/lib/core/inspect/summary';
 import type { Draft } from '@/lib/core/release/draft';
@@ -12,6 +13,7 @@ import { holdLifeline } from '../lifeline';
 import { sourceOf } from './blob-source';
 import { WasmDatabase } from './duckdb';
 import { crashMessage, MissingFileError } from './faults';
+import { generateFiles } from './generate';
 import { questions, type Question } from './questions';
 
 /** `request` 0 is the opening of the release. */
@@ -53,6 +55,12 @@ export class ReleaseService {
         return new Promise<never>(() => undefined);
       });
     return holdLifeline(lifeline);
+  }
+
+  async generate(spec: Spec): Promise<GivenFiles> {
+    const progress = this.progressOf(0);
+    progress('Starting the database');
+    return generateFiles(spec, { sql: (await this.booted()).lane('visible'), progress });
   }
 
   /** Finds the release among the files, and returns its fingerprint. */

@@ -1,0 +1,165 @@
+import { CircleCheck, CircleHelp, CircleX, ClipboardCheck, type LucideIcon } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Answered } from '@/components/release/Answered';
+import { ViewLink } from '@/components/release/links';
+import { Badge } from '@/components/ui/Badge';
+import { Button } from '@/components/ui/Button';
+import { EmptyState, Notice } from '@/components/ui/Feedback';
+import { Checkbox } from '@/components/ui/Field';
+import { Card, PageBody, Section } from '@/components/ui/Page';
+import { Table } from '@/components/ui/Table';
+import type { Tone } from '@/components/ui/tone';
+import {
+  countByStatus,
+  statusText,
+  type Requirement,
+  type Status,
+} from '@/lib/core/acceptance/requirement';
+import type { SpecReview } from '@/lib/core/acceptance/review-spec';
+import { jsonEqual } from '@/lib/core/format/json';
+import { tryParseJson } from '@/lib/core/format/parse-json';
+import { counted } from '@/lib/core/words';
+import { placeView } from '@/lib/state/checks';
+import { useSummary } from '@/lib/state/release-context';
+import { setParams, useParam } from '@/lib/state/router';
+import { useAnswer } from '@/lib/state/use-answer';
+import type { WorkingSpec } from '@/lib/state/working-spec';
+import styles from './Design.module.css';
+import { Problems } from './Preview';
+import { useReplaceSpec } from './use-replace-spec';
+
+const LOOKS: Record<Status, { tone: Tone; icon: LucideIcon; label: string }> = {
+  unmet: { tone: 'danger', icon: CircleX, label: 'Unmet' },
+  met: { tone: 'ok', icon: CircleCheck, label: 'Met' },
+  unchecked: { tone: 'neutral', icon: CircleHelp, label: 'Unchecked' },
+};
+
+export function Acceptance({
+  working,
+  review,
+}: {
+  working: WorkingSpec | undefined;
+  review: SpecReview;
+}): ReactNode {
+  const { spec } = review;
+  const answer = useAnswer('acceptance', spec ? { spec } : null, {
+    priority: 'summary',
+    keepPrevious: true,
+  });
+  if (!spec) return <Problems review={review} />;
+  return (
+    <PageBody>
+      <OwnSpecOffer working={working} review={review} />
+      <Answered answer={answer}>
+        {(requirements) =>
+          requirements.length > 0 ? (
+            <Results requirements={requirements} isStale={answer.loading} />
+          ) : (
+            <EmptyState icon={ClipboardCheck} title="Nothing is asked for yet">
+              Each thing that the spec says becomes a row here, measured from the open release.
+            </EmptyState>
+          )
+        }
+      </Answered>
+    </PageBody>
+  );
+}
+
+function OwnSpecOffer({
+  working,
+  review,
+}: {
+  working: WorkingSpec | undefined;
+  review: SpecReview;
+}): ReactNode {
+  const own = useAnswer('ownSpec', {}).data;
+  const { replace, dialog } = useReplaceSpec(working);
+  if (typeof own !== 'string' || jsonEqual(tryParseJson(own), review.value)) return null;
+  return (
+    <Notice actions={<Button onClick={() => replace(own)}>Use its spec</Button>}>
+      This release carries a spec of its own, which differs from yours.
+      {dialog}
+    </Notice>
+  );
+}
+
+function Results({
+  requirements,
+  isStale,
+}: {
+  requirements: Requirement[];
+  isStale: boolean;
+}): ReactNode {
+  const { name } = useSummary();
+  const onlyOpen = useParam('only') === 'open';
+  const { met, unmet } = countByStatus(requirements);
+  const unmeasured = requirements.filter(
+    ({ status, steering }) => status === 'unchecked' && !steering,
+  ).length;
+  const shown = requirements.filter(({ status }) => !onlyOpen || status !== 'met');
+  const filter = (
+    <Checkbox
+      checked={onlyOpen}
+      onChange={(only) => setParams({ only: only ? 'open' : undefined }, { replace: true })}
+    >
+      Hide what is met
+    </Checkbox>
+  );
+  return (
+    <>
+      <div role="status">
+        {unmet > 0 ? (
+          <Notice tone="warn">
+            <strong>{name}</strong> falls short of {counted(unmet, 'requirement')}.
+          </Notice>
+        ) : (
+          <Notice tone={met > 0 && unmeasured === 0 ? 'ok' : 'neutral'}>
+            <strong>{name}</strong> falls short of nothing
+            {unmeasured > 0
+              ? `, but ${counted(unmeasured, 'requirement')} could not be measured.`
+              : ' that the spec asks.'}
+          </Notice>
+        )}
+      </div>
+      <Section title="Asked against delivered" note={statusText(requirements)} actions={filter}>
+        <Card className={styles.acceptance} aria-busy={isStale}>
+          <Table
+            loose
+            label="Asked against delivered"
+            headings={['Result', 'Field', 'Asked', 'Delivered']}
+          >
+            {shown.map((requirement) => (
+              <Row key={JSON.stringify(requirement.path)} {...requirement} />
+            ))}
+          </Table>
+        </Card>
+      </Section>
+    </>
+  );
+}
+
+function Row({ status, path, asked, delivered, place }: Requirement): ReactNode {
+  const { tone, icon, label } = LOOKS[status];
+  return (
+    <tr>
+      <td>
+        <Badge tone={tone} icon={icon}>
+          {label}
+        </Badge>
+      </td>
+      <th scope="row" className="mono">
+        {path.map((step, depth) => (
+          <span key={depth} className={depth < path.length - 1 ? 'faint' : undefined}>
+            {step}
+            {depth < path.length - 1 && '.'}
+            <wbr />
+          </span>
+        ))}
+      </th>
+      <td>{asked}</td>
+      <td className={status === 'unchecked' ? 'faint' : undefined}>
+        {place ? <ViewLink view={placeView(place)}>{delivered}</ViewLink> : delivered}
+      </td>
+    </tr>
+  );
+}

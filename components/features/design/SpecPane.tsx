@@ -1,0 +1,95 @@
+import { useMemo, type ReactNode } from 'react';
+import { z } from 'zod';
+import { CheckedEditor } from '@/components/editor/CheckedEditor';
+import { jsonIssues, type EditorIssue } from '@/components/editor/issues';
+import { Segmented } from '@/components/ui/Field';
+import { Page, Toolbar } from '@/components/ui/Page';
+import { Split } from '@/components/ui/Split';
+import type { SpecReview } from '@/lib/core/acceptance/review-spec';
+import { jsonTree, nearestSpan } from '@/lib/core/format/json-tree';
+import { specSchema } from '@/lib/core/format/spec';
+import type { SpecCounts } from '@/lib/core/generate/preview';
+import { setParams, useParam } from '@/lib/state/router';
+import { useTheme } from '@/lib/state/theme';
+import { editSpec } from '@/lib/state/working-spec';
+import { SpecForm } from './form/SpecForm';
+import { describeProblem } from './refusal';
+
+const SPEC_JSON_SCHEMA = z.toJSONSchema(specSchema, {
+  io: 'input',
+  unrepresentable: 'any',
+  target: 'draft-7',
+});
+const VIEWS = [
+  { value: 'form', label: 'Form' },
+  { value: 'json', label: 'JSON' },
+  { value: 'both', label: 'Both' },
+] as const;
+
+interface SpecPaneProps {
+  text: string;
+  review: SpecReview;
+  counts: SpecCounts | undefined;
+}
+
+/** The text is the spec. The form reads it and edits it in place, so unknown fields survive. */
+export function SpecPane({ text, review, counts }: SpecPaneProps): ReactNode {
+  const chosen = useParam('as');
+  const view = VIEWS.find(({ value }) => value === chosen)?.value ?? 'both';
+  const form = <SpecForm review={review} counts={counts} />;
+  const json = <SpecJson text={text} review={review} />;
+  return (
+    <Page>
+      <Toolbar>
+        <h2 className="grow">What you ask for</h2>
+        <Segmented
+          label="Edit the spec as"
+          value={view}
+          choices={VIEWS}
+          onChange={(as) => setParams({ as }, { replace: true })}
+        />
+      </Toolbar>
+      {view === 'form' && form}
+      {view === 'json' && json}
+      {view === 'both' && (
+        <Split vertical label="Height of the form" firstSize="64%" first={form} second={json} />
+      )}
+    </Page>
+  );
+}
+
+function SpecJson({ text, review }: Omit<SpecPaneProps, 'counts'>): ReactNode {
+  const issues = useMemo(() => issuesIn(text, review), [text, review]);
+  return (
+    <CheckedEditor
+      label="The spec as JSON"
+      language="json"
+      theme={useTheme((state) => state.theme)}
+      value={text}
+      onChange={(typed) => editSpec(() => typed)}
+      issues={issues}
+      schema={SPEC_JSON_SCHEMA}
+      autoFocus={false}
+      allClear="No fields disagree."
+    />
+  );
+}
+
+function issuesIn(text: string, { value, problems }: SpecReview): EditorIssue[] {
+  if (!value) return jsonIssues(text, () => []);
+  const tree = jsonTree(text);
+  const unknown = Object.keys(value).filter(
+    (name) => !Object.hasOwn(specSchema.shape, name) && name !== '$schema',
+  );
+  return [
+    ...problems.map((problem) => ({
+      message: describeProblem(problem),
+      ...nearestSpan(tree, problem.paths.at(-1) ?? []),
+    })),
+    ...unknown.map((name) => ({
+      message: `${name} is no field that Waybill knows. It is kept, but cannot be measured.`,
+      severity: 'warning' as const,
+      ...nearestSpan(tree, [name]),
+    })),
+  ];
+}

@@ -1,0 +1,41 @@
+import { useMemo, type ReactNode } from 'react';
+import { Notice } from '@/components/ui/Feedback';
+import { PageBody } from '@/components/ui/Page';
+import type { SpecReview } from '@/lib/core/acceptance/review-spec';
+import { domainNamed } from '@/lib/core/generate/domains';
+import type { SpecCounts } from '@/lib/core/generate/preview';
+import { Basics, Delivery, Episodes } from './Basics';
+import { Mixes } from './Mixes';
+import { RequiredTables } from './RequiredTables';
+import { FormContext } from './spec-fields';
+
+export function SpecForm({
+  review,
+  counts,
+}: {
+  review: SpecReview;
+  counts: SpecCounts | undefined;
+}): ReactNode {
+  const { value, problems } = review;
+  const context = useMemo(() => value && { value, problems }, [value, problems]);
+  if (!context) {
+    return (
+      <PageBody>
+        <Notice tone="warn">The form comes back when the JSON is valid again.</Notice>
+      </PageBody>
+    );
+  }
+  const { domain: name } = context.value;
+  const domain = domainNamed(typeof name === 'string' ? name : undefined);
+  return (
+    <FormContext value={context}>
+      <PageBody>
+        <Basics domain={domain} />
+        <Mixes domain={domain} counts={domain && counts} />
+        <Episodes domain={domain} counts={counts} />
+        <Delivery domain={domain} />
+        <RequiredTables domain={domain} />
+      </PageBody>
+    </FormContext>
+  );
+}

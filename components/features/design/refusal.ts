@@ -1,0 +1,45 @@
+import type { SpecProblem, SpecReview } from '@/lib/core/acceptance/review-spec';
+import { InputError } from '@/lib/core/errors';
+import type { Spec } from '@/lib/core/format/spec';
+import { DOMAIN_NAMES, domainNamed } from '@/lib/core/generate/domains';
+import type { SpecCounts } from '@/lib/core/generate/preview';
+import { previewInWorker } from '@/lib/state/use-spec-preview';
+
+/** About where a generated release passes what the browser will open. */
+const MOST_IN_BROWSER = { rows: 8_000_000, tasks: 100_000, episodes: 200_000 };
+
+export const GENERATE_COMMAND = 'waybill generate spec.json --out release';
+
+export function totalRows({ rows }: SpecCounts): number {
+  return Object.values(rows).reduce((sum, count) => sum + count, 0);
+}
+
+export function isTooLargeForBrowser(counts: SpecCounts): boolean {
+  const { rows, tasks, episodes } = MOST_IN_BROWSER;
+  return totalRows(counts) > rows || counts.tasks > tasks || counts.episodes > episodes;
+}
+
+/** A message about one malformed field names it already. */
+export function describeProblem({ paths, message }: SpecProblem): string {
+  const fields = paths.map((path) => path.join('.'));
+  const isNamed = paths.length === 1 && message.startsWith(String(paths[0]?.[0]));
+  return isNamed ? message : `${fields.join(', ')}: ${message}`;
+}
+
+/** Throws the reason where this page will not generate it. */
+export async function specToGenerate({ spec, problems: [problem] }: SpecReview): Promise<Spec> {
+  if (problem) throw new InputError(`Nothing was generated. ${describeProblem(problem)}`);
+  if (!spec) throw new InputError('Nothing was generated: the spec is not valid JSON.');
+  if (!domainNamed(spec.domain)) {
+    throw new InputError(
+      `To generate, choose the domain ${DOMAIN_NAMES.join(' or ')}. Any other spec is for acceptance alone.`,
+    );
+  }
+  const { counts } = await previewInWorker(spec);
+  if (counts && isTooLargeForBrowser(counts)) {
+    throw new InputError(
+      `This release is too large for a browser. Download the spec, and run: ${GENERATE_COMMAND}`,
+    );
+  }
+  return spec;
+}

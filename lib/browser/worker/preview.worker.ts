@@ -1,0 +1,4 @@
+import { expose } from 'comlink';
+import { previewSpec } from '@/lib/core/generate/preview';
+
+expose(previewSpec);

@@ -1,0 +1,63 @@
+import { z } from 'zod';
+import { create } from 'zustand';
+import { readLocal, writeLocal } from '@/lib/browser/storage/local';
+import { tryParseJson } from '@/lib/core/format/parse-json';
+import { toast } from './notices';
+import { saveSpec } from './saved-specs';
+
+const KEY = 'working-spec';
+
+const workingSchema = z.object({
+  text: z.string(),
+  /** The text that the editing began from, or that was last saved. */
+  base: z.string(),
+  /** Its name among the saved specs. */
+  savedAs: z.string().nullable(),
+});
+/** The spec on the Design screen. It belongs to no release, and outlasts a reload. */
+export type WorkingSpec = z.infer<typeof workingSchema>;
+
+function stored(): WorkingSpec | undefined {
+  return workingSchema.safeParse(tryParseJson(readLocal(KEY) ?? '')).data;
+}
+
+const useStore = create<{ working: WorkingSpec | undefined }>(() => ({ working: stored() }));
+let isKept = true;
+
+export function useWorkingSpec(): WorkingSpec | undefined {
+  return useStore(({ working }) => working);
+}
+
+/** All tabs show one working spec, so that none can put back an older text. */
+export function followWorkingSpec(): () => void {
+  const follow = (): void =>
+    useStore.setState(({ working }) => ({ working: isKept ? (stored() ?? working) : working }));
+  follow();
+  addEventListener('storage', follow);
+  return () => removeEventListener('storage', follow);
+}
+
+function keep(working: WorkingSpec): void {
+  useStore.setState({ working });
+  const wasKept = isKept;
+  isKept = writeLocal(KEY, JSON.stringify(working));
+  if (wasKept && !isKept)
+    toast('The browser refused to keep this spec. Download it before you leave.', 'danger');
+}
+
+export function startSpec(text: string, savedAs: string | null = null): void {
+  keep({ text, base: text, savedAs });
+}
+
+export function editSpec(change: (text: string) => string): void {
+  const { working } = useStore.getState();
+  if (working) keep({ ...working, text: change(working.text) });
+}
+
+/** `replaced` is the text that is saved under that name now, or null where the name is new. */
+export async function saveWorkingSpec(name: string, replaced: string | null): Promise<void> {
+  const text = useStore.getState().working?.text;
+  if (text === undefined) return;
+  await saveSpec(name, text, replaced);
+  keep({ text: useStore.getState().working?.text ?? text, base: text, savedAs: name });
+}
