@@ -5,6 +5,7 @@ import { checkCommand } from './check';
 import { diffCommand } from './diff';
 import { guardProcess, reportFailure } from './endings';
 import { exportCommand } from './export';
+import { generateCommand } from './generate';
 import { gradeCommand } from './grade';
 import { importCommand } from './import';
 import { keygenCommand } from './keygen';
@@ -29,6 +30,7 @@ function createProgram(): Command {
     gradeCommand(),
     runCommand(),
     mcpCommand(),
+    generateCommand(),
     importCommand(),
     diffCommand(),
     keygenCommand(),
