@@ -1,6 +1,7 @@
+import type { Hasher } from '../delivery/write-files';
 import { messageOf } from '../errors';
 import type { Release } from '../release/release';
-import type { SqlConnection } from '../sql/connection';
+import { takeTurn, type SqlConnection } from '../sql/connection';
 import type { FindingCode } from './catalogue';
 import type { CheckProgress } from './finding';
 import { Memory, Stamps } from './memory';
@@ -15,6 +16,10 @@ export interface CheckOptions {
   invariantTimeoutMs?: number | undefined;
   /** The reading is only being tried out, and is not the one that is open. */
   isTrial?: boolean | undefined;
+  /** No other run will follow, so what each task and episode showed need not be kept. */
+  isLastRun?: boolean | undefined;
+  /** A host's own SHA-256, where it has a faster one that streams. */
+  sha256?: (() => Hasher) | undefined;
 }
 
 /** A check of many tasks or episodes at once. It gives the notes of each, in their order. */
@@ -49,7 +54,7 @@ export class CheckContext {
   /** Waits behind more urgent queries. A bare `await` would not let a worker hear its messages. */
   async pause(): Promise<void> {
     this.options.signal?.throwIfAborted();
-    await this.sql.query('SELECT 1');
+    await takeTurn(this.sql);
     this.options.signal?.throwIfAborted();
   }
 

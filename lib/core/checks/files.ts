@@ -51,8 +51,10 @@ export function problemNotes({ code, file, line, message }: Problem): Observatio
 
 async function integrityNotes(context: CheckContext): Promise<Note[]> {
   const { manifest } = context.release;
-  const reports = await checkFiles(context.release, (label, fraction = 0) =>
-    context.report(label, fraction * 0.4),
+  const reports = await checkFiles(
+    context.release,
+    (label, fraction = 0) => context.report(label, fraction * 0.4),
+    context.options.sha256,
   );
   const notes: Note[] = reports.flatMap(({ path, faults }) =>
     faults.map(({ fault, message }) => {

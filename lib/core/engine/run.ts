@@ -83,8 +83,18 @@ export class Run {
   }
 
   say(text: string, actor: string): EpisodeEvent {
-    const head = this.head(this.state.steps);
-    const event: EpisodeEvent = { ...head, type: 'message', actor, text, changes: [] };
+    const { episode_id, seq, step, action_id } = this.head(this.state.steps);
+    const type = 'message';
+    const event: EpisodeEvent = {
+      episode_id,
+      seq,
+      step,
+      action_id,
+      type,
+      actor,
+      text,
+      changes: [],
+    };
     this.state.commit({ event }, this.hooks.journal);
     return event;
   }
@@ -133,7 +143,14 @@ export class Run {
         const table = this.setting.snapshot.table(name);
         const mayInsert = upsert === true && op === 'update';
         const origin = (): string => place;
-        return { table, key: asKey(table.schema, key), op: mayInsert ? 'upsert' : op, set, origin };
+        return {
+          table,
+          key: asKey(table.schema, key),
+          op: mayInsert ? 'upsert' : op,
+          columns: Object.keys(set),
+          values: Object.values(set),
+          origin,
+        };
       });
     });
   }

@@ -89,7 +89,8 @@ test('hundreds of episodes share a few queries', async () => {
     reversals.map((line) => ({ task, episodeId: 'E', lines: [line] })),
   );
   expect(runs.filter(({ events }) => events[0]?.changes.length === 3)).toHaveLength(400);
-  expect(await cost()).toEqual([3, 1201]);
+  // The first script of a task goes ahead, in case the others need the same rows.
+  expect(await cost()).toEqual([5, 1201]);
 });
 
 test('so do the hundreds of steps of one episode', async () => {

@@ -87,7 +87,7 @@ function jobFor(release: Release, { task, episodeId, lines }: Script): Job<Scrip
       rejections,
     };
   };
-  return { snapshot: setting.snapshot, attempt };
+  return { snapshot: setting.snapshot, group: task, attempt };
 }
 
 function requestOf({

@@ -1,3 +1,4 @@
+import { own } from '../collections';
 import type { EpisodeEvent } from '../format/episode';
 import { isJsonObject } from '../format/json';
 import { isKey } from '../format/values';
@@ -12,12 +13,16 @@ import { toolsByName } from './setting';
 
 /** The row that a call is about: as the log states it, or else as its contract works it out. */
 export function targetOf(release: Release, event: EpisodeEvent): RecordRef | undefined {
-  const { record, type, tool: name, args, actor, outcome } = event;
+  const { record, type, tool: called, args, actor, outcome } = event;
   if (record) return record;
   const tool =
-    type === 'call' && outcome !== 'invalid' ? toolsByName(release).get(name ?? '') : undefined;
+    type === 'call' && outcome !== 'invalid' ? toolsByName(release).get(called ?? '') : undefined;
   const target = tool && contractOf(tool).target;
   if (!target || !isJsonObject(args)) return undefined;
+
+  const name = target.argument;
+  const given = name === undefined ? undefined : own(args, name);
+  if (typeof given === 'string') return { table: target.table, key: given };
 
   const scope = new Scope(new Meter(String));
   scope.variables.set('args', toCel(args)).set('actor', actor);

@@ -37,7 +37,8 @@ export const tableSpecSchema = z.looseObject({
 export type TableSpec = z.infer<typeof tableSpecSchema>;
 
 export function keyColumns(spec: TableSpec | undefined): string[] {
-  return [spec?.key ?? []].flat();
+  const key = spec?.key ?? [];
+  return typeof key === 'string' ? [key] : [...key];
 }
 
 export const invariantSchema = z.looseObject({

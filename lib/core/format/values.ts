@@ -40,7 +40,8 @@ export type KeyPart = string | number | bigint | boolean;
 export type Key = KeyPart | KeyPart[];
 
 export function isKeyPart(value: unknown): value is KeyPart {
-  return ['string', 'number', 'bigint', 'boolean'].includes(typeof value);
+  const type = typeof value;
+  return type === 'string' || type === 'number' || type === 'bigint' || type === 'boolean';
 }
 
 export function isKey(value: unknown): value is Key {

@@ -5,7 +5,8 @@ import { targetRowSchema, type ExpectedChange } from '../format/change';
 import { keyColumns } from '../format/manifest';
 import type { ExpectedState, StateDiff } from '../format/task';
 import { parseShape } from '../format/values';
-import { applyEntryEdits, entryEditsOf } from '../release/draft';
+import { entryEditsOf } from '../release/draft';
+import { applyEntryEdits } from '../release/draft-files';
 import type { Release } from '../release/release';
 import { keyOfRow } from '../tables/rows';
 

@@ -121,7 +121,7 @@ class Grader {
       const states = await Promise.all(
         unique(stated.length > 0 ? stated : [task.expected_state]).map((state) => this.read(state)),
       );
-      return { snapshot, attempt: () => gradeOnState(one, snapshot, states, conduct) };
+      return { snapshot, group: task, attempt: () => gradeOnState(one, snapshot, states, conduct) };
     } catch (error) {
       if (error instanceof InputError) return ungraded(one, error.message);
       throw error;

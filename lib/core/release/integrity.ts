@@ -1,6 +1,7 @@
 import { createMD5, createSHA1, createSHA256, createSHA512, type IHasher } from 'hash-wasm';
 import { utf8 } from '../bytes';
 import { compareText, own } from '../collections';
+import type { Hasher } from '../delivery/write-files';
 import { messageOf } from '../errors';
 import { countEntries, isJsonFile, isJsonLinesFile } from '../files/entries';
 import { readAll, type SourceFile } from '../files/source';
@@ -27,6 +28,9 @@ export interface FileReport {
   faults: { fault: FileFault; message: string }[];
 }
 
+/** A host's own SHA-256, where it has a faster one that streams. */
+type HostHash = (() => Hasher) | undefined;
+
 /** By the number of hex digits. */
 const HASHERS: Record<number, () => Promise<IHasher>> = {
   32: createMD5,
@@ -34,6 +38,7 @@ const HASHERS: Record<number, () => Promise<IHasher>> = {
   64: createSHA256,
   128: createSHA512,
 };
+const SHA256_DIGITS = 64;
 const MAX_DIAGNOSED_BYTES = 64 * 1024 * 1024;
 
 /** A table's rows or a JSONL file's entries. Other files are counted only where a count is stated. */
@@ -55,11 +60,12 @@ export async function countRows(
 export function checkFiles(
   release: Release,
   progress: Progress = () => undefined,
+  sha256?: () => Hasher,
 ): Promise<FileReport[]> {
   const { opened, manifest, mapping, tables } = release;
   const roles = opened.files.map(({ path }) => own(mapping.files, path));
   const recipe = ['integrity', tables.warehouse.identify(opened.files), roles, manifest?.mapping];
-  return tables.warehouse.remember(recipe, () => reportFiles(release, progress));
+  return tables.warehouse.remember(recipe, () => reportFiles(release, progress, sha256));
 }
 
 /** Whether there is a manifest, and the files match it with none missing and none added. */
@@ -67,7 +73,11 @@ export function filesMatch(release: Release, reports: readonly FileReport[]): bo
   return release.manifest !== null && reports.every(({ faults }) => faults.length === 0);
 }
 
-async function reportFiles(release: Release, progress: Progress): Promise<FileReport[]> {
+async function reportFiles(
+  release: Release,
+  progress: Progress,
+  sha256: HostHash,
+): Promise<FileReport[]> {
   const { opened, manifest, mapping } = release;
   const listedByPath = new Map(
     manifest?.files.flatMap((listed) => listed.paths.map((path) => [path, listed] as const)),
@@ -81,7 +91,12 @@ async function reportFiles(release: Release, progress: Progress): Promise<FileRe
     if (path === manifest?.path || path === SIGNATURE_PATH) continue;
     progress(`Checking ${path}`, done / (total || 1));
     const listed = listedByPath.get(path);
-    const report = await reportFile(file, own(mapping.files, path) ?? { kind: 'other' }, listed);
+    const report = await reportFile(
+      file,
+      own(mapping.files, path) ?? { kind: 'other' },
+      listed,
+      sha256,
+    );
     if (manifest && !listed) {
       report.faults.push({ fault: 'unlisted', message: 'The manifest does not list it.' });
     }
@@ -123,6 +138,7 @@ async function reportFile(
   file: SourceFile,
   role: Pick<FileReport, 'table' | 'snapshot'> & { kind: FileKind },
   listed: ListedFile | undefined,
+  sha256: HostHash,
 ): Promise<FileReport> {
   const alone = listed?.paths.length === 1 ? listed : undefined;
   const report: FileReport = {
@@ -135,7 +151,7 @@ async function reportFile(
     faults: [],
   };
   try {
-    const message = alone && (await digestFault(file, alone));
+    const message = alone && (await digestFault(file, alone, sha256));
     if (message) report.faults.push({ fault: 'digest', message });
     report.rows = await countRows(file, role.kind, alone?.rows !== undefined);
   } catch (error) {
@@ -159,15 +175,20 @@ async function releaseIdFault({ native, value, releaseId }: Manifest): Promise<s
   return `Its release_id is ${releaseId ?? 'missing'}, but its content gives ${actual}: it was changed after it was written.`;
 }
 
-async function digestFault(file: SourceFile, listed: ListedFile): Promise<string | undefined> {
+async function digestFault(
+  file: SourceFile,
+  listed: ListedFile,
+  sha256?: HostHash,
+): Promise<string | undefined> {
   if (listed.digest === undefined) {
     if (listed.bytes === undefined || listed.bytes === file.size) return undefined;
     return `The manifest states ${listed.bytes} bytes, but it has ${file.size}.`;
   }
   const stated = listed.digest.replace(/^\w+[:-]/, '').toLowerCase();
   const hasher = await (HASHERS[stated.length] ?? createSHA256)();
-  for await (const chunk of file.chunks()) hasher.update(chunk);
-  if (hasher.digest('hex') === stated) return digestFault(file, { ...listed, digest: undefined });
+  const fastest: Hasher = (stated.length === SHA256_DIGITS ? sha256?.() : undefined) ?? hasher;
+  for await (const chunk of file.chunks()) fastest.update(chunk);
+  if (fastest.digest('hex') === stated) return digestFault(file, { ...listed, digest: undefined });
 
   const differs = 'Its content differs from the digest in the manifest';
   if (file.size > MAX_DIAGNOSED_BYTES) return `${differs}.`;

@@ -12,6 +12,7 @@ import { InputError } from '../../core/errors';
 import { readingDoubts } from '../../core/inspect/reading-doubts';
 import type { Release } from '../../core/release/release';
 import { formatCount } from '../../core/words';
+import { nativeSha256 } from '../disk-export';
 import { withRelease } from '../open-from-disk';
 import { explainSystemError } from '../system-error';
 import { readUserFile } from '../user-files';
@@ -50,7 +51,9 @@ export function checkCommand(): Command {
 }
 
 export function checkRelease(release: Release, spec?: SpecFile): Promise<CheckReport> {
-  return runChecks(release, { sql: release.tables.warehouse.sql, progress: showProgress }, spec);
+  const { sql } = release.tables.warehouse;
+  const options = { sql, progress: showProgress, sha256: nativeSha256, isLastRun: true };
+  return runChecks(release, options, spec);
 }
 
 function readSpecFile(path: string): Promise<SpecFile> {

@@ -63,13 +63,17 @@ function differenceOf(
   const isLoose = isMapped || isDerived;
   const hasVersions =
     !isDerived && changes.every(({ change }) => (change.resulting_version ?? null) !== null);
-  const fields = Object.entries(held)
-    .filter(([column]) => (isLoose ? Object.hasOwn(replayed, column) : schema.has(column)))
-    .filter(([column]) => hasVersions || column !== schema.versionName)
-    .filter(([column, value]) => !sameValue(schema.type(column), value, own(replayed, column)))
+  const fields = Object.keys(held)
+    .filter(
+      (column) =>
+        held[column] !== replayed[column] &&
+        !sameValue(schema.type(column), held[column], own(replayed, column)) &&
+        (isLoose ? Object.hasOwn(replayed, column) : schema.has(column)) &&
+        (hasVersions || column !== schema.versionName),
+    )
     .map(
-      ([column, value]) =>
-        `${column} ${shown(value)} where replay gives ${shown(own(replayed, column))}`,
+      (column) =>
+        `${column} ${shown(held[column])} where replay gives ${shown(own(replayed, column))}`,
     );
   return fields.length === 0 ? undefined : `ends with ${fields.slice(0, 3).join(', and ')}`;
 }

@@ -35,16 +35,17 @@ export async function checkEpisodes(
     return [skip(codes, 'The release has no episodes.')];
   }
 
-  const notes = new Map<string, readonly Note[]>();
+  const notes = new Map<EpisodeSummary, readonly Note[]>();
   for (const summary of summaries) {
     const kept = memory.kept.get(slotOf(summary));
     if (kept && kept.stamp === stampOf(context, log, summary, kept.tools ?? [])) {
-      notes.set(summary.id, kept.notes);
+      notes.set(summary, kept.notes);
     }
   }
 
   const foreignLog = once(() => describeForeignLog(context, log));
-  for (const batch of inBatches(summaries.filter(({ id }) => !notes.has(id)))) {
+  const facts = new FactLists();
+  for (const batch of inBatches(summaries.filter((summary) => !notes.has(summary)))) {
     context.report('Checking episodes', notes.size / summaries.length);
     const foreign = await foreignLog();
     const { failures } = context;
@@ -57,16 +58,28 @@ export async function checkEpisodes(
       recorded.map((one) => episodeSubject(release, one, foreign)),
     );
     batch.forEach((summary, index) => {
-      const found = results[index] ?? [];
+      const found = facts.shared(results[index] ?? []);
       const episode = recorded[index];
-      notes.set(summary.id, found);
-      if (!episode || context.failures > failures) return;
+      notes.set(summary, found);
+      if (!episode || context.failures > failures || context.options.isLastRun) return;
       const tools = toolsCalled(episode);
       const stamp = stampOf(context, log, summary, tools);
       memory.kept.set(slotOf(summary), { stamp, notes: found, tools });
     });
   }
-  return summaries.flatMap(({ id }) => notes.get(id) ?? []);
+  return summaries.flatMap((summary) => notes.get(summary) ?? []);
+}
+
+/** Most episodes show only a few facts, and the same as many others. */
+class FactLists {
+  private readonly lists = new Map<string, readonly Note[]>();
+
+  shared(notes: readonly Note[]): readonly Note[] {
+    if (!notes.every((note) => note.kind === 'fact')) return notes;
+    const id = JSON.stringify(notes.map(({ fact }) => fact));
+    if (!this.lists.has(id)) this.lists.set(id, notes);
+    return this.lists.get(id) ?? notes;
+  }
 }
 
 function slotOf({ id }: EpisodeSummary): string {

@@ -39,7 +39,7 @@ export async function replayAll(
         subject.history = sentence(error.message);
       }
     };
-    return [{ snapshot, attempt }];
+    return [{ snapshot, group: subject.task, attempt }];
   });
   await settleAll(jobs);
 }

@@ -31,9 +31,9 @@ export interface EpisodeSubject extends RecordedEpisode {
   isDerived: boolean;
   numbering: Numbering;
   /** Its changes replayed, or why they cannot be. Set by `replayAll`. */
-  history?: History | string;
+  history?: History | string | undefined;
   /** For each event, the row that it is about. Set by `replayAll`. */
-  targets?: (RecordRef | undefined)[];
+  targets?: (RecordRef | undefined)[] | undefined;
 }
 
 export function episodeSubject(
@@ -41,13 +41,16 @@ export function episodeSubject(
   recorded: RecordedEpisode,
   foreign: ForeignLog,
 ): EpisodeSubject {
-  const { episode, events, eventPlaces } = recorded;
+  const { episode, place, events, eventPlaces } = recorded;
   const { snapshots } = release.tables;
   const task = release.task(episode.task_id ?? '')?.value;
   const snapshot = task?.seed_snapshot ?? (snapshots.length === 1 ? BASE_SNAPSHOT : '');
   const isMapped = foreign.files.has(eventPlaces[0]?.file ?? '');
   return {
-    ...recorded,
+    episode,
+    place,
+    events,
+    eventPlaces,
     id: episode.episode_id,
     task,
     snapshot: snapshots.includes(snapshot) ? snapshot : undefined,
@@ -56,6 +59,8 @@ export function episodeSubject(
       episode.tau !== undefined ||
       events.some(({ changes }) => changes.some(({ derived }) => derived)),
     numbering: isMapped ? foreign.numbering : { from: 1 },
+    history: undefined,
+    targets: undefined,
   };
 }
 

@@ -38,7 +38,7 @@ export async function checkTasks(
   const notes = new Map<Item<Task>, readonly Note[]>();
   for (const item of tasks) {
     const kept = memory.kept.get(slotOf(item));
-    if (kept?.stamp === stampOf(item)) notes.set(item, kept.notes);
+    if (kept && kept.stamp === stampOf(item)) notes.set(item, kept.notes);
   }
 
   for (const items of batches(
@@ -53,7 +53,7 @@ export async function checkTasks(
     items.forEach((item, index) => {
       const found = results[index] ?? [];
       notes.set(item, found);
-      if (context.failures === failures) {
+      if (context.failures === failures && !context.options.isLastRun) {
         memory.kept.set(slotOf(item), { stamp: stampOf(item), notes: found });
       }
     });

@@ -5,7 +5,7 @@ import { toCel } from '../cel/convert';
 import { Scope, type Expression } from '../cel/expression';
 import { Meter } from '../cel/meter';
 import type { Contract, Effect, Read } from '../contract/contract';
-import { Fault, within } from '../fault';
+import { Fault } from '../fault';
 import type { Setting } from '../setting';
 import type { RunState } from '../state/run-state';
 import type { SnapshotTable } from '../state/snapshot-table';
@@ -92,10 +92,9 @@ export class Evaluation {
 
   private intent(effect: Effect, table: SnapshotTable): Intent {
     const key = this.keyFrom(table, effect.key, effect.key.json(this.scope));
-    const set: JsonObject = {};
-    for (const [column, value] of effect.set) setOwn(set, column, value.json(this.scope));
-    const origin = (column = ''): string => (effect.set.get(column) ?? effect.key).label;
-    return { table, key, op: effect.op, set, origin };
+    const { op, columns, origin } = effect;
+    const values = effect.values.map((value) => value.json(this.scope));
+    return { table, key, op, columns, values, origin };
   }
 
   private candidates({ key, lookup, where }: Read, table: SnapshotTable): readonly Row[] {
@@ -142,6 +141,10 @@ export class Evaluation {
   }
 
   private table(place: string, name: string): SnapshotTable {
-    return within(place, () => this.setting.snapshot.table(name));
+    try {
+      return this.setting.snapshot.table(name);
+    } catch (error) {
+      throw error instanceof Fault ? error.at(place) : error;
+    }
   }
 }

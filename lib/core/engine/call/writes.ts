@@ -1,4 +1,4 @@
-import { own, setOwn } from '../../collections';
+import { setOwn } from '../../collections';
 import type { Change, EventChange } from '../../format/change';
 import type { Json, JsonObject } from '../../format/json';
 import { keyLabel, type Key } from '../../format/values';
@@ -7,7 +7,8 @@ import { frozenJson } from '../frozen-json';
 import { nextVersion } from '../replay';
 import type { Overlay, Write } from '../state/overlay';
 import { ROWS_NEEDED, type SnapshotTable } from '../state/snapshot-table';
-import { newRow, type Row, type TableSchema } from '../state/table-schema';
+import { newRow, type Row } from '../state/table-schema';
+import { InsertedRow, withValues } from '../state/written-row';
 import { sameValue } from '../types/column-type';
 import { newKey, wrongType } from './keys';
 
@@ -17,7 +18,9 @@ export interface Intent {
   key: Key;
   /** `upsert` inserts the row where it is missing, and otherwise updates it. */
   op: Change['op'] | 'upsert';
-  set: JsonObject;
+  /** New values by column. */
+  columns: readonly string[];
+  values: readonly Json[];
   /** Names, for a message, where its key or a column's value came from. */
   origin: (column?: string) => string;
 }
@@ -27,7 +30,7 @@ export class WritePlan {
   readonly writes: Write[] = [];
   /** The same changes, as an event lists them. */
   readonly changes: EventChange[] = [];
-  private readonly byRow = new Map<string, Write>();
+  private readonly byRow = new Map<SnapshotTable, Map<string, Write>>();
 
   /** Throws a `Fault` for the first change that cannot apply. */
   constructor(overlay: Overlay, intents: readonly Intent[]) {
@@ -42,9 +45,16 @@ export class WritePlan {
 
   /** The target as the call leaves it. Its version moves even where no effect touched it. */
   bump(table: SnapshotTable, target: Row, key: Key): Row | null {
-    const written = this.byRow.get(rowName(table, target.id));
+    const written = this.byRow.get(table)?.get(target.id);
     if (written) return written.row;
-    const intent: Intent = { table, key, op: 'update', set: {}, origin: () => 'target' };
+    const intent: Intent = {
+      table,
+      key,
+      op: 'update',
+      columns: [],
+      values: [],
+      origin: () => 'target',
+    };
     return this.add(intent, target.id, target);
   }
 
@@ -52,24 +62,24 @@ export class WritePlan {
     const { table } = intent;
     const { schema } = table;
     const op = intent.op === 'upsert' ? (before ? 'update' : 'insert') : intent.op;
-    const name = rowName(table, id);
-    if (this.byRow.has(name)) throw rowFault(intent, 'is changed twice');
+    let written = this.byRow.get(table);
+    if (!written) this.byRow.set(table, (written = new Map<string, Write>()));
+    if (written.has(id)) throw rowFault(intent, 'is changed twice');
     if (op === 'insert' && before) throw rowFault(intent, 'already exists');
     if (op !== 'insert' && !before) throw rowFault(intent, 'does not exist');
 
     const key = before?.key ?? insertedKey(intent);
     const set = op === 'delete' ? {} : checkedValues(intent, key);
     let row: Row | null = null;
-    if (op !== 'delete') {
-      const version = nextVersion(before?.version ?? null);
-      const values = before ? { ...before.values } : keyedBlank(schema, key);
-      for (const column of Object.keys(set)) setOwn(values, column, set[column] ?? null);
-      if (schema.versionName !== undefined) setOwn<Json>(values, schema.versionName, version);
-      row = newRow(id, key, values, version);
+    if (!before) {
+      row = new InsertedRow(schema, id, key, set);
+    } else if (op !== 'delete') {
+      const version = nextVersion(before.version);
+      row = newRow(id, key, withValues(schema, { ...before.values }, set, version), version);
     }
 
     const write = { table, id, key, row };
-    this.byRow.set(name, write);
+    written.set(id, write);
     this.writes.push(write);
     this.changes.push({
       table: schema.name,
@@ -81,10 +91,6 @@ export class WritePlan {
     });
     return row;
   }
-}
-
-function rowName(table: SnapshotTable, id: string): string {
-  return `${table.schema.name}\0${id}`;
 }
 
 function rowFault({ table, key, origin }: Intent, reason: string): Fault {
@@ -99,27 +105,24 @@ function insertedKey({ table, key, origin }: Intent): Key {
   }
 }
 
-function keyedBlank(schema: TableSchema, key: Key): JsonObject {
-  const values = { ...schema.blank };
-  schema.keyNames.forEach((name, index) => setOwn(values, name, keyPart(key, index)));
-  return values;
-}
-
 function keyPart(key: Key, index: number): Json {
   return Array.isArray(key) ? (key[index] ?? null) : key;
 }
 
-function checkedValues({ table: { schema }, set, origin }: Intent, key: Key): JsonObject {
+/** Frozen, since both the row and the event hold it. */
+function checkedValues(
+  { table: { schema }, columns, values, origin }: Intent,
+  key: Key,
+): JsonObject {
   const checked: JsonObject = {};
-  for (const column of Object.keys(set)) {
-    const given = own(set, column) ?? null;
-    if (!schema.has(column)) {
-      throw new Fault(`${schema.name} has no column "${column}"`).at(origin(column));
-    }
+  for (let index = 0; index < columns.length; index += 1) {
+    const column = columns[index] ?? '';
+    const given = values[index] ?? null;
+    const type = schema.typeIfKnown(column);
+    if (!type) throw new Fault(`${schema.name} has no column "${column}"`).at(origin(column));
     if (column === schema.versionName) {
       throw new Fault('the version column cannot be set').at(origin(column));
     }
-    const type = schema.type(column);
     const keyIndex = schema.keyNames.indexOf(column);
     if (keyIndex >= 0) {
       if (sameValue(type, given, keyPart(key, keyIndex))) continue;
@@ -129,5 +132,5 @@ function checkedValues({ table: { schema }, set, origin }: Intent, key: Key): Js
     if (value === undefined) throw wrongType(schema, column, given).at(origin(column));
     setOwn(checked, column, typeof value === 'object' && value ? frozenJson(value) : value);
   }
-  return checked;
+  return Object.freeze(checked);
 }

@@ -2,7 +2,6 @@ import { Environment } from '@marcbachmann/cel-js';
 import { UnsignedInt } from '@marcbachmann/cel-js/evaluator';
 import { compilePattern, findsPattern, matchCost } from '../patterns';
 import { addDays, addMonths, instantText, momentText, parseMoment } from '../types/dates';
-import { celEntries } from './convert';
 import { Meter } from './meter';
 
 /** The variable through which a rewritten expression reaches its `Meter`. */
@@ -31,12 +30,7 @@ function define(signature: string, handler: (...args: never[]) => unknown): void
 }
 
 // The functions that the format adds.
-define('Meter.range(int): list<dyn>', (meter: Meter, count: bigint) => {
-  if (count > MAX_RANGE) throw new Error(`range(${count}) is past the limit of ${MAX_RANGE}`);
-  const length = Math.max(0, Number(count));
-  meter.spend(length);
-  return Array.from({ length }, (_, index) => BigInt(index));
-});
+define('Meter.range(int): list<dyn>', range);
 define('Meter.newId(string): string', (meter: Meter, prefix: string) => meter.newId(prefix));
 define('sum(dyn): dyn', sum);
 for (const [name, move] of Object.entries({ addDays, addMonths })) {
@@ -79,22 +73,22 @@ define('Meter.timestamp(dyn): dyn', (_: Meter, value: unknown) => {
 define('Meter.mapOf(dyn): dyn', (_: Meter, entries: [unknown, unknown][]) => new Map(entries));
 
 // What the rewriting adds to bound the work. Each hands its value on.
-define('Meter.weigh(dyn): dyn', (meter: Meter, value: unknown) => {
-  meter.weigh(value);
-  return value;
-});
-define('Meter.loop(dyn, double): dyn', (meter: Meter, items: unknown, stepsEach: number) => {
-  const count = Array.isArray(items) ? items.length : (celEntries(items)?.length ?? 0);
-  meter.spend(count * stepsEach);
+define('Meter.weigh(dyn): dyn', (meter: Meter, value: unknown) => meter.weighed(value));
+define('Meter.measure(dyn): dyn', (meter: Meter, value: unknown) => meter.measured(value));
+define('Meter.loop(dyn, double): dyn', (meter: Meter, items: unknown, stepsEach: number) =>
+  meter.looped(items, stepsEach),
+);
+
+export function range(meter: Meter, count: bigint): bigint[] {
+  if (count > MAX_RANGE) throw new Error(`range(${count}) is past the limit of ${MAX_RANGE}`);
+  meter.spend(Math.max(0, Number(count)));
+  const items: bigint[] = [];
+  for (let item = 0n; item < count; item += 1n) items.push(item);
   return items;
-});
-define('Meter.measure(dyn): dyn', (meter: Meter, value: unknown) => {
-  if (!Array.isArray(value)) meter.weigh(value);
-  return value;
-});
+}
 
 /** An `int` for integers and for an empty list, and a `double` once any item is one. */
-function sum(list: unknown): bigint | number {
+export function sum(list: unknown): bigint | number {
   if (!Array.isArray(list)) throw new Error('sum() needs a list');
   let whole = 0n;
   let fractional: number | undefined;

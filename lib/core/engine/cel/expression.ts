@@ -1,23 +1,17 @@
 import type { ASTNode, ParseResult } from '@marcbachmann/cel-js';
 import { messageOf } from '../../errors';
-import type { Json } from '../../format/json';
+import { exactInteger, type Json } from '../../format/json';
 import { Fault } from '../fault';
 import { fromCel } from './convert';
-import { evaluator, METER, parser } from './environment';
-import type { Meter } from './meter';
+import { evaluator, parser } from './environment';
 import { rewrite } from './rewrite';
-import { nodesOf, pathOf } from './syntax';
+import type { Scope } from './scope';
+import { shortcutFor, type Shortcut } from './shortcut';
+import { nodesOf } from './syntax';
+
+export { Scope } from './scope';
 
 const SOURCE_SHOWN = 300;
-
-/** The variables that the expressions of one call see, as CEL values. */
-export class Scope {
-  readonly variables = new Map<string, unknown>();
-
-  constructor(readonly meter: Meter) {
-    this.variables.set(METER, meter);
-  }
-}
 
 /** One expression of a contract. One that does not parse is kept, and fails when it is reached. */
 export class Expression {
@@ -25,7 +19,7 @@ export class Expression {
   /** Why it can never be evaluated. */
   readonly problem: string | undefined;
   private readonly run: ParseResult | undefined;
-  private readonly path: string[] | undefined;
+  private readonly shortcut: Shortcut | undefined;
   private readonly steps: number = 1;
 
   /** `place` is where it stands in its tool, such as `guards[1].require`. */
@@ -39,7 +33,7 @@ export class Expression {
       const { error } = run.check();
       if (error) throw error;
       this.run = run;
-      this.path = pathOf(this.ast);
+      this.shortcut = shortcutFor(run.ast);
       this.steps = nodesOf(this.ast).length;
     } catch (error) {
       this.problem = `${this.ast ? 'it is not valid' : 'it does not parse'}: ${summaryOf(error)}`;
@@ -60,8 +54,8 @@ export class Expression {
     if (!this.run) throw this.fault(this.problem ?? '');
     try {
       scope.meter.spend(this.steps);
-      const field = this.path && plainField(scope, this.path);
-      if (field !== undefined) return field;
+      const quick = this.shortcut && tryShortcut(this.shortcut, scope);
+      if (quick !== undefined) return quick;
       const value: unknown = this.run(scope.variables);
       if (scope.meter.interruption) throw scope.meter.interruption;
       return value;
@@ -73,6 +67,7 @@ export class Expression {
   json(scope: Scope): Json {
     const value = this.value(scope);
     if (typeof value === 'string') return value;
+    if (typeof value === 'bigint') return exactInteger(value);
     try {
       scope.meter.weigh(value);
       return fromCel(value);
@@ -94,15 +89,18 @@ export class Expression {
   }
 }
 
-/** Most expressions are just `target.id`. Whatever is not found here is left to the evaluator. */
-function plainField({ variables }: Scope, path: readonly string[]): unknown {
-  if (path.length !== 2) return undefined;
-  const holder = variables.get(path[0] ?? '');
-  const name = path[1] ?? '';
-  const isPlain = typeof holder === 'object' && holder?.constructor === Object;
-  return isPlain && Object.hasOwn(holder, name)
-    ? (holder as Record<string, unknown>)[name]
-    : undefined;
+/** Where it gives no value, the evaluator starts again with the steps that were left before. */
+function tryShortcut(shortcut: Shortcut, scope: Scope): unknown {
+  const { meter } = scope;
+  const { left } = meter;
+  try {
+    const value = shortcut(scope);
+    if (value !== undefined) return value;
+  } catch {
+    if (meter.interruption) throw meter.interruption;
+  }
+  meter.left = left;
+  return undefined;
 }
 
 /** The library's own message goes on to quote the rewritten text. */

@@ -13,7 +13,7 @@ export class Meter {
    * and neither a spent budget nor a row that is yet to be fetched may be swallowed.
    */
   interruption: Error | undefined;
-  private left = MAX_STEPS;
+  left = MAX_STEPS;
   private paidFor: Set<string> | undefined;
 
   constructor(private readonly makeId: (prefix: string) => string) {}
@@ -49,6 +49,23 @@ export class Meter {
     } else if (typeof value === 'object') {
       for (const entry of celEntries(value) ?? []) this.weigh(entry);
     }
+  }
+
+  weighed(value: unknown): unknown {
+    this.weigh(value);
+    return value;
+  }
+
+  /** For `size`, which need not look inside a list. */
+  measured(value: unknown): unknown {
+    return Array.isArray(value) ? value : this.weighed(value);
+  }
+
+  looped(items: unknown, stepsEach: number): unknown {
+    this.spend(
+      (Array.isArray(items) ? items.length : (celEntries(items)?.length ?? 0)) * stepsEach,
+    );
+    return items;
   }
 
   newId(prefix: string): string {

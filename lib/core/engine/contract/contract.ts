@@ -1,6 +1,7 @@
 import type { Change } from '../../format/change';
 import type { Tool, ToolEffect, ToolRead } from '../../format/tool';
 import { Expression } from '../cel/expression';
+import { pathOf } from '../cel/syntax';
 import { lookupBy, type Lookup } from '../state/snapshot-table';
 import { InputSchema } from './input-schema';
 
@@ -11,6 +12,13 @@ export const CALL_VARIABLES = ['args', 'policy', 'actor', 'now'];
 
 const RESERVED_NAMES = [...CALL_VARIABLES, 'target', 'each'];
 const RESULT_FIELDS = ['outcome', 'reason_code', 'current_version'];
+
+export interface TargetRule {
+  table: string;
+  key: Expression;
+  /** Where the key is simply one of the arguments, its name. */
+  argument: string | undefined;
+}
 
 export interface Read {
   name: string;
@@ -36,6 +44,11 @@ export interface Effect {
   forEach: Expression | undefined;
   key: Expression;
   set: Map<string, Expression>;
+  /** The same, as two lists. */
+  columns: string[];
+  values: Expression[];
+  /** Names, for a message, the expression of a column or else that of the key. */
+  origin: (column?: string) => string;
   /** The columns that it may fill from `newId`. */
   idColumns: string[];
 }
@@ -50,7 +63,7 @@ export interface Flaw {
 /** A tool with its schema and expressions parsed. */
 export class Contract {
   readonly input: InputSchema;
-  readonly target: { table: string; key: Expression } | undefined;
+  readonly target: TargetRule | undefined;
   readonly reads: Read[];
   readonly guards: Guard[];
   readonly effects: Effect[];
@@ -60,7 +73,7 @@ export class Contract {
   constructor(readonly tool: Tool) {
     const { target, reads = {}, guards = [], effects = [], returns = [] } = tool;
     this.input = new InputSchema(tool.input_schema);
-    this.target = target && { table: target.table, key: this.parse('target.key', target.key) };
+    this.target = target && this.parseTarget(target);
     this.reads = Object.entries(reads).map(([name, read]) => this.parseRead(name, read));
     this.guards = guards.map(({ require, reason_code }, index) => ({
       require: this.parse(`guards[${index}].require`, require),
@@ -74,6 +87,12 @@ export class Contract {
       if (!Object.hasOwn(reads, name)) this.flaw('returns', `there is no read "${name}"`);
       if (RESULT_FIELDS.includes(name)) this.flaw('returns', `a result has its own "${name}"`);
     }
+  }
+
+  private parseTarget({ table, key: source }: NonNullable<Tool['target']>): TargetRule {
+    const key = this.parse('target.key', source);
+    const path = key.ast && !key.problem ? pathOf(key.ast) : undefined;
+    return { table, key, argument: path?.length === 2 && path[0] === 'args' ? path[1] : undefined };
   }
 
   private parseRead(name: string, { table, key, where = {}, filter, limit }: ToolRead): Read {
@@ -102,7 +121,19 @@ export class Contract {
     const idColumns = values
       .filter(([, { source }]) => [source, for_each].some((text) => text?.includes('newId')))
       .map(([column]) => column);
-    return { place, op, table, forEach, key: parsedKey, set: new Map(values), idColumns };
+    const parsedSet = new Map(values);
+    return {
+      place,
+      op,
+      table,
+      forEach,
+      key: parsedKey,
+      set: parsedSet,
+      columns: [...parsedSet.keys()],
+      values: [...parsedSet.values()],
+      origin: (column = '') => (parsedSet.get(column) ?? parsedKey).label,
+      idColumns,
+    };
   }
 
   private parse(place: string, source: string): Expression {

@@ -8,7 +8,6 @@ import { TableLoader } from './table-loader';
 
 /** Some tens of megabytes. Tasks seldom share the rows of a large table, so more would gain little. */
 export const MAX_FETCHED_ROWS = 50_000;
-
 const snapshotsByStore = new WeakMap<TableStore, Map<string, Snapshot>>();
 
 /** A snapshot as the engine reads it: at once, or by throwing `ROWS_NEEDED` until it is fetched. */
@@ -85,26 +84,35 @@ export class Snapshot {
 /** Work that can be tried again after it has thrown `ROWS_NEEDED`. */
 export interface Job<T> {
   snapshot: Snapshot;
+  /** Jobs of one group, as the episodes of one task, need much the same rows. */
+  group?: unknown;
   attempt(): T;
 }
 
 /** Runs jobs side by side, so that one fetch serves every job that is waiting for rows. */
 export async function settleAll<T>(jobs: readonly Job<T>[]): Promise<T[]> {
   const results = new Array<T>(jobs.length);
-  let waiting = [...jobs.entries()];
   // Only here, since jobs that kept losing their rows would never end.
   jobs[0]?.snapshot.trim();
+  let waiting = [...jobs.entries()];
+  const leaders = new Map(jobs.toReversed().map((job) => [job.group, job]));
   while (waiting.length > 0) {
+    // While the first of a group is missing rows, the others would only do work to throw away.
+    const stalled = new Set<unknown>();
+    const snapshots = new Set<Snapshot>();
     waiting = waiting.filter(([index, job]) => {
+      if (job.group !== undefined && stalled.has(job.group)) return true;
       try {
         results[index] = job.attempt();
         return false;
       } catch (error) {
         if (error !== ROWS_NEEDED) throw error;
+        if (leaders.get(job.group) === job) stalled.add(job.group);
+        snapshots.add(job.snapshot);
         return true;
       }
     });
-    for (const snapshot of new Set(waiting.map(([, job]) => job.snapshot))) await snapshot.fetch();
+    for (const snapshot of snapshots) await snapshot.fetch();
   }
   return results;
 }

@@ -72,6 +72,10 @@ export class TableSchema {
     return this.types.get(column) ?? (this.keyNames.includes(column) ? ANY_KEY : ANYTHING);
   }
 
+  typeIfKnown(column: string): ValueType | undefined {
+    return this.isOpen ? this.type(column) : this.types.get(column);
+  }
+
   /** Stands for some columns' values in an index. */
   token(columns: readonly string[], values: readonly (Json | undefined)[]): string {
     if (columns.length === 1) return tokenOf(this.type(columns[0] ?? ''), values[0]);

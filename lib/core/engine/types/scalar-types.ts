@@ -1,6 +1,7 @@
 import { isInteger, stringifyJson, type Json } from '../../format/json';
 import { momentText, parseMoment, type Moment } from './dates';
 import { decimalText, parseDecimal } from './decimals';
+import { memoized } from './memoized';
 
 /** How a column checks and compares its values. Null fits every column and is handled outside. */
 export interface ValueType {
@@ -94,9 +95,17 @@ export function integers(sqlType: string): ValueType {
   const bits = INTEGER_BITS[sqlType.replace(/^U/, '')] ?? 128;
   const least = sqlType.startsWith('U') ? 0n : -(2n ** BigInt(bits - 1));
   const limit = least + 2n ** BigInt(bits);
+  const [nearLeast, nearLimit] = [Number(least), Number(limit)];
   return {
     holds: sqlType === 'BIGINT' ? 'integers' : `integers from ${least} to ${limit - 1n}`,
-    accept: (value) => (isInteger(value) && value >= least && value < limit ? value : undefined),
+    accept: (value) => {
+      // Comparing a number with a `bigint` is slow.
+      const fits =
+        typeof value === 'bigint'
+          ? value >= least && value < limit
+          : isInteger(value) && value >= nearLeast && value < nearLimit;
+      return fits ? value : undefined;
+    },
     token: numberToken,
     rank: (value) => (isInteger(value) ? value : 0),
   };
@@ -134,12 +143,13 @@ export function decimals(sqlType: string): ValueType {
 export function timestamps(sqlType: string): ValueType {
   const digits = FRACTION_DIGITS[sqlType] ?? 6;
   const zone = /TIME ZONE|TZ/.test(sqlType) ? 'Z' : '';
+  const stored = memoized((text) => {
+    const moment = parseMoment(text);
+    return moment && moment.fraction.length <= digits ? momentText(moment) + zone : undefined;
+  });
   return {
     holds: 'timestamps',
-    accept: (value) => {
-      const moment = momentOf(value);
-      return moment && moment.fraction.length <= digits ? momentText(moment) + zone : undefined;
-    },
+    accept: (value) => (typeof value === 'string' ? stored(value) : undefined),
     token: momentToken,
   };
 }
