@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'react';
 import { watchWork } from '@/lib/browser/storage/news';
-import { forgetRelease, listRecents, type Recent } from '@/lib/browser/storage/recents';
+import { forgetCopy, forgetRelease, listRecents, type Recent } from '@/lib/browser/storage/recents';
 import { reportFailure } from './draft';
 
 export type { Recent };
@@ -15,7 +15,9 @@ export function useRecents(): { recents: Recent[]; forget: (fingerprint: string)
     return () => stops.forEach((stop) => stop());
   }, []);
   const forget = (fingerprint: string): void => {
-    forgetRelease(fingerprint).then(listRecents).then(setRecents, reportFailure);
+    const shown = recents.find((recent) => recent.fingerprint === fingerprint);
+    const remove = shown && shown.edits + shown.reviews > 0 ? forgetRelease : forgetCopy;
+    remove(fingerprint).then(listRecents).then(setRecents, reportFailure);
   };
   return { recents, forget };
 }

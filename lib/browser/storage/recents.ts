@@ -1,6 +1,7 @@
 import type { RecentRelease } from '@/lib/core/workspace/workspace';
 import type { GivenFiles } from '../given-files';
 import { database } from './database';
+import { tellOtherTabs } from './news';
 
 const KEPT_WITHOUT_WORK = 8;
 
@@ -29,8 +30,7 @@ export async function rememberRelease(
   const db = await database();
   await db.put('releases', release);
   const untouched = (await listRecents()).filter(({ edits, reviews }) => edits + reviews === 0);
-  for (const { fingerprint } of untouched.slice(KEPT_WITHOUT_WORK))
-    await forgetRelease(fingerprint);
+  for (const { fingerprint } of untouched.slice(KEPT_WITHOUT_WORK)) await forgetCopy(fingerprint);
   if (!given) return;
   // A `File` may be stored as a mere reference to the disk. A plain `Blob` is always copied.
   const files = given.files.map(({ path, blob }) => ({ path, blob: new Blob([blob]) }));
@@ -41,17 +41,25 @@ export async function storedFiles(fingerprint: string): Promise<GivenFiles | und
   return (await database()).get('files', fingerprint);
 }
 
-/** Removes the copy, its draft and its reviews. */
-export async function forgetRelease(fingerprint: string): Promise<void> {
-  const transaction = (await database()).transaction(
-    ['releases', 'files', 'edits', 'reviews'],
-    'readwrite',
-  );
+/** Removes the copy. Should another tab have made an edit or a review meanwhile, that stays. */
+export async function forgetCopy(fingerprint: string): Promise<void> {
+  const transaction = (await database()).transaction(['releases', 'files'], 'readwrite');
   await Promise.all([
     transaction.objectStore('releases').delete(fingerprint),
     transaction.objectStore('files').delete(fingerprint),
-    transaction.objectStore('edits').delete(IDBKeyRange.bound([fingerprint], [fingerprint, []])),
-    transaction.objectStore('reviews').delete(IDBKeyRange.bound([fingerprint], [fingerprint, []])),
     transaction.done,
   ]);
+}
+
+/** Removes the copy, its draft and its reviews. */
+export async function forgetRelease(fingerprint: string): Promise<void> {
+  const transaction = (await database()).transaction(['edits', 'reviews'], 'readwrite');
+  const own = IDBKeyRange.bound([fingerprint], [fingerprint, []]);
+  await Promise.all([
+    transaction.objectStore('edits').delete(own),
+    transaction.objectStore('reviews').delete(own),
+    transaction.done,
+  ]);
+  for (const kind of ['edits', 'reviews'] as const) tellOtherTabs({ kind, fingerprint });
+  await forgetCopy(fingerprint);
 }

@@ -1,25 +1,22 @@
 import {
   parquetSchema,
   type ColumnChunk,
-  type ConvertedType,
   type FileMetaData,
   type RowGroup,
   type SchemaElement,
   type SchemaTree,
 } from 'hyparquet';
-import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
-import { writeMetadata } from 'hyparquet-writer/src/metadata.js';
-import { utf8, type Bytes } from '../bytes';
+import type { Bytes } from '../bytes';
 import { InputError } from '../errors';
 import type { SourceFile } from '../files/source';
 import { readParquetMetadata } from '../tables/parquet-footer';
+import { PARQUET_MAGIC, plainFooter } from '../tables/plain-footer';
 import type { TablePart } from './table-part';
 
 // Parquet stores each column apart. The visible ones are copied without being decoded, so their
 // values stay exact in any type and codec, and every host writes the same bytes. The footer is built
 // anew from what a reader needs: statistics, indexes and the writer's own metadata are left behind.
 
-const MAGIC = utf8('PAR1');
 const COPY_BYTES = 4 * 1024 * 1024;
 
 interface Range {
@@ -34,11 +31,11 @@ export async function parquetPart(file: SourceFile): Promise<TablePart> {
     columns: parquetSchema(metadata).children.map(({ element }) => element.name),
     isEmpty: rows === 0n,
     without: (hidden) => {
-      const { ranges, footer } = project({ ...metadata, num_rows: rows }, hidden);
+      const { ranges, footer } = project(metadata, hidden);
       const copied = ranges.reduce((sum, { start, end }) => sum + end - start, 0);
       return {
         path: file.path,
-        size: MAGIC.length + copied + footer.length,
+        size: PARQUET_MAGIC.length + copied + footer.length,
         chunks: () => copyRanges(file, ranges, footer),
         rows: () => Promise.resolve(Number(rows)),
       };
@@ -61,10 +58,11 @@ function project(
   );
 
   const ranges: Range[] = [];
-  let offset = MAGIC.length;
-  const groups = metadata.row_groups.map(({ columns: all, num_rows }): RowGroup => {
-    if (all.length !== isKept.length) throw new InputError('its footer and its schema disagree');
-    const columns = all
+  let offset = PARQUET_MAGIC.length;
+  const groups = metadata.row_groups.map((group): RowGroup => {
+    if (group.columns.length !== isKept.length)
+      throw new InputError('its footer and its schema disagree');
+    const columns = group.columns
       .filter((_chunk, index) => isKept[index])
       .map((chunk) => {
         const range = rangeOf(chunk);
@@ -73,39 +71,15 @@ function project(
         offset += range.end - range.start;
         return moved;
       });
-    const sizes = columns.map(({ meta_data: chunk }) => chunk?.total_uncompressed_size ?? 0n);
-    return { columns, num_rows, total_byte_size: sizes.reduce((sum, size) => sum + size, 0n) };
+    return { ...group, columns };
   });
 
-  const described: FileMetaData = {
-    version: metadata.version,
-    // Readers go by this name to work around the faults of old writers.
-    created_by: metadata.created_by,
-    schema: [
-      { name: 'schema', num_children: visible.length },
-      ...visible.flatMap(elementsOf).map(withPlainInteger),
-    ],
-    num_rows: metadata.num_rows,
-    row_groups: groups,
-    metadata_length: 0,
-  };
-  const writer = new ByteWriter();
-  // The writer's types are those of its own copy of hyparquet.
-  writeMetadata(writer, described as Parameters<typeof writeMetadata>[1]);
-  writer.appendBytes(MAGIC);
-  return { ranges, footer: new Uint8Array(writer.getBuffer()) };
+  const schema = [{ name: 'schema', num_children: visible.length }, ...visible.flatMap(elementsOf)];
+  return { ranges, footer: plainFooter({ ...metadata, schema, row_groups: groups }) };
 }
 
 function elementsOf({ element, children }: SchemaTree): SchemaElement[] {
   return [element, ...children.flatMap(elementsOf)];
-}
-
-/** The writer gives an integer's width the wrong Thrift type. The older annotation says the same. */
-function withPlainInteger(element: SchemaElement): SchemaElement {
-  const { logical_type: logical } = element;
-  if (logical?.type !== 'INTEGER') return element;
-  const annotation = `${logical.isSigned ? 'INT' : 'UINT'}_${logical.bitWidth}` as ConvertedType;
-  return { ...element, logical_type: undefined, converted_type: annotation };
 }
 
 function rangeOf({
@@ -138,13 +112,7 @@ function movedChunk({ meta_data: chunk }: ColumnChunk, shift: bigint): ColumnChu
   return {
     file_offset: 0n,
     meta_data: chunk && {
-      type: chunk.type,
-      encodings: chunk.encodings,
-      path_in_schema: chunk.path_in_schema,
-      codec: chunk.codec,
-      num_values: chunk.num_values,
-      total_uncompressed_size: chunk.total_uncompressed_size,
-      total_compressed_size: chunk.total_compressed_size,
+      ...chunk,
       data_page_offset: moved(chunk.data_page_offset) ?? 0n,
       dictionary_page_offset: moved(chunk.dictionary_page_offset),
     },
@@ -156,7 +124,7 @@ async function* copyRanges(
   ranges: readonly Range[],
   footer: Bytes,
 ): AsyncGenerator<Bytes> {
-  yield MAGIC.slice();
+  yield PARQUET_MAGIC.slice();
   for (const { start, end } of ranges) {
     if (end > file.size) throw new InputError('it is cut short');
     for (let at = start; at < end; at += COPY_BYTES)

@@ -5,6 +5,7 @@ import { exportFiles, openFiles, openShared } from '../../../test/releases';
 import { hasSharedData, WITHOUT_SHARED_DATA } from '../../../test/shared-data';
 import { tauFixture } from '../../../test/tau-fixture';
 import { omit } from '../collections';
+import { readAll } from '../files/source';
 import type { Draft } from './draft';
 import { checkFiles } from './integrity';
 
@@ -92,7 +93,27 @@ describe.skipIf(!hasSharedData)(
     test('gives the id that it states, and is exported as it is', async () => {
       const release = await openShared('examples/handover');
       expect((await checkFiles(release)).flatMap(({ faults }) => faults)).toEqual([]);
-      expect((await exportFiles(release))['manifest.json']).toEqual(release.manifest?.bytes);
+      const exported = await exportFiles(release);
+      expect(Object.keys(exported)).toHaveLength(release.opened.files.length);
+      for (const file of release.opened.files)
+        expect(exported[file.path], file.path).toEqual(await readAll(file));
+    });
+
+    test('differs in one line of one file once a task is edited', async () => {
+      const release = await openShared('examples/handover');
+      const { file: path = '', slot = 0, text: before = '' } = release.tasks[2] ?? {};
+      const text = before.replace('"instruction": "', '$&Today: ');
+      const draft: Draft = [{ kind: 'entry', path, slot, before, text }];
+      const original = await exportFiles(release);
+      const edited = await exportFiles(await release.withDraft(draft));
+
+      const rewritten = [path, 'manifest.json', 'manifest.json.sig'];
+      expect(omit(edited, rewritten)).toEqual(omit(original, rewritten));
+      expect(text).not.toBe(before);
+      expect(textOf(edited[path]).split('\n')).toEqual(
+        textOf(original[path]).split('\n').with(2, text),
+      );
+      expect(edited).not.toHaveProperty(['manifest.json.sig']);
     });
   },
 );

@@ -1,11 +1,13 @@
 import { z } from 'zod';
 import { reviewSchema } from '../debug/review';
+import { editedTables, draftedInvariants } from '../edit/manifest-draft';
 import { InputError, messageOf } from '../errors';
+import { unsafePathReason } from '../files/locate';
 import { isJsonObject, jsonFileText } from '../format/json';
 import { parseJson } from '../format/parse-json';
 import { parseShape } from '../format/values';
 import { waiverSchema } from '../format/waiver';
-import { draftEditSchema, editId } from '../release/draft';
+import { draftEditSchema, editId, type Draft } from '../release/draft';
 import type { Workspace } from './workspace';
 
 const FORMAT_NAME = 'waybill-workspace';
@@ -72,8 +74,20 @@ export function parseBackup(fileName: string, text: string): Workspace {
       throw new InputError('it is not a Waybill backup');
     if (Number(version) > BACKUP_VERSION)
       throw new InputError(`it was made by a newer Waybill (${format})`);
-    return parseShape(workspaceSchema, value);
+    const workspace = parseShape(workspaceSchema, value);
+    refuseUnusable(workspace.edits.map(({ edit }) => edit));
+    return workspace;
   } catch (error) {
     throw new InputError(`${fileName}: ${messageOf(error)}. Nothing was restored.`);
+  }
+}
+
+/** Once stored, such an edit would keep its release from opening, or be exported outside it. */
+function refuseUnusable(edits: Draft): void {
+  for (const edit of edits) {
+    const unsafe = edit.kind === 'rename' ? undefined : unsafePathReason(edit.path);
+    if (unsafe) throw new InputError(`it edits "${edit.path}", and ${unsafe}`);
+    editedTables([edit]);
+    draftedInvariants([], [edit]);
   }
 }

@@ -1,0 +1,100 @@
+import { describe, expect, test } from 'vitest';
+import { editId, type DraftEdit } from '../release/draft';
+import { backupText, parseBackup } from './backup';
+import { overtakenEdit } from './overtaken';
+import { planRestore } from './restore';
+import { emptyWorkspace, type StoredEdit, type Workspace } from './workspace';
+
+const task = (slot: number, instruction: string): DraftEdit => ({
+  kind: 'entry',
+  path: 'tasks.jsonl',
+  slot,
+  before: '{}',
+  text: JSON.stringify({ task_id: `T-${slot}`, instruction }),
+});
+const ALL_TASKS: DraftEdit = { kind: 'file', path: 'tasks.jsonl', text: '' };
+const RENAME: DraftEdit = { kind: 'rename', path: '', subject: 'task', id: 'T-9', text: 'T-10' };
+
+function stored(edit: DraftEdit, savedAt = 1): StoredEdit {
+  return { fingerprint: 'f1', id: editId(edit), edit, createdAt: 1, savedAt };
+}
+
+function withEdits(...edits: DraftEdit[]): Workspace {
+  return { ...emptyWorkspace(), edits: edits.map((edit) => stored(edit)) };
+}
+
+describe('a change made without seeing another tab’s', () => {
+  const mine = task(1, 'Mine');
+  test.each<[string, DraftEdit[], DraftEdit[], boolean]>([
+    ['edit of another task', [], [task(2, 'Theirs')], false],
+    ['same edit', [], [mine], false],
+    ['edit of the same task', [], [task(1, 'Theirs')], true],
+    ['later edit of the same task', [task(1, 'Old')], [task(1, 'Theirs')], true],
+    ['revert of the same task', [task(1, 'Old')], [], true],
+    ['replacement of the whole file', [], [ALL_TASKS], true],
+    ['rename', [], [RENAME], true],
+  ])('%s', (_name, seen, now, isRefused) => {
+    expect(overtakenEdit({ put: [mine], remove: [] }, seen, now) !== undefined).toBe(isRefused);
+  });
+
+  test('cannot revert, replace or rename past it', () => {
+    const [old, theirs] = [task(1, 'Old'), task(1, 'Theirs')];
+    expect(overtakenEdit({ put: [], remove: [editId(old)] }, [old], [theirs])).toEqual(theirs);
+    expect(overtakenEdit({ put: [], remove: [editId(old)] }, [old], [])).toBeUndefined();
+    for (const edit of [ALL_TASKS, RENAME])
+      expect(overtakenEdit({ put: [edit], remove: [] }, [], [theirs])).toEqual(theirs);
+  });
+});
+
+describe('a backup', () => {
+  const review = { episode_id: 'EP-1', fault: null, note: 'é', seq: 2, release_id: null };
+  const workspace: Workspace = {
+    ...withEdits(task(1, 'Mine'), RENAME),
+    reviews: [{ fingerprint: 'f1', review: { ...review, ticket: 2n ** 60n }, savedAt: 2 }],
+    specs: [{ name: 'Pilot', text: '{"tasks": ', savedAt: 3 }],
+    mappings: [
+      { shape: 's', fingerprint: 'f1', releaseName: 'Depot', text: '{}', waivers: [], savedAt: 4 },
+    ],
+    signers: [
+      { key: 'ssh-ed25519 AAAA', principals: ['a@b'], certAuthority: false, validBefore: 5 },
+    ],
+  };
+
+  test('gives back all that went into it', () => {
+    const read = parseBackup('b.json', backupText(workspace));
+    expect(read).toEqual(workspace);
+    expect(planRestore(emptyWorkspace(), read).items).toHaveLength(6);
+    expect(planRestore(workspace, read)).toEqual({ items: [], present: 6 });
+  });
+
+  test.each([
+    ['{"format": "waybill-workspace/2"}', 'made by a newer Waybill (waybill-workspace/2)'],
+    ['{"format": "waybill/1"}', 'not a Waybill backup'],
+    [backupText(workspace).slice(0, 200), 'Nothing was restored'],
+    ['{"format": "waybill-workspace/1", "specs": [{"name": 1}]}', 'specs[0].name'],
+    [backupText(withEdits({ kind: 'file', path: '../x', text: '' })), 'leads outside the release'],
+    [
+      backupText(withEdits({ kind: 'table', path: 'manifest.json', id: 't', text: '{"key": 1}' })),
+      'key must be a column',
+    ],
+  ])('is refused whole when it is not sound (%#)', (text, reason) => {
+    expect(() => parseBackup('b.json', text)).toThrow(reason);
+  });
+
+  test('says what each item would replace, and touches nothing else', () => {
+    const here = withEdits(task(1, 'Newer'), task(3, 'Only here'));
+    const { items } = planRestore(here, withEdits(task(1, 'Older'), task(2, 'Only there')));
+    expect(items.map(({ label, replaces }) => [label, replaces])).toEqual([
+      ['T-1 in tasks.jsonl', [here.edits[0]]],
+      ['T-2 in tasks.jsonl', []],
+    ]);
+  });
+
+  test('is never mixed into a draft that rests on another text of its file', () => {
+    for (const here of [withEdits(ALL_TASKS), withEdits(RENAME)]) {
+      expect(planRestore(here, withEdits(task(1, 'A'), task(2, 'B'))).items).toMatchObject([
+        { label: 'The whole draft', records: [{}, {}], replaces: here.edits },
+      ]);
+    }
+  });
+});
