@@ -1,5 +1,5 @@
 import { ChevronRight, CircleCheck } from 'lucide-react';
-import { useId, type ReactNode } from 'react';
+import { useId, useMemo, type ReactNode } from 'react';
 import { Button } from '@/components/ui/Button';
 import { Capped } from '@/components/ui/Capped';
 import { Notice, ProgressBar } from '@/components/ui/Feedback';
@@ -22,7 +22,7 @@ export function ImpactPanel({ change }: ImpactPanelProps): ReactNode {
   const heading = useId();
   const impact = useImpact(change);
   const { tasks, episodes, error, isWorking, progress, isStopped, setStopped } = impact;
-  const groups = tasks ? impactGroups(tasks, episodes) : [];
+  const groups = useMemo(() => (tasks ? impactGroups(tasks, episodes) : []), [tasks, episodes]);
 
   return (
     <section className={styles.panel} aria-labelledby={heading} aria-busy={isWorking}>

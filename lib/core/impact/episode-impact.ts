@@ -9,10 +9,13 @@ import type { Inspection } from '../inspect/context';
 import { inBatches } from '../release/episode-batches';
 import type { EpisodeLog, EpisodeSummary, RecordedEpisode } from '../release/episode-log';
 import { counted } from '../words';
+import { checkContexts } from './check-contexts';
 import { EpisodeReach } from './episode-reach';
 import { findingChanges, type FindingChanges } from './findings';
 import { rerunChanges, type RunChange } from './reruns';
-import { checkContexts, trialOf, type ImpactSubject } from './trial';
+import { trialOf, type ImpactSubject } from './trial';
+
+const BRIEF_EVENTS = 1_000;
 
 /** A recording, graded as it stands, whose verdict differs. */
 export interface VerdictChange {
@@ -51,16 +54,16 @@ export async function episodeImpact(
 
   progress?.('Reading the episodes');
   const logs = await awaitPair(releases, (release) => release.episodes());
-  const contexts = checkContexts(inspection, releases);
   const candidates = [...logs.after.summaries.values()].filter(
     (summary) => logs.before.summaries.has(summary.id) && reach.mayReach(summary),
   );
+  const events = candidates.reduce((total, summary) => total + summary.events, 0);
+  const contexts = checkContexts(inspection, releases, { isBrief: events <= BRIEF_EVENTS });
   const notes: Pair<Note[][]> = { before: [], after: [] };
   let done = 0;
   for (const batch of inBatches(candidates)) {
     progress?.(`Replaying ${counted(candidates.length, 'episode')}`, done / candidates.length);
     done += batch.length;
-    await contexts.after.pause();
     const after = (await logs.after.read(sql, idsOf(batch))).filter((one) => reach.reaches(one));
     if (after.length === 0) continue;
     const ids = after.map(({ episode }) => episode.episode_id);
@@ -72,7 +75,9 @@ export async function episodeImpact(
     notes.before.push(found.before);
     notes.after.push(found.after);
     impact.reached += ids.length;
-    impact.verdicts.push(...(await verdictChanges(releases, recorded)));
+    const isRegraded = after.map((one) => reach.mayRegrade(one));
+    const regraded = mapPair(recorded, (all) => all.filter((_, index) => isRegraded[index]));
+    impact.verdicts.push(...(await verdictChanges(releases, regraded)));
     impact.runs.push(...(await rerunChanges(releases, recorded, unconfirmed(found))));
   }
   const all = mapPair(notes, (each) => each.flat());

@@ -5,6 +5,7 @@ import { stringifyJson } from '../format/json';
 import type { Tool } from '../format/tool';
 import { gradingMethod } from '../grading/grade-episodes';
 import type { EpisodeSummary, RecordedEpisode } from '../release/episode-log';
+import type { Release } from '../release/release';
 import type { Trial } from './trial';
 
 /** `policy`, with the rule that it is asked for unless that is worked out as the call runs. */
@@ -56,12 +57,20 @@ export class EpisodeReach {
     return exposure === 'any' || toolsCalled(recorded).some((name) => exposure.has(name));
   }
 
+  /** Rules and contracts decide what a call does, but not how its recorded changes are graded. */
+  mayRegrade({ episode }: RecordedEpisode): boolean {
+    return this.exposureOf(episode.episode_id, episode.task_id) === 'any';
+  }
+
   private exposureOf(id: string, taskId: string | null | undefined): Exposure {
     const { releases, reach } = this.trial;
     if (reach.everyRun || reach.waived.has(id)) return 'any';
     // Grading by calls asks which of the reference's tools write, whatever the episode called.
-    const task = reach.tools.size > 0 ? releases.after.task(taskId ?? '')?.value : undefined;
-    if (task && gradingMethod(releases.after, task) === 'calls') return 'any';
+    const isByCalls = (release: Release): boolean => {
+      const task = release.task(taskId ?? '')?.value;
+      return task !== undefined && gradingMethod(release, task) === 'calls';
+    };
+    if (reach.tools.size > 0 && [releases.before, releases.after].some(isByCalls)) return 'any';
     return this.byTask.get(taskId ?? '') ?? reach.tools;
   }
 }

@@ -19,11 +19,13 @@ import type { Inspection } from '../inspect/context';
 import type { Item } from '../release/items';
 import type { Release } from '../release/release';
 import { counted } from '../words';
+import { checkContexts } from './check-contexts';
 import { findingChanges, findingsIn, type FindingChanges } from './findings';
-import { checkContexts, trialOf, type ImpactSubject, type Trial } from './trial';
+import { trialOf, type ImpactSubject, type Trial } from './trial';
 
 /** Few enough that a cancelled impact stops within a moment. */
 const TASKS_PER_BATCH = 200;
+const BRIEF_TASKS = 10;
 const UNSOLVABLE: FindingCode = 'task.unsolvable';
 
 export interface ReferenceChange {
@@ -52,8 +54,8 @@ export async function taskImpact(
 ): Promise<TaskImpact> {
   const trial = await trialOf(inspection.release, change);
   const { releases, reach } = trial;
-  const contexts = checkContexts(inspection, releases);
   const ids = [...reach.tasks];
+  const contexts = checkContexts(inspection, releases, { isBrief: ids.length <= BRIEF_TASKS });
   const items = mapPair(releases, (release) => reachedItems(release, reach.tasks));
 
   const notes: Pair<Note[][]> = { before: [], after: [] };
@@ -93,7 +95,9 @@ export async function editedTaskFindings(
   const edited = releases.after.tasks.filter(({ file, slot }) =>
     edits.some((edit) => edit.slot === slot && edit.path === file),
   );
-  const { after: context } = checkContexts(inspection, releases);
+  const { after: context } = checkContexts(inspection, releases, {
+    isBrief: edited.length <= BRIEF_TASKS,
+  });
   const notes = [...(await checkTasks(context, edited)), ...checkPolicies(context, edited)];
   return findingsIn(releases.after, notes).filter(({ code }) => code !== 'policy.unused');
 }

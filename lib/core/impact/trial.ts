@@ -1,9 +1,7 @@
-import { CheckContext } from '../checks/context';
-import { mapPair, type Pair } from '../compare/parts';
+import type { Pair } from '../compare/parts';
 import { withPolicies } from '../edit/policy-changes';
 import { renamedPolicy } from '../edit/policy-text';
 import { renamesIn } from '../edit/renames';
-import type { Inspection } from '../inspect/context';
 import { MAPPING_PATH } from '../mapping/schema';
 import { changedDraft, type DraftChange } from '../release/draft';
 import type { Release } from '../release/release';
@@ -56,15 +54,4 @@ async function renamedOriginal(release: Release): Promise<Release> {
     }))
     .filter(({ policy, to }) => to.path !== policy.path || to.text !== policy.text);
   return release.withDraft([...(await withPolicies(original, original.draft, moves)), ...renames]);
-}
-
-/** The checks of each side. They report no progress: the impact knows how far it is. */
-export function checkContexts(
-  { release: open, sql, signal }: Inspection,
-  releases: Pair,
-): Pair<CheckContext> {
-  return mapPair(
-    releases,
-    (release) => new CheckContext(release, { sql, signal, isTrial: release !== open }),
-  );
 }
