@@ -1,5 +1,5 @@
 import { UnfoldVertical } from 'lucide-react';
-import { useMemo, useState, type ReactNode } from 'react';
+import { useMemo, useState, type CSSProperties, type ReactNode } from 'react';
 import { Capped } from '@/components/ui/Capped';
 import { lineDiff, type DiffBlock, type DiffLine } from './line-diff';
 import styles from './TextDiff.module.css';
@@ -46,12 +46,24 @@ function Block({ lines, isFolded }: DiffBlock): ReactNode {
   );
 }
 
+/** A line that wraps goes on under its own start, so that nesting stays readable. */
+function hanging(parts: DiffLine['parts']): CSSProperties {
+  const indent = Math.max(
+    0,
+    parts
+      .map(({ text }) => text)
+      .join('')
+      .search(/[^ ]/),
+  );
+  return { paddingLeft: `${indent}ch`, textIndent: `-${indent}ch` };
+}
+
 function Line({ side, parts }: DiffLine): ReactNode {
   const { sign, tone, Mark } = LOOKS[side];
   return (
     <div className={styles.line} data-tone={tone}>
       <span className={styles.sign}>{sign}</span>
-      <code className="prose">
+      <code className="prose" style={hanging(parts)}>
         {parts.map(({ text, isChanged }, index) =>
           isChanged ? <Mark key={index}>{text}</Mark> : text,
         )}

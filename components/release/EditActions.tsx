@@ -1,17 +1,14 @@
-import { Pencil, Undo2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { Badge } from '@/components/ui/Badge';
 import { Button } from '@/components/ui/Button';
 import { Notice } from '@/components/ui/Feedback';
-import { Confirm } from '@/components/ui/Overlay';
 import { NoticeBar, PageHeader } from '@/components/ui/Page';
 import { taskLabel } from '@/lib/core/format/task';
-import type { DraftEdit } from '@/lib/core/release/draft';
 import { useCommands } from '@/lib/state/commands';
-import { discardEdits, reportFailure } from '@/lib/state/draft';
+import { reportFailure } from '@/lib/state/draft';
 import { toast } from '@/lib/state/notices';
 import { navigate, useRoute } from '@/lib/state/router';
-import { useUnsavedItems, type UnsavedText } from '@/lib/state/use-unsaved-text';
+import type { UnsavedText } from '@/lib/state/use-unsaved-text';
 
 export function showItem(id: string, editing: boolean, replace = false): void {
   const { screen, path, params } = useRoute.getState();
@@ -26,62 +23,6 @@ export function showItem(id: string, editing: boolean, replace = false): void {
       },
     },
     { replace },
-  );
-}
-
-interface RevertButtonProps {
-  edits: DraftEdit[];
-  name: string;
-  onReverted?: () => void;
-}
-
-export function RevertButton({ edits, name, onReverted }: RevertButtonProps): ReactNode {
-  const [isAsking, setAsking] = useState(false);
-  return (
-    <>
-      <Button variant="quiet" icon={Undo2} onClick={() => setAsking(true)}>
-        Revert
-      </Button>
-      {isAsking && (
-        <Confirm
-          title={`Revert ${name}?`}
-          action="Revert"
-          onClose={() => setAsking(false)}
-          onConfirm={() => void discardEdits(edits).then(onReverted).catch(reportFailure)}
-        >
-          <p>It goes back to how it was when the release was opened, and your edit is discarded.</p>
-        </Confirm>
-      )}
-    </>
-  );
-}
-
-interface EditButtonsProps {
-  id: string;
-  /** Names the item among unsaved texts. */
-  subject: string;
-  /** The draft's edit of this item, if it has one. */
-  edit: DraftEdit | undefined;
-  /** Its id without that edit. */
-  originalId: () => string;
-}
-
-export function EditButtons({ id, subject, edit, originalId }: EditButtonsProps): ReactNode {
-  const hasUnsaved = useUnsavedItems().some((item) => item.subject === subject);
-  useCommands([{ title: 'Edit', keys: ['e'], run: () => showItem(id, true) }]);
-  return (
-    <>
-      {edit && (
-        <RevertButton
-          edits={[edit]}
-          name={id}
-          onReverted={() => showItem(originalId(), false, true)}
-        />
-      )}
-      <Button icon={Pencil} onClick={() => showItem(id, true)}>
-        {hasUnsaved ? 'Resume editing' : 'Edit'}
-      </Button>
-    </>
   );
 }
 

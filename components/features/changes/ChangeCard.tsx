@@ -45,7 +45,11 @@ export function ChangeCard({ change }: { change: ChangeItem }): ReactNode {
         variant="quiet"
         icon={Undo2}
         aria-label={`Revert ${name}`}
-        onClick={() => void takeBack()}
+        onClick={({ currentTarget }) => {
+          // The button goes with its card, and Tab would start again from the rail.
+          currentTarget.closest<HTMLElement>('[tabindex="0"]')?.focus({ preventScroll: true });
+          void takeBack();
+        }}
       >
         Revert
       </Button>

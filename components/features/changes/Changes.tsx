@@ -3,11 +3,13 @@ import { useState, type ReactNode } from 'react';
 import { ImpactPane } from '@/components/release/edit/ImpactPane';
 import { UnsavedNotice } from '@/components/release/edit/UnsavedNotice';
 import { ViewLink } from '@/components/release/links';
+import { matchesSearch } from '@/components/release/ListAndDetail';
 import { Button, LinkButton } from '@/components/ui/Button';
 import { Capped } from '@/components/ui/Capped';
 import { EmptyState, Loading } from '@/components/ui/Feedback';
+import { SearchInput } from '@/components/ui/Field';
 import { Confirm } from '@/components/ui/Overlay';
-import { NoticeBar, Page, PageBody, PageHeader, Section } from '@/components/ui/Page';
+import { NoticeBar, Page, PageBody, PageHeader, Section, Toolbar } from '@/components/ui/Page';
 import { Split } from '@/components/ui/Split';
 import type { ChangeItem } from '@/lib/core/edit/changes/change';
 import { counted, formatCount } from '@/lib/core/words';
@@ -15,11 +17,12 @@ import { revertAll, takeStep, useChanges } from '@/lib/state/changes';
 import { reportFailure } from '@/lib/state/draft';
 import { historyOf, useHistory, type Direction } from '@/lib/state/history';
 import { useRelease } from '@/lib/state/release-context';
-import { useHref } from '@/lib/state/router';
+import { setParams, useHref, useParam } from '@/lib/state/router';
 import { ChangeCard } from './ChangeCard';
 import { sectionsOf } from './sections';
 
 const CARDS_SHOWN = 20;
+const SEARCHED_FROM = 8;
 
 /** The whole draft, as what an export would change. */
 export function Changes(): ReactNode {
@@ -44,9 +47,7 @@ export function Changes(): ReactNode {
   return (
     <Page>
       <PageHeader title="Changes" actions={actions}>
-        {count > 0 && (
-          <span className="soft truncate">{formatCount(count)} since the release was opened</span>
-        )}
+        {count > 0 && <span className="soft truncate">{formatCount(count)} in the draft</span>}
       </PageHeader>
       <NoticeBar>
         <UnsavedNotice />
@@ -96,10 +97,24 @@ function StepButton({ direction }: { direction: Direction }): ReactNode {
 }
 
 function ChangeList({ changes }: { changes: ChangeItem[] }): ReactNode {
+  const search = useParam('q') ?? '';
+  const matching = changes.filter(({ name, was = '', kind, state }) =>
+    matchesSearch(search, name, was, kind, state),
+  );
   return (
     <Page>
+      {(changes.length > SEARCHED_FROM || search !== '') && (
+        <Toolbar>
+          <SearchInput
+            label="Search changes"
+            value={search}
+            onChange={(q) => setParams({ q }, { replace: true })}
+          />
+        </Toolbar>
+      )}
       <PageBody>
-        {sectionsOf(changes).map(({ title, items }) => (
+        {matching.length === 0 && <p className="faint">No changes match. Try fewer words.</p>}
+        {sectionsOf(matching).map(({ title, items }) => (
           <Section key={title} title={title} note={formatCount(items.length)}>
             <Capped items={items} limit={CARDS_SHOWN}>
               {(shown) => shown.map((change) => <ChangeCard key={change.key} change={change} />)}

@@ -108,7 +108,11 @@ function TableDiagram(): ReactNode {
   );
   const note = `${counted(tables.length, 'table')}, ${counted(links.length, inferred.includes('tables') ? 'inferred link' : 'link')}`;
   return (
-    <Section title="Tables and links" note={note}>
+    <Section
+      title="Tables and links"
+      note={note}
+      actions={<ViewLink view={{ screen: 'manifest' }}>Edit keys and links</ViewLink>}
+    >
       <Card>
         <Answered answer={sizes}>{() => <LinkDiagram nodes={nodes} edges={edges} />}</Answered>
       </Card>

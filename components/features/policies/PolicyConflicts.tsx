@@ -15,7 +15,10 @@ export function PolicyConflicts({ id }: { id: string }): ReactNode {
   const found = useAnswer('policyDisagreements', { id }).data;
   if (!found) return null;
   const settled = found.filter(({ isSettled }) => isSettled).length;
-  const note = `${found.length - settled}${settled > 0 ? `, and ${settled} settled by an override` : ''}`;
+  const note =
+    settled === 0
+      ? found.length
+      : `${found.length}, ${settled === found.length ? 'settled' : `of which ${settled} settled`}`;
   return (
     <Section title="Conflicts" note={note}>
       {found.length === 0 && (

@@ -71,7 +71,7 @@ export function PolicyEditor({ policy }: { policy: Policy }): ReactNode {
     <Split
       vertical
       label="Resize the impact"
-      firstSize="42%"
+      firstSize="55%"
       first={<ImpactPane change={pending} />}
       second={preview}
     />

@@ -3,7 +3,7 @@ import { Editor } from '@/components/editor/Editor';
 import { Button } from '@/components/ui/Button';
 import { Loading, Notice } from '@/components/ui/Feedback';
 import { Input } from '@/components/ui/Field';
-import { Dialog } from '@/components/ui/Overlay';
+import { Confirm, Dialog } from '@/components/ui/Overlay';
 import { useDebounced } from '@/components/ui/use-debounced';
 import type { Invariant } from '@/lib/core/format/manifest';
 import { BASE_SNAPSHOT } from '@/lib/core/format/task';
@@ -33,6 +33,7 @@ export function InvariantDialog({ start, onClose }: InvariantDialogProps): React
     () => completionsOf(schema?.filter(({ source }) => source === 'release') ?? []),
     [schema],
   );
+  const [isLeaving, setLeaving] = useState(false);
   const job = useJob();
   const isNew = start.id === undefined;
   const canKeep = id.trim() !== '' && sql.trim() !== '' && job.progress === null;
@@ -47,6 +48,9 @@ export function InvariantDialog({ start, onClose }: InvariantDialogProps): React
       toast(`Saved the invariant ${id.trim()} to the draft`);
       onClose();
     });
+  const isDirty =
+    [id, description, sql].join('\n') !== [start.id, start.description, start.sql].join('\n');
+  const leave = (): void => (isDirty ? setLeaving(true) : onClose());
   const actions = (
     <>
       <Button onClick={onClose}>Cancel</Button>
@@ -59,7 +63,7 @@ export function InvariantDialog({ start, onClose }: InvariantDialogProps): React
     <Dialog
       wide
       title={isNew ? 'New invariant' : `Edit ${start.id ?? ''}`}
-      onClose={onClose}
+      onClose={leave}
       actions={actions}
     >
       <p className="soft">
@@ -96,6 +100,16 @@ export function InvariantDialog({ start, onClose }: InvariantDialogProps): React
       </div>
       <Trial sql={useDebounced(sql.trim(), PAUSE_MS)} />
       {job.error !== null && <Notice tone="danger">{job.error}</Notice>}
+      {isLeaving && (
+        <Confirm
+          title="Discard what you typed?"
+          action="Discard"
+          onConfirm={onClose}
+          onClose={() => setLeaving(false)}
+        >
+          <p>It is not saved to the draft.</p>
+        </Confirm>
+      )}
     </Dialog>
   );
 }

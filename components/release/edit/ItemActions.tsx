@@ -15,9 +15,9 @@ import { DuplicateDialog } from './NewItem';
 import { RenameDialog } from './RenameDialog';
 
 const MORE = [
-  { dialog: 'rename', title: 'Rename', icon: TextCursorInput, hint: 'r' },
-  { dialog: 'duplicate', title: 'Duplicate', icon: Copy, hint: 'd' },
-  { dialog: 'delete', title: 'Delete', icon: Trash2, hint: 'Delete' },
+  { dialog: 'rename', title: 'Rename', icon: TextCursorInput, key: 'r' },
+  { dialog: 'duplicate', title: 'Duplicate', icon: Copy, key: 'd' },
+  { dialog: 'delete', title: 'Delete', icon: Trash2, key: 'Delete' },
 ] as const;
 
 interface ItemActionsProps extends ItemAddress {
@@ -36,12 +36,16 @@ export function ItemActions({ subject, id, nth = 0, unsavedAs }: ItemActionsProp
     ({ state, address: at }) =>
       state !== 'renamed' && at?.subject === subject && at.id === id && at.nth === nth,
   );
-  const items = MORE.map((item) => ({ ...item, run: () => setDialog(item.dialog) }));
+  const items = MORE.map((item) => ({
+    ...item,
+    hint: item.key.slice(0, 3),
+    run: () => setDialog(item.dialog),
+  }));
   useCommands([
     { title: 'Edit', keys: ['e'], run: () => showItem(id, true) },
-    ...items.map(({ title, hint, run }) => ({
+    ...items.map(({ title, key, run }) => ({
       title: `${title} this ${subject}`,
-      keys: [hint],
+      keys: [key],
       run,
     })),
   ]);

@@ -8,7 +8,7 @@ import { fileView } from '@/lib/state/views';
 import { IdLink, ViewLink } from '../links';
 import styles from './Edit.module.css';
 
-const PLACES_SHOWN = 5;
+const PLACES_SHOWN = 6;
 const NOUNS: Partial<Record<FileKind, [one: string, many?: string]>> = {
   tasks: ['task'],
   policy: ['policy', 'policies'],

@@ -94,7 +94,7 @@ function WhatChanges({ address: { subject, id }, to, references }: WhatChangesPr
       )}
       {inProse.length > 0 && (
         <Notice tone="warn">
-          Wording is left alone, and these mention {id} in theirs:
+          A rename leaves wording alone, so {id} stays in the text of:
           <span className="row wrap">
             <Capped items={inProse} limit={PROSE_SHOWN}>
               {(shown) =>

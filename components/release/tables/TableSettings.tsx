@@ -1,4 +1,4 @@
-import { Check, TriangleAlert } from 'lucide-react';
+import { Check, ChevronDown, TriangleAlert } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { Badge } from '@/components/ui/Badge';
 import { Button } from '@/components/ui/Button';
@@ -77,7 +77,12 @@ function TableCard({ preview, isEdited }: { preview: TablePreview; isEdited: boo
         <div className="row wrap">
           <Popover
             label={`The key of ${name}`}
-            trigger={<Button title="Choose the key columns">{key.join(' + ') || 'No key'}</Button>}
+            trigger={
+              <Button className={styles.chosen} title="Choose the key columns">
+                <span className="truncate">{key.join(' + ') || 'No key'}</span>
+                <ChevronDown />
+              </Button>
+            }
           >
             <ColumnChoices
               columns={columns}
@@ -109,6 +114,7 @@ function TableCard({ preview, isEdited }: { preview: TablePreview; isEdited: boo
                 <span className="truncate">
                   {isAllHidden ? 'The whole table' : hidden.join(', ') || 'Nothing hidden'}
                 </span>
+                <ChevronDown />
               </Button>
             }
           >

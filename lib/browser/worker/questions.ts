@@ -37,14 +37,7 @@ import { resolveIds, searchIds } from '@/lib/core/inspect/ids';
 import { manifestPreview, sectionPreview, tablePreviews } from '@/lib/core/inspect/mapping-preview';
 import { mentionsOf } from '@/lib/core/inspect/mentions';
 import { incomingLinks, outgoingLinks, recordFields } from '@/lib/core/inspect/record';
-import {
-  allProblems,
-  editSubjects,
-  exportPlan,
-  fileReports,
-  openedText,
-  tableSizes,
-} from '@/lib/core/inspect/summary';
+import { allProblems, exportPlan, fileReports, tableSizes } from '@/lib/core/inspect/summary';
 import { readPage } from '@/lib/core/inspect/read-page';
 import { countMatches, tableGlimpse, tableShape } from '@/lib/core/inspect/table-view';
 import {
@@ -87,7 +80,6 @@ export const questions = {
   distribution,
   draftHandoff,
   editedTaskFindings,
-  editSubjects,
   episodeImpact,
   episodeCounts,
   episodeNeighbours,
@@ -108,7 +100,6 @@ export const questions = {
   mentionsOf,
   mistypedValues,
   namesFor,
-  openedText,
   openOther,
   outcomeWords,
   outgoingLinks,

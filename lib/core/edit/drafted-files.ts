@@ -3,9 +3,12 @@ import { own } from '../collections';
 import { readSpans, spanText } from '../files/entries';
 import type { SourceFile } from '../files/source';
 import type { Span } from '../files/splitters';
+import { readText } from '../files/text';
+import { setJsonAt } from '../format/edit-json';
 import { findOwnLogs } from '../mapping/own-logs';
+import { MAPPING_PATH } from '../mapping/schema';
 import { entryEditsOf, fileEditOf } from '../release/draft';
-import { applyEntryEdits } from '../release/draft-files';
+import { applyEntryEdits, editedFile } from '../release/draft-files';
 import type { Release } from '../release/release';
 import { idSites } from './id-sites';
 import { patchedFile, patchWithin, type Patch } from './patched-file';
@@ -16,7 +19,19 @@ type Reading = Pick<Release, 'files' | 'mapping' | 'draft' | 'tables'>;
 
 /** The release's files with the whole draft applied. An untouched file is the very same object. */
 export async function draftedFiles(release: Reading): Promise<SourceFile[]> {
-  return applyEntryEdits(await renamedFiles(release, release.files), release.draft);
+  const files = await renamedFiles(release, release.files);
+  const mapped = files.map((file) =>
+    file.path === MAPPING_PATH ? withToolNames(release, file) : Promise.resolve(file),
+  );
+  return applyEntryEdits(await Promise.all(mapped), release.draft);
+}
+
+/** A saved mapping says which tools write by their names. */
+async function withToolNames({ mapping, draft }: Reading, file: SourceFile): Promise<SourceFile> {
+  const { tools } = mapping;
+  const names = [...renamesIn(draft).tool.values()];
+  if (!names.some((name) => own(tools?.writes, name) !== undefined)) return file;
+  return editedFile(file.path, setJsonAt(await readText(file), ['tools'], tools), file);
 }
 
 /** Some of the release's files with the draft's renames, in all that has no edit of its own. */

@@ -24,16 +24,18 @@ export async function patchedFile(
       await storeText(await collectBytes(patched(text, patches)), storage),
     );
   }
-  const chunks = (): AsyncIterable<Bytes> =>
-    patched(file.chunks(), patches, storage.marked ? MARK_BYTES : 0);
+  const skip = storage.marked ? MARK_BYTES : 0;
+  // By how much the file has grown before each patch, and after the last.
+  const growth = new Float64Array(patches.length + 1);
+  patches.forEach(({ start, end, bytes }, index) => {
+    growth[index + 1] = (growth[index] ?? 0) + bytes.length - (end - start);
+  });
   return {
     path: file.path,
-    size: patches.reduce(
-      (size, { start, end, bytes }) => size + bytes.length - (end - start),
-      file.size,
-    ),
-    chunks,
-    slice: (start, end) => sliceOf(chunks(), start, end),
+    size: file.size + (growth.at(-1) ?? 0),
+    isSeekable: file.handle !== undefined || file.isSeekable === true,
+    chunks: () => patched(file.chunks(), patches, -skip),
+    slice: (start, end) => patchedSlice({ file, patches, growth, skip }, start, end),
   };
 }
 
@@ -47,13 +49,13 @@ export function patchWithin(
   return { start, end: start + utf8(entry.text.slice(from, to)).length, bytes };
 }
 
-/** `skip` is how many bytes come before the text that the patches count in. */
+/** `from` is where the first chunk starts in the text. A byte order mark comes before the text. */
 async function* patched(
-  chunks: AsyncIterable<Bytes>,
+  chunks: AsyncIterable<Bytes> | Iterable<Bytes>,
   patches: readonly Patch[],
-  skip = 0,
+  from = 0,
 ): AsyncGenerator<Bytes> {
-  let [offset, copied, next] = [-skip, -skip, 0];
+  let [offset, copied, next] = [from, from, 0];
   for await (const chunk of chunks) {
     const chunkEnd = offset + chunk.length;
     const parts: Bytes[] = [];
@@ -69,14 +71,40 @@ async function* patched(
   }
 }
 
-async function sliceOf(chunks: AsyncIterable<Bytes>, start: number, end: number): Promise<Bytes> {
-  const parts: Bytes[] = [];
-  let offset = 0;
-  for await (const chunk of chunks) {
-    if (offset + chunk.length > start)
-      parts.push(chunk.slice(Math.max(0, start - offset), end - offset));
-    offset += chunk.length;
-    if (offset >= end) break;
-  }
-  return concatBytes(parts);
+interface Patching {
+  file: SourceFile;
+  patches: readonly Patch[];
+  growth: Float64Array;
+  skip: number;
+}
+
+/** Reads only the stretch of the original that the wanted bytes come from. */
+async function patchedSlice(
+  { file, patches, growth, skip }: Patching,
+  start: number,
+  end: number,
+): Promise<Bytes> {
+  const grownBy = (count: number): number => growth[count] ?? 0;
+  /** How many patches begin before a position of the patched file. */
+  const countBefore = (position: number): number => {
+    let [low, high] = [0, patches.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (skip + (patches[middle]?.start ?? 0) + grownBy(middle) < position) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  };
+  const [begun, last] = [countBefore(start), countBefore(end)];
+  // The slice may start inside the patch before it.
+  const edge = patches[begun - 1];
+  const isInside = edge !== undefined && start < skip + edge.end + grownBy(begun);
+  const first = isInside ? begun - 1 : begun;
+  const from = isInside ? skip + edge.start : start - grownBy(begun);
+  const to = Math.max(end - grownBy(last), skip + (patches[last - 1]?.end ?? 0));
+
+  const original = await file.slice(from, Math.min(to, file.size));
+  const bytes = await collectBytes(patched([original], patches.slice(first, last), from - skip));
+  const origin = from + grownBy(first);
+  return bytes.subarray(start - origin, end - origin);
 }

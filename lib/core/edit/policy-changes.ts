@@ -37,10 +37,13 @@ export async function withPolicies(
     if (path === undefined) continue;
     edits.set(path, { kind: 'file', path, before: await openedTextOf(release, path), text: null });
   }
+  const vacated = moves.flatMap(({ from, to }) =>
+    from === undefined || from === to?.path ? [] : from,
+  );
   for (const { from, to, origin: restored } of moves) {
     if (!to) continue;
     const { path, text } = to;
-    if (path !== from) refuseTakenPath(release, path, [...edits.keys()]);
+    if (path !== from) refuseTakenPath(release, path, vacated);
     const origin = restored ?? (from === undefined ? undefined : originOf(release, from));
     const before = await openedTextOf(release, path);
     const elsewhere = origin !== path && { role: 'policy' as const, movedFrom: origin };

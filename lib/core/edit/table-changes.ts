@@ -6,7 +6,7 @@ import { isJsonObject, jsonFileText, stringifyJson, type JsonObject } from '../f
 import { MANIFEST_PATH, type TableSpec } from '../format/manifest';
 import type { Inspection } from '../inspect/context';
 import { MAPPING_FORMAT, MAPPING_PATH } from '../mapping/schema';
-import { editId, type DraftChange } from '../release/draft';
+import { editId, fileEditOf, type Draft, type DraftChange } from '../release/draft';
 import type { Release } from '../release/release';
 import { openedTextOf } from './policy-changes';
 
@@ -56,6 +56,14 @@ export async function mappingChange(release: Release, mapping: object): Promise<
   }
   const before = await openedTextOf(release, MAPPING_PATH);
   return { put: [{ ...place, before, text: jsonFileText(mapping) }] };
+}
+
+/** The draft's mapping without what it changes in tables: how to read the release as it was opened. */
+export async function readingEdits(release: Release): Promise<Draft> {
+  const edit = fileEditOf(release.draft, MAPPING_PATH);
+  if (!edit?.text) return [];
+  const opened = await savedMapping(await release.withDraft([])).catch(() => ({}));
+  return [{ ...edit, text: jsonFileText({ ...parseObject(edit.text), tables: tablesOf(opened) }) }];
 }
 
 /** The mapping file as it is written, without all that is inferred beside it. */

@@ -1,20 +1,21 @@
 import { own } from '../collections';
+import { openedTextOf } from '../edit/policy-changes';
 import { idsOf } from '../edit/subjects';
-import { readEntries } from '../files/entries';
+import { sameValue } from '../edit/table-changes';
+import { isJsonFile, readEntries } from '../files/entries';
 import { findFile } from '../files/source';
-import { stringifyJson } from '../format/json';
 import { parseJson } from '../format/parse-json';
 import { MAPPING_PATH } from '../mapping/schema';
 import type {
   Draft,
   DraftEdit,
   EntryEdit,
+  FileEdit,
   InvariantEdit,
   RenameEdit,
   TableEdit,
 } from '../release/draft';
 import type { Inspection } from './context';
-import { openedText } from './summary';
 
 export interface CarriedDraft {
   /** The edits whose subject is as it was, addressed to where it now stands. */
@@ -35,20 +36,36 @@ export async function carryOver(
   const isOwnOffer = ({ path }: DraftEdit): boolean =>
     path === MAPPING_PATH || path.startsWith('waivers.');
   const fits: Fit[] = [];
-  for (const edit of draft.filter((one) => !isOwnOffer(one))) {
+  // A policy's rename is made in the policies' own edits, so it needs all of them.
+  const renamesPolicy = (edit: DraftEdit): boolean =>
+    edit.kind === 'rename' && edit.subject === 'policy';
+  const isOfPolicies = (edit: DraftEdit): boolean =>
+    renamesPolicy(edit) || (edit.kind === 'file' && !isJsonFile(edit.path));
+  const edits = draft.filter((one) => !isOwnOffer(one));
+  for (const edit of edits) {
     if (edit.kind === 'entry') {
       fits.push(await fitEntry(inspection, edit));
     } else if (edit.kind === 'file') {
-      const now = await openedText(inspection, edit).catch(() => undefined);
-      fits.push(now === edit.text ? 'present' : now === (edit.before ?? null) ? edit : 'clash');
+      fits.push(await fitFile(inspection, edit));
     } else {
       fits.push(fitById(inspection, edit));
     }
   }
+  const tied = edits.some(renamesPolicy)
+    ? [...edits.entries()].filter(([, edit]) => isOfPolicies(edit))
+    : [];
+  if (tied.some(([index]) => fits[index] === 'clash'))
+    for (const [index] of tied) fits[index] = 'clash';
   return {
     fitting: fits.filter((fit) => typeof fit === 'object'),
     clashing: fits.filter((fit) => fit === 'clash').length,
   };
+}
+
+async function fitFile({ release }: Inspection, edit: FileEdit): Promise<Fit> {
+  const now = await openedTextOf(release, edit.path).catch(() => undefined);
+  if (now === edit.text) return 'present';
+  return now === (edit.before ?? null) ? edit : 'clash';
 }
 
 function fitById({ release }: Inspection, edit: InvariantEdit | TableEdit | RenameEdit): Fit {
@@ -62,8 +79,7 @@ function fitById({ release }: Inspection, edit: InvariantEdit | TableEdit | Rena
       ? own(release.mapping.tables, edit.id)
       : release.invariants.find(({ id }) => id === edit.id);
   if (edit.kind === 'table' && !now) return 'clash';
-  const sorted = (value: unknown): string => stringifyJson(value, { sortKeys: true });
-  return sorted(now) === sorted(edit.text && parseJson(edit.text)) ? 'present' : edit;
+  return sameValue(now, edit.text && parseJson(edit.text)) ? 'present' : edit;
 }
 
 async function fitEntry({ release }: Inspection, edit: EntryEdit): Promise<Fit> {

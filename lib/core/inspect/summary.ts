@@ -6,12 +6,9 @@ import { BASE_SNAPSHOT } from '../format/task';
 import type { Tool } from '../format/tool';
 import type { Waiver } from '../format/waiver';
 import type { Mapping } from '../mapping/schema';
-import { editId } from '../release/draft';
 import { checkFiles, countRows, filesMatch, type FileReport } from '../release/integrity';
 import type { Origin, Release } from '../release/release';
 import type { Link } from '../tables/table-store';
-import { findFile } from '../files/source';
-import { readText } from '../files/text';
 import type { Inspection } from './context';
 
 /** What every screen may need at once. Tasks, rows and events are asked for separately. */
@@ -104,31 +101,3 @@ export async function allProblems({ release }: Inspection): Promise<Problem[]> {
   }
   return problems;
 }
-
-/** A file's text before any edit. Null for a file that the draft adds. */
-export async function openedText(
-  { release }: Inspection,
-  { path }: { path: string },
-): Promise<string | null> {
-  const file = findFile(release.opened, path);
-  return file ? readText(file) : null;
-}
-
-/** The task or policy that each of the draft's edits concerns, by `editId`. */
-export function editSubjects({
-  release,
-}: Inspection): Map<string, { kind: 'task' | 'policy'; id: string }> {
-  const subjects = new Map<string, { kind: 'task' | 'policy'; id: string }>();
-  for (const { file, slot, before, text, value } of release.tasks) {
-    if (text !== before)
-      subjects.set(editId({ kind: 'entry', path: file, slot, before }), {
-        kind: 'task',
-        id: value.task_id,
-      });
-  }
-  for (const { path, id } of release.policies)
-    subjects.set(editId({ kind: 'file', path }), { kind: 'policy', id });
-  return subjects;
-}
-
-export { exportPlan } from '../delivery/plan';

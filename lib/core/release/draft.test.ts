@@ -6,7 +6,8 @@ import type { Bytes } from '../bytes';
 import type { Problem } from '../errors';
 import { readEntries } from '../files/entries';
 import { memoryFile, readAll, type SourceFile } from '../files/source';
-import { applyEntryEdits, type EntryEdit } from './draft';
+import type { EntryEdit } from './draft';
+import { applyEntryEdits } from './draft-files';
 
 const [A, B, C] = ['{"id": "é", "n": 1.50}', '{"id": "b]\\"}"}', '{"id": "c"}'];
 const utf16 = (text: string): Bytes => new Uint8Array(Buffer.from(`\uFEFF${text}`, 'utf16le'));

@@ -1,7 +1,7 @@
 import { compareText, once, setOwn, unique } from '../collections';
 import { renamedFiles } from '../edit/drafted-files';
 import { draftedInvariants, editedTables } from '../edit/manifest-draft';
-import { renamesIn } from '../edit/renames';
+import { writesAsOpened, writesAsRenamed } from '../edit/tool-writes';
 import { InputError, type Problem } from '../errors';
 import { unreadable } from '../files/entries';
 import { locateRelease } from '../files/locate';
@@ -87,7 +87,7 @@ export class ReleaseReader {
     const report = (problem: Problem): void => void problems.push(problem);
 
     const saved = await readSavedMapping(await this.applyFileEdits(this.source, draft), report);
-    const converted = this.isTau ? await this.convert(saved) : undefined;
+    const converted = this.isTau ? await this.convert(saved, draft) : undefined;
     converted?.problems.forEach((problem) => report(problem));
     const opened = converted?.source ?? this.source;
     const manifest = await readManifest(opened, saved?.manifest, report);
@@ -145,8 +145,8 @@ export class ReleaseReader {
     };
   }
 
-  private convert(saved: Mapping | undefined): Promise<Converted> {
-    const writes = saved?.tools?.writes ?? {};
+  private convert(saved: Mapping | undefined, draft: Draft): Promise<Converted> {
+    const writes = writesAsOpened(saved?.tools?.writes ?? {}, draft);
     return this.warehouse.remember(['tau', writes], () =>
       convertTau(this.source, { writes, onProgress: this.progress }),
     );
@@ -200,12 +200,7 @@ function followDraft(mapping: Mapping, draft: Draft): void {
   for (const edit of draft) {
     if (edit.kind === 'file' && edit.role) setOwn(mapping.files, edit.path, { kind: edit.role });
   }
-  if (!mapping.tools) return;
-  const { tool: names } = renamesIn(draft);
-  const renamed = Object.entries(mapping.tools.writes).map(
-    ([name, writes]) => [names.get(name) ?? name, writes] as const,
-  );
-  mapping.tools = { writes: { ...Object.fromEntries(renamed), ...mapping.tools.writes } };
+  mapping.tools &&= { writes: writesAsRenamed(mapping.tools.writes, draft) };
 }
 
 function renamedLogs(release: Parameters<typeof renamedFiles>[0]): Promise<SourceFile[]> {

@@ -1,15 +1,15 @@
 import { own } from '../../collections';
 import { parseObject } from '../../files/entries';
-import { indentJson } from '../../format/layout-json';
 import { valueText } from '../../format/values';
 import { readTask } from '../../mapping/tasks';
 import { readTool } from '../../release/content';
 import { editId, type EntryEdit } from '../../release/draft';
 import type { Release } from '../../release/release';
 import { renamersFor } from '../drafted-files';
+import { editorText, laidOutLike } from '../entry-layout';
 import { renamesIn } from '../renames';
 import { idsOf, type ItemAddress } from '../subjects';
-import { KIND_OF_ENTRY, stateOf, type Change, type ChangeKind } from './change';
+import { KIND_OF_ENTRY, stateOf, type Change, type ChangeKind, type ChangeTexts } from './change';
 
 /** Edited tasks, tools, waivers and notes. What a rename did to them is shown with the rename. */
 export async function entryChanges(release: Release): Promise<Change[]> {
@@ -39,10 +39,16 @@ export async function entryChanges(release: Release): Promise<Change[]> {
       was: was === name ? undefined : was,
       file: path,
       address,
-      texts: () => ({ before: indentJson(before ?? ''), after: indentJson(text ?? '') }),
+      texts: () => comparable(before ?? '', text ?? ''),
       revert: () => ({ remove: [key] }),
     };
   });
+}
+
+/** Both in one layout, so that a line differs only where a value does. */
+function comparable(before: string, after: string): ChangeTexts {
+  const [old, now] = [editorText(before), editorText(after)];
+  return { before: old, after: before === '' || after === '' ? now : laidOutLike(now, old) };
 }
 
 function editedAddresses(release: Release): Map<string, ItemAddress> {

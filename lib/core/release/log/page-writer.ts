@@ -76,8 +76,8 @@ export class PageWriter {
 }
 
 async function textStartOf(file: SourceFile): Promise<number | undefined> {
-  // A file without a handle is in a zip, and cannot be read from the middle.
-  if (file.handle === undefined) return undefined;
+  // A file in a zip cannot be read from the middle.
+  if (file.handle === undefined && !file.isSeekable) return undefined;
   try {
     const head = memoryFile(file.path, await file.slice(0, 64));
     const { gzip, encoding, marked } = (await openText(head)).storage;
