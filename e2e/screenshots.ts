@@ -165,14 +165,12 @@ test('comparison', async ({ app }) => {
     status: 'held',
     bay: 'A',
   }));
-  const changed = parcels
-    .slice(2)
-    .map((row, index) => ({
-      ...row,
-      kg: row.kg + (index % 2),
-      status: index % 3 ? 'held' : null,
-      note: '',
-    }));
+  const changed = parcels.slice(2).map((row, index) => ({
+    ...row,
+    kg: row.kg + (index % 2),
+    status: index % 3 ? 'held' : null,
+    note: '',
+  }));
   await app.open(
     depotFiles({
       'state/parcels.jsonl': jsonLinesText([
@@ -200,4 +198,41 @@ test('comparison', async ({ app }) => {
   await shoot(app, 'comparison-rows');
   await app.click('Tools 2');
   await shoot(app, 'comparison-tools');
+});
+
+test('editing', async ({ app, page }) => {
+  await app.openSample();
+  await app.jump('POL-DISPATCH');
+  await page.keyboard.press('r');
+  await page.getByRole('textbox', { name: 'Id' }).fill('POL-RELEASE');
+  await shoot(app, 'rename');
+  await app.click('Rename');
+  await app.click('Edit');
+  await app.replaceInEditor('500000', '100000');
+  await app.saveEdit();
+  await app.jump('extend_hire');
+  await app.click('Edit');
+  await app.replaceInEditor('policy.max_extension_days', 'target.nope');
+  await shoot(app, 'tool-editor');
+  await app.saveEdit();
+  await app.jump('hold_hire');
+  await app.click('More actions');
+  await shoot(app, 'menu');
+  await page.getByRole('menuitem', { name: 'Delete' }).click();
+  await shoot(app, 'delete');
+  await app.click('Cancel');
+  await app.go('Manifest');
+  await app.click('Remove the link customer_id');
+  await shoot(app, 'manifest');
+  await app.click(/^Invariants/);
+  await shoot(app, 'invariants');
+  await app.main
+    .getByRole('button', { name: /^Edit / })
+    .last()
+    .click();
+  await app.replaceInEditor('< 0', '< 3');
+  await shoot(app, 'invariant-editor');
+  await app.click('Keep it');
+  await app.go('Changes');
+  await shoot(app, 'changes');
 });

@@ -23,6 +23,7 @@ import {
   readConsolePage,
   runConsoleQuery,
 } from '@/lib/core/console/console';
+import { exportPlan } from '@/lib/core/delivery/plan';
 import { editQuestions } from '@/lib/core/edit/questions';
 import type { Waiver } from '@/lib/core/format/waiver';
 import { blobFile } from '@/lib/core/files/source';
@@ -37,7 +38,7 @@ import { resolveIds, searchIds } from '@/lib/core/inspect/ids';
 import { manifestPreview, sectionPreview, tablePreviews } from '@/lib/core/inspect/mapping-preview';
 import { mentionsOf } from '@/lib/core/inspect/mentions';
 import { incomingLinks, outgoingLinks, recordFields } from '@/lib/core/inspect/record';
-import { allProblems, exportPlan, fileReports, tableSizes } from '@/lib/core/inspect/summary';
+import { allProblems, fileReports, tableSizes } from '@/lib/core/inspect/summary';
 import { readPage } from '@/lib/core/inspect/read-page';
 import { countMatches, tableGlimpse, tableShape } from '@/lib/core/inspect/table-view';
 import {
