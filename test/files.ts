@@ -12,6 +12,11 @@ export function textOf(content: string | Bytes | undefined): string {
   return typeof content === 'string' ? content : new TextDecoder().decode(content);
 }
 
+/** As PowerShell saves text. */
+export function utf16(text: string): Bytes {
+  return new Uint8Array(Buffer.from(`\uFEFF${text}`, 'utf16le'));
+}
+
 export function writeFiles(folder: string, files: Files): string {
   for (const [path, content] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });

@@ -10,6 +10,7 @@ import type { SourceFile } from '../core/files/source';
 import type { ByteRanges, Cell, SqlConnection } from '../core/sql/connection';
 import { quoteText } from '../core/sql/quote';
 import { readRange } from './read-range';
+import { isBeyondDuckdb, recodeParquet } from './recode-parquet';
 import { makeScratchFolder, removeScratchFolder } from './scratch-folder';
 
 const MEMORY_LIMIT = '1GiB';
@@ -95,6 +96,17 @@ export class NativeDatabase implements SqlConnection {
   }
 
   async loadParquet(table: string, file: SourceFile): Promise<void> {
+    try {
+      await this.readParquet(table, file);
+    } catch (error) {
+      if (!isBeyondDuckdb(error)) throw error;
+      const recoded = await recodeParquet(file).catch(() => undefined);
+      if (!recoded) throw error;
+      await this.readParquet(table, recoded);
+    }
+  }
+
+  private async readParquet(table: string, file: SourceFile): Promise<void> {
     // The file is within DuckDB's reach only while it loads.
     const path = join(this.inbox, `${(this.spooled += 1)}.parquet`);
     try {

@@ -5,8 +5,8 @@ import { describeProblem } from '../../lib/core/errors';
 import { readCsvRecords, type CsvRecord } from '../../lib/core/files/csv';
 import { readingDoubts } from '../../lib/core/inspect/reading-doubts';
 import { scratchFolder, waybill } from '../command';
-import { writeFiles } from '../files';
-import { HOSTS, inChunks, problemsOf, rowsOf, TERMINAL, utf16 } from './hosts';
+import { utf16, writeFiles } from '../files';
+import { HOSTS, inChunks, problemsOf, rowsOf, TERMINAL } from './hosts';
 
 async function read(csv: string): Promise<{ rows: unknown[]; said: string[] }> {
   const release = await TERMINAL.open({ 't.csv': csv });

@@ -50,11 +50,6 @@ export async function eventsOf(release: Release, id: string): Promise<EpisodeEve
   return episode?.events ?? [];
 }
 
-/** As PowerShell saves text. */
-export function utf16(text: string): Bytes {
-  return new Uint8Array(Buffer.from(`\uFEFF${text}`, 'utf16le'));
-}
-
 /** A file that arrives `size` bytes at a time, after a first chunk of `first` bytes. */
 export function inChunks(path: string, text: string, size: number, first = 0): SourceFile {
   const bytes = utf8(text);

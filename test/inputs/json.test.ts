@@ -3,9 +3,9 @@ import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { jsonLinesText } from '../../lib/core/format/json';
 import type { Draft } from '../../lib/core/release/draft';
-import { textOf, type Files } from '../files';
+import { textOf, utf16, type Files } from '../files';
 import { exportFiles } from '../releases';
-import { eventsOf, HOSTS, problemsOf, rowsOf, utf16 } from './hosts';
+import { eventsOf, HOSTS, problemsOf, rowsOf } from './hosts';
 
 describe.each(HOSTS)('in the $name', ({ open }) => {
   test('each way of saving JSONL gives the same rows, and digests cover the raw bytes', async () => {

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import { parquetWriteBuffer } from 'hyparquet-writer';
 import Papa from 'papaparse';
 import { beforeAll, describe, expect, test } from 'vitest';
 import type { Problem } from '../../lib/core/errors';
@@ -45,15 +46,23 @@ describe.each(HOSTS)('in the $name', ({ open, openSource }) => {
   });
 
   test('a table of no rows keeps its columns', async () => {
-    const release = await open({ 't.parquet': await parquet("SELECT 1 AS id, 'a' AS b LIMIT 0") });
-    expect(await release.tables.get('t')).toMatchObject({
-      rows: 0,
-      columns: [
-        { name: 'id', kind: 'integer' },
-        { name: 'b', kind: 'text' },
-      ],
-      problems: [],
+    const columnData = [
+      { name: 'id', data: [], type: 'INT32' as const },
+      { name: 'b', data: [], type: 'STRING' as const },
+    ];
+    const release = await open({
+      'duckdb.parquet': await parquet("SELECT 1 AS id, 'a' AS b LIMIT 0"),
+      'hyparquet.parquet': new Uint8Array(parquetWriteBuffer({ columnData })),
     });
+    for (const name of ['duckdb', 'hyparquet'])
+      expect(await release.tables.get(name), name).toMatchObject({
+        rows: 0,
+        columns: [
+          { name: 'id', kind: 'integer' },
+          { name: 'b', kind: 'text' },
+        ],
+        problems: [],
+      });
   });
 
   test('a folder of parts is one table, and a stored column wins over a folder name', async () => {
@@ -103,19 +112,14 @@ describe.skipIf(!hasSharedData)("Apache's Parquet test files", () => {
     browser = await readAllIn(await wasmDatabase());
   });
 
-  test('the browser reads all 60, and the terminal gives the same values or names the file', () => {
-    expect([...browser.values()].map(({ problems }) => problems)).toEqual(Array(60).fill([]));
+  test('both read all 60, and give the same values but for the years that INT96 cannot hold', () => {
+    for (const readings of [terminal, browser]) {
+      expect([...readings.values()].map(({ problems }) => problems)).toEqual(Array(60).fill([]));
+    }
     const differing = [...terminal].filter(
       ([name, { cells }]) => JSON.stringify(cells) !== JSON.stringify(browser.get(name)?.cells),
     );
-    expect(differing.map(([name, { problems }]) => [name, problems[0]?.code])).toEqual([
-      ['byte_stream_split_extended.gzip', 'file.unreadable'],
-      ['hadoop_lz4_compressed', 'file.unreadable'],
-      ['hadoop_lz4_compressed_larger', 'file.unreadable'],
-      ['int96_from_spark', undefined],
-      ['map_no_value', 'file.unreadable'],
-      ['non_hadoop_lz4_compressed', 'file.unreadable'],
-    ]);
+    expect(differing.map(([name]) => name)).toEqual(['int96_from_spark']);
   });
 
   test('INT96 has a warning, a wrong total of rows is ignored, and FLOAT16 is widened', () => {

@@ -35,7 +35,7 @@ export interface Policy {
   issues: PolicyIssue[];
 }
 
-export const FRONT_MATTER = /^---[ \t]*\r?\n((?:.*\r?\n)*?)(?:---|\.\.\.)[ \t]*(?:\r?\n|$)/;
+export const FRONT_MATTER = /^---[ \t]*\r?\n([^]*?)(?<=\n)(?:---|\.\.\.)[ \t]*(?:\r?\n|$)/;
 
 /** Front matter that would otherwise pass for prose, and take the policy's rules with it. */
 const NEAR_MISSES: [RegExp, string][] = [
