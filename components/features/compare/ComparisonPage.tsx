@@ -1,5 +1,5 @@
 import { ArrowLeftRight, ArrowRight, Equal } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { useContext, type ReactNode } from 'react';
 import { Button, LinkButton } from '@/components/ui/Button';
 import { EmptyState, Notice, ProgressBar } from '@/components/ui/Feedback';
 import { SearchInput, Segmented } from '@/components/ui/Field';
@@ -63,12 +63,20 @@ export function ComparisonPage({ counterpart }: { counterpart: Counterpart }): R
 }
 
 /** Two releases of one product often have the same name. */
-function SideName({ side: { name, id }, isOpen }: { side: Side; isOpen: boolean }): ReactNode {
+function SideName({
+  side: { name, source, id },
+  isOpen,
+}: {
+  side: Side;
+  isOpen: boolean;
+}): ReactNode {
   const hasDraft = useRelease().draft.length > 0;
-  const note = isOpen ? (hasDraft ? 'open, with the draft' : 'open') : id;
+  const isOriginal = useContext(CounterpartContext).other === null;
+  const ofOpen = hasDraft ? 'with the draft' : 'the open one';
+  const ofOther = isOriginal ? 'as it was opened' : source === name ? id : source;
   return (
     <span className="truncate" title={id ?? undefined}>
-      {name} <span className="faint">{note}</span>
+      {name} <span className="faint">{isOpen ? ofOpen : ofOther}</span>
     </span>
   );
 }

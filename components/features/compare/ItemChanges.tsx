@@ -3,7 +3,7 @@ import { TextDiff } from '@/components/diff/TextDiff';
 import { IdLink } from '@/components/release/links';
 import { Card } from '@/components/ui/Page';
 import type { PolicyChange, ToolChange } from '@/lib/core/compare/definitions';
-import type { FieldChange } from '@/lib/core/compare/fields';
+import { orderedLike, type FieldChange } from '@/lib/core/compare/fields';
 import type { Parts } from '@/lib/core/compare/parts';
 import type { TaskChange } from '@/lib/core/compare/tasks';
 import { stringifyJson, type Json } from '@/lib/core/format/json';
@@ -34,17 +34,20 @@ function ItemCard({ kind, id, note, children }: ItemCardProps): ReactNode {
   );
 }
 
-/** Members are sorted, so that their order shows as no difference. */
 function textOf(value: Json | undefined): string {
   if (value === undefined || typeof value === 'string') return value ?? '';
-  return indentJson(stringifyJson(value, { sortKeys: true }));
+  return indentJson(stringifyJson(value));
 }
 
 function FieldDiffs({ fields }: { fields: readonly FieldChange[] }): ReactNode {
   return fields.map(({ field, before, after }) => (
     <div key={field} className={styles.field}>
       <code>{field}</code>
-      <TextDiff label={field} before={textOf(before)} after={textOf(after)} />
+      <TextDiff
+        label={field}
+        before={textOf(before && orderedLike(before, after))}
+        after={textOf(after)}
+      />
     </div>
   ));
 }

@@ -38,6 +38,7 @@ function Marked({
   tone: string;
 }): ReactNode {
   if (value === undefined) return <Special>absent</Special>;
+  if (value === null || value === '') return <Scalar value={value} />;
   return (
     <span className={styles.value} data-tone={tone}>
       <Scalar value={value} currency={currency} />
@@ -96,10 +97,7 @@ export function WholeRowTable({
   return (
     // Focusable, so that a wide table can be scrolled by keyboard.
     <div className={styles.wide} tabIndex={0}>
-      <Table
-        label={`Rows ${op} in ${table}`}
-        headings={['Row', ...columns.map((name) => `${name} `)]}
-      >
+      <Table label={`Rows ${op} in ${table}`} headings={['Row', ...columns.map(plainHeading)]}>
         {rows.map((change, place) => (
           <tr key={place}>
             <th scope="row" className={styles.kind}>
@@ -118,4 +116,9 @@ export function WholeRowTable({
       </Table>
     </div>
   );
+}
+
+/** `Table` takes a heading that ends in `#` for one of numbers, and drops the sign. */
+function plainHeading(name: string): string {
+  return name.endsWith('#') ? `${name} ` : name;
 }

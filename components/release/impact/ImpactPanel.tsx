@@ -1,16 +1,18 @@
 import { ChevronRight, CircleCheck } from 'lucide-react';
 import { useId, useMemo, type ReactNode } from 'react';
+import { Badge } from '@/components/ui/Badge';
 import { Button } from '@/components/ui/Button';
 import { Capped } from '@/components/ui/Capped';
 import { Notice, ProgressBar } from '@/components/ui/Feedback';
 import type { ImpactSubject } from '@/lib/core/impact/trial';
-import { counted } from '@/lib/core/words';
+import { counted, formatCount } from '@/lib/core/words';
 import { ViewLink } from '../links';
 import { impactGroups, type Group } from './groups';
 import styles from './ImpactPanel.module.css';
 import { useImpact, type ImpactState } from './use-impact';
 
 const LINES_SHOWN = 12;
+const GROUPS_IN_VIEW = 2;
 
 interface ImpactPanelProps {
   /** Unsaved edits on top of the draft, or the whole draft. Null while the text has problems. */
@@ -46,6 +48,7 @@ export function ImpactPanel({ change }: ImpactPanelProps): ReactNode {
           />
         </div>
       )}
+      {groups.length > GROUPS_IN_VIEW && <Strip groups={groups} prefix={heading} />}
       <div className={styles.groups}>
         {tasks && episodes && groups.every(({ isMinor }) => isMinor) && (
           <p className={styles.calm} role="status">
@@ -54,7 +57,7 @@ export function ImpactPanel({ change }: ImpactPanelProps): ReactNode {
           </p>
         )}
         {groups.map((group) => (
-          <GroupList key={group.id} group={group} />
+          <GroupList key={group.id} id={heading + group.id} group={group} />
         ))}
       </div>
     </section>
@@ -67,10 +70,31 @@ function reachText({ tasks, episodes }: ImpactState): string {
   return `reaches ${counted(tasks.reached, 'task')}${ofEpisodes}`;
 }
 
-function GroupList({ group }: { group: Group }): ReactNode {
+/** Long groups push the later ones out of view. */
+function Strip({ groups, prefix }: { groups: Group[]; prefix: string }): ReactNode {
+  const reveal = ({ id }: Group): void => {
+    const details = document.getElementById(prefix + id);
+    details?.setAttribute('open', '');
+    details?.querySelector('summary')?.focus({ preventScroll: true });
+    details?.scrollIntoView({ block: 'start' });
+  };
+  return (
+    <div className={styles.strip}>
+      {groups.map((group) => (
+        <button key={group.id} type="button" onClick={() => reveal(group)}>
+          <Badge tone={group.tone} icon={group.icon}>
+            {group.short} {formatCount(group.lines.length)}
+          </Badge>
+        </button>
+      ))}
+    </div>
+  );
+}
+
+function GroupList({ id, group }: { id: string; group: Group }): ReactNode {
   const { title, tone, icon: Icon, lines, isMinor } = group;
   return (
-    <details className={styles.group} open={!isMinor}>
+    <details id={id} className={styles.group} open={!isMinor}>
       <summary data-tone={tone}>
         <Icon className="toned" />
         <span className="grow">{title}</span>

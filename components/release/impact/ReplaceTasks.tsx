@@ -49,7 +49,7 @@ function ReplaceDialog({ onClose }: { onClose: () => void }): ReactNode {
   const edits = loaded ? loaded.change.put.length + loaded.change.remove.length : 0;
   const accept = (): void =>
     job.run('Saving to the draft', async () => {
-      if (loaded) await updateDraft(loaded.change);
+      if (loaded) await updateDraft(loaded.change, `Replace the tasks from ${loaded.name}`);
       toast(`${counted(edits, 'task')} changed in the draft`);
       onClose();
     });

@@ -35,6 +35,8 @@ export interface Group {
   /** Stays the same as the count changes. */
   id: string;
   title: string;
+  /** For the strip that sums the groups up. */
+  short: string;
   tone: Tone;
   icon: LucideIcon;
   lines: Line[];
@@ -43,11 +45,17 @@ export interface Group {
 }
 
 function group(
-  [one, many]: [one: string, many: string],
-  look: Omit<Group, 'id' | 'title' | 'lines'>,
+  [one, many, short]: [one: string, many: string, short: string],
+  look: Omit<Group, 'id' | 'title' | 'short' | 'lines'>,
   lines: Line[],
 ): Group {
-  return { id: one, title: counted(lines.length, one, many), ...look, lines };
+  return {
+    id: short.replaceAll(' ', '-'),
+    title: counted(lines.length, one, many),
+    short,
+    ...look,
+    lines,
+  };
 }
 
 const BAD = { tone: 'danger', icon: X } as const;
@@ -62,13 +70,17 @@ function referenceGroups(changes: ReferenceChange[]): Group[] {
   const lines = (after: boolean | null): Line[] =>
     changes.filter((one) => one.after === after).map(({ id, reason }) => taskLine(id, reason));
   return [
-    group(['reference fails', 'references fail'], BAD, lines(false)),
+    group(['reference fails', 'references fail', 'Failing references'], BAD, lines(false)),
     group(
-      ['reference can no longer be run', 'references can no longer be run'],
+      ['reference can no longer be run', 'references can no longer be run', 'References not run'],
       UNKNOWN,
       lines(null),
     ),
-    group(['reference starts passing', 'references start passing'], GOOD, lines(true)),
+    group(
+      ['reference starts passing', 'references start passing', 'Mended references'],
+      GOOD,
+      lines(true),
+    ),
   ];
 }
 
@@ -83,13 +95,13 @@ function verdictGroups(changes: VerdictChange[]): Group[] {
         detail: reason,
       }));
   return [
-    group(['episode turns to failed', 'episodes turn to failed'], BAD, lines(false)),
+    group(['episode turns to failed', 'episodes turn to failed', 'Now failed'], BAD, lines(false)),
     group(
-      ['episode can no longer be graded', 'episodes can no longer be graded'],
+      ['episode can no longer be graded', 'episodes can no longer be graded', 'Not graded'],
       UNKNOWN,
       lines(null),
     ),
-    group(['episode turns to passed', 'episodes turn to passed'], GOOD, lines(true)),
+    group(['episode turns to passed', 'episodes turn to passed', 'Now passed'], GOOD, lines(true)),
   ];
 }
 
@@ -108,7 +120,8 @@ function findingLine({ code, subject, severity, message, place }: Finding): Line
     label: CATALOGUE[code].subject === 'task' ? taskLabel(subject) : subject,
     view: placeView(place),
     note: `${CATALOGUE[code].title} (${severity})`,
-    detail: message,
+    // The failing references have a group of their own, which says the same.
+    detail: code === 'task.unsolvable' ? undefined : message,
   };
 }
 
@@ -120,11 +133,11 @@ function findingGroups(tasks: TaskImpact, episodes: EpisodeImpact | undefined): 
   const tone = both('appeared').some(({ severity }) => severity === 'error') ? 'danger' : 'warn';
   return [
     group(
-      ['finding appears', 'findings appear'],
+      ['finding appears', 'findings appear', 'New findings'],
       { tone, icon: CircleAlert },
       both('appeared').map(findingLine),
     ),
-    group(['finding goes', 'findings go'], GOOD, both('gone').map(findingLine)),
+    group(['finding goes', 'findings go', 'Findings gone'], GOOD, both('gone').map(findingLine)),
   ];
 }
 
@@ -136,22 +149,22 @@ function taskGroups({ added, removed, changed }: TaskImpact): Group[] {
   const minor = { tone: 'neutral', isMinor: true } as const;
   return [
     group(
-      ['task is graded differently', 'tasks are graded differently'],
+      ['task is graded differently', 'tasks are graded differently', 'Regraded tasks'],
       { tone: 'warn', icon: Scale },
       lines(true),
     ),
     group(
-      ['task changes in wording only', 'tasks change in wording only'],
+      ['task changes in wording only', 'tasks change in wording only', 'Reworded tasks'],
       { ...minor, icon: Pencil },
       lines(false),
     ),
     group(
-      ['task is added', 'tasks are added'],
+      ['task is added', 'tasks are added', 'New tasks'],
       { ...minor, icon: Plus },
       added.map((id) => ({ label: taskLabel(id) })),
     ),
     group(
-      ['task is removed', 'tasks are removed'],
+      ['task is removed', 'tasks are removed', 'Tasks gone'],
       { ...minor, icon: Minus },
       removed.map((id) => taskLine(id)),
     ),
@@ -164,11 +177,13 @@ export function impactGroups(tasks: TaskImpact, episodes: EpisodeImpact | undefi
     ...referenceGroups(tasks.references),
     ...verdictGroups(episodes?.verdicts ?? []),
     group(
-      ['episode would run differently', 'episodes would run differently'],
+      ['episode would run differently', 'episodes would run differently', 'Other runs'],
       { tone: 'warn', icon: GitBranch },
       episodes?.runs.map(runLine) ?? [],
     ),
-    ...findingGroups(tasks, episodes),
     ...taskGroups(tasks),
-  ].filter(({ lines }) => lines.length > 0);
+    ...findingGroups(tasks, episodes),
+  ]
+    .filter(({ lines }) => lines.length > 0)
+    .sort((left, right) => Number(left.isMinor ?? false) - Number(right.isMinor ?? false));
 }

@@ -13,6 +13,7 @@ import { openFiles } from '../../../test/releases';
 import { memorySource } from '../files/source';
 import { jsonFileText, jsonLinesText, type JsonObject } from '../format/json';
 import { openRelease } from '../release/release';
+import { orderedLike } from './fields';
 import { diffReport, type DiffReport, type TableReport } from './report';
 import { describeSchemaChange } from './schema';
 
@@ -261,7 +262,7 @@ describe('old scores', () => {
     expect(scores).toMatchObject({
       answer: 'partly',
       comparable: 2,
-      affected: [{ id: 'T2', step: 1 }],
+      affected: [{ id: 'T2', step: 1, message: 'look would give 35 as target.kg, not 20.' }],
     });
   });
 
@@ -285,4 +286,33 @@ it('finds other files that differ, and nothing between equal releases', async ()
     differs: true,
     files: { added: [{ id: 'NOTES.txt' }], removed: [], changed: [{ id: 'events' }] },
   });
+});
+
+it('sees a change in the second of two tasks with one id', async () => {
+  const twice = (instruction: string): Files =>
+    depotFiles({ 'tasks.jsonl': jsonLinesText([depotTask(1), depotTask(1, { instruction })]) });
+  expect((await diff(twice('Go.'), twice('Stay.'))).tasks.changed).toMatchObject([
+    { id: 'T1 (2)', grading: false },
+  ]);
+});
+
+it('puts members in the order of another value, and changes none', () => {
+  const ordered = orderedLike(
+    {
+      b: [
+        { y: 1, x: 2 },
+        { y: 3, x: 4 },
+      ],
+      c: 0,
+      a: null,
+    },
+    {
+      a: 1,
+      b: [
+        { x: 9, y: 9 },
+        { x: 2, y: 1 },
+      ],
+    },
+  );
+  expect(JSON.stringify(ordered)).toBe('{"a":null,"b":[{"x":2,"y":1},{"x":4,"y":3}],"c":0}');
 });

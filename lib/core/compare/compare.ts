@@ -17,6 +17,8 @@ import { compareTasks, type TaskChange } from './tasks';
 
 export interface Side {
   name: string;
+  /** The name of its folder or zip. */
+  source: string;
   /** Null without a manifest, and for a release with a draft. */
   id: string | null;
 }
@@ -80,6 +82,10 @@ export async function compareReleases(
   };
 }
 
-function sideOf({ name, manifest, draft }: Release): Side {
-  return { name, id: draft.length === 0 ? (manifest?.releaseId ?? null) : null };
+function sideOf({ name, opened, manifest, draft }: Release): Side {
+  return {
+    name,
+    source: opened.name,
+    id: draft.length === 0 ? (manifest?.releaseId ?? null) : null,
+  };
 }

@@ -1,10 +1,11 @@
 import { shown } from '../checks/notes';
 import { own, unique } from '../collections';
-import { token } from './fields';
-import type { Pair } from './parts';
 import type { EventChange } from '../format/change';
 import type { EpisodeEvent } from '../format/episode';
 import { keyLabel, rowId } from '../format/values';
+import { token } from './fields';
+import { nestedDiff } from './nested-diff';
+import type { Pair } from './parts';
 
 /** Where two runs of the same calls part ways. */
 export interface Divergence {
@@ -39,9 +40,13 @@ function describe(old: EpisodeEvent, now: EpisodeEvent): string | undefined {
   }
   const change = otherChange(old.changes, now.changes);
   if (change !== undefined) return `${subject} would ${change}.`;
-  return token(old.result) === token(now.result)
-    ? undefined
-    : `${subject} would give the agent another result.`;
+  if (token(old.result) === token(now.result)) return undefined;
+  const [part] = nestedDiff(old.result, now.result, 'result');
+  if (!part) return `${subject} would give the agent another result.`;
+  const [was, is] = [part.before, part.after].map((value) =>
+    value === undefined ? 'nothing' : shown(value),
+  );
+  return `${subject} would give ${is ?? ''} as ${part.path.replace(/^result\./, '')}, not ${was ?? ''}.`;
 }
 
 function outcomeOf({ outcome, reason_code: code }: EpisodeEvent): string {

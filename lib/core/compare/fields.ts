@@ -1,5 +1,5 @@
 import { own, unique } from '../collections';
-import { jsonEqual, stringifyJson, type Json } from '../format/json';
+import { isJsonObject, jsonEqual, stringifyJson, type Json } from '../format/json';
 import type { Pair } from './parts';
 
 /** One member of a task, tool or policy. A side that lacks it is left out. */
@@ -31,4 +31,21 @@ export function bag(items: readonly unknown[] = []): string[] {
 /** The same for any order of the items, and however often each is there. */
 export function set(items: readonly unknown[] = []): string[] {
   return unique(bag(items));
+}
+
+/** A value with its members in the order of another's, so that order shows in no line-by-line diff. */
+export function orderedLike(value: Json, model: Json | undefined): Json {
+  if (Array.isArray(value)) {
+    const models = Array.isArray(model) ? model : [];
+    const equals = new Map(models.map((item) => [token(item), item]));
+    return value.map((item, index) => equals.get(token(item)) ?? orderedLike(item, models[index]));
+  }
+  if (!isJsonObject(value) || !isJsonObject(model)) return value;
+  const names = unique([...Object.keys(model), ...Object.keys(value)]);
+  return Object.fromEntries(
+    names.flatMap((name) => {
+      const member = own(value, name);
+      return member === undefined ? [] : [[name, orderedLike(member, own(model, name))]];
+    }),
+  );
 }

@@ -23,11 +23,16 @@ export interface Matched<T> {
   both: (Named & Pair<T>)[];
 }
 
-/** Of two items with one id, the first counts, as it does everywhere. */
+/** In a faulty release, a second item with one id is matched as `id (2)`. */
 export function matchById<T>(items: Pair<readonly T[]>, idOf: (item: T) => string): Matched<T> {
   const index = (list: readonly T[]): Map<string, T> => {
     const byId = new Map<string, T>();
-    for (const item of list) if (!byId.has(idOf(item))) byId.set(idOf(item), item);
+    const repeats = new Map<string, number>();
+    for (const item of list) {
+      const id = idOf(item);
+      if (byId.has(id)) repeats.set(id, (repeats.get(id) ?? 1) + 1);
+      byId.set(repeats.has(id) ? `${id} (${repeats.get(id) ?? ''})` : id, item);
+    }
     return byId;
   };
   const [old, now] = [index(items.before), index(items.after)];

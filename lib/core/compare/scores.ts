@@ -46,9 +46,11 @@ export async function judgeScores(
   const comparable = alike.length - affected.length;
   const total = shared.length + tasks.added.length + tasks.removed.length;
   const notes = [
-    countNote(regraded.size, 'task is graded differently', 'tasks are graded differently'),
-    countNote(tasks.added.length, 'task is new', 'tasks are new'),
-    countNote(tasks.removed.length, 'task is gone', 'tasks are gone'),
+    countsNote({
+      'graded differently': regraded.size,
+      new: tasks.added.length,
+      gone: tasks.removed.length,
+    }),
     ...(world === undefined ? [] : worldNotes(world, alike.length, { affected, unknown })),
     wordingNote(differences),
   ].filter((note) => note !== undefined);
@@ -64,7 +66,7 @@ function answerFor(counts: {
   if (total === 0)
     return { answer: 'yes', summary: 'Neither release has tasks, so there are no scores.' };
   if (comparable === 0)
-    return { answer: 'no', summary: 'No. No task is run and graded as it was.' };
+    return { answer: 'no', summary: 'No. Not one task is run and graded as it was.' };
   if (comparable < total) {
     const share = `${unknown > 0 ? 'at most ' : ''}${formatCount(comparable)} of ${counted(total, 'task')}`;
     return { answer: 'partly', summary: `Only on ${share}. Totals over all tasks do not compare.` };
@@ -77,8 +79,16 @@ function answerFor(counts: {
     : { answer: 'yes', summary: 'Yes. Every task is graded as it was.' };
 }
 
-function countNote(count: number, one: string, many: string): string | undefined {
-  return count > 0 ? `${counted(count, one, many)}.` : undefined;
+/** `2 tasks are graded differently, 1 is new.` */
+function countsNote(counts: Record<string, number>): string | undefined {
+  const clauses = Object.entries(counts)
+    .filter(([, count]) => count > 0)
+    .map(([state, count], index) => {
+      const subject =
+        index === 0 ? counted(count, 'task is', 'tasks are') : counted(count, 'is', 'are');
+      return `${subject} ${state}`;
+    });
+  return clauses.length > 0 ? `${clauses.join(', ')}.` : undefined;
 }
 
 /** What an agent acts on or with, where that differs. A link alone changes nothing for it. */
@@ -101,9 +111,9 @@ function worldNotes(world: string, tasks: number, { affected, unknown }: Referen
   const found = affected.length === 0 ? 'none fares' : counted(affected.length, 'fares', 'fare');
   const notes = [`${world} changed.`];
   if (run > 0) {
-    notes.push(
-      `Of ${counted(run, 'reference')} run in both releases, ${found} differently. An agent that takes another path may meet a change that its reference does not.`,
-    );
+    notes.push(`Of ${counted(run, 'reference')} run in both releases, ${found} differently.`);
+    if (affected.length < run)
+      notes.push('An agent that takes another path may still meet the change.');
   }
   if (unknown > 0) {
     notes.push(
@@ -116,7 +126,8 @@ function worldNotes(world: string, tasks: number, { affected, unknown }: Referen
 function wordingNote({ tasks, policies, tools }: Differences): string | undefined {
   const isReworded =
     tasks.changed.some(
-      ({ grading, fields }) => !grading && fields.some(({ field }) => field === 'instruction'),
+      ({ grading, fields }) =>
+        !grading && fields.some(({ field }) => ['instruction', 'policies'].includes(field)),
     ) || [...policies.changed, ...tools.changed].some(({ behaviour }) => !behaviour);
   return isReworded
     ? 'Text that the agent reads was reworded. That changes no grade, but may change what an agent does.'

@@ -1,11 +1,14 @@
 import { shown } from '../checks/notes';
 import { expectedPaths } from '../checks/tasks/parts';
+import { setOwn, unique } from '../collections';
 import { policyRules } from '../engine/policy-rules';
+import type { JsonObject } from '../format/json';
 import type { Task } from '../format/task';
+import { readExpectedState } from '../grading/expected-files';
 import { gradingMethod } from '../grading/grade-episodes';
 import type { Item } from '../release/items';
 import { changedFields, type FieldChange } from './fields';
-import { mapPair, matchById, namesOf, type Named, type Pair, type Parts } from './parts';
+import { awaitPair, mapPair, matchById, namesOf, type Named, type Pair, type Parts } from './parts';
 import { TERMS, termsOf, type Term } from './task-terms';
 
 export interface TaskChange extends Named {
@@ -13,7 +16,7 @@ export interface TaskChange extends Named {
   grading: boolean;
   /** Why, where it may. */
   reasons: string[];
-  /** The task's own fields that differ. None do where only its files or policies changed. */
+  /** The fields that differ, those that grade first. An expected file is a field named by its path. */
   fields: FieldChange[];
 }
 
@@ -51,13 +54,38 @@ export class TaskComparer {
 
   async compare(items: Pair<Item<Task>>): Promise<TaskChange | undefined> {
     const tasks = mapPair(items, ({ value }) => value);
-    const fields = this.isSameText(items) ? [] : changedFields(tasks);
+    const own = this.isSameText(items) ? [] : changedFields(tasks);
+    const terms = await this.changedTerms(items);
+    const files = terms.length > 0 ? await this.changedFiles(tasks) : [];
     const reasons = [
-      ...(await this.changedTerms(items)).map((term) => termReason(term, tasks.after, fields)),
+      ...unique(terms.map((term) => termReason(term, own, files))),
       ...this.changedRules(tasks).map(describeRule),
     ];
-    if (fields.length === 0 && reasons.length === 0) return undefined;
+    if (own.length === 0 && reasons.length === 0) return undefined;
+    const isTerm = ({ field }: FieldChange): boolean => terms.some((term) => term === field);
+    const fields = [...own.filter(isTerm), ...files, ...own.filter((one) => !isTerm(one))];
     return { id: tasks.after.task_id, grading: reasons.length > 0, reasons, fields };
+  }
+
+  private async changedFiles(tasks: Pair<Task>): Promise<FieldChange[]> {
+    const states = await awaitPair(this.releases, async (release, side) => {
+      const byPath: JsonObject = {};
+      for (const path of expectedPaths(tasks[side])) {
+        const state = await readExpectedState(release, path).catch(() => undefined);
+        if (state)
+          setOwn(
+            byPath,
+            path,
+            state.changes.map(({ table, op, key = null, set }) => ({
+              table,
+              key,
+              row: op === 'delete' ? null : set,
+            })),
+          );
+      }
+      return byPath;
+    });
+    return changedFields(states);
   }
 
   /** Under a mapping, the same text may be read as another task. */
@@ -68,11 +96,13 @@ export class TaskComparer {
   }
 }
 
-function termReason(term: Term, task: Task, fields: readonly FieldChange[]): string {
+function termReason(term: Term, own: FieldChange[], files: FieldChange[]): string {
   const isInFile =
     (term === 'expected_state' || term === 'allowed_outcomes') &&
-    !fields.some(({ field }) => field === term);
-  return isInFile ? `${TERMS.expected_state} in ${expectedPaths(task).join(' or ')}` : TERMS[term];
+    files.length > 0 &&
+    !own.some(({ field }) => field === term);
+  if (!isInFile) return TERMS[term];
+  return `${TERMS.expected_state} in ${files.map(({ field }) => field).join(' and ')}`;
 }
 
 function describeRule({ field, before, after }: FieldChange): string {
@@ -90,7 +120,7 @@ export async function compareTasks(releases: Pair): Promise<Parts<TaskChange>> {
   const changed: TaskChange[] = [];
   for (const items of both) {
     const change = await comparer.compare(items);
-    if (change) changed.push(change);
+    if (change) changed.push({ ...change, id: items.id });
   }
   return { added: namesOf(added), removed: namesOf(removed), changed };
 }
