@@ -11,7 +11,6 @@ test('axe finds nothing serious on any screen, in either theme', async ({ app, p
   const scanDialog = async (name: string, open: () => Promise<void>): Promise<void> => {
     await open();
     await page.getByRole('dialog').waitFor();
-    await app.idle();
     await scan(name);
     await keyboard.press('Escape');
     await expect(page.getByRole('dialog')).toBeHidden();
@@ -19,11 +18,11 @@ test('axe finds nothing serious on any screen, in either theme', async ({ app, p
   await app.home();
   await app.main.waitFor();
   await scan('The first page');
+  await scanDialog('Keys', () => keyboard.press('?'));
   await app.openSample();
 
   await app.jump('TASK-02');
   await scanDialog('Rename', () => keyboard.press('r'));
-  await scanDialog('Keys', () => keyboard.press('?'));
   await scanDialog('Palette', () => keyboard.press('ControlOrMeta+k'));
   await app.click('Edit');
   await app.replaceInEditor('"on_hire"', '7');

@@ -36,8 +36,10 @@ test('sample', async ({ app, page }) => {
   await app.jump('TASK-02');
   await shoot(app, 'task');
   await app.click('Edit');
-  await app.replaceInEditor('"step":', '"stp":');
+  await app.replaceInEditor('"step": 2', '"step": 9');
+  await app.click('Add a policy');
   await shoot(app, 'task-editor');
+  await page.keyboard.press('Escape');
   await app.jump('POL-KEY-ACCOUNTS');
   await shoot(app, 'policy');
   await app.click('Edit');

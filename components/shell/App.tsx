@@ -18,6 +18,7 @@ import { useAnswer } from '@/lib/state/use-answer';
 import { guardUnstoredWork } from '@/lib/state/workspace';
 import { DesignAlone } from './DesignAlone';
 import { DropTarget } from './DropTarget';
+import { Keys } from './KeysDialog';
 import { Toasts } from './Toasts';
 import { Workspace } from './Workspace';
 import { WorkspaceDialog } from './WorkspaceDialog';
@@ -60,6 +61,7 @@ export function App(): ReactNode {
         <Welcome session={session} />
       )}
       <DropTarget />
+      <Keys />
       <WorkspaceDialog />
       <Toasts />
     </>

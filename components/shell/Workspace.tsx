@@ -8,7 +8,7 @@ import { navigate, useRoute } from '@/lib/state/router';
 import { toggleTheme } from '@/lib/state/theme';
 import { EarlierDraftNotice } from './EarlierDraftNotice';
 import { ErrorBoundary } from './ErrorBoundary';
-import { Keys, showKeys } from './KeysDialog';
+import { showKeys } from './KeysDialog';
 import { Palette } from './Palette';
 import { Rail } from './Rail';
 import { RAIL_SCREENS, SCREEN_INFO } from './screens';
@@ -70,7 +70,6 @@ export function Workspace(): ReactNode {
       </main>
       <StatusBar onKeys={showKeys} />
       {isJumping && <Palette onClose={() => setJumping(false)} />}
-      <Keys />
     </div>
   );
 }

@@ -139,8 +139,12 @@ function EpisodeRow({ row, hit }: { row: Row; hit: EventHit | undefined }): Reac
     <div className={styles.entry}>
       <div className={styles.episode}>
         <span className="row">
-          <ViewLink view={episodeView(id, hit?.seq)} className={`${styles.open} truncate`}>
-            {id}
+          <ViewLink
+            view={episodeView(id, hit?.seq)}
+            className={`${styles.open} truncate`}
+            title={id}
+          >
+            <bdi>{id}</bdi>
           </ViewLink>
           <FindingsMark findings={useFindingsBy('episode').get(id)} />
           {fault && (

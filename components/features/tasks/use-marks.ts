@@ -2,7 +2,7 @@ import { useMemo } from 'react';
 import { entryChange } from '@/lib/core/edit/entry-changes';
 import type { Task } from '@/lib/core/format/task';
 import type { Item } from '@/lib/core/release/items';
-import { columnValuesOf, markFindings, type Mark } from '@/lib/core/task-form/marks';
+import { columnValuesOf, markFindings, markTime, type Mark } from '@/lib/core/task-form/marks';
 import type { TaskOutline } from '@/lib/core/task-form/outline';
 import { useAnswer } from '@/lib/state/use-answer';
 
@@ -38,6 +38,7 @@ export function useMarks(
         message,
         severity: 'error',
       })),
+      ...markTime(outline),
       ...markFindings(outline, findings ?? []),
     ];
   }, [outline, findings, mistyped]);

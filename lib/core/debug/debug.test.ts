@@ -36,6 +36,12 @@ test('pass^k is the chance that k trials of a task all pass, over the tasks with
   expect(rate?.allTrials?.rate).toBeCloseTo((1 / 3 + 1) / 2);
 });
 
+test('tasks with one pass rate are listed by their numbers', () => {
+  const all = ['101', '36', '4'].map((task) => verdict('a', task, true));
+  const rates = passRates(all, ({ taskId }) => [taskId ?? '']);
+  expect(rates.map(({ name }) => name)).toEqual(['4', '36', '101']);
+});
+
 test('agents are compared only on tasks that both ran, and the largest group of failures comes first', () => {
   const all = [
     verdict('old', '1', true, 'rare'),

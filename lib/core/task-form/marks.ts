@@ -1,6 +1,7 @@
 import type { ColumnValue } from '../assist/mistyped';
 import type { Severity } from '../checks/catalogue';
 import type { Finding } from '../checks/finding';
+import { parseMoment } from '../engine/types/dates';
 import { isWithin, type JsonPath } from '../format/json-tree';
 import { keyLabel } from '../format/values';
 import type { ChangeList } from './changes';
@@ -118,6 +119,12 @@ function differencePhrases({ task, expected, outcomes, forbidden }: TaskOutline)
     ['outcome: expected', outcomes.path],
     ['forbidden ', forbidden.path],
   ];
+}
+
+export function markTime({ task: { now }, written }: TaskOutline): Mark[] {
+  if (now === undefined || parseMoment(now)) return [];
+  const message = 'now is no ISO 8601 time, such as 2026-03-02T09:00:00Z.';
+  return [{ path: written.field('now'), message, severity: 'warning' }];
 }
 
 /** Every value that the task's changes give to a column. */

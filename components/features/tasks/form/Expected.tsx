@@ -20,9 +20,29 @@ import styles from './Form.module.css';
 import { NamePicker } from './NamePicker';
 
 export function Expected(): ReactNode {
+  const { outline, edit } = useForm();
+  const { task, expected } = outline;
+  const isStated = task.expected_state !== undefined;
+  const isEmpty = expected.file === undefined && expected.changes.items.length === 0;
+  // Stating that nothing changes and stating nothing are graded differently.
+  const toggle = (): void =>
+    edit((text) => setJsonAt(text, expected.path, isStated ? undefined : { changes: [] }));
+  const mayToggle = isEmpty && isStated === outline.written.has(expected.path);
+  let note = isEmpty ? 'nothing may change' : 'every other field must stay as it is';
+  if (!isStated) note = 'none stated';
   return (
-    <Section title="Expected changes" note="every other field must stay as it is">
-      <State state={useForm().outline.expected} />
+    <Section
+      title="Expected changes"
+      note={note}
+      actions={
+        mayToggle && (
+          <Button variant="quiet" onClick={toggle}>
+            {isStated ? 'State none' : 'Expect no change'}
+          </Button>
+        )
+      }
+    >
+      <State state={isStated ? expected : { ...expected, exceptions: undefined }} />
     </Section>
   );
 }
