@@ -2,7 +2,7 @@ import type { Pair } from '../compare/parts';
 import { withPolicies } from '../edit/policy-changes';
 import { renamedPolicy } from '../edit/policy-text';
 import { renamesIn } from '../edit/renames';
-import { MAPPING_PATH } from '../mapping/schema';
+import { readingEdits } from '../edit/table-changes';
 import { changedDraft, type DraftChange } from '../release/draft';
 import type { Release } from '../release/release';
 import { reachOf, type Reach } from './reach';
@@ -37,8 +37,8 @@ async function readBoth(release: Release, change: ImpactSubject): Promise<Pair> 
 }
 
 /** The release as it was opened. A corrected mapping stays: it says how to read both. */
-export function originalOf(release: Release): Promise<Release> {
-  return release.withDraft(release.draft.filter(({ path }) => path === MAPPING_PATH));
+export async function originalOf(release: Release): Promise<Release> {
+  return release.withDraft(await readingEdits(release));
 }
 
 /** The release as opened, but under the draft's names, so that a rename alone has no impact. */
