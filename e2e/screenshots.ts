@@ -238,3 +238,20 @@ test('editing', async ({ app, page }) => {
   await app.go('Changes');
   await shoot(app, 'changes');
 });
+
+test('design', async ({ app, page }) => {
+  await app.home();
+  await page.getByRole('link', { name: /^Design a pilot/ }).click();
+  await shoot(app, 'design-start');
+  await app.click(/^Booking/);
+  await app.editorReady();
+  await app.section('Example task').waitFor();
+  await shoot(app, 'design');
+  await app.click('Generate');
+  await app.idle();
+  await app.go('Design');
+  await page.getByLabel('Tasks', { exact: true }).fill('200');
+  await shoot(app, 'acceptance');
+  await app.click('Load it');
+  await shoot(app, 'load-it');
+});

@@ -1,6 +1,7 @@
 import { FolderDown } from 'lucide-react';
 import { useEffect, useState, type ReactNode } from 'react';
 import { openDropped } from '@/lib/state/opening';
+import { takeDroppedSpec } from '@/lib/state/working-spec';
 import styles from './DropTarget.module.css';
 
 /** Files dropped anywhere on the page open as a release. The browser would otherwise leave the page for them. */
@@ -23,7 +24,7 @@ export function DropTarget(): ReactNode {
     onFiles('dragleave', (_transfer, { relatedTarget }) => setOver(relatedTarget !== null));
     onFiles('drop', (transfer) => {
       setOver(false);
-      openDropped(transfer);
+      if (!takeDroppedSpec(transfer)) openDropped(transfer);
     });
     return () => listening.abort();
   }, []);

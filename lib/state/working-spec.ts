@@ -2,10 +2,15 @@ import { z } from 'zod';
 import { create } from 'zustand';
 import { readLocal, writeLocal } from '@/lib/browser/storage/local';
 import { tryParseJson } from '@/lib/core/format/parse-json';
+import { reportFailure } from './draft';
+import { readPickedText } from './files';
 import { toast } from './notices';
+import { navigate, useRoute } from './router';
 import { saveSpec } from './saved-specs';
 
 const KEY = 'working-spec';
+/** Such as `spec (1).json` and `pilot-spec.json`. */
+const SPEC_FILE = /(^|[^a-z])spec([^a-z].*)?\.json$/i;
 
 const workingSchema = z.object({
   text: z.string(),
@@ -21,7 +26,13 @@ function stored(): WorkingSpec | undefined {
   return workingSchema.safeParse(tryParseJson(readLocal(KEY) ?? '')).data;
 }
 
-const useStore = create<{ working: WorkingSpec | undefined }>(() => ({ working: stored() }));
+interface Store {
+  working: WorkingSpec | undefined;
+  /** Waits for the user's word, since taking it would lose edits. */
+  offered?: WorkingSpec | undefined;
+}
+
+const useStore = create<Store>(() => ({ working: stored() }));
 let isKept = true;
 
 export function useWorkingSpec(): WorkingSpec | undefined {
@@ -45,8 +56,32 @@ function keep(working: WorkingSpec): void {
     toast('The browser refused to keep this spec. Download it before you leave.', 'danger');
 }
 
+export function useOfferedSpec(): WorkingSpec | undefined {
+  return useStore(({ offered }) => offered);
+}
+
 export function startSpec(text: string, savedAs: string | null = null): void {
-  keep({ text, base: text, savedAs });
+  const { working } = useStore.getState();
+  const next = { text, base: text, savedAs };
+  if (working && working.text !== working.base) useStore.setState({ offered: next });
+  else keep(next);
+}
+
+export function settleOffer(isTaken: boolean): void {
+  const { offered } = useStore.getState();
+  useStore.setState({ offered: undefined });
+  if (isTaken && offered) keep(offered);
+}
+
+/** A lone spec.json is no release, so it goes to the Design screen. Says whether it was one. */
+export function takeDroppedSpec({ files }: DataTransfer): boolean {
+  const [file, ...others] = files;
+  if (!file || others.length > 0 || !SPEC_FILE.test(file.name)) return false;
+  readPickedText(file).then((text) => {
+    startSpec(text);
+    if (useRoute.getState().screen !== 'design') navigate({ screen: 'design' });
+  }, reportFailure);
+  return true;
 }
 
 export function editSpec(change: (text: string) => string): void {

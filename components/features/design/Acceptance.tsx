@@ -23,10 +23,9 @@ import { placeView } from '@/lib/state/checks';
 import { useSummary } from '@/lib/state/release-context';
 import { setParams, useParam } from '@/lib/state/router';
 import { useAnswer } from '@/lib/state/use-answer';
-import type { WorkingSpec } from '@/lib/state/working-spec';
+import { startSpec } from '@/lib/state/working-spec';
 import styles from './Design.module.css';
 import { Problems } from './Preview';
-import { useReplaceSpec } from './use-replace-spec';
 
 const LOOKS: Record<Status, { tone: Tone; icon: LucideIcon; label: string }> = {
   unmet: { tone: 'danger', icon: CircleX, label: 'Unmet' },
@@ -34,13 +33,7 @@ const LOOKS: Record<Status, { tone: Tone; icon: LucideIcon; label: string }> = {
   unchecked: { tone: 'neutral', icon: CircleHelp, label: 'Unchecked' },
 };
 
-export function Acceptance({
-  working,
-  review,
-}: {
-  working: WorkingSpec | undefined;
-  review: SpecReview;
-}): ReactNode {
+export function Acceptance({ review }: { review: SpecReview }): ReactNode {
   const { spec } = review;
   const answer = useAnswer('acceptance', spec ? { spec } : null, {
     priority: 'summary',
@@ -49,7 +42,7 @@ export function Acceptance({
   if (!spec) return <Problems review={review} />;
   return (
     <PageBody>
-      <OwnSpecOffer working={working} review={review} />
+      <OwnSpecOffer review={review} />
       <Answered answer={answer}>
         {(requirements) =>
           requirements.length > 0 ? (
@@ -65,20 +58,12 @@ export function Acceptance({
   );
 }
 
-function OwnSpecOffer({
-  working,
-  review,
-}: {
-  working: WorkingSpec | undefined;
-  review: SpecReview;
-}): ReactNode {
+function OwnSpecOffer({ review }: { review: SpecReview }): ReactNode {
   const own = useAnswer('ownSpec', {}).data;
-  const { replace, dialog } = useReplaceSpec(working);
   if (typeof own !== 'string' || jsonEqual(tryParseJson(own), review.value)) return null;
   return (
-    <Notice actions={<Button onClick={() => replace(own)}>Use its spec</Button>}>
+    <Notice actions={<Button onClick={() => startSpec(own)}>Use its spec</Button>}>
       This release carries a spec of its own, which differs from yours.
-      {dialog}
     </Notice>
   );
 }
@@ -92,10 +77,7 @@ function Results({
 }): ReactNode {
   const { name } = useSummary();
   const onlyOpen = useParam('only') === 'open';
-  const { met, unmet } = countByStatus(requirements);
-  const unmeasured = requirements.filter(
-    ({ status, steering }) => status === 'unchecked' && !steering,
-  ).length;
+  const [tone, verdict] = verdictOf(requirements);
   const shown = requirements.filter(({ status }) => !onlyOpen || status !== 'met');
   const filter = (
     <Checkbox
@@ -108,18 +90,9 @@ function Results({
   return (
     <>
       <div role="status">
-        {unmet > 0 ? (
-          <Notice tone="warn">
-            <strong>{name}</strong> falls short of {counted(unmet, 'requirement')}.
-          </Notice>
-        ) : (
-          <Notice tone={met > 0 && unmeasured === 0 ? 'ok' : 'neutral'}>
-            <strong>{name}</strong> falls short of nothing
-            {unmeasured > 0
-              ? `, but ${counted(unmeasured, 'requirement')} could not be measured.`
-              : ' that the spec asks.'}
-          </Notice>
-        )}
+        <Notice tone={tone}>
+          <strong>{name}</strong> {verdict}
+        </Notice>
       </div>
       <Section title="Asked against delivered" note={statusText(requirements)} actions={filter}>
         <Card className={styles.acceptance} aria-busy={isStale}>
@@ -138,12 +111,26 @@ function Results({
   );
 }
 
+function verdictOf(requirements: readonly Requirement[]): [Tone, string] {
+  const { met, unmet, unchecked } = countByStatus(requirements.filter(({ steering }) => !steering));
+  if (unmet > 0) return ['warn', `falls short of ${counted(unmet, 'requirement')}.`];
+  if (unchecked > 0) {
+    return [
+      'neutral',
+      `shows no shortfall, but ${counted(unchecked, 'requirement')} could not be measured.`,
+    ];
+  }
+  return met > 0
+    ? ['ok', 'meets the spec.']
+    : ['neutral', 'is asked for nothing that can be measured.'];
+}
+
 function Row({ status, path, asked, delivered, place }: Requirement): ReactNode {
   const { tone, icon, label } = LOOKS[status];
   return (
     <tr>
       <td>
-        <Badge tone={tone} icon={icon}>
+        <Badge tone={tone} icon={icon} title={label}>
           {label}
         </Badge>
       </td>

@@ -6,7 +6,7 @@ import { Logo } from '@/components/ui/Logo';
 import { NoticeBar, Page, PageHeader } from '@/components/ui/Page';
 import { Split } from '@/components/ui/Split';
 import { useDebounced } from '@/components/ui/use-debounced';
-import { reviewSpec } from '@/lib/core/acceptance/review-spec';
+import { reviewSpec, type SpecReview } from '@/lib/core/acceptance/review-spec';
 import { domainNamed } from '@/lib/core/generate/domains';
 import { useCommands } from '@/lib/state/commands';
 import { generateAndOpen } from '@/lib/state/generating';
@@ -33,7 +33,10 @@ export function Designer({ working }: { working: WorkingSpec | undefined }): Rea
   const preview = useSpecPreview(isPossible ? settled.spec : undefined, example);
 
   const job = useJob();
+  // A refusal speaks of the spec as it was, so it goes with the next edit.
+  const [attempted, setAttempted] = useState<SpecReview>();
   const generate = (): void => {
+    setAttempted(review);
     job.run('Starting', async (controls) => {
       const spec = await specToGenerate(review);
       controls.signal.throwIfAborted();
@@ -46,7 +49,7 @@ export function Designer({ working }: { working: WorkingSpec | undefined }): Rea
 
   const actions = working && (
     <>
-      <StartMenu working={working} />
+      <StartMenu />
       <SaveSpec working={working} suggestedName={review.spec?.name ?? ''} />
       <Button variant="primary" icon={Sparkles} disabled={job.progress !== null} onClick={generate}>
         Generate
@@ -60,7 +63,7 @@ export function Designer({ working }: { working: WorkingSpec | undefined }): Rea
       </PageHeader>
       <NoticeBar>
         {job.progress && <ProgressBar {...job.progress} onCancel={job.cancel} />}
-        {job.error !== null && <Failure key={job.error} message={job.error} text={working?.text} />}
+        {job.error !== null && attempted === review && <Notice tone="danger">{job.error}</Notice>}
       </NoticeBar>
       <Split
         label="Width of the spec"
@@ -72,9 +75,7 @@ export function Designer({ working }: { working: WorkingSpec | undefined }): Rea
             <Starts />
           )
         }
-        second={
-          <ResultPane working={working} review={settled} preview={preview} example={example} />
-        }
+        second={<ResultPane review={settled} preview={preview} example={example} />}
       />
     </Page>
   );
@@ -90,10 +91,4 @@ function HomeLink(): ReactNode {
       <span className="faint">/</span>
     </>
   );
-}
-
-/** A refusal speaks of the spec as it was, so it goes with the next edit. */
-function Failure({ message, text }: { message: string; text: string | undefined }): ReactNode {
-  const [refused] = useState(text);
-  return text === refused && <Notice tone="danger">{message}</Notice>;
 }

@@ -1,6 +1,7 @@
 import { Copy, Download } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Answered } from '@/components/release/Answered';
+import { ViewLink } from '@/components/release/links';
 import { Button } from '@/components/ui/Button';
 import { Notice } from '@/components/ui/Feedback';
 import { Segmented } from '@/components/ui/Field';
@@ -36,7 +37,8 @@ function Loader({ code, digests, counts, undigested }: Loaders): ReactNode {
   return (
     <div className="stack">
       <p className="soft">
-        Run it on the release’s folder, exported and unzipped. It checks{' '}
+        Run it on the release’s folder. A pilot that you generated here must first be{' '}
+        <ViewLink view={{ screen: 'export' }}>exported</ViewLink> and unzipped. It checks{' '}
         {counted(digests, 'digest')} and {counted(counts, 'row count')}, stops at a difference, and
         then loads the tables and tasks.
       </p>

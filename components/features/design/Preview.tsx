@@ -1,6 +1,7 @@
 import { ClipboardCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Answered } from '@/components/release/Answered';
+import { Button } from '@/components/ui/Button';
 import { CodeBlock } from '@/components/ui/CodeBlock';
 import { EmptyState, Notice } from '@/components/ui/Feedback';
 import { Card, Facts, PageBody, Section } from '@/components/ui/Page';
@@ -76,7 +77,10 @@ function Expected({ counts, task, example }: ExpectedProps): ReactNode {
 export function Problems({ review: { value, problems } }: { review: SpecReview }): ReactNode {
   return (
     <PageBody>
-      <Section title="This spec cannot be met">
+      <Section
+        title="This spec cannot be met"
+        actions={problems.length > 0 && <Button onClick={showFault}>Go to the field</Button>}
+      >
         {!value && (
           <Notice tone="danger">It is not a valid JSON object. The editor marks the place.</Notice>
         )}
@@ -88,6 +92,15 @@ export function Problems({ review: { value, problems } }: { review: SpecReview }
       </Section>
     </PageBody>
   );
+}
+
+/** The form marks the fields at fault. Without it, the editor's list leads to the line. */
+function showFault(): void {
+  const marks =
+    'input[aria-invalid=true], [data-invalid=true] select, [aria-label=Problems] button';
+  const mark = document.querySelector<HTMLElement>(marks);
+  mark?.focus();
+  if (mark instanceof HTMLButtonElement) mark.click();
 }
 
 function Counts({ counts }: { counts: SpecCounts }): ReactNode {

@@ -11,7 +11,6 @@ import { openPicked } from '@/lib/state/opening';
 import { ReleaseContext } from '@/lib/state/release-context';
 import { setParams, useParam } from '@/lib/state/router';
 import type { Answer } from '@/lib/state/use-answer';
-import type { WorkingSpec } from '@/lib/state/working-spec';
 import { Acceptance } from './Acceptance';
 import { LoadIt } from './LoadIt';
 import { Preview } from './Preview';
@@ -23,13 +22,12 @@ const TABS = [
 ] as const;
 
 interface ResultPaneProps {
-  working: WorkingSpec | undefined;
   review: SpecReview;
   preview: Answer<SpecPreview>;
   example: number;
 }
 
-export function ResultPane({ working, review, preview, example }: ResultPaneProps): ReactNode {
+export function ResultPane({ review, preview, example }: ResultPaneProps): ReactNode {
   const hasRelease = useContext(ReleaseContext) !== null;
   const chosen = useParam('tab');
   const tab =
@@ -53,7 +51,7 @@ export function ResultPane({ working, review, preview, example }: ResultPaneProp
       </Toolbar>
       {tab === 'preview' && <Preview review={review} preview={preview} example={example} />}
       {tab !== 'preview' && !hasRelease && <NoRelease />}
-      {tab === 'acceptance' && hasRelease && <Acceptance working={working} review={review} />}
+      {tab === 'acceptance' && hasRelease && <Acceptance review={review} />}
       {tab === 'load' && hasRelease && <LoadIt />}
     </Page>
   );

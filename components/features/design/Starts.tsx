@@ -20,9 +20,8 @@ import { readPickedText } from '@/lib/state/files';
 import { ReleaseContext } from '@/lib/state/release-context';
 import { removeSpec, useSavedSpecs, type SavedSpec } from '@/lib/state/saved-specs';
 import { ask } from '@/lib/state/use-answer';
-import { startSpec, type WorkingSpec } from '@/lib/state/working-spec';
+import { startSpec } from '@/lib/state/working-spec';
 import styles from './Design.module.css';
-import { useReplaceSpec } from './use-replace-spec';
 
 /** In place of the form, until there is a spec. */
 export function Starts(): ReactNode {
@@ -33,18 +32,19 @@ export function Starts(): ReactNode {
           A spec says what you need. Waybill generates a pilot from it, and later measures any
           delivery against it.
         </p>
-        <StartList onStart={startSpec} />
+        <div className={styles.firstStarts}>
+          <StartList onStart={startSpec} />
+        </div>
       </Section>
     </PageBody>
   );
 }
 
-export function StartMenu({ working }: { working: WorkingSpec }): ReactNode {
+export function StartMenu(): ReactNode {
   const [isOpen, setOpen] = useState(false);
-  const { replace, dialog } = useReplaceSpec(working);
   const start: typeof startSpec = (text, savedAs) => {
     setOpen(false);
-    replace(text, savedAs);
+    startSpec(text, savedAs);
   };
   const trigger = (
     <Button>
@@ -53,12 +53,9 @@ export function StartMenu({ working }: { working: WorkingSpec }): ReactNode {
     </Button>
   );
   return (
-    <>
-      <Popover label="Start from" trigger={trigger} open={isOpen} onOpenChange={setOpen}>
-        <StartList onStart={start} />
-      </Popover>
-      {dialog}
-    </>
+    <Popover label="Start from" trigger={trigger} open={isOpen} onOpenChange={setOpen}>
+      <StartList onStart={start} />
+    </Popover>
   );
 }
 

@@ -33,10 +33,18 @@ export function Overview(): ReactNode {
   const files = useAnswer('fileReports', {}, { priority: 'summary' });
   const problems = useAnswer('allProblems', {}, { priority: 'background' });
   const { origin, inferred } = summary;
+  const forBuyer = (
+    <>
+      <LinkButton href={href({ screen: 'design', params: { tab: 'acceptance' } })}>
+        Hold it against a spec
+      </LinkButton>
+      <LinkButton href={href({ screen: 'design', params: { tab: 'load' } })}>Load it</LinkButton>
+    </>
+  );
 
   return (
     <Page>
-      <PageHeader title={summary.name}>
+      <PageHeader title={summary.name} actions={forBuyer}>
         <Badge>{ORIGINS[origin]}</Badge>
       </PageHeader>
       <PageBody>

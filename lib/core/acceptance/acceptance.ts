@@ -1,5 +1,6 @@
 import { shown } from '../checks/notes';
 import type { Json } from '../format/json';
+import type { JsonPath } from '../format/json-tree';
 import { specSchema, type Spec } from '../format/spec';
 import type { Inspection } from '../inspect/context';
 import type { Release } from '../release/release';
@@ -7,7 +8,7 @@ import { measureCurrencies } from './currencies';
 import { domainRequirements } from './domain';
 import { episodeRequirements } from './episodes';
 import { layoutRequirements } from './layout';
-import { requirement, unchecked, type FieldPath, type Requirement } from './requirement';
+import { requirement, unchecked, type Requirement } from './requirement';
 import { tableRequirements } from './tables';
 import { taskRequirements } from './tasks';
 
@@ -44,7 +45,7 @@ export async function acceptance(
   ];
 }
 
-function unknownFields(path: FieldPath, given: object, known: readonly string[]): Requirement[] {
+function unknownFields(path: JsonPath, given: object, known: readonly string[]): Requirement[] {
   return Object.entries(given)
     .filter(([name]) => !known.includes(name) && name !== '$schema')
     .map(([name, value]) =>
@@ -53,30 +54,15 @@ function unknownFields(path: FieldPath, given: object, known: readonly string[])
 }
 
 function steeringFields({ manifest }: Release, spec: Spec): Requirement[] {
-  const { name, seed, environment_faults: faults } = spec;
-  const stated = (value: string | null | undefined): string =>
-    typeof value === 'string' ? `the manifest states ${value}` : 'the manifest states none';
   const fields = [
-    ['name', name, stated(manifest?.name)],
-    ['seed', seed, stated(manifest?.seed)],
-    [
-      'environment_faults',
-      faults?.length ? faults.join(', ') : undefined,
-      'the episode checks show them',
-    ],
-  ] as const;
-  return fields.flatMap(([field, asked, remark]): Requirement[] =>
-    asked === undefined
-      ? []
-      : [
-          {
-            ...requirement(
-              [field],
-              String(asked),
-              unchecked(`only steers the generator; ${remark}`),
-            ),
-            steering: true,
-          },
-        ],
-  );
+    { field: 'name', asked: spec.name, stated: manifest?.name },
+    { field: 'seed', asked: spec.seed?.toString(), stated: manifest?.seed },
+    { field: 'environment_faults', asked: spec.environment_faults?.join(', ') },
+  ];
+  return fields.flatMap(({ field, asked, stated }): Requirement[] => {
+    if (!asked) return [];
+    const remark = stated && stated !== asked ? `; the manifest states ${stated}` : '';
+    const measure = unchecked(`only steers the generator${remark}`);
+    return [{ ...requirement([field], asked, measure), steering: true }];
+  });
 }

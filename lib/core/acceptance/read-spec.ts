@@ -1,14 +1,13 @@
-import { isMap, isNode, isScalar, isSeq, parseDocument } from 'yaml';
 import { InputError, messageOf } from '../errors';
 import { parseObject } from '../files/entries';
 import type { SourceFile } from '../files/source';
 import type { JsonObject } from '../format/json';
+import { jsonTree, nearestSpan, type JsonPath } from '../format/json-tree';
 import { JsonSyntaxError } from '../format/parse-json';
 import { specSchema, type Spec } from '../format/spec';
 import { describeIssue, shapeIssues, type ShapeIssue } from '../format/values';
 import { filesOfKind } from '../mapping/resolve';
 import type { Release } from '../release/release';
-import type { FieldPath } from './requirement';
 
 const ISSUES_NAMED = 3;
 
@@ -63,22 +62,9 @@ export function ownSpecFiles({ files, mapping }: Release): SourceFile[] {
 }
 
 /** Finds the line of a field or, where it is absent, of the nearest one around it. */
-export function fieldLines(text: string): (path: FieldPath) => number {
-  // JSON is YAML, and that parser keeps positions.
-  const { contents } = parseDocument(text);
-  return (path) => {
-    let node: unknown = contents;
-    let offset = contents?.range[0] ?? 0;
-    for (const step of path) {
-      const member = isMap(node)
-        ? node.items.find(({ key }) => isScalar(key) && key.value === step)
-        : undefined;
-      node = isSeq(node) ? node.items[Number(step)] : member?.value;
-      const start = member?.key ?? node;
-      if (isNode(start)) offset = start.range?.[0] ?? offset;
-    }
-    return text.slice(0, offset).split('\n').length;
-  };
+export function fieldLines(text: string): (path: JsonPath) => number {
+  const tree = jsonTree(text);
+  return (path) => text.slice(0, nearestSpan(tree, path).start).split('\n').length;
 }
 
 function objectIn(text: string): JsonObject {

@@ -1,6 +1,6 @@
 import type { Place } from '../checks/finding';
+import type { JsonPath } from '../format/json-tree';
 
-export type FieldPath = readonly (string | number)[];
 export type Status = 'met' | 'unmet' | 'unchecked';
 
 /** What the release has, against one thing that was asked. */
@@ -16,13 +16,13 @@ export interface Measure {
 export interface Requirement extends Measure {
   /** Its field in the spec, as a dotted path. */
   field: string;
-  path: FieldPath;
+  path: JsonPath;
   asked: string;
   /** It steers the generator, and says nothing that the data could show. */
   steering?: true;
 }
 
-export function requirement(path: FieldPath, asked: string, measure: Measure): Requirement {
+export function requirement(path: JsonPath, asked: string, measure: Measure): Requirement {
   return { field: path.join('.'), path, asked, ...measure };
 }
 

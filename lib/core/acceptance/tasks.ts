@@ -85,7 +85,7 @@ function shareRequirement(
   const gap = Math.abs(count - wanted);
   const isMet = gap <= 1 + ROUNDING;
   // Among few tasks, a share that is met can look far out.
-  const remark = isMet && gap > 0.5 ? ', within one task' : '';
+  const remark = isMet && gap >= 0.5 ? ', within one task' : '';
   return requirement(
     path,
     `${formatShare(share)} (${rounded} of ${formatCount(total)})`,

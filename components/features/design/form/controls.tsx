@@ -65,18 +65,19 @@ export function FieldSelect({
     options.push({ value, label: valueText(value) });
   }
   return (
-    <Select
-      className={isInvalid ? styles.invalid : undefined}
-      label={label}
-      value={value === undefined ? '' : stringifyJson(value)}
-      choices={[
-        { value: '', label: absent },
-        ...options.map((option) => ({ ...option, value: stringifyJson(option.value) })),
-      ]}
-      onChange={(chosen) =>
-        (onChoose ?? set)(options.find((option) => stringifyJson(option.value) === chosen)?.value)
-      }
-    />
+    <span className={styles.choice} data-invalid={isInvalid}>
+      <Select
+        label={label}
+        value={value === undefined ? '' : stringifyJson(value)}
+        choices={[
+          { value: '', label: absent },
+          ...options.map((option) => ({ ...option, value: stringifyJson(option.value) })),
+        ]}
+        onChange={(chosen) =>
+          (onChoose ?? set)(options.find((option) => stringifyJson(option.value) === chosen)?.value)
+        }
+      />
+    </span>
   );
 }
 
