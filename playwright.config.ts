@@ -1,6 +1,6 @@
 import { defineConfig } from '@playwright/test';
 import { findChromium } from './scripts/system-tools.js';
-import { SHORT_LIVED_WASM } from './test/short-lived-wasm';
+import { SHORT_LIVED_WASM } from './test/short-lived-wasm.js';
 
 export default defineConfig({
   testDir: 'e2e',

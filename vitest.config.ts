@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
-import { SHORT_LIVED_WASM } from './test/short-lived-wasm';
+import { SHORT_LIVED_WASM } from './test/short-lived-wasm.js';
 
 const testFiles = ['lib', 'components', 'test']
   .flatMap((folder) =>

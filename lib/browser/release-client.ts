@@ -6,8 +6,10 @@ import type { Priority } from '@/lib/core/sql/scheduler';
 import type { GivenFiles } from './given-files';
 import { newLifeline, watchLifeline } from './lifeline';
 import { crashMessage, isOutOfMemory } from './worker/faults';
+import { putTogether, type Part } from './worker/parts';
 import type { AnswerTo, ArgumentsOf, Question } from './worker/questions';
-import type { Reading, ReleaseService, WorkerNews } from './worker/service';
+import type { Reading } from './worker/readings';
+import type { ReleaseService, WorkerNews } from './worker/service';
 
 export interface AskOptions {
   priority?: Priority | undefined;
@@ -25,6 +27,7 @@ export class ReleaseClient {
   });
   private readonly service: Remote<ReleaseService> = wrap<ReleaseService>(this.worker);
   private readonly listeners = new Map<number, Progress>();
+  private readonly parts = new Map<number, Part[]>();
   private readonly waiting = new Set<(error: Error) => void>();
   private ended: Error | undefined;
   private requests = 0;
@@ -67,13 +70,15 @@ export class ReleaseClient {
     const cancel = (): void => void this.service.cancel(id);
     signal?.addEventListener('abort', cancel);
     if (progress) this.listeners.set(id, progress);
+    const parts: Part[] = [];
+    this.parts.set(id, parts);
     try {
-      return (await this.unlessEnded(
-        this.service.ask({ id, question, given, priority }),
-      )) as AnswerTo<Name>;
+      const rest = await this.unlessEnded(this.service.ask({ id, question, given, priority }));
+      return putTogether(parts, rest) as AnswerTo<Name>;
     } finally {
       signal?.removeEventListener('abort', cancel);
       this.listeners.delete(id);
+      this.parts.delete(id);
     }
   }
 
@@ -85,6 +90,7 @@ export class ReleaseClient {
 
   private hear(news: WorkerNews): void {
     if (news.kind === 'crash') this.crash(news.message);
+    else if (news.kind === 'part') this.parts.get(news.request)?.push(news.part);
     else if (news.request === 0) this.onProgress(news.label, news.fraction);
     else this.listeners.get(news.request)?.(news.label, news.fraction);
   }

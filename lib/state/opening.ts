@@ -15,7 +15,7 @@ import { whileBusy } from './activity';
 import { toast } from './notices';
 import { HOME, SERVED, STANDS_ALONE } from './route';
 import { navigate, useRoute } from './router';
-import { nextRevision, setSession, useSession, type OpenRelease } from './session';
+import { currentRelease, nextRevision, setSession, useSession, type OpenRelease } from './session';
 
 interface Fetched {
   given: GivenFiles;
@@ -141,6 +141,7 @@ function begin(address: string | null, fetchFiles: Fetch, client = takeClient())
     const remembered = remember(release, fetched);
     setSession({ status: 'open', release });
     if (address === null) arriveAt(fingerprint, fetched);
+    if (reading.isEarly) await countTasks(release);
     await remembered;
   };
   whileBusy(open()).catch(fail);
@@ -151,6 +152,15 @@ function arriveAt(fingerprint: string, { isGenerated }: Fetched): void {
   const route = useRoute.getState();
   const stays = !isGenerated && (route.release === fingerprint || route.screen === STANDS_ALONE);
   navigate(stays ? route : { screen: 'overview' }, { release: fingerprint });
+}
+
+/** Puts the true count in place of the manifest's, once the tasks have been read. */
+async function countTasks({ client, revision }: OpenRelease): Promise<void> {
+  const taskCount = await client.ask('taskCount', {}, { priority: 'background' });
+  const release = currentRelease();
+  if (release?.revision !== revision || release.summary.taskCount === taskCount) return;
+  const summary = { ...release.summary, taskCount };
+  setSession({ status: 'open', release: { ...release, summary } });
 }
 
 async function startingDraft(fingerprint: string, mapping: Fetched['mapping']): Promise<Draft> {

@@ -1,12 +1,17 @@
+import type { Bytes } from '@/lib/core/bytes';
 import { InputError } from '@/lib/core/errors';
 import { blobFile, readAll, type FileSource, type SourceFile } from '@/lib/core/files/source';
+import type { GiveWay } from '@/lib/core/sql/connection';
 import type { GivenFiles } from '../given-files';
 
 const CHANGED =
   'it was changed, moved or deleted after it was opened. Open the release again; your draft is kept';
 
-export function sourceOf({ name, files, skipped }: GivenFiles): FileSource {
-  return { name, skipped, files: files.map(({ path, blob }) => pickedFile(path, blob)) };
+const SLICE_BYTES = 1024 * 1024;
+
+/** With `giveWay`, reading a large file from end to end stands aside for what is more urgent. */
+export function sourceOf({ name, files, skipped }: GivenFiles, giveWay?: GiveWay): FileSource {
+  return { name, skipped, files: files.map(({ path, blob }) => pickedFile(path, blob, giveWay)) };
 }
 
 export async function givenFilesOf({ name, files, skipped }: FileSource): Promise<GivenFiles> {
@@ -18,7 +23,7 @@ export async function givenFilesOf({ name, files, skipped }: FileSource): Promis
 }
 
 /** The browser refuses to read a picked file once it differs on disk, but says only "network error". */
-function pickedFile(path: string, blob: Blob): SourceFile {
+function pickedFile(path: string, blob: Blob, giveWay?: GiveWay): SourceFile {
   const file = blobFile(path, blob);
   return {
     ...file,
@@ -26,10 +31,24 @@ function pickedFile(path: string, blob: Blob): SourceFile {
       file.slice(start, end).catch(() => Promise.reject(new InputError(CHANGED))),
     async *chunks() {
       try {
-        yield* file.chunks();
+        yield* giveWay && file.size > SLICE_BYTES ? inSlices(file, giveWay) : file.chunks();
       } catch {
         throw new InputError(CHANGED);
       }
     },
   };
+}
+
+/** The next slice is fetched while this one is worked on. */
+async function* inSlices(file: SourceFile, giveWay: GiveWay): AsyncGenerator<Bytes> {
+  let next = file.slice(0, SLICE_BYTES);
+  for (let start = SLICE_BYTES; start < file.size; start += SLICE_BYTES) {
+    const slice = await next;
+    next = file.slice(start, start + SLICE_BYTES);
+    // A reader that stops early never asks for it.
+    next.catch(() => undefined);
+    yield slice;
+    await giveWay();
+  }
+  yield await next;
 }

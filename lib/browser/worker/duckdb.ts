@@ -1,12 +1,12 @@
 import { AsyncDuckDB, VoidLogger, type AsyncDuckDBConnection } from '@duckdb/duckdb-wasm';
-import type { RecordBatch } from 'apache-arrow';
 import { InputError, messageOf } from '@/lib/core/errors';
 import type { SourceFile } from '@/lib/core/files/source';
-import type { Cell, ParquetPlan, SqlConnection } from '@/lib/core/sql/connection';
+import type { Cell, GiveWay, ParquetPlan, SqlConnection } from '@/lib/core/sql/connection';
 import { newLifeline, watchLifeline } from '../lifeline';
 import { textRowsToArrow } from './arrow-text';
 import { crashMessage, isOutOfMemory, isTrap, MissingFileError, type OnFatal } from './faults';
 import { parquetAsArrow, startDecoder } from './parquet-arrow';
+import { runPending, WORK_SLICE_MS } from './pending-query';
 
 /** Left to itself, DuckDB-WASM would download its Parquet and JSON readers from a CDN. */
 const LOCK_DOWN = [
@@ -43,6 +43,7 @@ export class WasmDatabase implements SqlConnection {
     failed.catch((error: unknown) => onFatal(crashMessage(error)));
     watchLifeline(name, () => onFatal(crashMessage('its database ended')));
 
+    await database.open({ query: { queryPollingInterval: WORK_SLICE_MS } });
     const connection = await database.connect();
     await connection.query(LOCK_DOWN.join('; '));
     return new WasmDatabase(database, connection, vendorUrl, onFatal);
@@ -58,14 +59,11 @@ export class WasmDatabase implements SqlConnection {
     );
   }
 
-  async query(sql: string, signal?: AbortSignal): Promise<Cell[][]> {
+  async query(sql: string, signal?: AbortSignal, giveWay?: GiveWay): Promise<Cell[][]> {
     const cancel = (): void => void this.connection.cancelSent();
     signal?.addEventListener('abort', cancel);
     try {
-      const rows: Cell[][] = [];
-      // Only `send` can be cancelled.
-      for await (const batch of await this.connection.send(sql)) appendRows(rows, batch);
-      return rows;
+      return await runPending(this.connection, sql, giveWay);
     } catch (error) {
       signal?.throwIfAborted();
       // A query that asks for too much fails by itself, and the database goes on.
@@ -98,27 +96,21 @@ export class WasmDatabase implements SqlConnection {
     const connection = await this.database.connect();
     try {
       let create = true;
+      let inserting: Promise<void> | undefined;
       for await (const stream of parquetAsArrow(file, plan, decoderUrl)) {
-        await connection.insertArrowFromIPCStream(stream, { name: table, create });
+        await inserting;
+        if (plan.firstRows === undefined && plan.rowGroups.length > 1) await plan.giveWay?.();
+        // DuckDB's worker takes this row group in while this one decodes the next.
+        inserting = connection.insertArrowFromIPCStream(stream, { name: table, create });
+        inserting.catch(() => undefined);
         create = false;
       }
+      await inserting;
     } catch (error) {
       if (isOutOfMemory(error)) this.onFatal(crashMessage(error));
       throw new InputError(`the browser cannot decode it (${messageOf(error)})`);
     } finally {
       await connection.close();
     }
-  }
-}
-
-function appendRows(rows: Cell[][], batch: RecordBatch): void {
-  const columns = batch.schema.fields.map((_, index) => batch.getChildAt(index));
-  for (let row = 0; row < batch.numRows; row += 1) {
-    rows.push(
-      columns.map((column) => {
-        const value = column?.get(row) as string | number | bigint | boolean | null;
-        return value === null ? null : String(value);
-      }),
-    );
   }
 }

@@ -1,4 +1,5 @@
 import initParquet, { ParquetFile, type InitInput } from 'parquet-wasm/esm';
+import { once } from '@/lib/core/collections';
 import { readAll, type SourceFile } from '@/lib/core/files/source';
 import type { ParquetPlan } from '@/lib/core/sql/connection';
 import { widenHalfFloats } from './half-floats';
@@ -6,8 +7,12 @@ import { withPlainFooter } from './plain-parquet';
 
 const BATCH_ROWS = 65_536;
 
+let started: (() => Promise<unknown>) | undefined;
+
+/** Once only: a second instance would take the place of one that is in use. */
 export async function startDecoder(decoder: InitInput): Promise<void> {
-  await initParquet({ module_or_path: decoder });
+  started ??= once(() => initParquet({ module_or_path: decoder }));
+  await started();
 }
 
 /** A Parquet file as Arrow streams, one row group at a time so that memory stays flat. */
@@ -25,10 +30,13 @@ export async function* parquetAsArrow(
   try {
     const groups = plan.rowGroups.flatMap((rows, index) => (rows > 0 ? [index] : []));
     if (groups.length === 0) yield loadable(parquet.schema().intoIPCStream());
+    let wanted = plan.firstRows;
     for (const group of groups) {
+      if (wanted !== undefined && wanted <= 0) break;
       const table = await unlessPanicked(
-        parquet.read({ rowGroups: [group], batchSize: BATCH_ROWS }),
+        parquet.read({ rowGroups: [group], batchSize: BATCH_ROWS, limit: wanted }),
       );
+      if (wanted !== undefined) wanted -= plan.rowGroups[group] ?? 0;
       yield loadable(table.intoIPCStream());
     }
   } finally {

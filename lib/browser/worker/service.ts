@@ -2,23 +2,26 @@ import { releaseAt } from '@/lib/core/debug/state-at';
 import { isJsonObject } from '@/lib/core/format/json';
 import type { Spec } from '@/lib/core/format/spec';
 import type { Inspection } from '@/lib/core/inspect/context';
-import { summarise, type ReleaseSummary } from '@/lib/core/inspect/summary';
 import type { Draft } from '@/lib/core/release/draft';
-import { fingerprintFiles, shapeOfRelease } from '@/lib/core/release/identity';
-import { ReleaseReader, type Progress, type Release } from '@/lib/core/release/release';
+import { fingerprintFiles } from '@/lib/core/release/identity';
+import { ReleaseReader, type Progress } from '@/lib/core/release/release';
 import { estimateDecodedBytes, refuseTooLargeForBrowser } from '@/lib/core/release/size';
-import { Scheduler, type Priority } from '@/lib/core/sql/scheduler';
+import type { Priority, Scheduler } from '@/lib/core/sql/scheduler';
 import type { GivenFiles } from '../given-files';
 import { holdLifeline } from '../lifeline';
 import { sourceOf } from './blob-source';
 import { WasmDatabase } from './duckdb';
 import { crashMessage, MissingFileError } from './faults';
 import { generateFiles } from './generate';
+import { pacedScheduler } from './pacing';
+import { takeApart, type Part } from './parts';
 import { questions, type Question } from './questions';
+import { Readings, type Reading } from './readings';
 
 /** `request` 0 is the opening of the release. */
 export type WorkerNews =
   | { kind: 'progress'; request: number; label: string; fraction: number | undefined }
+  | { kind: 'part'; request: number; part: Part }
   | { kind: 'crash'; message: string };
 
 export interface Request {
@@ -28,27 +31,24 @@ export interface Request {
   priority: Priority;
 }
 
-export interface Reading {
-  summary: ReleaseSummary;
-  shape: string;
-}
+/** Resolves once the page has heard. */
+type Tell = (news: WorkerNews) => Promise<void> | void;
 
 const PROGRESS_INTERVAL_MS = 80;
 
 /** One release's life in the worker. Closing the release ends the worker, and frees all of its memory. */
 export class ReleaseService {
   private scheduler: Promise<Scheduler> | undefined;
-  private reader: ReleaseReader | undefined;
-  private release: Release | undefined;
+  private readings: Readings | undefined;
   private readonly running = new Map<number, AbortController>();
-  private tell: (news: WorkerNews) => void = () => undefined;
+  private tell: Tell = () => undefined;
 
   /** Resolves once the worker holds its `lifeline`. The database goes on starting. */
-  boot(vendorUrl: string, lifeline: string, tell: (news: WorkerNews) => void): Promise<void> {
+  boot(vendorUrl: string, lifeline: string, tell: Tell): Promise<void> {
     this.tell = tell;
-    const onFatal = (message: string): void => tell({ kind: 'crash', message });
+    const onFatal = (message: string): void => void tell({ kind: 'crash', message });
     this.scheduler = WasmDatabase.start(vendorUrl, onFatal)
-      .then(async (database) => new Scheduler(database, await database.connect()))
+      .then(pacedScheduler)
       .catch((error: unknown) => {
         onFatal(error instanceof MissingFileError ? error.message : crashMessage(error));
         // The page ends this worker, and tells whoever waits.
@@ -67,34 +67,37 @@ export class ReleaseService {
   async open(given: GivenFiles): Promise<string> {
     const progress = this.progressOf(0);
     progress('Starting the database');
-    const sql = (await this.booted()).lane('visible');
-    this.reader = await ReleaseReader.open(sourceOf(given), sql, progress);
-    const { name, files } = this.reader.source;
+    const scheduler = await this.booted();
+    const source = sourceOf(given, () => scheduler.giveWay());
+    const reader = await ReleaseReader.open(source, scheduler.lane('visible'), progress);
+    this.readings = new Readings(reader);
+    const { name, files } = reader.source;
     refuseTooLargeForBrowser(name, await estimateDecodedBytes(files));
     return fingerprintFiles(files);
   }
 
   async read(draft: Draft): Promise<Reading> {
-    if (!this.reader) throw new Error('No release is open.');
-    const release = await this.reader.read(draft);
-    this.release = release;
-    return { summary: summarise(release), shape: await shapeOfRelease(release) };
+    return this.opened().read(draft);
   }
 
   async ask({ id, question, given, priority }: Request): Promise<unknown> {
-    const { release } = this;
-    if (!release) throw new Error('No release is open.');
     const controller = new AbortController();
+    const { signal } = controller;
     this.running.set(id, controller);
     try {
-      const { signal } = controller;
-      const sql = (await this.booted()).lane(priority, signal);
-      const answer = questions[question] as (inspection: Inspection, given: unknown) => unknown;
-      const inspection = { release, sql, signal, progress: this.progressOf(id) };
       // Whatever is asked about a snapshot can be asked about a moment of an episode.
       const snapshot =
         isJsonObject(given) && typeof given.snapshot === 'string' ? given.snapshot : '';
-      return await answer({ ...inspection, release: await releaseAt(inspection, snapshot) }, given);
+      const release = await this.opened().for(question, snapshot);
+      const answer = questions[question] as (inspection: Inspection, given: unknown) => unknown;
+      const scheduler = await this.booted();
+      const answered = await scheduler.attend(priority, signal, async (sql) => {
+        const inspection = { release, sql, signal, progress: this.progressOf(id) };
+        return answer({ ...inspection, release: await releaseAt(inspection, snapshot) }, given);
+      });
+      const { parts, rest } = takeApart(answered);
+      await Promise.all(parts.map(async (part) => this.tell({ kind: 'part', request: id, part })));
+      return rest;
     } finally {
       this.running.delete(id);
     }
@@ -102,6 +105,11 @@ export class ReleaseService {
 
   cancel(id: number): void {
     this.running.get(id)?.abort();
+  }
+
+  private opened(): Readings {
+    if (!this.readings) throw new Error('No release is open.');
+    return this.readings;
   }
 
   private booted(): Promise<Scheduler> {
@@ -113,7 +121,7 @@ export class ReleaseService {
     let untold: WorkerNews | undefined;
     let toldAt = -Infinity;
     const tell = (): void => {
-      if (untold) this.tell(untold);
+      if (untold) void this.tell(untold);
       untold = undefined;
       toldAt = performance.now();
     };

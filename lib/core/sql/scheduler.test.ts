@@ -1,12 +1,17 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { NativeDatabase } from '../../node/duckdb';
+import { takeTurn } from './connection';
 import { quoteText } from './quote';
 import { Scheduler } from './scheduler';
 
+async function database(): Promise<NativeDatabase> {
+  const started = await NativeDatabase.start();
+  onTestFinished(() => started.close());
+  return started;
+}
+
 async function start(): Promise<Scheduler> {
-  const database = await NativeDatabase.start();
-  onTestFinished(() => database.close());
-  return new Scheduler(database);
+  return new Scheduler(await database());
 }
 
 test('visible work overtakes summaries, and summaries overtake the background', async () => {
@@ -45,3 +50,50 @@ test.each(["'; DROP TABLE x; --", 'a\0b', '\\'])(
     ]);
   },
 );
+
+/** A scheduler whose lingering ends only when the test says so. */
+async function startInteractive(): Promise<{ scheduler: Scheduler; stopLingering: () => void }> {
+  const [visible, summary, background] = [await database(), await database(), await database()];
+  const lingering: (() => void)[] = [];
+  const scheduler = new Scheduler(visible, {
+    connections: { summary, background },
+    linger: () => new Promise((resolve) => lingering.push(resolve)),
+    breathe: () => Promise.resolve(),
+  });
+  return { scheduler, stopLingering: () => lingering.splice(0).forEach((stop) => stop()) };
+}
+
+test("the background stands aside between a request's statements", async () => {
+  const { scheduler, stopLingering } = await startInteractive();
+  const order: string[] = [];
+  let background: Promise<unknown> | undefined;
+  await scheduler.attend('visible', new AbortController().signal, async (sql) => {
+    background = takeTurn(scheduler.lane('background')).then(() => order.push('background'));
+    for (const step of ['first', 'second']) {
+      await sql.query('SELECT 1');
+      order.push(step);
+    }
+  });
+  expect(order).toEqual(['first', 'second']);
+  stopLingering();
+  await background;
+  expect(order).toEqual(['first', 'second', 'background']);
+});
+
+test('a request that waits for background work does not hold it up', async () => {
+  const { scheduler, stopLingering } = await startInteractive();
+  const answer = scheduler.attend('visible', new AbortController().signal, () =>
+    scheduler.lane('background').query('SELECT 7'),
+  );
+  stopLingering();
+  expect(await answer).toEqual([['7']]);
+});
+
+test('work that is standing aside can be cancelled', async () => {
+  const { scheduler } = await startInteractive();
+  await scheduler.attend('visible', new AbortController().signal, takeTurn);
+  const controller = new AbortController();
+  const turn = takeTurn(scheduler.lane('background', controller.signal));
+  controller.abort();
+  await expect(turn).rejects.toThrow('aborted');
+});

@@ -1,42 +1,109 @@
 import type { SqlConnection } from './connection';
+import { Precedence, type Level } from './precedence';
 
-/** In order of precedence. */
-const PRIORITIES = ['visible', 'summary', 'background'] as const;
+const PRIORITIES = ['visible', 'summary', 'background'] as const satisfies Level[];
 export type Priority = (typeof PRIORITIES)[number];
 
-type Job = () => Promise<void>;
+type Job = () => Promise<unknown>;
+
+/** What it takes to keep a page quick while slow work goes on in the same thread and database. */
+export interface InteractiveHost {
+  /** On a connection of its own, a statement that has begun can stand aside for a more urgent one. */
+  connections: Record<Exclude<Priority, 'visible'>, SqlConnection>;
+  /** Waits about as long as a request takes to come up with its next statement. */
+  linger(): Promise<void>;
+  /** Lets the thread hear its messages. */
+  breathe(): Promise<void>;
+}
 
 /**
- * Runs statements one at a time, the most urgent first. It sits beside the connection, not in the
- * page, so that statements which the core issues for itself wait their turn too.
+ * Runs each connection's statements one at a time, the most urgent first. It sits beside the
+ * connection, not in the page, so that statements which the core issues for itself wait too.
  */
 export class Scheduler {
   private readonly queues: Record<Priority, Job[]> = { visible: [], summary: [], background: [] };
+  private readonly requests: Record<Priority, number> = { visible: 0, summary: 0, background: 0 };
   private readonly busy = new Set<SqlConnection>();
+  private readonly precedence = new Precedence(() => this.startNext());
 
-  /**
-   * With a connection of its own, a background statement that has begun holds nothing up. A
-   * release's invariant may run for a minute.
-   */
   constructor(
     private readonly connection: SqlConnection,
-    private readonly backgroundConnection = connection,
+    private readonly host?: InteractiveHost,
   ) {}
+
+  /**
+   * Serves one request. Less urgent work stands aside for as long as the request keeps busy, and
+   * not merely because it is open: it may be waiting for that very work.
+   */
+  async attend<T>(
+    priority: Priority,
+    signal: AbortSignal,
+    answer: (sql: SqlConnection) => Promise<T>,
+  ): Promise<T> {
+    const lane = this.lane(priority, signal);
+    const turn = async (): Promise<void> => {
+      await lane.turn?.();
+      this.linger(priority);
+    };
+    this.requests[priority] += 1;
+    this.linger(priority);
+    try {
+      return await answer({ ...lane, turn: lane.turn && turn });
+    } finally {
+      // One answer often brings the page's next question.
+      this.linger(priority);
+      this.requests[priority] -= 1;
+    }
+  }
 
   /** The connection as one request sees it. Aborting drops its waiting statements and stops a running one. */
   lane(priority: Priority, laneSignal?: AbortSignal): SqlConnection {
     const connection = this.connectionFor(priority);
+    const turn = async (): Promise<void> => {
+      await this.turnOf(priority, laneSignal);
+      laneSignal?.throwIfAborted();
+    };
     return {
       query: (sql, querySignal) => {
         const signal = eitherSignal(laneSignal, querySignal);
-        return this.enqueue(priority, signal, () => connection.query(sql, signal));
+        const giveWay =
+          connection === this.connection
+            ? undefined
+            : () => this.precedence.whenClear('summary', signal);
+        return this.enqueue(priority, signal, () => connection.query(sql, signal, giveWay));
       },
       appendText: (table, rows) =>
         this.enqueue(priority, laneSignal, () => connection.appendText(table, rows)),
-      loadParquet: (table, file, plan) =>
-        this.enqueue(priority, laneSignal, () => connection.loadParquet(table, file, plan)),
+      loadParquet: (table, file, plan) => {
+        if (!this.host) {
+          return this.enqueue(priority, laneSignal, () =>
+            connection.loadParquet(table, file, plan),
+          );
+        }
+        // An interactive host loads each file on a connection of its own.
+        const giveWay = (): Promise<void> => this.precedence.whenClear('loading');
+        const loading = connection.loadParquet(table, file, { ...plan, giveWay });
+        this.precedence.hold('loading', loading);
+        return loading;
+      },
+      turn: this.host && turn,
       stash: connection.stash,
     };
+  }
+
+  /** For work that nobody asked for by itself, such as reading a large file from end to end. */
+  giveWay(): Promise<void> {
+    return this.turnOf('summary');
+  }
+
+  private async turnOf(priority: Priority, signal?: AbortSignal): Promise<void> {
+    await this.host?.breathe();
+    await this.precedence.whenClear(priority, signal);
+  }
+
+  private linger(priority: Priority): void {
+    const isWorthIt = this.requests[priority] > 0 && priority !== 'background';
+    if (this.host && isWorthIt) this.precedence.hold(priority, this.host.linger());
   }
 
   private enqueue<T>(
@@ -44,32 +111,34 @@ export class Scheduler {
     signal: AbortSignal | undefined,
     run: () => Promise<T>,
   ): Promise<T> {
-    const runUnlessAborted = async (): Promise<T> => {
-      signal?.throwIfAborted();
-      return run();
+    const connection = this.connectionFor(priority);
+    const runInTurn = async (): Promise<T> => {
+      this.busy.add(connection);
+      try {
+        signal?.throwIfAborted();
+        return await run();
+      } finally {
+        this.busy.delete(connection);
+        this.linger(priority);
+      }
     };
-    return new Promise<T>((resolve, reject) => {
-      this.queues[priority].push(() => runUnlessAborted().then(resolve, reject));
-      this.startNext();
+    const ended = new Promise<T>((resolve, reject) => {
+      this.queues[priority].push(() => runInTurn().then(resolve, reject));
     });
+    this.precedence.hold(priority, ended);
+    this.startNext();
+    return ended;
   }
 
   private connectionFor(priority: Priority): SqlConnection {
-    return priority === 'background' ? this.backgroundConnection : this.connection;
+    return priority === 'visible' || !this.host ? this.connection : this.host.connections[priority];
   }
 
   private startNext(): void {
-    const priority = PRIORITIES.find((candidate) => this.queues[candidate].length > 0);
-    if (priority === undefined) return;
-    const connection = this.connectionFor(priority);
-    if (this.busy.has(this.connection) || this.busy.has(connection)) return;
-    this.busy.add(connection);
-    void this.queues[priority]
-      .shift()?.()
-      .finally(() => {
-        this.busy.delete(connection);
-        this.startNext();
-      });
+    for (const priority of PRIORITIES) {
+      const isFree = !this.busy.has(this.connectionFor(priority));
+      if (isFree && this.precedence.isClear(priority)) void this.queues[priority].shift()?.();
+    }
   }
 }
 

@@ -1,0 +1,27 @@
+import type { SqlConnection } from '@/lib/core/sql/connection';
+import { Scheduler } from '@/lib/core/sql/scheduler';
+
+/** Long enough for the page to draw an answer and ask its next question. */
+const LINGER_MS = 40;
+
+interface Connectable extends SqlConnection {
+  connect(): Promise<SqlConnection>;
+}
+
+/** Goes to the back of the worker's messages. A timer would take 4 ms. */
+function breathe(): Promise<void> {
+  return new Promise((resolve) => {
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = () => resolve(port1.close());
+    port2.postMessage(null);
+  });
+}
+
+/** A scheduler under which what the user is looking at waits for nothing else. */
+export async function pacedScheduler(database: Connectable): Promise<Scheduler> {
+  return new Scheduler(database, {
+    connections: { summary: await database.connect(), background: await database.connect() },
+    linger: () => new Promise((resolve) => setTimeout(resolve, LINGER_MS)),
+    breathe,
+  });
+}

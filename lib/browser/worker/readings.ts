@@ -1,0 +1,73 @@
+import { summarise, type ReleaseSummary } from '@/lib/core/inspect/summary';
+import { filesOfKind } from '@/lib/core/mapping/resolve';
+import type { Draft } from '@/lib/core/release/draft';
+import { shapeOfRelease } from '@/lib/core/release/identity';
+import type { Release, ReleaseReader } from '@/lib/core/release/release';
+import type { Question } from './questions';
+
+export interface Reading {
+  summary: ReleaseSummary;
+  shape: string;
+  /** The tasks are still being read, and their count is the manifest's word. */
+  isEarly: boolean;
+}
+
+/** Less than this is read before anyone could notice. */
+const MIN_TASKS_TO_DEFER = 1_000;
+const MIN_BYTES_TO_DEFER = 1_000_000;
+
+/** The questions whose answers owe nothing to tasks or handoff notes. */
+const WITHOUT_TASKS: ReadonlySet<Question> = new Set([
+  'countMatches',
+  'distribution',
+  'incomingLinks',
+  'outgoingLinks',
+  'readPage',
+  'recordFields',
+  'signature',
+  'tableGlimpse',
+  'tableShape',
+  'tableSizes',
+] as const);
+
+function statedTasks({ manifest, files, mapping }: Release): number {
+  const paths = filesOfKind(files, mapping, 'tasks').map(({ path }) => path);
+  const listed = manifest?.files.filter((file) => file.paths.some((path) => paths.includes(path)));
+  return listed?.reduce((total, { rows = 0 }) => total + rows, 0) ?? 0;
+}
+
+/** The latest reading of a release. A large one first opens without its tasks, so that its tables show at once. */
+export class Readings {
+  private early: Release | undefined;
+  private whole: Promise<Release> | undefined;
+
+  constructor(readonly reader: ReleaseReader) {}
+
+  async read(draft: Draft): Promise<Reading> {
+    const isLarge = this.reader.source.files.some(({ size }) => size >= MIN_BYTES_TO_DEFER);
+    if (!this.whole && isLarge) {
+      const early = await this.reader.read(draft, { withoutTasks: true });
+      const taskCount = statedTasks(early);
+      if (taskCount >= MIN_TASKS_TO_DEFER) {
+        this.early = early;
+        this.whole = this.reader.read(draft);
+        // Whoever needs the tasks hears of it.
+        this.whole.catch(() => undefined);
+        const summary = { ...summarise(early), taskCount };
+        return { summary, shape: await shapeOfRelease(early), isEarly: true };
+      }
+    }
+    const release = await this.reader.read(draft);
+    this.early = undefined;
+    this.whole = Promise.resolve(release);
+    return { summary: summarise(release), shape: await shapeOfRelease(release), isEarly: false };
+  }
+
+  /** A moment of an episode is none of the release's snapshots, and needs the episode's task. */
+  async for(question: Question, snapshot: string): Promise<Release> {
+    const { early, whole } = this;
+    const isStored = snapshot === '' || early?.tables.snapshots.includes(snapshot) === true;
+    if (early && isStored && WITHOUT_TASKS.has(question)) return early;
+    return whole ?? Promise.reject(new Error('No release is open.'));
+  }
+}

@@ -1,0 +1,67 @@
+import { expect, test, vi } from 'vitest';
+import { parquet } from '../../../test/files';
+import { wasmDatabase } from '../../../test/wasm-database';
+import { memorySource } from '../files/source';
+import { openRelease } from '../release/release';
+import { FORMAT } from '../format/manifest';
+import type { Inspection } from './context';
+import { readPage } from './read-page';
+import { tableGlimpse, tableShape, type TableView } from './table-view';
+
+const ROWS = 25_000;
+const ALL: TableView = { table: 't', snapshot: 'base', filters: [], search: '', sort: null };
+const sizeOf = (id: number): number | null => (id % 11 === 0 ? null : (id * 7919) % 100);
+
+async function inspectLargeTable(): Promise<Inspection> {
+  const files = {
+    'manifest.json': JSON.stringify({
+      format: FORMAT,
+      files: [{ path: 'state/t.parquet', kind: 'table', table: 't' }],
+      tables: { t: { key: 'id' } },
+    }),
+    'state/t.parquet': await parquet(
+      `SELECT i AS id, CASE WHEN i % 11 > 0 THEN i * 7919 % 100 END AS size FROM range(${ROWS}) t(i)`,
+    ),
+  };
+  const sql = await wasmDatabase();
+  return { release: await openRelease(memorySource('large', files), sql), sql };
+}
+
+test('a large table gives its shape and first rows before it is loaded, and the same after', async () => {
+  const inspection = await inspectLargeTable();
+  const load = vi.spyOn(inspection.sql, 'loadParquet');
+  const firstPage = { ...ALL, offset: 150, limit: 50 };
+  const early = [await tableGlimpse(inspection, ALL), await readPage(inspection, firstPage)];
+  const loaded = load.mock.calls.map(([name]) => `SELECT count(*) FROM ${name}`);
+  expect(await Promise.all(loaded.map((count) => inspection.sql.query(count)))).toEqual([
+    [['200']],
+  ]);
+
+  expect(await readPage(inspection, { ...ALL, offset: 199, limit: 2 })).toHaveLength(2);
+  expect([await tableShape(inspection, ALL), await readPage(inspection, firstPage)]).toEqual(early);
+  expect(early[0]).toMatchObject({ rows: ROWS, key: ['id'] });
+});
+
+test('any page of a large view is right, however many other views came between', async () => {
+  const inspection = await inspectLargeTable();
+  for (const least of [0, 1, 2, 3, 4, 5, 0]) {
+    const descending = least % 2 === 1;
+    const place = (id: number): number => (sizeOf(id) ?? NaN) * (descending ? -1 : 1);
+    const ids = Array.from({ length: ROWS - least }, (_, index) => index + least);
+    const expected = [
+      ...ids.filter((id) => sizeOf(id) !== null).sort((left, right) => place(left) - place(right)),
+      ...ids.filter((id) => sizeOf(id) === null),
+    ];
+    const view: TableView = {
+      ...ALL,
+      sort: { column: 'size', descending },
+      filters: [{ column: 'id', operator: 'at-least', value: String(least) }],
+    };
+    for (const offset of [0, 50, 22_700, ROWS - 30]) {
+      const page = await readPage(inspection, { ...view, offset, limit: 50 });
+      expect(page.map(([id]) => Number(id))).toEqual(expected.slice(offset, offset + 50));
+    }
+  }
+  const tables = (await inspection.sql.query('SHOW TABLES')).flat();
+  expect(tables.filter((name) => name?.startsWith('wb_order'))).toHaveLength(4);
+});
