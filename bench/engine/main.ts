@@ -1,0 +1,3 @@
+import { measureEngine } from './measure-engine';
+
+process.stdout.write(JSON.stringify(await measureEngine(process.argv[2] ?? '')));

@@ -1,0 +1,198 @@
+import { STREAMING_COMMANDS } from '../terminal/commands';
+
+export type Unit = 'ms' | 'bytes' | 'per second';
+
+interface Target {
+  text: string;
+  isMet: (value: number, baseline: number, peakBytes: number) => boolean;
+}
+
+/** One line of the report. `value` and `baseline` name measurements. */
+export interface Row {
+  id: string;
+  title: string;
+  unit: Unit;
+  /** For `peak`, the most memory that any of these measurements took. */
+  value: string | { peak: string[] };
+  baseline?: { name: string; label: string };
+  target: Target;
+  needsTenfold?: boolean;
+}
+
+const GB = 1e9;
+
+function within(factor: number, slackMs = 0): Target {
+  return {
+    text: `within ${factor}×${slackMs > 0 ? `, plus ${slackMs} ms` : ''}`,
+    isMet: (value, baseline) => value <= baseline * factor + slackMs,
+  };
+}
+
+function sooner(factor: number): Target {
+  return { text: `${factor}× sooner`, isMet: (value, baseline) => value * factor <= baseline };
+}
+
+function atMost(limit: number, text: string): Target {
+  return { text, isMet: (value) => value <= limit };
+}
+
+function timed(
+  id: string,
+  title: string,
+  value: string,
+  target: Target,
+  ...[name, label]: [string, string] | []
+): Row {
+  const baseline = name === undefined ? undefined : { name, label: label ?? '' };
+  return { id, title, unit: 'ms', value, baseline, target };
+}
+
+function againstNative(id: string, title: string): Row {
+  return timed(id, title, `${id}.L`, within(2, 50), `native-${id}`, 'native DuckDB');
+}
+
+function againstSmall(id: string, title: string, factor: number): Row {
+  return timed(id, title, `${id}.L`, within(factor), `${id}.S`, 'S');
+}
+
+const TENFOLD: Target = {
+  text: 'within 12×, and 3 GB',
+  isMet: (value, baseline, peakBytes) => value <= baseline * 12 && peakBytes <= 3 * GB,
+};
+
+export const ROWS: Row[] = [
+  timed(
+    'first-rows',
+    "From choosing the files to the ledger's first rows",
+    'first-rows',
+    sooner(5),
+    'perspective-load',
+    'Perspective',
+  ),
+  timed(
+    'first-sort',
+    'From choosing the files to the ledger sorted',
+    'first-sort',
+    sooner(3),
+    'perspective-sort',
+    'Perspective',
+  ),
+  againstNative('sort', 'Sort the ledger'),
+  againstNative('filter', 'Filter the ledger'),
+  againstNative('link', 'Follow a link in the ledger'),
+  timed(
+    'busy-sort',
+    'Sort the ledger while events load and checks run',
+    'sort.busy',
+    within(2, 50),
+    'native-sort',
+    'native DuckDB',
+  ),
+  timed(
+    'last-row',
+    'Scroll to the last row of the sorted ledger',
+    'last-row.L',
+    within(1),
+    'sort.L',
+    'a sort',
+  ),
+  againstSmall('episode', 'Open an episode', 2),
+  againstSmall('longest-episode', 'Open the longest episode', 2),
+  againstSmall('step', 'Next step in the longest episode', 1.5),
+  againstSmall('jump', 'Jump anywhere in the longest episode', 1.5),
+  againstSmall('impact', 'Impact of editing one task', 2),
+  timed(
+    'check',
+    'Every check, in the terminal',
+    'check.L',
+    within(15),
+    'native-load',
+    'native DuckDB loading',
+  ),
+  timed(
+    'browser-check',
+    'Every check, in the browser',
+    'browser-check.L',
+    within(2),
+    'check.L',
+    'the terminal',
+  ),
+  timed(
+    'longest-task',
+    'Longest main-thread task meanwhile',
+    'longest-task.L',
+    atMost(100, '100 ms'),
+  ),
+  {
+    id: 'engine',
+    title: 'Engine, write calls with validation and events',
+    unit: 'per second',
+    value: 'writes.L',
+    baseline: { name: 'parses.L', label: '`JSON.parse`' },
+    target: { text: 'at least a tenth', isMet: (value, baseline) => value * 10 >= baseline },
+  },
+  againstSmall('reset', 'Reset', 1.5),
+  timed(
+    'export',
+    'Signed export to a folder, `--no-check`',
+    'export.L',
+    within(2),
+    'copy',
+    '`cp` and `sha256sum`',
+  ),
+  {
+    id: 'browser-memory',
+    title: 'Peak memory, in the browser',
+    unit: 'bytes',
+    value: { peak: ['browser-check.L'] },
+    target: atMost(2 * GB, '2 GB'),
+  },
+  {
+    id: 'terminal-memory',
+    title: 'Peak memory, in the terminal',
+    unit: 'bytes',
+    value: { peak: ['check.L', 'export.L'] },
+    target: atMost(1.5 * GB, '1.5 GB'),
+  },
+  {
+    id: 'reopen',
+    title: 'Memory after opening and closing ten times',
+    unit: 'bytes',
+    value: 'closed-late',
+    baseline: { name: 'closed-early', label: 'the first times' },
+    target: within(1.1),
+  },
+  {
+    id: 'monaco',
+    title: "Monaco in the first page's download",
+    unit: 'bytes',
+    value: 'monaco',
+    target: atMost(0, 'none'),
+  },
+  ...[
+    ...STREAMING_COMMANDS.map((command) =>
+      timed(
+        `tenfold-${command}`,
+        `Ten times L: \`waybill ${command}\``,
+        `${command}.10L`,
+        TENFOLD,
+        `${command}.L`,
+        'L',
+      ),
+    ),
+    timed(
+      'tenfold-refusal',
+      'Ten times L: the browser refuses it, and names a command',
+      'refusal',
+      atMost(1_000, '1 s'),
+    ),
+  ].map((row) => ({ ...row, needsTenfold: true })),
+];
+
+/** The names of the measurements that a row is made from. */
+export function measurementsOf({ value, baseline }: Row): string[] {
+  return [
+    ...(typeof value === 'string' ? [value] : value.peak),
+    ...(baseline ? [baseline.name] : []),
+  ];
+}
