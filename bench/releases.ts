@@ -55,7 +55,8 @@ function specOf(size: Size): Spec {
     seed: '1',
     size: 97_000 * scale,
     tasks: LEAST.tasks * scale,
-    episodes: 99_000 * scale,
+    // The longest episode grows no further, so ten times the events need more of the others.
+    episodes: (scale > 1 ? 100_000 : 99_000) * scale,
     longest_episode: LEAST.longestEpisode * Math.min(1, scale),
     complications: { mid_episode_change: 0.25, lost_response: 0.2, conflicting_policies: 0.1 },
   };

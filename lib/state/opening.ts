@@ -138,10 +138,13 @@ function begin(address: string | null, fetchFiles: Fetch, client = takeClient())
       draft,
       revision: nextRevision(),
     };
-    const remembered = remember(release, fetched);
+    // Copying a large release to storage would take a core from its first screens.
+    const counted = reading.isEarly ? countTasks(release) : undefined;
+    const remembered = counted
+      ? counted.finally(() => remember(release, fetched))
+      : remember(release, fetched);
     setSession({ status: 'open', release });
     if (address === null) arriveAt(fingerprint, fetched);
-    if (reading.isEarly) await countTasks(release);
     await remembered;
   };
   whileBusy(open()).catch(fail);

@@ -1,17 +1,19 @@
 import type { Bytes } from '@/lib/core/bytes';
 import { InputError } from '@/lib/core/errors';
 import { blobFile, readAll, type FileSource, type SourceFile } from '@/lib/core/files/source';
-import type { GiveWay } from '@/lib/core/sql/connection';
+import type { Scheduler } from '@/lib/core/sql/scheduler';
 import type { GivenFiles } from '../given-files';
 
 const CHANGED =
   'it was changed, moved or deleted after it was opened. Open the release again; your draft is kept';
 
-const SLICE_BYTES = 1024 * 1024;
+const SLICE_BYTES = 512 * 1024;
 
-/** With `giveWay`, reading a large file from end to end stands aside for what is more urgent. */
-export function sourceOf({ name, files, skipped }: GivenFiles, giveWay?: GiveWay): FileSource {
-  return { name, skipped, files: files.map(({ path, blob }) => pickedFile(path, blob, giveWay)) };
+type Pace = Pick<Scheduler, 'giveWay' | 'hurry'>;
+
+/** With a `pace`, reading a large file from end to end stands aside for what is more urgent. */
+export function sourceOf({ name, files, skipped }: GivenFiles, pace?: Pace): FileSource {
+  return { name, skipped, files: files.map(({ path, blob }) => pickedFile(path, blob, pace)) };
 }
 
 export async function givenFilesOf({ name, files, skipped }: FileSource): Promise<GivenFiles> {
@@ -23,15 +25,17 @@ export async function givenFilesOf({ name, files, skipped }: FileSource): Promis
 }
 
 /** The browser refuses to read a picked file once it differs on disk, but says only "network error". */
-function pickedFile(path: string, blob: Blob, giveWay?: GiveWay): SourceFile {
+function pickedFile(path: string, blob: Blob, pace?: Pace): SourceFile {
   const file = blobFile(path, blob);
   return {
     ...file,
-    slice: (start, end) =>
-      file.slice(start, end).catch(() => Promise.reject(new InputError(CHANGED))),
+    slice(start, end) {
+      const read = file.slice(start, end).catch(() => Promise.reject(new InputError(CHANGED)));
+      return pace ? pace.hurry(read) : read;
+    },
     async *chunks() {
       try {
-        yield* giveWay && file.size > SLICE_BYTES ? inSlices(file, giveWay) : file.chunks();
+        yield* pace && file.size > SLICE_BYTES ? inSlices(file, pace) : file.chunks();
       } catch {
         throw new InputError(CHANGED);
       }
@@ -40,7 +44,7 @@ function pickedFile(path: string, blob: Blob, giveWay?: GiveWay): SourceFile {
 }
 
 /** The next slice is fetched while this one is worked on. */
-async function* inSlices(file: SourceFile, giveWay: GiveWay): AsyncGenerator<Bytes> {
+async function* inSlices(file: SourceFile, pace: Pace): AsyncGenerator<Bytes> {
   let next = file.slice(0, SLICE_BYTES);
   for (let start = SLICE_BYTES; start < file.size; start += SLICE_BYTES) {
     const slice = await next;
@@ -48,7 +52,7 @@ async function* inSlices(file: SourceFile, giveWay: GiveWay): AsyncGenerator<Byt
     // A reader that stops early never asks for it.
     next.catch(() => undefined);
     yield slice;
-    await giveWay();
+    await pace.giveWay();
   }
   yield await next;
 }

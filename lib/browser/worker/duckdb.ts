@@ -49,6 +49,10 @@ export class WasmDatabase implements SqlConnection {
     return new WasmDatabase(database, connection, vendorUrl, onFatal);
   }
 
+  get decoderUrl(): string {
+    return `${this.vendorUrl}parquet_wasm_bg.wasm`;
+  }
+
   /** A further connection to the same database. Its queries take turns with this one's. */
   async connect(): Promise<WasmDatabase> {
     return new WasmDatabase(
@@ -85,7 +89,7 @@ export class WasmDatabase implements SqlConnection {
   }
 
   async loadParquet(table: string, file: SourceFile, plan: ParquetPlan): Promise<void> {
-    const decoderUrl = `${this.vendorUrl}parquet_wasm_bg.wasm`;
+    const { decoderUrl } = this;
     // Neither this nor a lack of memory is the file's fault, and so neither may pass for one.
     await startDecoder(decoderUrl).catch((error: unknown) => {
       const missing = new MissingFileError('The Parquet decoder', decoderUrl, error);

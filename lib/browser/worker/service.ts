@@ -14,9 +14,11 @@ import { WasmDatabase } from './duckdb';
 import { crashMessage, MissingFileError } from './faults';
 import { generateFiles } from './generate';
 import { pacedScheduler } from './pacing';
+import { startDecoder } from './parquet-arrow';
 import { takeApart, type Part } from './parts';
 import { questions, type Question } from './questions';
 import { Readings, type Reading } from './readings';
+import { rehearse } from './rehearsal';
 
 /** `request` 0 is the opening of the release. */
 export type WorkerNews =
@@ -39,6 +41,7 @@ const PROGRESS_INTERVAL_MS = 80;
 /** One release's life in the worker. Closing the release ends the worker, and frees all of its memory. */
 export class ReleaseService {
   private scheduler: Promise<Scheduler> | undefined;
+  private hasWork = false;
   private readings: Readings | undefined;
   private readonly running = new Map<number, AbortController>();
   private tell: Tell = () => undefined;
@@ -48,7 +51,12 @@ export class ReleaseService {
     this.tell = tell;
     const onFatal = (message: string): void => void tell({ kind: 'crash', message });
     this.scheduler = WasmDatabase.start(vendorUrl, onFatal)
-      .then(pacedScheduler)
+      .then(async (database) => {
+        const scheduler = await pacedScheduler(database);
+        // Whatever stops it is reported if a release comes to need it.
+        this.rehearseIfIdle(scheduler, database.decoderUrl).catch(() => undefined);
+        return scheduler;
+      })
       .catch((error: unknown) => {
         onFatal(error instanceof MissingFileError ? error.message : crashMessage(error));
         // The page ends this worker, and tells whoever waits.
@@ -58,6 +66,7 @@ export class ReleaseService {
   }
 
   async generate(spec: Spec): Promise<GivenFiles> {
+    this.hasWork = true;
     const progress = this.progressOf(0);
     progress('Starting the database');
     return generateFiles(spec, { sql: (await this.booted()).lane('visible'), progress });
@@ -65,10 +74,11 @@ export class ReleaseService {
 
   /** Finds the release among the files, and returns its fingerprint. */
   async open(given: GivenFiles): Promise<string> {
+    this.hasWork = true;
     const progress = this.progressOf(0);
     progress('Starting the database');
     const scheduler = await this.booted();
-    const source = sourceOf(given, () => scheduler.giveWay());
+    const source = sourceOf(given, scheduler);
     const reader = await ReleaseReader.open(source, scheduler.lane('visible'), progress);
     this.readings = new Readings(reader);
     const { name, files } = reader.source;
@@ -77,7 +87,10 @@ export class ReleaseService {
   }
 
   async read(draft: Draft): Promise<Reading> {
-    return this.opened().read(draft);
+    const scheduler = await this.booted();
+    return scheduler.attend('visible', new AbortController().signal, () =>
+      this.opened().read(draft),
+    );
   }
 
   async ask({ id, question, given, priority }: Request): Promise<unknown> {
@@ -105,6 +118,12 @@ export class ReleaseService {
 
   cancel(id: number): void {
     this.running.get(id)?.abort();
+  }
+
+  private async rehearseIfIdle(scheduler: Scheduler, decoderUrl: string): Promise<void> {
+    if (this.hasWork) return;
+    await startDecoder(decoderUrl);
+    await rehearse(scheduler.lane('background'));
   }
 
   private opened(): Readings {

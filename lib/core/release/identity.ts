@@ -1,11 +1,12 @@
 import { sha256Hex, utf8 } from '../bytes';
-import { compareText, unique } from '../collections';
+import { batches, compareText, unique } from '../collections';
 import { debrisIn } from '../files/locate';
 import type { SourceFile } from '../files/source';
 import type { Release } from './release';
 
 const WHOLE_BELOW_BYTES = 4 * 1024 * 1024;
 const SAMPLE_BYTES = 64 * 1024;
+const FILES_AT_ONCE = 16;
 const ID_DIGITS = 12;
 
 /**
@@ -17,20 +18,22 @@ export async function fingerprintFiles(files: readonly SourceFile[]): Promise<st
     .filter(({ path }) => !debrisIn(path))
     .sort((left, right) => compareText(left.path, right.path));
   async function* parts(): AsyncGenerator<Uint8Array> {
-    for (const file of kept) {
-      yield utf8(`${file.path}\0${file.size}\0`);
-      // A file that cannot be read is reported later, and must not stop the rest from opening.
-      const read = (start: number, end: number): Promise<Uint8Array> =>
-        file.slice(start, end).catch(() => new Uint8Array());
-      if (file.size <= WHOLE_BELOW_BYTES) {
-        yield await read(0, file.size);
-      } else {
-        yield await read(0, SAMPLE_BYTES);
-        yield await read(file.size - SAMPLE_BYTES, file.size);
-      }
+    for (const some of batches(kept, FILES_AT_ONCE)) {
+      for (const sample of some.map(sampleOf)) yield* await sample;
     }
   }
   return (await sha256Hex(parts())).slice(0, ID_DIGITS);
+}
+
+function sampleOf(file: SourceFile): Promise<Uint8Array[]> {
+  // A file that cannot be read is reported later, and must not stop the rest from opening.
+  const read = (start: number, end: number): Promise<Uint8Array> =>
+    file.slice(start, end).catch(() => new Uint8Array());
+  const parts =
+    file.size <= WHOLE_BELOW_BYTES
+      ? [read(0, file.size)]
+      : [read(0, SAMPLE_BYTES), read(file.size - SAMPLE_BYTES, file.size)];
+  return Promise.all([Promise.resolve(utf8(`${file.path}\0${file.size}\0`)), ...parts]);
 }
 
 /** The same for every regeneration of a release: its data files' names, without their numbers. */

@@ -1,3 +1,4 @@
+import { batches } from '../collections';
 import { InputError } from '../errors';
 import type { SourceFile } from '../files/source';
 import { MAX_BROWSER_BYTES } from '../limits';
@@ -9,6 +10,8 @@ const DATA_FILE = /\.(parquet|parq|pq|jsonl?|ndjson|csv|tsv)(\.gz)?$/i;
 const GZIP_RATIO = 8;
 const HIGHEST_LIKELY_RATIO = 50;
 const GZIP_SIZE_BYTES = 4;
+/** In a browser, each read waits on another process. */
+const FILES_AT_ONCE = 16;
 
 export function refuseTooLargeForBrowser(name: string, bytes: number): void {
   if (bytes <= MAX_BROWSER_BYTES) return;
@@ -23,10 +26,15 @@ export function refuseTooLargeForBrowser(name: string, bytes: number): void {
 export async function estimateDecodedBytes(files: readonly SourceFile[]): Promise<number> {
   const data = files.filter(({ path }) => DATA_FILE.test(path));
   let total = data.reduce((sum, { size }) => sum + size, 0);
-  for (const file of data) {
+  for (const some of batches(data, FILES_AT_ONCE)) {
     // In a zip, reaching a file's end means unpacking it.
-    if (total > MAX_BROWSER_BYTES && file.handle === undefined) break;
-    total += Math.max(0, (await unpackedBytes(file).catch(() => 0)) - file.size);
+    const readable = some.filter(
+      ({ handle }) => total <= MAX_BROWSER_BYTES || handle !== undefined,
+    );
+    const growths = readable.map(
+      async (file) => (await unpackedBytes(file).catch(() => 0)) - file.size,
+    );
+    for (const growth of await Promise.all(growths)) total += Math.max(0, growth);
   }
   return total;
 }

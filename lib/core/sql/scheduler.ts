@@ -96,6 +96,14 @@ export class Scheduler {
     return this.turnOf('summary');
   }
 
+  /** For a short read of a file, on which a request for something in view may be waiting. */
+  async hurry<T>(read: Promise<T>): Promise<T> {
+    if (this.requests.visible === 0) return read;
+    const reading = read.finally(() => this.linger('visible'));
+    this.precedence.hold('visible', reading);
+    return reading;
+  }
+
   private async turnOf(priority: Priority, signal?: AbortSignal): Promise<void> {
     await this.host?.breathe();
     await this.precedence.whenClear(priority, signal);

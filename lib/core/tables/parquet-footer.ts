@@ -42,8 +42,16 @@ export async function readParquetMetadata(file: SourceFile): Promise<FileMetaDat
   }
 }
 
+const footers = new WeakMap<SourceFile, ParquetFooter>();
+
+/** Read once for each file: sizing, counting and loading it all begin here. */
 export async function readParquetFooter(file: SourceFile): Promise<ParquetFooter> {
-  const metadata = await readParquetMetadata(file);
+  const footer = footers.get(file) ?? footerOf(await readParquetMetadata(file));
+  footers.set(file, footer);
+  return footer;
+}
+
+function footerOf(metadata: FileMetaData): ParquetFooter {
   const groups = metadata.row_groups;
   const rowGroups = groups.map((group) => Number(group.num_rows));
   const chunkBytes = groups
