@@ -57,6 +57,8 @@ await Promise.all([
     entryPoints: { waybill: 'lib/node/cli/main.ts' },
     // Finding and reading the packages' hundreds of files would double the time that it takes to start.
     packages: 'bundle',
+    // Some packages' CommonJS builds find their own files at run time, which no bundle can follow.
+    mainFields: ['module', 'main'],
     plugins: [nativeDuckdbStaysOutside],
     banner: { js: COMMAND_BANNER },
   }),
