@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { scratchFolder } from '../../test/command';
+import { scratchFolder, waybill } from '../../test/command';
 import { sampleFolder } from '../../test/engine-fixture';
 import { writeFiles } from '../../test/files';
 import { openRelease, parse, stringify, type Recording } from './library';
@@ -21,9 +21,9 @@ function consumer(files: Record<string, string>): string {
   return folder;
 }
 
-test('the example in the docs prints what they say it does', async () => {
+test('the example in the docs prints what they say it does', () => {
   const cwd = consumer({ 'play.js': documented('js') });
-  symlinkSync(await sampleFolder(), join(cwd, 'equipment-hire'), 'junction');
+  expect(waybill(['generate', 'handover', '--out', 'pilot'], { cwd }).status).toBe(0);
   const { stdout, stderr } = spawnSync(process.execPath, ['play.js'], { cwd, encoding: 'utf8' });
   expect(stderr).toBe('');
   expect(stdout).toContain('passed');
