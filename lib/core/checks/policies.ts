@@ -33,7 +33,8 @@ export function checkPolicies({ release, stamps }: CheckContext, only = release.
     return notes;
   });
 
-  const listed = new Set(tasks.flatMap(({ value }) => value.policies));
+  const listed = new Set<string>();
+  for (const { value } of tasks) for (const id of value.policies) listed.add(id);
   const unused = policies
     .filter(({ id }) => !listed.has(id))
     .map(({ id, path }) => {

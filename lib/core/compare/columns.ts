@@ -6,7 +6,7 @@ import { mapPair, matchById, type Pair } from './parts';
 export interface SharedColumn {
   name: string;
   columns: Pair<Column>;
-  /** Equal on the two sides where the values are. Nested values may yet differ only in spelling. */
+  /** Of one type, and equal on the two sides where the values are. Nested values may yet differ only in spelling. */
   sql: Pair<string>;
   isNested: boolean;
 }
@@ -23,7 +23,6 @@ export function sharedColumns(columns: Pair<readonly Column[]>): SharedColumn[] 
 /** CSV and JSONL hold as text what Parquet holds as a type, so the typed side says how to compare. */
 function comparable({ before, after }: Pair<Column>): (column: Column) => string {
   if (before.type === after.type) return ({ id }) => id;
-  if (before.kind === 'integer' && after.kind === 'integer') return ({ id }) => id;
   const has = (kind: ColumnKind): boolean => before.kind === kind || after.kind === kind;
   // A long integer would equal its neighbours as a double.
   if (has('float') && !has('integer')) return (column) => asType(textSql(column), ['DOUBLE']);

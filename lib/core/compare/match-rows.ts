@@ -1,5 +1,5 @@
 import { queryNumber, type SqlConnection } from '../sql/connection';
-import { mapPair, type Pair } from './parts';
+import { awaitPair, mapPair, type Pair } from './parts';
 
 /** Two relations of `pos` and the columns `v0`, `v1`…, which are equal where the values are. */
 export interface Sides extends Pair<string> {
@@ -14,6 +14,46 @@ export interface Sides extends Pair<string> {
  */
 export async function matchRows(sql: SqlConnection, sqlName: string, sides: Sides): Promise<void> {
   const all = Array.from({ length: sides.columns }, (_, index) => index);
+  const suspects = await createSuspects(sql, sqlName, sides, all);
+  await matchSuspects(sql, sqlName, { ...sides, ...suspects }, all);
+  await awaitPair(suspects, (table) => sql.query(`DROP TABLE ${table}`));
+}
+
+/**
+ * Sets aside the rows whose hash both sides have equally often. Most are, and a join of whole rows
+ * would not fit in memory where one of hashes does.
+ */
+async function createSuspects(
+  sql: SqlConnection,
+  sqlName: string,
+  sides: Pair<string>,
+  all: readonly number[],
+): Promise<Pair<string>> {
+  const hash = `hash(${listOf(all) || '0'})`;
+  const uneven = `${sqlName}_uneven`;
+  await sql.query(
+    `CREATE OR REPLACE TABLE ${uneven} AS SELECT h FROM (
+       SELECT ${hash} AS h, -1 AS weight FROM ${sides.before}
+       UNION ALL SELECT ${hash}, 1 FROM ${sides.after}
+     ) GROUP BY h HAVING sum(weight) <> 0`,
+  );
+  const suspects = await awaitPair(sides, async (rows, side) => {
+    const table = `${sqlName}_${side}`;
+    await sql.query(
+      `CREATE OR REPLACE TABLE ${table} AS FROM ${rows} WHERE ${hash} IN (FROM ${uneven})`,
+    );
+    return table;
+  });
+  await sql.query(`DROP TABLE ${uneven}`);
+  return suspects;
+}
+
+async function matchSuspects(
+  sql: SqlConnection,
+  sqlName: string,
+  sides: Sides,
+  all: readonly number[],
+): Promise<void> {
   const { key } = sides;
   if (key.length === 0) {
     await createDifferences(sql, sqlName, numbered(sides, all), all, all);

@@ -13,7 +13,8 @@ export interface FindingChanges {
 }
 
 export function findingsIn(release: Release, notes: readonly Note[]): Finding[] {
-  return applyWaivers(release, findingsOf(notes, factsOf(notes)));
+  const findings = findingsOf(notes, factsOf(notes));
+  return findings.length === 0 ? findings : applyWaivers(release, findings);
 }
 
 /** Waived findings come and go unremarked, since they fail nothing. */

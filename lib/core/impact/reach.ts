@@ -65,21 +65,20 @@ function runningState({ tables, mapping }: Release): unknown {
   ];
 }
 
-function changedWaivers(releases: Pair): Set<string> {
-  const { before, after } = mapPair(
-    releases,
-    ({ waivers }) => new Map(waivers.map(({ value }) => [findingId(value), value])),
-  );
-  const onlyIn = (one: Map<string, Waiver>, other: Map<string, Waiver>): string[] =>
-    [...one].filter(([id]) => !other.has(id)).map(([, { subject }]) => subject);
-  return new Set([...onlyIn(before, after), ...onlyIn(after, before)]);
+function changedWaivers({ before, after }: Pair): Set<string> {
+  const [old, now] = withoutSharedEnds(before.waivers, after.waivers);
+  const onlyIn = (one: Item<Waiver>[], other: Item<Waiver>[]): string[] => {
+    const ids = new Set(other.map(({ value }) => findingId(value)));
+    return one.flatMap(({ value }) => (ids.has(findingId(value)) ? [] : value.subject));
+  };
+  return new Set([...onlyIn(old, now), ...onlyIn(now, old)]);
 }
 
 /** This runs over every task at every keystroke, so it does the least that it can for each. */
 function findChangedTasks(releases: Pair): Set<string> {
   const { before, after } = releases;
   const ids = new Set<string>();
-  for (const { value } of withoutSharedEnds(before.tasks, after.tasks)) {
+  for (const { value } of withoutSharedEnds(before.tasks, after.tasks).flat()) {
     const [old, now] = [before.task(value.task_id), after.task(value.task_id)];
     const isFirst = value === old?.value || value === now?.value;
     if (!isFirst || old?.text !== now?.text) ids.add(value.task_id);
@@ -95,13 +94,13 @@ function findChangedTasks(releases: Pair): Set<string> {
   return ids;
 }
 
-/** Both readings hold the very same task wherever no edit has touched its line. */
-function withoutSharedEnds(left: Item<Task>[], right: Item<Task>[]): Item<Task>[] {
+/** Both readings hold the very same value wherever no edit has touched its line. */
+function withoutSharedEnds<T>(left: Item<T>[], right: Item<T>[]): [Item<T>[], Item<T>[]] {
   const shorter = Math.min(left.length, right.length);
   let [start, end] = [0, 0];
   while (start < shorter && left[start]?.value === right[start]?.value) start += 1;
   while (start + end < shorter && left.at(-1 - end)?.value === right.at(-1 - end)?.value) end += 1;
-  return [left, right].flatMap((items) => items.slice(start, items.length - end));
+  return [left.slice(start, left.length - end), right.slice(start, right.length - end)];
 }
 
 function changedPolicyIds(releases: Pair): Set<string> {

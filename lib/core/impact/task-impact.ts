@@ -28,6 +28,8 @@ const TASKS_PER_BATCH = 200;
 const BRIEF_TASKS = 10;
 const UNSOLVABLE: FindingCode = 'task.unsolvable';
 
+const specNotesByRelease = new WeakMap<Release, Note[]>();
+
 export interface ReferenceChange {
   id: string;
   /** Null where there is no such task, or no reference that can be run. */
@@ -73,7 +75,7 @@ export async function taskImpact(
     ...notes[side].flat(),
     ...checkPolicies(context, [...items[side].values()].flat()),
     ...(await otherNotes(context, trial, inspection)),
-    ...(movesMix ? await checkSpecs(context, undefined) : []),
+    ...(movesMix ? await specNotes(context) : []),
   ]);
   return {
     reached: ids.length,
@@ -105,6 +107,13 @@ export async function editedTaskFindings(
 function reachedItems({ tasks }: Release, ids: ReadonlySet<string>): Map<string, Item<Task>[]> {
   const reached = tasks.filter(({ value }) => ids.has(value.task_id));
   return groupBy(reached, ({ value }) => value.task_id);
+}
+
+/** The open release is measured once, and not again at each keystroke. */
+async function specNotes(context: CheckContext): Promise<Note[]> {
+  const notes = specNotesByRelease.get(context.release) ?? (await checkSpecs(context, undefined));
+  specNotesByRelease.set(context.release, notes);
+  return notes;
 }
 
 /** What a spec asks about tasks: how many there are, and their tags, outcomes, events and policies. */
