@@ -19,6 +19,10 @@ test('axe finds nothing serious on any screen, in either theme', async ({ app, p
   await app.main.waitFor();
   await scan('The first page');
   await scanDialog('Keys', () => keyboard.press('?'));
+  await page.getByRole('link', { name: /^Design a pilot/ }).click();
+  await page.getByRole('button', { name: /^Handover/ }).click();
+  await app.editorReady();
+  await scan('Design, with no release');
   await app.openSample();
 
   await app.jump('TASK-02');
@@ -56,7 +60,9 @@ test('axe finds nothing serious on any screen, in either theme', async ({ app, p
     await app.idle();
     const name = await screen.innerText();
     await scan(name);
-    const tabs = app.main.locator('header [role=group] [aria-pressed]');
+    const tabs = app.main
+      .getByRole('group', { name: /^(View|Part|Result|Audience)$/ })
+      .getByRole('button');
     for (const tab of (await tabs.all()).slice(1)) {
       await tab.click();
       await app.idle();
