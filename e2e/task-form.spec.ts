@@ -42,6 +42,9 @@ test('a task is edited in its form and its JSON, with names offered and findings
     await expect(page.locator('.squiggly-error')).toHaveCount(1);
     await expect(app.section('Impact')).toContainText('TASK-01');
     await button(card, 'Remove the change of CUS-012').press('Enter');
+    await keyboard.press('ControlOrMeta+z');
+    await expect(limit).toHaveValue('9007199254740993');
+    await button(card, 'Remove the change of CUS-012').press('Enter');
     await expect(problems).toHaveText('It fits the task schema.');
   });
 

@@ -31,9 +31,7 @@ const HOMES: Partial<Record<Finding['code'], string>> = {
 /** Puts each finding about a task, and each of its examples, on the part that it concerns. */
 export function markFindings(outline: TaskOutline, findings: readonly Finding[]): Mark[] {
   const { written } = outline;
-  const phrases = [...referencePhrases(outline), ...differencePhrases(outline)];
-  const placeOf = (message: string): JsonPath | undefined =>
-    phrases.find(([words]) => message.includes(words))?.[1];
+  const [references, differences] = [referencePhrases(outline), differencePhrases(outline)];
 
   return findings.flatMap(({ code, severity, message, examples, waived }): Mark[] => {
     if (waived) return [];
@@ -41,15 +39,18 @@ export function markFindings(outline: TaskOutline, findings: readonly Finding[])
     const home = written.has(field) ? field : written.field('task_id');
     const texts = examples.length > 0 ? examples.map(({ text }) => text) : [message];
     const mark = (text: string, path: JsonPath): Mark => ({ path, message: text, severity, code });
+    const placeOf = (text: string, phrases: Phrase[]): JsonPath =>
+      phrases.find(([words]) => text.includes(words))?.[1] ?? home;
     if (code === 'task.duplicate-id') return [mark(message, home)];
-    if (code !== 'task.unsolvable') return texts.map((text) => mark(text, placeOf(text) ?? home));
+    if (code !== 'task.unsolvable')
+      return texts.map((text) => mark(text, placeOf(text, references)));
 
     // A refused call is the cause, and the differences only follow from it.
     const refused = outline.calls.items.find(({ call }, index) =>
       message.includes(`Call ${index + 1}, ${call.tool},`),
     );
     if (refused) return [mark(message, refused.toolPath)];
-    return texts.map((text) => mark(`The reference fails: ${text}`, placeOf(text) ?? home));
+    return texts.map((text) => mark(`The reference fails: ${text}`, placeOf(text, differences)));
   });
 }
 

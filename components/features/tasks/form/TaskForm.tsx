@@ -1,5 +1,4 @@
 import {
-  useEffect,
   useMemo,
   useRef,
   useState,
@@ -18,10 +17,11 @@ import type { TaskOutline } from '@/lib/core/task-form/outline';
 import { useSummary } from '@/lib/state/release-context';
 import { Basics } from './Basics';
 import { Forbidden, Reference } from './Calls';
-import { controlAt, FormContext, pathOfControl, type FormState } from './context';
+import { FormContext, pathOfControl, type FormState } from './context';
 import { Events } from './Events';
 import { Expected, Outcomes } from './Expected';
 import styles from './Form.module.css';
+import { useNextFocus } from './use-next-focus';
 
 interface TaskFormProps {
   text: string;
@@ -51,11 +51,8 @@ export function TaskForm({
   if (outline && outline !== shown) setShown(outline);
   const near = useMemo(() => idsIn(text), [text]);
 
-  const next = useRef<JsonPath>(undefined);
-  useEffect(() => {
-    if (next.current) controlAt(next.current)?.focus();
-    next.current = undefined;
-  }, [shown]);
+  const pane = useRef<HTMLElement>(null);
+  const focusNext = useNextFocus(pane, shown);
 
   const snapshot = snapshots.find((name) => name === shown?.task.seed_snapshot) ?? BASE_SNAPSHOT;
   const form: FormState | undefined = shown && {
@@ -65,7 +62,7 @@ export function TaskForm({
     marks,
     showInJson,
     edit: (change, path) => {
-      next.current = path;
+      focusNext(path);
       if (outline) onChange(change(text));
     },
   };
@@ -80,7 +77,7 @@ export function TaskForm({
   };
 
   return (
-    <section className={styles.pane} aria-label="Form">
+    <section ref={pane} className={styles.pane} aria-label="Form">
       {!outline && (
         <div className={styles.paused}>
           <Notice

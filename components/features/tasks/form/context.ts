@@ -39,5 +39,8 @@ export function pathOfControl(control: Element): JsonPath | undefined {
 /** The control to go on with, in the part of the form that stands for `path`. */
 export function controlAt(path: JsonPath): HTMLElement | null {
   const part = `[data-path="${CSS.escape(JSON.stringify(path))}"]`;
-  return document.querySelector(`${part} :is(input, textarea, [data-next])`);
+  return (
+    document.querySelector(`${part} :is(input, textarea)`) ??
+    document.querySelector(`${part} [data-next]:enabled`)
+  );
 }
