@@ -4,7 +4,15 @@ import type { SourceFile } from '@/lib/core/files/source';
 import type { Cell, GiveWay, ParquetPlan, SqlConnection } from '@/lib/core/sql/connection';
 import { newLifeline, watchLifeline } from '../lifeline';
 import { textRowsToArrow } from './arrow-text';
-import { crashMessage, isOutOfMemory, isTrap, MissingFileError, type OnFatal } from './faults';
+import {
+  crashMessage,
+  foundNoRoom,
+  OUT_OF_MEMORY,
+  isOutOfMemory,
+  isTrap,
+  MissingFileError,
+  type OnFatal,
+} from './faults';
 import { parquetAsArrow, startDecoder } from './parquet-arrow';
 import { runPending, WORK_SLICE_MS } from './pending-query';
 
@@ -70,20 +78,29 @@ export class WasmDatabase implements SqlConnection {
       return await runPending(this.connection, sql, giveWay);
     } catch (error) {
       signal?.throwIfAborted();
-      // A query that asks for too much fails by itself, and the database goes on.
-      if (isTrap(error)) this.onFatal(crashMessage(error));
+      // A query that asks for too much fails by itself. A load must not leave its file the blame.
+      const isLoad = /^(ALTER TABLE|INSERT INTO) /.test(sql);
+      if (isTrap(error) || (isLoad && isOutOfMemory(error))) this.onFatal(crashMessage(error));
       throw error;
     } finally {
       signal?.removeEventListener('abort', cancel);
     }
   }
 
-  async appendText(table: string, rows: readonly Cell[][]): Promise<void> {
+  appendText(table: string, rows: readonly Cell[][]): Promise<void> {
+    return this.insert(this.connection, textRowsToArrow(rows), { name: table, create: false });
+  }
+
+  private async insert(
+    connection: AsyncDuckDBConnection,
+    stream: Uint8Array,
+    options: { name: string; create: boolean },
+  ): Promise<void> {
     try {
-      const options = { name: table, create: false };
-      await this.connection.insertArrowFromIPCStream(textRowsToArrow(rows), options);
+      await connection.insertArrowFromIPCStream(stream, options);
     } catch (error) {
-      if (isOutOfMemory(error) || isTrap(error)) this.onFatal(crashMessage(error));
+      if (foundNoRoom(error)) this.onFatal(OUT_OF_MEMORY);
+      else if (isTrap(error)) this.onFatal(crashMessage(error));
       throw error;
     }
   }
@@ -105,7 +122,7 @@ export class WasmDatabase implements SqlConnection {
         await inserting;
         if (plan.firstRows === undefined && plan.rowGroups.length > 1) await plan.giveWay?.();
         // DuckDB's worker takes this row group in while this one decodes the next.
-        inserting = connection.insertArrowFromIPCStream(stream, { name: table, create });
+        inserting = this.insert(connection, stream, { name: table, create });
         inserting.catch(() => undefined);
         create = false;
       }

@@ -102,6 +102,7 @@ export function refuseUnheededClaims(
   const edited = Object.keys(editedTables(release.draft));
   for (const [file, value] of sources) {
     for (const { member, names, within } of claimsIn(value, [])) {
+      if (release.tables.has(member)) continue;
       const scope = within.filter((name) => release.tables.has(name));
       if (scope.some((table) => edited.includes(table))) continue;
       const isOut = (name: string): boolean =>
@@ -136,7 +137,7 @@ function* claimsIn(value: Json, around: string[], label?: string): Generator<Cla
   const ownNames = [...(label === undefined ? [] : [label]), ...stated, ...stated.map(stemOf)];
   const within = [...around, ...ownNames];
   for (const [member, held] of Object.entries(value)) {
-    // Among tables or links, such a word is the name of one.
+    // Among links, such a word is the name of a column.
     const isClaim = SAYS_HIDDEN.test(member) && label !== 'links';
     if (isClaim && (held === true || held === 'true')) yield { member, names: ownNames, within };
     else if (isClaim && !isJsonObject(held)) yield { member, names: textsIn(held), within };

@@ -1,0 +1,74 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { waybill } from '../test/command';
+import { parquet } from '../test/files';
+import { unzip, verifyWithStockTools } from './support/stock-tools';
+import { expect, test } from './support/test';
+import { YARD } from './support/yard';
+
+test('an export for agents needs an override, is the terminal’s own, and is signed by a remembered key', async ({
+  app,
+  page,
+}, info) => {
+  // The browser's private file system stands in for the folder that its picker would give.
+  await page.addInitScript(() =>
+    Object.assign(globalThis, { showDirectoryPicker: () => navigator.storage.getDirectory() }),
+  );
+  const source = app.folder({
+    ...YARD,
+    'tasks.jsonl': '{"task_id": "T-1", "instruction": "Sweep.", "policies": ["care", "absent"]}\n',
+    'leaves.parquet': await parquet(
+      "SELECT i AS id, 'oak' AS tree, 1.50 AS grams FROM range(9) t(i)",
+    ),
+    'waybill.map.json': '{"tables": {"leaves": {"key": "id", "hidden": ["tree"]}}}',
+  });
+  await app.open(source);
+  await app.go('Export');
+  const storedKeys = (): Promise<unknown[]> =>
+    page.evaluate(async () => {
+      const result = <T>(request: IDBRequest<T>): Promise<T> =>
+        new Promise((done) => (request.onsuccess = () => done(request.result)));
+      const db = await result(indexedDB.open('waybill'));
+      const all = await result(db.transaction('keys').objectStore('keys').getAll());
+      return (all as { key: { sealed: CryptoKey } }[]).map(({ key }) => ({
+        members: Object.keys(key),
+        extractable: key.sealed.extractable,
+      }));
+    });
+  await app.click('Create a key');
+  const signers = await app.download('allowed_signers');
+  expect(await storedKeys()).toEqual([]);
+  await page.getByLabel('Remember it in this browser').click();
+  await expect.poll(storedKeys).toEqual([{ members: ['publicKey', 'sealed'], extractable: false }]);
+
+  await app.click('Only what agents may see');
+  await page.reload();
+  await expect(app.section('What is written')).toContainText('leaves.parquetwithout tree');
+  await expect(app.section('What stays behind')).toContainText('episodes.jsonl');
+  const override = page.getByLabel('Export with 1 open error');
+  await expect(override).not.toBeChecked();
+  await expect(page.getByRole('button', { name: 'Export signed zip' })).toBeDisabled();
+  await override.check();
+  const zip = await app.download('Export signed zip');
+  const folder = unzip(zip);
+  expect(verifyWithStockTools(folder, signers)).toContain('Good "waybill" signature');
+  const out = info.outputPath('from-terminal');
+  waybill(['export', source, '--out', out, '--audience', 'agent', '--no-check']);
+  expect(readdirSync(out)).toEqual(['leaves.parquet', 'manifest.json', 'policies', 'tasks.jsonl']);
+  expect(readFileSync(join(folder, 'manifest.json'))).toEqual(
+    readFileSync(join(out, 'manifest.json')),
+  );
+
+  for (const name of ['for-agents.zip', 'for-agents-2.zip']) {
+    await app.click('Save zip in a folder');
+    await expect(app.section('Download')).toContainText(name);
+  }
+  const streamed = await page.evaluate(async () => {
+    const handle = await (await navigator.storage.getDirectory()).getFileHandle('for-agents.zip');
+    return [...new Uint8Array(await (await handle.getFile()).arrayBuffer())];
+  });
+  expect(Buffer.from(streamed)).toEqual(readFileSync(zip));
+
+  await app.click('Remove');
+  await expect.poll(storedKeys).toEqual([]);
+});
