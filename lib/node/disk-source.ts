@@ -1,10 +1,11 @@
 import { createReadStream, type Stats } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
-import { collectBytes, type Bytes } from '../core/bytes';
+import type { Bytes } from '../core/bytes';
 import { InputError } from '../core/errors';
 import { debrisIn, refuseTooManyFiles } from '../core/files/locate';
 import type { FileSource, SkippedFile, SourceFile } from '../core/files/source';
+import { readRange } from './read-range';
 import { explainSystemError } from './system-error';
 
 const CHUNK_BYTES = 1024 * 1024;
@@ -45,27 +46,35 @@ export async function diskSource(given: string): Promise<FileSource> {
 }
 
 function diskFile(path: string, location: string, opened: Stats): SourceFile {
-  async function* read(range: { start?: number; end?: number }): AsyncGenerator<Bytes> {
-    try {
-      const now = await stat(location);
-      if (now.size !== opened.size || now.mtimeMs !== opened.mtimeMs) {
-        throw new InputError('it changed on disk after the release was opened');
-      }
-      const stream = createReadStream(location, { highWaterMark: CHUNK_BYTES, ...range });
-      // A plain view, because Buffer's own `slice` shares memory where Uint8Array's copies.
-      for await (const chunk of stream as AsyncIterable<Bytes>) {
-        yield new Uint8Array(chunk.buffer, chunk.byteOffset, chunk.length);
-      }
-    } catch (error) {
-      throw new InputError(explainSystemError(error));
+  async function refuseChanged(): Promise<void> {
+    const now = await stat(location);
+    if (now.size !== opened.size || now.mtimeMs !== opened.mtimeMs) {
+      throw new InputError('it changed on disk after the release was opened');
     }
   }
   return {
     path,
     size: opened.size,
     handle: location,
-    chunks: () => read({}),
-    slice: async (start, end) =>
-      end > start ? collectBytes(read({ start, end: end - 1 })) : new Uint8Array(),
+    async *chunks() {
+      try {
+        await refuseChanged();
+        const stream = createReadStream(location, { highWaterMark: CHUNK_BYTES });
+        // A plain view, because Buffer's own `slice` shares memory where Uint8Array's copies.
+        for await (const chunk of stream as AsyncIterable<Bytes>) {
+          yield new Uint8Array(chunk.buffer, chunk.byteOffset, chunk.length);
+        }
+      } catch (error) {
+        throw new InputError(explainSystemError(error));
+      }
+    },
+    async slice(start, end) {
+      try {
+        await refuseChanged();
+        return await readRange(location, start, Math.min(end, opened.size));
+      } catch (error) {
+        throw new InputError(explainSystemError(error));
+      }
+    },
   };
 }

@@ -7,7 +7,7 @@ import type { Request } from './call/decide';
 import type { Rejection } from './call/rejection';
 import { frozenJson } from './frozen-json';
 import { Run } from './run';
-import { settingOf } from './setting';
+import { settingOf, type Setting } from './setting';
 import { settleAll, type Job } from './state/snapshot';
 import { ROWS_NEEDED } from './state/snapshot-table';
 
@@ -32,10 +32,12 @@ export interface ScriptRun {
 
 /** A recording's calls and messages. Run again, a sound one gives the same events by `seq`. */
 export function linesOf(events: readonly EpisodeEvent[]): ScriptLine[] {
-  return events.flatMap(({ type, actor, tool, args, text }): ScriptLine[] => {
-    if (type === 'call') return [{ tool: tool ?? '', args, actor }];
-    return type === 'message' ? [{ say: text ?? '', actor }] : [];
-  });
+  const lines: ScriptLine[] = [];
+  for (const { type, actor, tool, args, text } of events) {
+    if (type === 'call') lines.push({ tool: tool ?? '', args, actor });
+    if (type === 'message') lines.push({ say: text ?? '', actor });
+  }
+  return lines;
 }
 
 /**
@@ -46,11 +48,32 @@ export async function runScripts(
   release: Release,
   scripts: readonly Script[],
 ): Promise<ScriptRun[]> {
-  return settleAll(scripts.map((script) => jobFor(release, script)));
+  return judgeScripts(release, scripts, (run) => run);
 }
 
-function jobFor(release: Release, { task, episodeId, lines }: Script): Job<ScriptRun> {
-  const setting = settingOf(release, task);
+/** As `runScripts`, but keeps only what `judge` makes of each run, as soon as that has ended. */
+export async function judgeScripts<S extends Script, T>(
+  release: Release,
+  scripts: readonly S[],
+  judge: (run: ScriptRun, script: S) => T,
+): Promise<T[]> {
+  return settleAll(
+    scripts.map((script): Job<T> => {
+      const setting = settingOf(release, script.task);
+      let resume: (() => ScriptRun) | undefined;
+      const attempt = (): T => {
+        resume ??= playerOf(setting, script);
+        const run = resume();
+        resume = undefined;
+        return judge(run, script);
+      };
+      return { snapshot: setting.snapshot, group: script.task, attempt };
+    }),
+  );
+}
+
+/** Plays on from where it last threw `ROWS_NEEDED`. */
+function playerOf(setting: Setting, { episodeId, lines }: Script): () => ScriptRun {
   const run = new Run(setting, episodeId);
   const rejections: ScriptRun['rejections'] = [];
   let next = 0;
@@ -66,7 +89,7 @@ function jobFor(release: Release, { task, episodeId, lines }: Script): Job<Scrip
     if (rejection) rejections.push({ ...rejection, seq: run.events.length });
   };
 
-  const attempt = (): ScriptRun => {
+  return () => {
     try {
       for (let line = lines[next]; line; line = lines[(next += 1)]) play(line);
     } catch (error) {
@@ -87,7 +110,6 @@ function jobFor(release: Release, { task, episodeId, lines }: Script): Job<Scrip
       rejections,
     };
   };
-  return { snapshot: setting.snapshot, group: task, attempt };
 }
 
 function requestOf({

@@ -16,7 +16,7 @@ interface Expectation {
 }
 
 export function expectedRecords({ changes }: StateDiff): RecordRef[] {
-  return changes.flatMap(({ table, key }) => (key === undefined ? [] : [{ table, key }]));
+  return changes.filter((change): change is ExpectedChange & RecordRef => change.key !== undefined);
 }
 
 /**
@@ -38,13 +38,15 @@ export function stateDifferences(
   const keyless = changes.filter(({ key }) => key === undefined);
   const matches = matchInserts(keyless, others.filter(isAgentsInsert), rules);
   const matched = new Set(matches.values());
-  return [
-    ...[...expectations].flatMap(([row, expectation]) => unmet(row, expectation, rules)),
-    ...keyless
-      .filter((change) => !matches.has(change))
-      .map(({ table, set }) => difference('missing', { table, expected: set })),
-    ...others.filter((row) => !matched.has(row)).flatMap((row) => unasked(row, {}, rules)),
-  ];
+  const differences: Difference[] = [];
+  for (const [row, expectation] of expectations)
+    differences.push(...unmet(row, expectation, rules));
+  for (const change of keyless) {
+    const { table, set } = change;
+    if (!matches.has(change)) differences.push(difference('missing', { table, expected: set }));
+  }
+  for (const row of others) if (!matched.has(row)) differences.push(...unasked(row, {}, rules));
+  return differences;
 }
 
 function keyedExpectations(
@@ -76,7 +78,7 @@ function matchInserts(
 ): Map<ExpectedChange, RowHistory> {
   const fits = ({ set }: ExpectedChange, row: RowHistory): boolean =>
     existsAsExpected(row) &&
-    Object.entries(set).every(([column, value]) => rules.holds(row, column, value));
+    Object.keys(set).every((column) => rules.holds(row, column, set[column] ?? null));
   const byTable = groupBy(inserted, ({ schema }) => schema.name);
   const pairs = [...groupBy(wanted, ({ table }) => table)].flatMap(([table, changes]) => [
     ...matchAll(changes, byTable.get(table) ?? [], fits),
@@ -96,11 +98,12 @@ function unmet(row: RowHistory, { op, set }: Expectation, rules: FieldRules): Di
     const cameBack = row.changes.some((step) => step.isScheduled && !step.before.row);
     return cameBack && row.start ? unasked(row, {}, rules) : [rowDifference('missing', row, null)];
   }
-  const wrong = Object.entries(set).filter(([column, value]) => !rules.holds(row, column, value));
+  const wrong = Object.keys(set).filter((column) => !rules.holds(row, column, set[column] ?? null));
   if (!row.end) {
     return existsAsExpected(row) && wrong.length === 0 ? [] : [rowDifference('missing', row, set)];
   }
-  const differences = wrong.map(([column, value]) => {
+  const differences = wrong.map((column) => {
+    const value = set[column] ?? null;
     const [baseline, actual] = [valueIn(row.baseline, column), valueIn(row.end, column)];
     const isUntouched = row.baseline !== null && rules.equal(row.schema, column, baseline, actual);
     return fieldDifference(isUntouched ? 'missing' : 'wrong_value', row, column, value, rules);

@@ -50,6 +50,7 @@ export class FieldRules {
 
   /** The field ends with the expected value, or had it until a scheduled change overwrote it. */
   holds(row: RowHistory, column: string, expected: Json): boolean {
+    if (row.end?.[column] === expected) return true;
     const hasIt = (values: JsonObject | null): boolean =>
       values !== null && this.equal(row.schema, column, expected, valueIn(values, column));
     return (

@@ -7,6 +7,7 @@ import { isJsonObject } from '../format/json';
 import { allowedOutcomes, type ExpectedState, type StateDiff, type Task } from '../format/task';
 import { inBatches } from '../release/episode-batches';
 import type { Release } from '../release/release';
+import type { RecordRef } from '../tables/rows';
 import { callDifferences } from './by-calls';
 import { expectedRecords, stateDifferences } from './by-state';
 import { forbiddenCalls, judgeOutcome } from './conduct';
@@ -142,7 +143,7 @@ function gradeOnState(
   conduct: readonly Difference[],
 ): Grade {
   try {
-    const records = states.flatMap(expectedRecords);
+    const records = ([] as RecordRef[]).concat(...states.map(expectedRecords));
     const known = typeof one.history === 'object' ? one.history : undefined;
     const history =
       known?.snapshot === snapshot ? known : new History(snapshot, one.events, records);

@@ -48,8 +48,11 @@ export interface Gradable {
 }
 
 export function difference(kind: DifferenceKind, known: Partial<Difference>): Difference {
-  const place = { table: null, key: null, column: null };
-  return { kind, ...place, start: null, expected: null, actual: null, seq: null, ...known };
+  const { table = null, key = null, column = null, seq = null, tool } = known;
+  const { start = null, expected = null, actual = null } = known;
+  const found: Difference = { kind, table, key, column, start, expected, actual, seq };
+  if (tool !== undefined) found.tool = tool;
+  return found;
 }
 
 /** Whether the grade contradicts the recorded check that it is comparable with. */

@@ -9,6 +9,7 @@ import { refuseLfsPointer } from '../files/text';
 import { releaseIdOf, SIGNATURE_PATH, type FileKind } from '../format/manifest';
 import { countCsvRows, isCsvFile } from '../tables/load-csv';
 import { isParquetFile, readParquetFooter } from '../tables/parquet-footer';
+import { knownEntryCount } from './log/entry-index';
 import type { ListedFile, Manifest } from './read-manifest';
 import type { Progress, Release } from './release';
 
@@ -47,7 +48,7 @@ export async function countRows(
   kind: FileKind,
   isStated = false,
 ): Promise<number | undefined> {
-  if (isJsonLinesFile(file.path)) return countEntries(file);
+  if (isJsonLinesFile(file.path)) return knownEntryCount(file) ?? countEntries(file);
   if (!isStated && ['other', 'policy', 'spec', 'tools'].includes(kind)) return undefined;
   if (isJsonFile(file.path)) return countEntries(file);
   if (isCsvFile(file.path)) return countCsvRows(file);

@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { InputError } from '../../core/errors';
+import { boundGarbage } from '../heap';
 import { packageVersion } from '../package-root';
 import { checkCommand } from './check';
 import { diffCommand } from './diff';
@@ -61,6 +62,8 @@ function throwOnUsageErrors(command: Command): void {
 }
 
 guardProcess();
+boundGarbage();
+
 try {
   const program = createProgram();
   throwOnUsageErrors(program);

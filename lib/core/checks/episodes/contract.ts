@@ -1,4 +1,4 @@
-import { linesOf, runScripts, type Script } from '../../engine/scripts';
+import { judgeScripts, linesOf, type Script, type ScriptRun } from '../../engine/scripts';
 import type { Task } from '../../format/task';
 import type { Release } from '../../release/release';
 import type { BatchCheck } from '../context';
@@ -37,25 +37,29 @@ export const AGAINST_CONTRACTS: BatchCheck<EpisodeSubject> = {
     );
 
     for (let round = 0; round < MAX_ROUNDS && waiting.length > 0; round += 1) {
-      const runs = await runScripts(release, waiting.map(scriptOf));
-      waiting = waiting.filter(({ subject, likeness }, index) => {
-        const run = runs[index];
-        if (!run) return false;
-        const known = likeness.ids.size;
-        const departure = firstDeparture(subject, run.events, likeness);
-        if (departure && likeness.ids.size > known) return true;
-        const found = departure
-          ? [observe(CODE, eventSite(subject, departure.index), departure.message)]
-          : guardNotes(run);
-        const partly = 'Only outcomes were compared, since the log is read through a mapping.';
-        notes.set(subject, subject.isMapped ? [...found, skip([CODE], partly, subject.id)] : found);
-        return false;
+      const judged = await judgeScripts(release, waiting.map(scriptOf), judge);
+      waiting = waiting.filter(({ subject }, index) => {
+        const found = judged[index];
+        if (found) notes.set(subject, found);
+        return !found;
       });
     }
     const unsettled = 'It builds on too many ids that its own environment made.';
     return subjects.map((subject) => notes.get(subject) ?? [skip([CODE], unsettled, subject.id)]);
   },
 };
+
+/** Undefined where it must run again, with the ids that this run has shown to be alike. */
+function judge(run: ScriptRun, { subject, likeness }: Rerun): Note[] | undefined {
+  const known = likeness.ids.size;
+  const departure = firstDeparture(subject, run.events, likeness);
+  if (departure && likeness.ids.size > known) return undefined;
+  const found = departure
+    ? [observe(CODE, eventSite(subject, departure.index), departure.message)]
+    : guardNotes(run);
+  const partly = 'Only outcomes were compared, since the log is read through a mapping.';
+  return subject.isMapped ? [...found, skip([CODE], partly, subject.id)] : found;
+}
 
 function obstacleTo(release: Release, subject: EpisodeSubject): string | undefined {
   const { task, isDerived, isMapped, history } = subject;
@@ -68,11 +72,11 @@ function obstacleTo(release: Release, subject: EpisodeSubject): string | undefin
   return obstacle ?? (typeof history === 'string' ? history : undefined);
 }
 
-function scriptOf({ subject, task, likeness }: Rerun): Script {
+function scriptOf({ subject, task, likeness }: Rerun): Script & Rerun {
   const lines = linesOf(subject.events).map((line) =>
     likeness.ids.size > 0 && 'tool' in line
       ? { ...line, args: likeness.translate(line.args ?? {}) }
       : line,
   );
-  return { task, episodeId: subject.id, lines };
+  return { task, episodeId: subject.id, lines, subject, likeness };
 }

@@ -56,7 +56,8 @@ export class Expression {
       scope.meter.spend(this.steps);
       const quick = this.shortcut && tryShortcut(this.shortcut, scope);
       if (quick !== undefined) return quick;
-      const value: unknown = this.run(scope.variables);
+      const { run } = this;
+      const value = withoutStacks((): unknown => run(scope.variables));
       if (scope.meter.interruption) throw scope.meter.interruption;
       return value;
     } catch (error) {
@@ -86,6 +87,18 @@ export class Expression {
     const { interruption } = meter;
     if (interruption && !(interruption instanceof Fault)) return interruption;
     return this.fault(summaryOf(interruption ?? error));
+  }
+}
+
+/** `||` and `all` swallow errors, and capturing a stack for each would take most of their time. */
+function withoutStacks<T>(work: () => T): T {
+  const errors = Error as { stackTraceLimit?: number | undefined };
+  const limit = errors.stackTraceLimit;
+  errors.stackTraceLimit = 0;
+  try {
+    return work();
+  } finally {
+    errors.stackTraceLimit = limit;
   }
 }
 

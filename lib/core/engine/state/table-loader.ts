@@ -7,7 +7,9 @@ import { keyTextSql, selectList } from '../../tables/rows';
 import type { Table } from '../../tables/table-store';
 import { GENERATED_ID } from '../call/generated-ids';
 import { hasDateName } from '../types/column-type';
+import { TEXT } from '../types/scalar-types';
 import { candidatesSql } from './candidates-sql';
+import { placesSql, RowFinder } from './row-finder';
 import { SnapshotTable, type Wants } from './snapshot-table';
 import { TableSchema, type Row } from './table-schema';
 
@@ -18,10 +20,14 @@ const MEDIUM_TABLE_ROWS = 50_000;
 /** About as many rows can be loaded in the time of one more query. */
 const ROWS_PER_QUERY = 1_000;
 const VALUES_PER_QUERY = 2_000;
+const FETCHES_BEFORE_INDEX = 6;
+/** Where a value has more rows than this, a scan finds them sooner than a list of their places. */
+const ROWS_PER_VALUE = 100;
 const ROWS_PER_PAGE = 50_000;
 
 /** Brings the rows that the engine asks for from DuckDB. */
 export class TableLoader {
+  private readonly finders = new Map<string, RowFinder>();
   private fetches = 0;
   private lastFetch: Promise<unknown> = Promise.resolve();
 
@@ -69,8 +75,31 @@ export class TableLoader {
     }
   }
 
-  private candidates(columns: readonly string[], wanted: Map<string, Json[]>): Promise<Row[]> {
-    return this.select(candidatesSql(this.table, this.rows.schema, columns, [...wanted.values()]));
+  private async candidates(
+    columns: readonly string[],
+    wanted: Map<string, Json[]>,
+  ): Promise<Row[]> {
+    const tuples = [...wanted.values()];
+    const places = await this.placesOf(columns[0] ?? '', tuples);
+    if (!places) return this.select(candidatesSql(this.table, this.rows.schema, columns, tuples));
+    const found: Row[][] = [];
+    for (const where of places.length > 0 ? placesSql(places) : []) {
+      found.push(await this.select(where));
+    }
+    return found.flat();
+  }
+
+  /** Narrows a search by its first column. A few searches are not worth the index that this needs. */
+  private async placesOf(name: string, tuples: readonly Json[][]): Promise<number[] | undefined> {
+    const column = this.table.columns.find((candidate) => candidate.name === name);
+    const isText = column?.type === 'VARCHAR' && this.rows.schema.type(name) === TEXT;
+    const texts = tuples.map(([first]) => first).filter((first) => typeof first === 'string');
+    if (!isText || texts.length < tuples.length || this.fetches <= FETCHES_BEFORE_INDEX) {
+      return undefined;
+    }
+    const finder = this.finders.get(name) ?? (await RowFinder.of(this.sql, this.table, column));
+    this.finders.set(name, finder);
+    return finder.find(texts, texts.length * ROWS_PER_VALUE);
   }
 
   private async loadWhole(): Promise<void> {

@@ -1,3 +1,4 @@
+import { countWhile } from '../../bisect';
 import type { Bytes } from '../../bytes';
 import { InputError, messageOf, type Problem } from '../../errors';
 import {
@@ -35,6 +36,13 @@ export type Accept = (entry: Entry, number: number) => Omit<KnownFacts, 'isPlain
 interface Stretch {
   page: Page;
   entries: number[];
+}
+
+const entryCounts = new WeakMap<SourceFile, number>();
+
+/** How many entries a file has, where it has been read to its end already. */
+export function knownEntryCount(file: SourceFile): number | undefined {
+  return entryCounts.get(file);
 }
 
 /** Where each entry of some files lies. The text stays in the files, and is parsed when asked for. */
@@ -121,17 +129,6 @@ export class EntryIndex {
   }
 }
 
-/** By bisection, for how many of the numbers from 0 a test holds before it first fails. */
-export function countWhile(count: number, holds: (index: number) => boolean): number {
-  let [low, high] = [0, count];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (holds(middle)) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
-
 export async function bytesOf(page: Page, first: number, last: number): Promise<Bytes> {
   try {
     return await page.read(first, last);
@@ -155,7 +152,12 @@ async function* spansOf(
   report: (problem: Problem) => void,
 ): AsyncGenerator<Span[]> {
   try {
-    yield* readSpans(file);
+    let count = 0;
+    for await (const spans of readSpans(file)) {
+      count += spans.length;
+      yield spans;
+    }
+    entryCounts.set(file, count);
   } catch (error) {
     report(unreadable(file.path, error));
   }

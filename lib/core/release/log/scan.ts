@@ -1,6 +1,7 @@
+import { countWhile } from '../../bisect';
 import type { Bytes } from '../../bytes';
 import { takeTurn, type SqlConnection } from '../../sql/connection';
-import { bytesOf, countWhile, storedEntry, type EntryIndex, type StoredEntry } from './entry-index';
+import { bytesOf, storedEntry, type EntryIndex, type StoredEntry } from './entry-index';
 import type { Page } from './page';
 
 /** Patterns that an entry's text must all match. The rarest should come first. */

@@ -1,0 +1,66 @@
+import { expect, test } from 'vitest';
+import { shopFiles } from '../../../../test/engine-fixture';
+import { openFiles } from '../../../../test/releases';
+import { jsonLinesText } from '../../format/json';
+import { runScripts } from '../scripts';
+import { taskNamed } from '../setting';
+import { placesSql } from './row-finder';
+import { MAX_FETCHED_ROWS, settleAll, Snapshot } from './snapshot';
+
+const ROWS = 60_000;
+const GROUPS = 20_000;
+const ODD_GROUPS = ["it's", 'é😀', 'a\x1fb', ''];
+
+const groupOf = (row: number): string | null =>
+  row % 1_000 === 7 ? null : (ODD_GROUPS[row % GROUPS] ?? `G-${row % GROUPS}`);
+const ITEMS = Array.from({ length: ROWS }, (_, row) => ({
+  id: `I-${row + ROWS * 2}`,
+  group: groupOf(row),
+}));
+const FIND = {
+  name: 'find',
+  reads: {
+    one: { table: 'items', key: 'args.id' },
+    many: { table: 'items', where: { group: 'args.group' } },
+  },
+  returns: ['one', 'many'],
+};
+
+test('a large table gives the same rows once it is indexed, and once they are let go of', async () => {
+  const release = await openFiles(
+    shopFiles({
+      tools: [FIND],
+      tables: { items: { key: 'id' } },
+      files: { 'state/items.jsonl': jsonLinesText(ITEMS) },
+    }),
+  );
+  const task = taskNamed(release, 'T');
+  const expectFound = async (id: string, group: string | null): Promise<void> => {
+    const lines = [{ tool: 'find', args: { id, group } }];
+    const [run] = await runScripts(release, [{ task, episodeId: 'E', lines }]);
+    expect(run?.events[0]?.result).toEqual({
+      outcome: 'read',
+      one: ITEMS.find((item) => item.id === id) ?? null,
+      many: ITEMS.filter((item) => item.group === group),
+    });
+  };
+  for (let row = 100; row < ROWS; row += 9_001)
+    await expectFound(`I-${row + ROWS * 2}`, groupOf(row));
+  for (const group of [...ODD_GROUPS, null, 'absent']) await expectFound(`absent ${group}`, group);
+
+  const snapshot = Snapshot.of(release.tables, 'base');
+  const table = snapshot.table('items');
+  for (let count = 0; count < MAX_FETCHED_ROWS; count += 1) table.peek(`${count}`, `${count}`);
+  await snapshot.fetch();
+  expect(table.fetched).toBeGreaterThan(MAX_FETCHED_ROWS);
+  await settleAll([{ snapshot, attempt: () => undefined }]);
+  expect(table.fetched).toBe(0);
+  await expectFound(`I-${100 + ROWS * 2}`, groupOf(100));
+});
+
+test('places that lie far apart are fetched by separate ranges', () => {
+  expect(placesSql([1, 5, 900_000])).toEqual([
+    'pos BETWEEN 1 AND 5 AND pos IN (1, 5)',
+    'pos BETWEEN 900000 AND 900000 AND pos IN (900000)',
+  ]);
+});
