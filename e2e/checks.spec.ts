@@ -63,6 +63,7 @@ test('a finding lands on its very rows or line, and a waiver is exported under t
 
   await app.go('Export');
   await app.click('Create a key');
+  await page.getByLabel(/^Export with \d+ open errors?$/).check();
   const zip = await app.download('Export signed zip');
   expect(checkInTerminal(zip).findings).toContainEqual(
     expect.objectContaining({ code: 'table.orphan', waived: true }),
