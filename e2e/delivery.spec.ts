@@ -70,5 +70,6 @@ test('an export for agents needs an override, is the terminal’s own, and is si
   expect(Buffer.from(streamed)).toEqual(readFileSync(zip));
 
   await app.click('Remove');
+  await app.click('Remove it');
   await expect.poll(storedKeys).toEqual([]);
 });

@@ -89,7 +89,9 @@ function stopActive(): void {
 }
 
 async function fetchStored(fingerprint: string): Promise<Fetched> {
-  const given = await storedFiles(fingerprint);
+  const given = await storedFiles(fingerprint).catch((error: unknown) => {
+    throw new InputError(`This link cannot be opened: ${explainStorageError(error)}.`);
+  });
   if (given) return { given, isStored: true };
   throw new InputError(
     'This link is to a release that this browser has no copy of. Open the same files, and the link and any draft will work.',

@@ -1,6 +1,6 @@
 import { create } from 'zustand';
 import { explainStorageError } from '@/lib/browser/storage/errors';
-import { storedKey, storeKey } from '@/lib/browser/storage/keys';
+import { removeKey, storedKey, storeKey } from '@/lib/browser/storage/keys';
 import { InputError, messageOf } from '@/lib/core/errors';
 import {
   fingerprint,
@@ -85,7 +85,7 @@ export async function rememberKey(held: HeldKey, isRemembered: boolean): Promise
   const key = 'seed' in signing ? await sealKey(signing) : signing;
   const { identity } = useSigningKey.getState();
   try {
-    await storeKey(isRemembered ? { key, fileName, identity } : undefined);
+    await (isRemembered ? storeKey({ key, fileName, identity }) : removeKey(key.publicKey));
   } catch (error) {
     throw new InputError(`The stored key is unchanged: ${explainStorageError(error)}.`);
   }

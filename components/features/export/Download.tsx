@@ -1,5 +1,6 @@
 import { FileArchive, FileCheck, FolderDown } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
+import { ViewLink } from '@/components/release/links';
 import { Button } from '@/components/ui/Button';
 import { Notice, ProgressBar } from '@/components/ui/Feedback';
 import { Checkbox } from '@/components/ui/Field';
@@ -68,7 +69,14 @@ export function Download({ audience, plan }: DownloadProps): ReactNode {
   return (
     <Section title="Download">
       <Card padded>
-        {plan?.refusal !== undefined && <Notice tone="danger">{plan.refusal}</Notice>}
+        {plan?.refusal !== undefined && (
+          <Notice tone="danger">
+            {plan.refusal}{' '}
+            {audience === 'agent' && (
+              <ViewLink view={{ screen: 'manifest' }}>See what is hidden</ViewLink>
+            )}
+          </Notice>
+        )}
         {plan?.refusal === undefined && override.label !== undefined && (
           <Checkbox checked={override.isGiven} onChange={override.give}>
             {override.label}

@@ -1,4 +1,7 @@
+import { equalBytes } from '@/lib/core/bytes';
+import type { PublicKey } from '@/lib/core/signing/keys';
 import { database, type StoredKey } from './database';
+import { StorageUnavailableError } from './errors';
 
 const SLOT = 'signing';
 
@@ -6,11 +9,26 @@ export async function storedKey(): Promise<StoredKey | undefined> {
   return (await database()).get('keys', SLOT);
 }
 
-/** Without a key, it removes the stored one. */
-export async function storeKey(stored: StoredKey | undefined): Promise<void> {
-  if (stored?.key.sealed.extractable) throw new Error('A key that can be read is never stored.');
+/** A sealed key cannot be got back, so it never replaces or removes one that is another's. */
+async function changeSlot(publicKey: PublicKey, stored: StoredKey | undefined): Promise<void> {
   const { store, done } = (await database()).transaction('keys', 'readwrite', {
     durability: 'strict',
   });
-  await Promise.all([stored ? store.put(stored, SLOT) : store.delete(SLOT), done]);
+  const change = async (): Promise<void> => {
+    const held = await store.get(SLOT);
+    if (!held || equalBytes(held.key.publicKey.blob, publicKey.blob))
+      await (stored ? store.put(stored, SLOT) : store.delete(SLOT));
+    else if (stored)
+      throw new StorageUnavailableError('another tab has remembered a different one');
+  };
+  await Promise.all([change(), done]);
+}
+
+export async function storeKey(stored: StoredKey): Promise<void> {
+  if (stored.key.sealed.extractable) throw new Error('A key that can be read is never stored.');
+  await changeSlot(stored.key.publicKey, stored);
+}
+
+export function removeKey(publicKey: PublicKey): Promise<void> {
+  return changeSlot(publicKey, undefined);
 }
