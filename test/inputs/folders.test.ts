@@ -6,7 +6,7 @@ import { check, named } from '../check-fixture';
 import { scratchFolder, waybill } from '../command';
 import { parquet, writeFiles } from '../files';
 import { exportFiles } from '../releases';
-import { eventsOf, HOSTS, problemsOf, rowsOf } from './hosts';
+import { eventsOf, HOSTS, problemsOf, rowsOf, TERMINAL } from './hosts';
 
 const TASK = '{"task_id": "T-1", "instruction": "Sweep the yard."}\n';
 const EVENT = '{"episode_id": "E", "seq": 1, "type": "call", "tool": "sweep", "args": {}}\n';
@@ -109,6 +109,13 @@ describe.each(HOSTS)('in the $name', ({ open, openSource }) => {
       'Made by a newer Waybill',
     );
   });
+});
+
+test.each([
+  ['pilot.tar.gz', 'pilot.tar.gz is not read. Unpack it first'],
+  ['orders.xlsx', 'orders.xlsx is not read. Save each sheet as CSV'],
+])('%s is refused with what to do', async (path, advice) => {
+  await expect(TERMINAL.open({ [path]: 'x' })).rejects.toThrow(advice);
 });
 
 test('an export writes nothing outside its own folder, whatever the manifest lists', () => {

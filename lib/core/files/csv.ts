@@ -60,7 +60,7 @@ class CsvSplitter {
   push(text: string): CsvRecord[] {
     this.pending += text;
     // A long record would otherwise be parsed again for every chunk of it.
-    if (this.pending.length < this.leftOver * 2) return [];
+    if (this.pending.length <= Math.min(this.leftOver * 2, MAX_LINE_BYTES)) return [];
     const records = this.take(false);
     if (this.pending.length > MAX_LINE_BYTES) {
       throw new InputError(

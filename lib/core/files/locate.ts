@@ -35,6 +35,21 @@ export function refuseTooManyFiles(name: string, count: number): void {
   }
 }
 
+const OTHER_FORMATS: [RegExp, string][] = [
+  [/\.(tar(\.\w+)?|tgz|7z|rar)$/i, 'Unpack it first, or zip its files'],
+  [/\.(xlsx?|ods|numbers)$/i, 'Save each sheet as CSV'],
+  [/\.zip$/i, 'Open that zip by itself'],
+];
+
+/** What to do with the first file that may hold a release in a form that is not read. */
+export function adviceOnFormats({ files }: FileSource): string {
+  for (const { path } of files) {
+    const advice = OTHER_FORMATS.find(([pattern]) => pattern.test(path))?.[1];
+    if (advice !== undefined) return ` ${path} is not read. ${advice}.`;
+  }
+  return '';
+}
+
 /** Finds the release in what the user gave: unzips, sets debris aside, and unwraps folders. */
 export async function locateRelease(given: FileSource): Promise<FileSource> {
   let source = screen(given);

@@ -4,7 +4,7 @@ import { draftedInvariants, editedTables } from '../edit/manifest-draft';
 import { writesAsOpened, writesAsRenamed } from '../edit/tool-writes';
 import { InputError, type Problem } from '../errors';
 import { unreadable } from '../files/entries';
-import { locateRelease } from '../files/locate';
+import { adviceOnFormats, locateRelease } from '../files/locate';
 import { findFile, type FileSource, type SourceFile } from '../files/source';
 import { readJson } from '../files/text';
 import { MANIFEST_PATH, SIGNATURE_PATH, type Invariant, type TableSpec } from '../format/manifest';
@@ -239,6 +239,7 @@ function refuseEmpty(
   throw new InputError(
     `${source.name} holds no tables or tasks. A release needs at least one table ` +
       `(Parquet, JSONL or CSV) or a tasks file.` +
-      refused.map(({ path, reason }) => ` ${path} was refused: ${reason}.`).join(''),
+      refused.map(({ path, reason }) => ` ${path} was refused: ${reason}.`).join('') +
+      adviceOnFormats(source),
   );
 }
