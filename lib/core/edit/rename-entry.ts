@@ -4,6 +4,7 @@ import type { IdSite } from './id-sites';
 import { listRenames, type Rename, type Renames } from './renames';
 
 const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?|[{}]|-?\d[\d.eE+-]*/g;
+const HAS_SHORT_ESCAPE = /["\\/\p{Cc}]/u;
 const PLAIN_INTEGER = /^(0|-?[1-9]\d*)$/;
 
 /** A value that holds an id, and where it stands in its entry's text. */
@@ -19,12 +20,17 @@ export interface IdMention {
 export class EntryRenamer {
   /** The renames that can concern these entries. */
   readonly renames: Rename[];
+  /** The old ids, and the escapes that could hide one. */
+  private readonly signs: string[];
 
   constructor(
     private readonly sites: readonly IdSite[],
     private readonly ids: Renames,
   ) {
     this.renames = listRenames(ids, unique(sites.map(({ subject }) => subject)));
+    this.signs = unique(
+      this.renames.flatMap(({ from }) => [from, HAS_SHORT_ESCAPE.test(from) ? '\\' : '\\u']),
+    );
   }
 
   rename(entry: string): string {
@@ -36,14 +42,16 @@ export class EntryRenamer {
   }
 
   mentions(entry: string): IdMention[] {
-    if (!this.mayMention(entry)) return [];
+    const last = this.lastSuspect(entry);
+    if (last < 0) return [];
     const found: IdMention[] = [];
     const names: string[] = [];
     for (const { 0: token, 1: colon, index: start } of entry.matchAll(TOKEN)) {
+      if (start > last) break;
       if (token === '{') names.push('');
       else if (token === '}') names.pop();
       else if (colon !== undefined) names[names.length - 1] = textOf(token.slice(0, -colon.length));
-      else if (this.mayMention(token)) {
+      else if (this.lastSuspect(token) >= 0) {
         const path = names.join('.');
         const renamed = this.renamedValue(token, path, entry);
         if (renamed !== undefined) found.push({ path, start, end: start + token.length, renamed });
@@ -52,9 +60,13 @@ export class EntryRenamer {
     return found;
   }
 
-  /** Spares nearly all of a large log from being taken apart. An escape can hide any id. */
-  private mayMention(json: string): boolean {
-    return this.renames.some(({ from }) => json.includes(from) || json.includes('\\'));
+  /** Where an id may last stand, or -1. This spares nearly all of a large log from being taken apart. */
+  private lastSuspect(json: string): number {
+    // `includes` is far quicker than `lastIndexOf`.
+    return this.signs.reduce(
+      (last, sign) => (json.includes(sign) ? Math.max(last, json.lastIndexOf(sign)) : last),
+      -1,
+    );
   }
 
   private renamedValue(token: string, path: string, entry: string): string | undefined {

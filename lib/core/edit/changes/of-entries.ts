@@ -29,7 +29,9 @@ export async function entryChanges(release: Release): Promise<Change[]> {
       ? edit.before
       : edit.before && renamerOf(path).rename(edit.before);
     const address = addresses.get(key);
-    const was = before === null ? undefined : nameOf(release, kind, before, edit);
+    // Reading the old text of each of 10,000 replaced tasks would take a second.
+    const keepsId = address !== undefined && before?.includes(JSON.stringify(address.id));
+    const was = before === null || keepsId ? undefined : nameOf(release, kind, before, edit);
     const name = address?.id ?? (text === null ? was : nameOf(release, kind, text, edit)) ?? path;
     return {
       key,
