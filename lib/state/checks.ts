@@ -64,11 +64,17 @@ export async function waive(
   { code, subject }: Finding,
   reason: string,
 ): Promise<void> {
-  await updateDraft({ put: [await ask(release, 'waiveEdit', { code, subject, reason })] });
+  await updateDraft(
+    { put: [await ask(release, 'waiveEdit', { code, subject, reason })] },
+    `Waive ${code} for ${subject}`,
+  );
   await rememberForShape();
 }
 
 export async function unwaive(release: OpenRelease, { code, subject }: Finding): Promise<void> {
-  await updateDraft(await ask(release, 'unwaiveChange', { code, subject }));
+  await updateDraft(
+    await ask(release, 'unwaiveChange', { code, subject }),
+    `Stop waiving ${code} for ${subject}`,
+  );
   await rememberForShape();
 }

@@ -47,6 +47,7 @@ export function useEarlierDraft(): EarlierDraft | undefined {
     writeLocal(answeredKey, earlier.fingerprint);
     setEarlier(undefined);
   };
-  const carry = (): Promise<void> => updateDraft({ put: fitting }).then(dismiss);
+  const carry = (): Promise<void> =>
+    updateDraft({ put: fitting }, 'Carry over the earlier draft').then(dismiss);
   return { ...carried, fitting, fingerprint: earlier.fingerprint, carry, dismiss };
 }

@@ -29,7 +29,10 @@ export async function rememberForShape(): Promise<void> {
 }
 
 export async function saveMapping(mapping: Mapping): Promise<void> {
-  await updateDraft({ put: [{ kind: 'file', path: MAPPING_PATH, text: jsonFileText(mapping) }] });
+  await updateDraft(
+    { put: [{ kind: 'file', path: MAPPING_PATH, text: jsonFileText(mapping) }] },
+    'Save the mapping',
+  );
   await rememberForShape();
 }
 

@@ -48,7 +48,7 @@ export async function keepEpisodes({
   renamed,
   skipped,
 }: AddedEpisodes): Promise<void> {
-  if (edits.length > 0) await updateDraft({ put: edits });
+  if (edits.length > 0) await updateDraft({ put: edits }, 'Add episodes');
   const news = [
     added.length > 0 &&
       `Added ${added.length === 1 ? `the episode ${added.join()}` : counted(added.length, 'episode')} to the draft.`,

@@ -3,11 +3,16 @@ import { Button } from '@/components/ui/Button';
 import { Notice } from '@/components/ui/Feedback';
 import { Input } from '@/components/ui/Field';
 import { Dialog } from '@/components/ui/Overlay';
-import { idProblem } from '@/lib/core/edit/subjects';
+import { idProblem, type ItemAddress } from '@/lib/core/edit/subjects';
 import type { Subject } from '@/lib/core/release/draft';
 import { useAnswer } from '@/lib/state/use-answer';
 import { useJob } from '@/lib/state/use-job';
 import styles from './Edit.module.css';
+
+export interface ItemDialogProps {
+  address: ItemAddress;
+  onClose: () => void;
+}
 
 interface IdDialogProps {
   title: string;

@@ -1,13 +1,13 @@
 import { Plus } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { Button } from '@/components/ui/Button';
-import { nextId, type ItemAddress } from '@/lib/core/edit/subjects';
+import { nextId } from '@/lib/core/edit/subjects';
 import type { Subject } from '@/lib/core/release/draft';
 import { act } from '@/lib/state/changes';
 import { useCommands } from '@/lib/state/commands';
 import { navigate } from '@/lib/state/router';
 import { targetView } from '@/lib/state/views';
-import { IdDialog } from './IdDialog';
+import { IdDialog, type ItemDialogProps } from './IdDialog';
 
 const STARTS: Record<Subject, { id: string; about: string }> = {
   task: {
@@ -69,13 +69,7 @@ export function NewItemButton({
   );
 }
 
-export function DuplicateDialog({
-  address,
-  onClose,
-}: {
-  address: ItemAddress;
-  onClose: () => void;
-}): ReactNode {
+export function DuplicateDialog({ address, onClose }: ItemDialogProps): ReactNode {
   const { subject, id } = address;
   const duplicate = async (to: string): Promise<void> => {
     const view = targetView({ kind: subject, id: to });

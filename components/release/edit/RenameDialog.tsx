@@ -13,18 +13,12 @@ import { useAnswer } from '@/lib/state/use-answer';
 import { targetView } from '@/lib/state/views';
 import { Answered } from '../Answered';
 import { IdLink } from '../links';
-import { IdDialog } from './IdDialog';
+import { IdDialog, type ItemDialogProps } from './IdDialog';
 import { ReferenceList, Swap } from './ReferenceList';
 
 const PROSE_SHOWN = 8;
 
-export function RenameDialog({
-  address,
-  onClose,
-}: {
-  address: ItemAddress;
-  onClose: () => void;
-}): ReactNode {
+export function RenameDialog({ address, onClose }: ItemDialogProps): ReactNode {
   const { subject, id } = address;
   const references = useAnswer('referencesTo', address);
   const rename = async (to: string): Promise<void> => {

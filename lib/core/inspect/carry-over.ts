@@ -31,7 +31,6 @@ export async function carryOver(
   inspection: Inspection,
   { draft }: { draft: Draft },
 ): Promise<CarriedDraft> {
-  const { release } = inspection;
   // The mapping and the waivers have an offer of their own.
   const isOwnOffer = ({ path }: DraftEdit): boolean =>
     path === MAPPING_PATH || path.startsWith('waivers.');

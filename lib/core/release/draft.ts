@@ -1,8 +1,6 @@
 import { z } from 'zod';
 import { MANIFEST_PATH } from '../format/manifest';
 
-export { applyEntryEdits } from './draft-files';
-
 /** What has an id that other parts of a release refer to. */
 export const SUBJECTS = ['task', 'policy', 'tool'] as const;
 export type Subject = (typeof SUBJECTS)[number];
