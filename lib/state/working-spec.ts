@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { create } from 'zustand';
-import { readLocal, writeLocal } from '@/lib/browser/storage/local';
+import { readTyping, writeTyping } from '@/lib/browser/storage/typing';
 import { tryParseJson } from '@/lib/core/format/parse-json';
 import { reportFailure } from './draft';
 import { readPickedText } from './files';
@@ -23,7 +23,7 @@ const workingSchema = z.object({
 export type WorkingSpec = z.infer<typeof workingSchema>;
 
 function stored(): WorkingSpec | undefined {
-  return workingSchema.safeParse(tryParseJson(readLocal(KEY) ?? '')).data;
+  return workingSchema.safeParse(tryParseJson(readTyping(KEY) ?? '')).data;
 }
 
 interface Store {
@@ -39,19 +39,10 @@ export function useWorkingSpec(): WorkingSpec | undefined {
   return useStore(({ working }) => working);
 }
 
-/** All tabs show one working spec, so that none can put back an older text. */
-export function followWorkingSpec(): () => void {
-  const follow = (): void =>
-    useStore.setState(({ working }) => ({ working: isKept ? (stored() ?? working) : working }));
-  follow();
-  addEventListener('storage', follow);
-  return () => removeEventListener('storage', follow);
-}
-
 function keep(working: WorkingSpec): void {
   useStore.setState({ working });
   const wasKept = isKept;
-  isKept = writeLocal(KEY, JSON.stringify(working));
+  isKept = writeTyping(KEY, JSON.stringify(working));
   if (wasKept && !isKept)
     toast('The browser refused to keep this spec. Download it before you leave.', 'danger');
 }

@@ -2,13 +2,7 @@ import { useContext, useEffect, type ReactNode } from 'react';
 import { Confirm } from '@/components/ui/Overlay';
 import { ReleaseContext } from '@/lib/state/release-context';
 import { useAnswer } from '@/lib/state/use-answer';
-import {
-  followWorkingSpec,
-  settleOffer,
-  startSpec,
-  useOfferedSpec,
-  useWorkingSpec,
-} from '@/lib/state/working-spec';
+import { settleOffer, startSpec, useOfferedSpec, useWorkingSpec } from '@/lib/state/working-spec';
 import { Designer } from './Designer';
 
 /** The one screen that also works with no release open. */
@@ -16,7 +10,6 @@ export function Design(): ReactNode {
   const working = useWorkingSpec();
   const hasRelease = useContext(ReleaseContext) !== null;
   const isOffered = useOfferedSpec() !== undefined;
-  useEffect(followWorkingSpec, []);
   return (
     <>
       {!working && hasRelease && <AdoptOwnSpec />}

@@ -1,6 +1,6 @@
 import type { Bytes } from '@/lib/core/bytes';
 import { InputError } from '@/lib/core/errors';
-import { blobFile, readAll, type FileSource, type SourceFile } from '@/lib/core/files/source';
+import { blobFile, type FileSource, type SourceFile } from '@/lib/core/files/source';
 import type { Scheduler } from '@/lib/core/sql/scheduler';
 import type { GivenFiles } from '../given-files';
 
@@ -14,14 +14,6 @@ type Pace = Pick<Scheduler, 'giveWay' | 'hurry'>;
 /** With a `pace`, reading a large file from end to end stands aside for what is more urgent. */
 export function sourceOf({ name, files, skipped }: GivenFiles, pace?: Pace): FileSource {
   return { name, skipped, files: files.map(({ path, blob }) => pickedFile(path, blob, pace)) };
-}
-
-export async function givenFilesOf({ name, files, skipped }: FileSource): Promise<GivenFiles> {
-  const blobs = files.map(async (file) => ({
-    path: file.path,
-    blob: new Blob([await readAll(file)]),
-  }));
-  return { name, skipped, files: await Promise.all(blobs) };
 }
 
 /** The browser refuses to read a picked file once it differs on disk, but says only "network error". */
