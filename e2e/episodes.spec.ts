@@ -34,6 +34,7 @@ test('a verdict ties each difference to the step that made it', async ({ app }) 
   await app.openSample();
   await app.jump('EP-11');
   await expect(app.main.getByRole('alert')).toHaveText('Failed: 2 wrong values, 1 not asked for.');
+  await expect(app.main.getByRole('row', { name: /wrong value total_cents/ })).toContainText('NZD');
   await app.main
     .getByRole('row', { name: /wrong value due_on/ })
     .getByRole('button')
