@@ -99,7 +99,11 @@ export class CheckContext {
       await this.pause();
       results.push(await this.isolate(check, items));
     }
-    return items.map((_, index) => condense(results.flatMap((notes) => notes[index] ?? [])));
+    return items.map((_, index) => {
+      const own: Note[] = [];
+      for (const notes of results) for (const note of notes[index] ?? []) own.push(note);
+      return own.length > 1 ? condense(own) : own;
+    });
   }
 
   /** Halves a batch that fails, so that one item cannot leave the rest of it unchecked. */

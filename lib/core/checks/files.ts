@@ -17,16 +17,15 @@ const AGAINST_MANIFEST: FindingCode[] = [
 /** The files as opened against their manifest and signature, and all that could not be read. */
 export async function checkReleaseFiles(context: CheckContext): Promise<Note[]> {
   const { release, sql, stamps } = context;
-  // Reading the log counts its lines too. If it fails, `allProblems` says so below.
-  context.report('Reading events');
-  await release.episodes().catch(() => undefined);
+  // Loading comes first, since it counts the log's lines too. DuckDB loads the tables meanwhile.
+  context.report('Reading tables and events');
+  await Promise.allSettled([release.episodes(), loadTables(context)]);
   const integrity = await context.guard(AGAINST_MANIFEST, undefined, () => integrityNotes(context));
   const opened = stamps.files(release.opened.files);
   const signature = await context.once(['signature.invalid'], undefined, opened, () =>
     signatureNotes(context),
   );
 
-  context.report('Reading tables', 0.8);
   const known = new Set(
     integrity.flatMap((note) =>
       note.kind === 'observation' && note.code === 'file.unreadable' ? [note.subject] : [],
@@ -39,6 +38,10 @@ export async function checkReleaseFiles(context: CheckContext): Promise<Note[]> 
       .flatMap(problemNotes);
   });
   return [...integrity, ...signature, ...reading];
+}
+
+async function loadTables({ release: { tables } }: CheckContext): Promise<void> {
+  for (const name of tables.names) await tables.get(name);
 }
 
 function fileSite(path: string): Site {
@@ -56,7 +59,7 @@ async function integrityNotes(context: CheckContext): Promise<Note[]> {
   const { manifest } = context.release;
   const reports = await checkFiles(
     context.release,
-    (label, fraction = 0) => context.report(label, 0.6 + fraction * 0.2),
+    (label, fraction = 0) => context.report(label, 0.8 + fraction * 0.2),
     context.options.sha256,
   );
   const notes: Note[] = reports.flatMap(({ path, faults }) =>

@@ -57,7 +57,7 @@ export class Run {
   }
 
   /**
-   * `request.args` must come from `frozenJson`. After `ROWS_NEEDED`, fetch and call again: the call
+   * Nobody may change `request.args` afterwards. After `ROWS_NEEDED`, fetch and call again: the call
    * has not counted, and scheduled changes that were committed before it do not fire twice.
    */
   call(request: Request): Answer {

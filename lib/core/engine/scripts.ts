@@ -48,7 +48,15 @@ export async function runScripts(
   release: Release,
   scripts: readonly Script[],
 ): Promise<ScriptRun[]> {
-  return judgeScripts(release, scripts, (run) => run);
+  // The events will hold the arguments, and whoever gets them must not reach the caller's own.
+  const copies = scripts.map(({ task, episodeId, lines }) => ({
+    task,
+    episodeId,
+    lines: lines.map((line) =>
+      'tool' in line && line.args !== undefined ? { ...line, args: frozenJson(line.args) } : line,
+    ),
+  }));
+  return judgeScripts(release, copies, (run) => run);
 }
 
 /** As `runScripts`, but keeps only what `judge` makes of each run, as soon as that has ended. */
@@ -102,7 +110,7 @@ function playerOf(setting: Setting, { episodeId, lines }: Script): () => ScriptR
       throw error;
     }
     return {
-      events: [...run.events],
+      events: run.events.slice(),
       // Few callers want them.
       get end_rows() {
         return run.endRows();
@@ -117,5 +125,5 @@ function requestOf({
   args = {},
   actor = AGENT,
 }: Extract<ScriptLine, { tool: string }>): Request {
-  return { tool, args: frozenJson(args), actor };
+  return { tool, args, actor };
 }

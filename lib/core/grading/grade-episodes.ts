@@ -119,9 +119,10 @@ class Grader {
     try {
       const snapshot = Snapshot.of(this.release.tables, task.seed_snapshot);
       const stated = outcome.candidates.map((each) => each.expected_state ?? task.expected_state);
-      const states = await Promise.all(
-        unique(stated.length > 0 ? stated : [task.expected_state]).map((state) => this.read(state)),
-      );
+      const states: StateDiff[] = [];
+      for (const state of unique(stated.length > 0 ? stated : [task.expected_state])) {
+        states.push(typeof state === 'object' ? state : await this.read(state));
+      }
       return { snapshot, group: task, attempt: () => gradeOnState(one, snapshot, states, conduct) };
     } catch (error) {
       if (error instanceof InputError) return ungraded(one, error.message);

@@ -151,7 +151,7 @@ async function episodeMentions(
     ? `${part}(?<!\\d${part})(?!\\d)`
     : unique([plain, ascii]).map(escapePattern).join('|');
   let candidates: PlacedEvent[] = [];
-  for await (const found of log.scan(sql, [new RegExp(pattern)])) {
+  for await (const found of log.scan(sql, [new RegExp(pattern)], part)) {
     candidates = candidates.concat(found).slice(0, MAX_EVENTS_READ);
     if (candidates.length === MAX_EVENTS_READ) break;
   }

@@ -2,7 +2,9 @@ import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { shopFiles } from '../../../test/engine-fixture';
 import { openFiles } from '../../../test/releases';
+import { utf8 } from '../bytes';
 import { jsonLinesText } from '../format/json';
+import { DigitFilter } from './log/digit-filter';
 import type { Release } from './release';
 
 const EPISODES = 7;
@@ -26,9 +28,13 @@ const STORED: [string, string | Uint8Array<ArrayBuffer>][] = [
   ['UTF-16', new Uint8Array(Buffer.from(`\ufeff${TEXT}`, 'utf16le'))],
 ];
 
-async function linesMatching(release: Release, search: RegExp[]): Promise<number[]> {
+async function linesMatching(release: Release, search: RegExp[], word?: string): Promise<number[]> {
   const lines: number[] = [];
-  for await (const found of (await release.episodes()).scan(release.tables.warehouse.sql, search)) {
+  for await (const found of (await release.episodes()).scan(
+    release.tables.warehouse.sql,
+    search,
+    word,
+  )) {
     lines.push(...found.map(({ place }) => place.line));
   }
   return lines;
@@ -51,6 +57,18 @@ test.each(STORED)('events are found again in %s', async (_, content) => {
 
   expect(await linesMatching(release, [/<(0|551|1900|2099)>/])).toEqual([3, 554, 1903, 2102]);
   expect(await linesMatching(release, [/<190\d>/, /"E3"/])).toEqual([1903, 1910]);
+  for (const index of [0, 551, 2099]) {
+    expect(await linesMatching(release, [new RegExp(`<${index}>`)], `<${index}>`)).toEqual([
+      index + 3,
+    ]);
+  }
   expect(await linesMatching(release, [/not json/])).toEqual([]);
   expect(await linesMatching(release, [])).toHaveLength(EVENTS.length);
+});
+
+test('a run of digits is told from a longer one, and from those of an escape', () => {
+  const filter = new DigitFilter(utf8(String.raw`{"a": "\u2014123 x\\u2015", "b": 45678}`));
+  const holds = (text: string): boolean => filter.mayHold(DigitFilter.ofText(text));
+  expect(['123', 'A-45678', '2015', '\u0001123'].map(holds)).toEqual([true, true, true, true]);
+  expect(['2014', '4567', '0123', '123-9'].map(holds)).toEqual([false, false, false, false]);
 });

@@ -105,7 +105,7 @@ export class EpisodeLog {
       this.eventLines.follow(listing.lastEvent, events);
     }
 
-    await this.episodeLines.read(lines, ({ file, facts, value }) => {
+    await this.episodeLines.read(sql, lines, ({ file, facts, value }) => {
       const recorded = found.get(facts.episode);
       if (!recorded) return;
       const episode = readEpisode(value, this.mappingOf(file).episodes, file);
@@ -114,7 +114,7 @@ export class EpisodeLog {
       recorded.place = { file, line: facts.line };
     });
     if (events.length > maxEvents) events.sort((left, right) => left - right).splice(maxEvents);
-    await this.eventLines.read(events, (stored) => {
+    await this.eventLines.read(sql, events, (stored) => {
       const recorded = found.get(stored.facts.episode);
       recorded?.events.push(this.eventOf(stored));
       recorded?.eventPlaces.push({ file: stored.file, line: stored.facts.line });
@@ -123,8 +123,12 @@ export class EpisodeLog {
   }
 
   /** The events whose JSON text meets a search, in the order of the files, some at a time. */
-  async *scan(sql: SqlConnection, search: TextSearch): AsyncGenerator<PlacedEvent[]> {
-    for await (const entries of scanEntries(sql, this.eventLines, search)) {
+  async *scan(
+    sql: SqlConnection,
+    search: TextSearch,
+    word?: string,
+  ): AsyncGenerator<PlacedEvent[]> {
+    for await (const entries of scanEntries(sql, this.eventLines, search, word)) {
       yield entries.map((stored) => ({
         event: this.eventOf(stored),
         place: { file: stored.file, line: stored.facts.line },

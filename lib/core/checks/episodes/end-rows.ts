@@ -6,7 +6,7 @@ import type { History, RowHistory } from '../../grading/history';
 import type { Release } from '../../release/release';
 import type { BatchCheck } from '../context';
 import { observe, shown, skip, type Note } from '../notes';
-import { recordOfEndRow, replayAll } from './replay-all';
+import { replayAll } from './replay-all';
 import { episodeSite, type EpisodeSubject } from './subject';
 
 const CODE = 'episode.state-mismatch';
@@ -29,27 +29,23 @@ export const END_ROWS: BatchCheck<EpisodeSubject> = {
 
 function mismatches(release: Release, subject: EpisodeSubject, history: History): Note[] {
   const { id, episode } = subject;
-  return (episode.end_rows ?? []).flatMap((end): Note[] => {
-    const record = recordOfEndRow(release, end);
+  const notes = (episode.end_rows ?? []).map((end, index): Note | undefined => {
+    const record = subject.endRecords?.[index];
     if (!record || !release.tables.has(record.table)) {
-      return [skip([CODE], `A row of ${end.table} in end_rows has no key or no table.`, id)];
+      return skip([CODE], `A row of ${end.table} in end_rows has no key or no table.`, id);
     }
     const row = history.row(record);
     const difference = differenceOf(subject, row, end.row);
-    if (difference === undefined) return [];
+    if (difference === undefined) return undefined;
 
     const seq = row.changes.at(-1)?.seq;
     const cause = seq === undefined ? 'No event changed it.' : `Event ${seq} changed it last.`;
     const message = `${record.table}/${keyLabel(record.key)} ${difference}. ${cause}`;
     const site = episodeSite(subject);
-    return [
-      observe(
-        CODE,
-        seq === undefined ? site : { ...site, place: { kind: 'episode', id, seq } },
-        message,
-      ),
-    ];
+    const place = seq === undefined ? site.place : ({ kind: 'episode', id, seq } as const);
+    return observe(CODE, { ...site, place }, message);
   });
+  return notes.filter((note) => note !== undefined);
 }
 
 function differenceOf(

@@ -125,6 +125,11 @@ export function isEcho({ isMapped, events }: EpisodeSubject, event: EpisodeEvent
 
 function partialWrites(subject: EpisodeSubject): Note[] {
   const code = 'episode.partial-write';
+  if (
+    subject.events.every(({ outcome, changes }) => outcome === 'applied' || changes.length === 0)
+  ) {
+    return [];
+  }
   return subject.events.flatMap((event, index): Note[] => {
     const { outcome, changes, type } = event;
     const [change] = changes;

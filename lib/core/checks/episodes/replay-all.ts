@@ -29,7 +29,8 @@ export async function replayAll(
     const { events, episode } = subject;
     subject.targets = events.map((event) => targetOf(release, event));
     const ends = (episode.end_rows ?? []).map((end) => recordOfEndRow(release, end));
-    const wanted = [...subject.targets, ...ends].filter((record) => record !== undefined);
+    subject.endRecords = ends;
+    const wanted = subject.targets.concat(ends).filter((record) => record !== undefined);
     const snapshot = Snapshot.of(release.tables, subject.snapshot);
     const attempt = (): void => {
       try {

@@ -34,6 +34,8 @@ export interface EpisodeSubject extends RecordedEpisode {
   history?: History | string | undefined;
   /** For each event, the row that it is about. Set by `replayAll`. */
   targets?: (RecordRef | undefined)[] | undefined;
+  /** The same for each of its `end_rows`. */
+  endRecords?: (RecordRef | undefined)[] | undefined;
 }
 
 export function episodeSubject(
@@ -61,6 +63,7 @@ export function episodeSubject(
     numbering: isMapped ? foreign.numbering : { from: 1 },
     history: undefined,
     targets: undefined,
+    endRecords: undefined,
   };
 }
 

@@ -184,6 +184,7 @@ class VersionWalk {
 }
 
 function addsOne(from: Version | null, to: Version): boolean {
+  if (typeof to === 'number' && typeof from !== 'bigint') return to === (from ?? 0) + 1;
   return BigInt(to) === BigInt(from ?? 0) + 1n;
 }
 

@@ -1,4 +1,4 @@
-import { own } from '../../collections';
+import { own, setOwn } from '../../collections';
 import type { Outcome } from '../../format/episode';
 import { isJsonObject, jsonEqual, type Json, type JsonObject } from '../../format/json';
 import { contractOf, describeFlaw, type Contract } from '../contract/contract';
@@ -105,23 +105,22 @@ function decideFirst(
     return { ...refusal('rejected', target, { reason_code: guard.reasonCode }), rejection };
   }
 
-  const plan = new WritePlan(state.overlay, evaluation.runEffects());
+  const isRead = contract.effects.length === 0;
+  const plan = isRead ? undefined : new WritePlan(state.overlay, evaluation.runEffects());
   // A part that this call did not reach, such as the body of an empty loop, may still be broken.
-  const [flaw] = contract.flaws;
+  const flaw = contract.flaws[0];
   if (flaw) throw new Fault(describeFlaw(flaw));
 
-  const isRead = contract.effects.length === 0;
   const outcome = isRead ? 'read' : 'applied';
-  const after = target && (isRead ? target.row : plan.bump(target.table, target.row, target.key));
+  const after = target && (plan ? plan.bump(target.table, target.row, target.key) : target.row);
   const shown: JsonObject = { outcome };
   if (target && !target.table.schema.isHidden) {
     shown.target = after ? target.table.schema.forAgent(after) : null;
   }
-  const result = Object.freeze(
-    contract.returns.length === 0 ? shown : { ...shown, ...evaluation.returned },
-  );
+  for (const [name, rows] of evaluation.returned) setOwn(shown, name, rows);
+  const result = Object.freeze(shown);
   const version = target?.row.version ?? null;
-  if (isRead) return { outcome, result, version };
+  if (!plan) return { outcome, result, version };
   const applied = { plan, version: after?.version ?? null, idsMade: evaluation.ids.count };
   return { outcome, result, version, applied };
 }

@@ -1,4 +1,3 @@
-import { setOwn } from '../../collections';
 import type { Json, JsonObject } from '../../format/json';
 import type { Key } from '../../format/values';
 import { toCel } from '../cel/convert';
@@ -27,7 +26,7 @@ export class Evaluation {
   readonly scope: Scope;
   readonly ids: IdMaker;
   /** The reads in `returns`, as the caller will get them. */
-  readonly returned: JsonObject = {};
+  readonly returned: [name: string, rows: Json][] = [];
 
   constructor(
     private readonly setting: Setting,
@@ -61,13 +60,15 @@ export class Evaluation {
       const table = this.table(read.place, read.table);
       const { schema } = table;
       const rows = this.narrow(read, table, this.candidates(read, table));
-      const seen = rows.map((row) => schema.forExpressions(row));
-      this.scope.variables.set(read.name, read.key ? (seen[0] ?? null) : seen);
+      if (this.contract.names.has(read.name)) {
+        const seen = rows.map((row) => schema.forExpressions(row));
+        this.scope.variables.set(read.name, read.key ? (seen[0] ?? null) : seen);
+      }
 
       // Even the number of its rows would tell something of a hidden table.
       if (schema.isHidden || !this.contract.returns.includes(read.name)) continue;
       const visible = Object.freeze(rows.map((row) => schema.forAgent(row))) as Json[];
-      setOwn(this.returned, read.name, read.key ? (visible[0] ?? null) : visible);
+      this.returned.push([read.name, read.key ? (visible[0] ?? null) : visible]);
     }
   }
 

@@ -20,10 +20,14 @@ export function celMap(
   object: JsonObject,
   convert: (value: Json, name: string) => unknown,
 ): unknown {
-  const converted: Record<string, unknown> = { ...object };
+  // No expression changes a value, so an object with nothing to convert serves as it is.
+  let converted: Record<string, unknown> = object;
   for (const name of Object.keys(object)) {
-    const value = object[name] ?? null;
-    if (typeof value !== 'string') converted[name] = convert(value, name);
+    const given = object[name];
+    const value = typeof given === 'string' ? given : convert(given ?? null, name);
+    if (value === given) continue;
+    if (converted === object) converted = { ...object };
+    converted[name] = value;
   }
   // The evaluator tells a map by its `constructor`, which here may be a column.
   return Object.hasOwn(object, 'constructor') ? new Map(Object.entries(converted)) : converted;

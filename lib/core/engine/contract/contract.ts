@@ -1,7 +1,7 @@
 import type { Change } from '../../format/change';
 import type { Tool, ToolEffect, ToolRead } from '../../format/tool';
 import { Expression } from '../cel/expression';
-import { pathOf } from '../cel/syntax';
+import { nodesOf, pathOf } from '../cel/syntax';
 import { lookupBy, type Lookup } from '../state/snapshot-table';
 import { InputSchema } from './input-schema';
 
@@ -69,6 +69,8 @@ export class Contract {
   readonly effects: Effect[];
   readonly returns: string[];
   readonly flaws: Flaw[] = [];
+  /** The variables that its expressions name. */
+  readonly names = new Set<string>();
 
   constructor(readonly tool: Tool) {
     const { target, reads = {}, guards = [], effects = [], returns = [] } = tool;
@@ -139,6 +141,9 @@ export class Contract {
   private parse(place: string, source: string): Expression {
     const expression = new Expression(place, source);
     if (expression.problem) this.flaws.push({ place, expression, reason: expression.problem });
+    for (const node of expression.ast ? nodesOf(expression.ast) : []) {
+      if (node.op === 'id') this.names.add(node.args);
+    }
     return expression;
   }
 

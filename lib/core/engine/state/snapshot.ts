@@ -7,7 +7,9 @@ import { ROWS_NEEDED, type SnapshotTable } from './snapshot-table';
 import { TableLoader } from './table-loader';
 
 /** Some tens of megabytes. Tasks seldom share the rows of a large table, so more would gain little. */
-export const MAX_FETCHED_ROWS = 50_000;
+export const MAX_FETCHED_ROWS = 50_000; /** Some tens of milliseconds of work, after which a worker should hear its messages. */
+const ATTEMPTS_PER_TURN = 128;
+
 const snapshotsByStore = new WeakMap<TableStore, Map<string, Snapshot>>();
 
 /** A snapshot as the engine reads it: at once, or by throwing `ROWS_NEEDED` until it is fetched. */
@@ -95,23 +97,31 @@ export async function settleAll<T>(jobs: readonly Job<T>[]): Promise<T[]> {
   // Only here, since jobs that kept losing their rows would never end.
   jobs[0]?.snapshot.trim();
   let waiting = [...jobs.entries()];
+  let attempts = 0;
   const leaders = new Map(jobs.toReversed().map((job) => [job.group, job]));
   while (waiting.length > 0) {
     // While the first of a group is missing rows, the others would only do work to throw away.
     const stalled = new Set<unknown>();
     const snapshots = new Set<Snapshot>();
-    waiting = waiting.filter(([index, job]) => {
-      if (job.group !== undefined && stalled.has(job.group)) return true;
+    const left: typeof waiting = [];
+    for (const entry of waiting) {
+      const [index, job] = entry;
+      if (job.group !== undefined && stalled.has(job.group)) {
+        left.push(entry);
+        continue;
+      }
+      attempts += 1;
+      if (attempts % ATTEMPTS_PER_TURN === 0) await job.snapshot.store.warehouse.sql.turn?.();
       try {
         results[index] = job.attempt();
-        return false;
       } catch (error) {
         if (error !== ROWS_NEEDED) throw error;
         if (leaders.get(job.group) === job) stalled.add(job.group);
         snapshots.add(job.snapshot);
-        return true;
+        left.push(entry);
       }
-    });
+    }
+    waiting = left;
     for (const snapshot of snapshots) await snapshot.fetch();
   }
   return results;

@@ -14,13 +14,14 @@ import type { Span } from '../../files/splitters';
 import { decodeUtf8 } from '../../files/text';
 import { isJsonObject, type JsonObject } from '../../format/json';
 import { parsePlainJson } from '../../format/parse-json';
-import { takeTurn, type SqlConnection } from '../../sql/connection';
+import type { SqlConnection } from '../../sql/connection';
 import { NO_ENTRY, type EntryFacts, type Page } from './page';
 import { PageWriter, type KnownFacts } from './page-writer';
 
 /** Reading this much in between costs less than another read. */
 const GAP_BYTES = 64 * 1024;
 const READS_AT_ONCE = 8;
+const ENTRIES_WORTH_A_TURN = 200;
 /** Some tens of milliseconds of work. */
 const BYTES_PER_TURN = 2 * 1024 * 1024;
 
@@ -76,7 +77,7 @@ export class EntryIndex {
       if (end < turnEnd) continue;
       turnEnd = end + BYTES_PER_TURN;
       this.pages.push(...(await writer.take('full')));
-      await takeTurn(sql);
+      await sql.turn?.();
     }
     this.pages.push(...(await writer.take('all')));
   }
@@ -91,18 +92,23 @@ export class EntryIndex {
   }
 
   /** Visits these entries in the order of the files. */
-  async read(entries: readonly number[], visit: (entry: StoredEntry) => void): Promise<void> {
+  async read(
+    sql: SqlConnection,
+    entries: readonly number[],
+    visit: (entry: StoredEntry) => void,
+  ): Promise<void> {
     const stretches = this.stretchesOf(Int32Array.from(entries).sort());
     for (let at = 0; at < stretches.length; at += READS_AT_ONCE) {
       const some = stretches.slice(at, at + READS_AT_ONCE);
       const read = await Promise.all(
         some.map(({ page, entries: held }) => bytesOf(page, held[0] ?? 0, held.at(-1) ?? 0)),
       );
-      some.forEach(({ page, entries: held }, index) => {
+      for (const [index, { page, entries: held }] of some.entries()) {
+        if (index > 0 && held.length > ENTRIES_WORTH_A_TURN) await sql.turn?.();
         const bytes = read[index] ?? new Uint8Array();
         const base = page.startOf(held[0] ?? 0);
         for (const entry of held) visit(storedEntry(page, entry, bytes, base));
-      });
+      }
     }
   }
 

@@ -1,7 +1,9 @@
 import { countWhile } from '../../bisect';
 import type { Bytes } from '../../bytes';
+import { batches } from '../../collections';
 import { takeTurn, type SqlConnection } from '../../sql/connection';
 import { bytesOf, storedEntry, type EntryIndex, type StoredEntry } from './entry-index';
+import { DigitFilter } from './digit-filter';
 import type { Page } from './page';
 
 /** Patterns that an entry's text must all match. The rarest should come first. */
@@ -11,17 +13,27 @@ const PAGES_PER_TURN = 4;
 /** Lines that were refused lie between the entries, and may be no UTF-8. */
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 
-/** The entries whose text meets a search, a page at a time. Only those are parsed. */
+const filters = new WeakMap<Page, DigitFilter>();
+
+/**
+ * The entries whose text meets a search, a page at a time. Only those are parsed. With `word`,
+ * pages may be passed over in which that text never stands by itself.
+ */
 export async function* scanEntries(
   sql: SqlConnection,
-  { pages }: EntryIndex,
+  index: EntryIndex,
   search: TextSearch,
+  word = '',
 ): AsyncGenerator<StoredEntry[]> {
-  for (let at = 0; at < pages.length; at += PAGES_PER_TURN) {
+  const digits = /\d/.test(word) ? DigitFilter.ofText(word) : undefined;
+  const mayHold = (page: Page): boolean => !digits || (filters.get(page)?.mayHold(digits) ?? true);
+  for (const pages of batches(index.pages.filter(mayHold), PAGES_PER_TURN)) {
     await takeTurn(sql);
-    const reads = pages.slice(at, at + PAGES_PER_TURN).map(async (page) => {
+    const reads = pages.map(async (page) => {
       const bytes = await bytesOf(page, page.first, page.end - 1);
-      return matchesIn(page, bytes, search).map((entry) => storedEntry(page, entry, bytes, 0));
+      if (digits && !filters.has(page)) filters.set(page, new DigitFilter(bytes));
+      const found = mayHold(page) ? matchesIn(page, bytes, search) : [];
+      return found.map((entry) => storedEntry(page, entry, bytes, 0));
     });
     yield* await Promise.all(reads);
   }
