@@ -11,7 +11,7 @@ import { textOf, type Files } from '../../../test/files';
 import { openFiles } from '../../../test/releases';
 import { NativeDatabase } from '../../node/duckdb';
 import { invariantEdit } from '../console/invariant-edit';
-import { runScripts } from '../engine/scripts';
+import { judgeScripts, runScripts } from '../engine/scripts';
 import { memorySource } from '../files/source';
 import { jsonLinesText } from '../format/json';
 import type { DraftEdit, EntryEdit } from '../release/draft';
@@ -43,10 +43,11 @@ function watched(release: Release, see: (statement: string) => void): SqlConnect
 
 /** The references and episodes that a run of the checks plays, and its queries. */
 async function workOf(release: Release): Promise<{ played: string[]; queries: string[] }> {
-  vi.mocked(runScripts).mockClear();
+  const players = [vi.mocked(runScripts), vi.mocked(judgeScripts)];
+  for (const player of players) player.mockClear();
   const queries: string[] = [];
   await check(release, { sql: watched(release, (statement) => queries.push(statement)) });
-  const scripts = vi.mocked(runScripts).mock.calls.flatMap(([, given]) => given);
+  const scripts = players.flatMap(({ mock }) => mock.calls.flatMap(([, given]) => given));
   const played = scripts.map(({ task, episodeId }) =>
     episodeId === 'reference' ? task.task_id : episodeId,
   );
@@ -176,14 +177,14 @@ describe('a run', () => {
   });
 
   it('leaves only the episode that breaks a check unchecked', async () => {
-    const { runScripts: real } =
+    const { judgeScripts: real } =
       await vi.importActual<typeof import('../engine/scripts')>('../engine/scripts');
-    vi.mocked(runScripts).mockImplementation((release, scripts) =>
+    vi.mocked(judgeScripts).mockImplementation((release, scripts, judge) =>
       scripts.some(({ episodeId }) => episodeId === 'EP-05')
         ? Promise.reject(new Error('bug'))
-        : real(release, scripts),
+        : real(release, scripts, judge),
     );
-    onTestFinished(() => void vi.mocked(runScripts).mockImplementation(real));
+    onTestFinished(() => void vi.mocked(judgeScripts).mockImplementation(real));
     const report = await check(
       await openFiles(await plantedFiles((p) => p.event('EP-04', 2, { reason_code: 'X' }))),
     );

@@ -4,6 +4,7 @@ import type { EpisodeLog, EpisodeSummary } from '../../release/episode-log';
 import { FINDING_CODES } from '../catalogue';
 import type { CheckContext } from '../context';
 import { skip, type Note } from '../notes';
+import { overlapping } from '../overlapping';
 import { AGAINST_CONTRACTS } from './contract';
 import { END_ROWS } from './end-rows';
 import { describeForeignLog } from './foreign-log';
@@ -45,7 +46,8 @@ export async function checkEpisodes(
 
   const foreignLog = once(() => describeForeignLog(context, log));
   const facts = new FactLists();
-  for (const batch of inBatches(summaries.filter((summary) => !notes.has(summary)))) {
+  const waiting = summaries.filter((summary) => !notes.has(summary));
+  await overlapping(inBatches(waiting), async (batch) => {
     context.report('Checking episodes', notes.size / summaries.length);
     const foreign = await foreignLog();
     const { failures } = context;
@@ -66,7 +68,7 @@ export async function checkEpisodes(
       const stamp = stampOf(context, log, summary, tools);
       memory.kept.set(slotOf(summary), { stamp, notes: found, tools });
     });
-  }
+  });
   return summaries.flatMap((summary) => notes.get(summary) ?? []);
 }
 

@@ -5,6 +5,7 @@ import { FINDING_CODES } from '../catalogue';
 import type { CheckContext } from '../context';
 import type { Example } from '../finding';
 import { MAX_EXAMPLES, observe, skip, type Note } from '../notes';
+import { overlapping } from '../overlapping';
 import { findingId } from '../waivers';
 import { DO_NOTHING } from './do-nothing';
 import { INSTRUCTION_LEAKS } from './leaks';
@@ -41,10 +42,8 @@ export async function checkTasks(
     if (kept && kept.stamp === stampOf(item)) notes.set(item, kept.notes);
   }
 
-  for (const items of batches(
-    tasks.filter((item) => !notes.has(item)),
-    TASKS_PER_BATCH,
-  )) {
+  const waiting = tasks.filter((item) => !notes.has(item));
+  await overlapping(batches(waiting, TASKS_PER_BATCH), async (items) => {
     context.report('Checking tasks', notes.size / tasks.length);
     const { failures } = context;
     const subjects: TaskSubject[] = [];
@@ -57,7 +56,7 @@ export async function checkTasks(
         memory.kept.set(slotOf(item), { stamp: stampOf(item), notes: found });
       }
     });
-  }
+  });
   return [...repeatedIds(tasks), ...withoutRepeats(tasks.flatMap((item) => notes.get(item) ?? []))];
 }
 
