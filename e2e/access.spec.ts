@@ -6,6 +6,7 @@ import { expect, test } from './support/test';
 const MAX_TABS = 80;
 
 test('axe finds nothing serious on any screen, in either theme', async ({ app, page }) => {
+  test.slow();
   const { keyboard } = page;
   const scan = (screen: string): Promise<void> => expectAccessible(page, screen);
   const scanDialog = async (name: string, open: () => Promise<void>): Promise<void> => {

@@ -47,7 +47,9 @@ monaco.editor.defineTheme('light', {
   rules: tokenRules({ key: '494e5a', text: '14703d', literal: '7236c4', keyword: '2f4fd0' }),
   colors: {
     'editor.lineHighlightBackground': '#f7f7f8',
+    'editor.wordHighlightBackground': '#f0f1f3',
     'editorLineNumber.foreground': '#636977',
+    'editorLineNumber.dimmedForeground': '#636977',
     'editorIndentGuide.background1': '#e5e6ea',
   },
 });
@@ -58,7 +60,9 @@ monaco.editor.defineTheme('dark', {
   colors: {
     'editor.background': '#131417',
     'editor.lineHighlightBackground': '#181a1e',
+    'editor.wordHighlightBackground': '#22252b',
     'editorLineNumber.foreground': '#9298a6',
+    'editorLineNumber.dimmedForeground': '#9298a6',
     'editorIndentGuide.background1': '#282b32',
   },
 });

@@ -1,3 +1,4 @@
+import { Plus, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Button } from '@/components/ui/Button';
 import { Section } from '@/components/ui/Page';
@@ -146,6 +147,8 @@ function Outcome({ outcome }: { outcome: OutcomePart & { path: JsonPath } }): Re
           />
           <Button
             variant="quiet"
+            icon={state ? Undo2 : Plus}
+            className={styles.add}
             onClick={() =>
               edit((text) => (state ? removeJsonAt(text, state.path) : addOwnState(text, outcome)))
             }
