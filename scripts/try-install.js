@@ -47,7 +47,7 @@ async function tryDashboard(waybill, folder) {
     const ended = once(server, 'exit').then(() => assert.fail('waybill open ended by itself'));
     const [url] = await Promise.race([once(createInterface(server.stdout), 'line'), ended]);
     const get = async (path) => {
-      const response = await fetch(new URL(path, url));
+      const response = await globalThis.fetch(new URL(path, url));
       assert.equal(response.status, 200, path);
       return response.text();
     };

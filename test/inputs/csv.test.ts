@@ -42,7 +42,7 @@ describe.each(HOSTS)('in the $name', ({ open }) => {
 });
 
 test('any table reads back as it was written, however it arrives in chunks', async () => {
-  const field = fc.string({ unit: fc.constantFrom(...'a1é😀 ,;"\n\r\t') });
+  const field = fc.string({ unit: fc.constantFrom(...Array.from('a1é😀 ,;"\n\r\t')) });
   const rows = fc.array(fc.tuple(fc.constantFrom('x', 'y'), field, field), { maxLength: 8 });
   const layout = fc.record({
     delimiter: fc.constantFrom(',', ';', '\t'),

@@ -40,7 +40,7 @@ describe('JSONL', () => {
         let text = `${stringifyJson({ first: 'x'.repeat(4096) })}\n`;
         const expected = { read: [] as [number, string][], named: [] as number[] };
         for (const { value, cutAt, end } of lines) {
-          const whole = [...stringifyJson(value)];
+          const whole = Array.from(stringifyJson(value));
           const number = text.split('\n').length;
           if (cutAt === null) expected.read.push([number, whole.join('')]);
           else expected.named.push(number);
@@ -116,8 +116,8 @@ describe('a manifest', () => {
   const path = fc
     .array(fc.constantFrom('..', '.', '/', '\\', 'C:', 'state', 't.csv', '*'), { maxLength: 5 })
     .map((parts) => parts.join(''));
-  const some = <T extends object>(fields: T): fc.Arbitrary<unknown> =>
-    fc.record(fields as Record<string, fc.Arbitrary<unknown>>, { requiredKeys: [] });
+  const some = (fields: Record<string, fc.Arbitrary<unknown>>): fc.Arbitrary<unknown> =>
+    fc.record(fields, { requiredKeys: [] });
   const entry = some({ path: fc.oneof(path, junk), kind: junk, rows: junk, sha256: junk });
   const manifest = some({
     format: fc.oneof(fc.constant('waybill/1'), junk),

@@ -20,7 +20,7 @@ export function widenHalfFloats(stream: Uint8Array): Uint8Array {
   const table = tableFromIPC(stream);
   const schema = new Schema(table.schema.fields.map(widenField));
   const batches = table.batches.map(
-    (batch) => new RecordBatch(schema, widenData(batch.data) as Data<Struct>),
+    (batch) => new RecordBatch(schema, widenData<Struct>(batch.data)),
   );
   return tableToIPC(new Table(schema, batches), 'stream');
 }
@@ -29,23 +29,32 @@ function isHalf(type: DataType): boolean {
   return DataType.isFloat(type) && type.precision === Precision.HALF;
 }
 
-function widenField(field: Field<DataType>): Field {
+function widenField(field: Field<DataType>): Field<DataType> {
   return field.clone({ type: widenType(field.type) });
 }
 
 function widenType(type: DataType): DataType {
   if (isHalf(type)) return new Float32();
   if (DataType.isStruct(type)) return new Struct(type.children.map(widenField));
-  if (DataType.isList(type)) return new List(widenField(type.valueField));
-  const [entries] = DataType.isMap(type) ? type.children : [];
-  return entries ? new Map_(widenField(entries)) : type;
+  if (!DataType.isList(type) && !DataType.isMap(type)) return type;
+  const [member] = type.children as [Field<DataType>];
+  return DataType.isList(type)
+    ? new List(widenField(member))
+    : new Map_(widenField(member) as never);
 }
 
-function widenData(data: Data): Data {
-  const { type, offset, length, nullCount, valueOffsets, nullBitmap, children } = data;
+function widenData<T extends DataType>(data: Data): Data<T> {
+  const { type, offset, length, nullCount, nullBitmap, children } = data;
   const values: unknown = isHalf(type)
-    ? Float32Array.from(data.values as Uint16Array, util.uint16ToFloat64)
+    ? Float32Array.from(data.values as Uint16Array, (half) => util.uint16ToFloat64(half))
     : data.values;
-  const buffers = [valueOffsets, values, nullBitmap] as unknown as Data['buffers'];
-  return new Data(widenType(type), offset, length, nullCount, buffers, children.map(widenData));
+  const buffers = [data.valueOffsets, values, nullBitmap] as unknown as Data<T>['buffers'];
+  return new Data<T>(
+    widenType(type) as T,
+    offset,
+    length,
+    nullCount,
+    buffers,
+    children.map(widenData),
+  );
 }

@@ -100,7 +100,8 @@ class CsvSplitter {
         const mayGoOn = !isLast && meta.cursor >= pending.length;
         if (mayGoOn || errors.length > 0) {
           isFaulty = !mayGoOn;
-          return parser.abort();
+          parser.abort();
+          return;
         }
         const raw = pending.slice(taken, meta.cursor);
         if (fields.some((field) => field.trim() !== '')) {

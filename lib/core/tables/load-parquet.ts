@@ -1,5 +1,5 @@
 import { InputError } from '../errors';
-import { queryNumber, type SqlConnection } from '../sql/connection';
+import { queryNumber } from '../sql/connection';
 import { quoteName } from '../sql/quote';
 import { columnId, kindOfType, type Column } from './column';
 import { readParquetFooter } from './parquet-footer';

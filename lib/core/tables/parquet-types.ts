@@ -28,7 +28,7 @@ export function refuseMisread(columns: readonly SchemaTree[]): void {
 /** The type that a loaded column should have, so that the two Parquet readers agree on it. */
 export function settledType(loaded: string, column: SchemaTree): string {
   const leaves = leavesOf(column);
-  let differs = false;
+  const changed: string[] = [];
   const settle = (type: string): string => {
     if (type.endsWith('[]')) return `${settle(type.slice(0, -2))}[]`;
     if (type.startsWith('MAP(')) return `MAP(${typeArguments(type).map(settle).join(', ')})`;
@@ -40,11 +40,11 @@ export function settledType(loaded: string, column: SchemaTree): string {
     }
     const leaf = leaves.shift();
     const settled = leaf ? settledLeaf(type, leaf) : type;
-    differs ||= settled !== type;
+    if (settled !== type) changed.push(type);
     return settled;
   };
   const settled = settle(loaded);
-  return differs ? settled : loaded;
+  return changed.length > 0 ? settled : loaded;
 }
 
 function settledLeaf(type: string, leaf: SchemaElement): string {
