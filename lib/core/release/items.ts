@@ -6,6 +6,7 @@ import type { JsonObject } from '../format/json';
 import type { Warehouse } from '../tables/warehouse';
 import { entryEditsOf, fileEditOf, type Draft, type EntryEdit } from './draft';
 import { staleEditMessage } from './draft-files';
+import { Twins } from './twins';
 
 /** A task, tool, note or waiver, with where it came from. */
 export interface Item<T> {
@@ -44,7 +45,9 @@ export async function readItems<T>(
   const items: Item<T>[] = [];
   for (const file of files) {
     const fileRecipe = [...recipe, warehouse.identify([file])];
-    const opened = await warehouse.remember(fileRecipe, () => parseFile(file, read));
+    const opened = await warehouse.remember(fileRecipe, () =>
+      parseFile(file, read, new Twins(warehouse.sql, file.path)),
+    );
     opened.problems.forEach((problem) => report(problem));
     const parsed =
       renamer.renames.length === 0 || fileEditOf(draft, file.path)
@@ -104,6 +107,7 @@ function renamedEntry<T>(
 async function parseFile<T>(
   file: SourceFile,
   read: ItemSource<T>['read'],
+  twins: Twins,
 ): Promise<{ parsed: Parsed<T>[]; problems: Problem[] }> {
   const parsed: Parsed<T>[] = [];
   const problems: Problem[] = [];
@@ -111,7 +115,8 @@ async function parseFile<T>(
     for (const entry of entries) {
       const { line, index, text } = entry;
       try {
-        parsed.push({ line, index, text, value: read(entry.value, entry) });
+        const shared = twins.shared(text, read(entry.value, entry));
+        parsed.push({ line, index, text: shared.text, value: shared.value });
       } catch (error) {
         parsed.push({ line, index, text, problem: lineProblem(entry, error) });
       }
