@@ -91,10 +91,11 @@ function Results({
     <>
       <div role="status">
         <Notice tone={tone}>
-          <strong>{name}</strong> {verdict}
+          <strong>{name}</strong> {verdict}{' '}
+          <span className="soft">({statusText(requirements)})</span>
         </Notice>
       </div>
-      <Section title="Asked against delivered" note={statusText(requirements)} actions={filter}>
+      <Section title="Asked against delivered" actions={filter}>
         <Card className={styles.acceptance} aria-busy={isStale}>
           <Table
             loose
