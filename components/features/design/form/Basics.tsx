@@ -78,7 +78,7 @@ export function Basics({ domain }: PartProps): ReactNode {
           <FieldInput
             path={['currencies']}
             codec={CODES}
-            placeholder={fallback(domain, domain?.defaults.currencies?.join(', '))}
+            placeholder={fallback(domain, domain?.defaults.currencies.join(', '))}
           />
         </Labelled>
         <Labelled label="First day">
