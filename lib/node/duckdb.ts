@@ -13,7 +13,7 @@ import { readRange } from './read-range';
 import { isBeyondDuckdb, recodeParquet } from './recode-parquet';
 import { makeScratchFolder, removeScratchFolder } from './scratch-folder';
 
-const MEMORY_LIMIT = '640MiB';
+const MEMORY_LIMIT = '512MiB';
 const MAX_SPILL_BYTES = 16 * 1024 ** 3;
 const INTERRUPT_INTERVAL_MS = 50;
 

@@ -1,6 +1,6 @@
 import { getHeapStatistics, setFlagsFromString } from 'node:v8';
 
-const GARBAGE_BYTES = 400 * 1024 ** 2;
+const GARBAGE_BYTES = 320 * 1024 ** 2;
 const LEAST_PERCENT = 15;
 const MOST_PERCENT = 300;
 const INTERVAL_MS = 500;
@@ -10,6 +10,9 @@ const INTERVAL_MS = 500;
  * release's tasks in memory that is gigabytes, so the allowance is kept to a fixed size.
  */
 export function boundGarbage(): void {
+  // Having seen tasks last, V8 would make each batch's events in the old heap too, and collect it
+  // over and over.
+  setFlagsFromString('--no-allocation-site-pretenuring');
   setInterval(() => {
     const percent = Math.round((100 * GARBAGE_BYTES) / getHeapStatistics().used_heap_size);
     const bounded = Math.min(MOST_PERCENT, Math.max(LEAST_PERCENT, percent));

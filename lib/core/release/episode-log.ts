@@ -158,11 +158,12 @@ export class EpisodeLog {
 
   private eventTaker(file: string, reader: LogReader): Accept {
     const mapping = this.mappingOf(file);
+    const isCounted = mapping.events !== undefined && mapping.events.fields.seq === undefined;
     return (entry, number) => {
       const event = reader.event(entry, mapping);
       if (mapping.events) this.noteSeq(event);
       const { episode, previous } = this.roster.addEvent(event, number);
-      return { episode, previous, count: event.seq };
+      return { episode, previous, count: isCounted ? event.seq : 0 };
     };
   }
 

@@ -4,7 +4,7 @@ import { removeScratchFolders, STOP_SIGNALS } from '../scratch-folder';
 import { explainSystemError, systemErrorCode } from '../system-error';
 import { currentActivity, EXIT_COULD_NOT_RUN, warn } from './terminal';
 
-/** Well above the 640 MiB at which DuckDB spills to disk. */
+/** Well above the 512 MiB at which DuckDB spills to disk. */
 const MAX_MEGABYTES = Number(process.env.WAYBILL_MAX_MEMORY_MB) || 4096;
 const WATCH_INTERVAL_MS = 100;
 

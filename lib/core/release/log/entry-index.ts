@@ -71,6 +71,8 @@ export class EntryIndex {
         } catch (error) {
           report(lineProblem({ file: file.path, line: span.line }, error));
         }
+        // V8 may have made the span among long-lived objects, where it would keep its whole chunk.
+        span.bytes = null;
         index += 1;
       }
       const end = spans.at(-1)?.end ?? 0;

@@ -3,7 +3,7 @@ import { memoryFile, type SourceFile } from '../../files/source';
 import type { Span } from '../../files/splitters';
 import { openText } from '../../files/text';
 import type { ByteRanges, SqlConnection } from '../../sql/connection';
-import { Page, pushFacts, type EntryFacts } from './page';
+import { FactList, Page, type EntryFacts } from './page';
 
 const PAGE_BYTES = 2 * 1024 * 1024;
 const MARK_BYTES = 3;
@@ -16,7 +16,7 @@ interface Unfinished {
   /** Where it starts in the file's text. */
   offset: number;
   size: number;
-  numbers: number[];
+  facts: FactList;
   /** Its entries' bytes, where they cannot be read from the file again. */
   copies: Bytes[];
 }
@@ -41,7 +41,7 @@ export class PageWriter {
   add(span: Span, { episode, previous, count, isPlain }: KnownFacts): void {
     let page = this.unfinished.at(-1);
     if (!page || span.start - page.offset > PAGE_BYTES) {
-      page = { first: this.next, offset: span.start, size: 0, numbers: [], copies: [] };
+      page = { first: this.next, offset: span.start, size: 0, facts: new FactList(), copies: [] };
       this.unfinished.push(page);
     }
     const length = span.end - span.start;
@@ -51,7 +51,7 @@ export class PageWriter {
       page.size += length + NEWLINE.length;
       page.copies.push(span.bytes, NEWLINE);
     }
-    pushFacts(page.numbers, { start, length, line: span.line, episode, previous, count, isPlain });
+    page.facts.push({ start, length, line: span.line, episode, previous, count, isPlain });
     this.next += 1;
   }
 
@@ -60,11 +60,11 @@ export class PageWriter {
     const { file, textStart, unfinished } = this;
     const pages: Page[] = [];
     const count = unfinished.length - Number(which === 'full');
-    for (const { first, offset, numbers, copies } of unfinished.splice(0, count)) {
+    for (const { first, offset, facts, copies } of unfinished.splice(0, count)) {
       pages.push(
         textStart === undefined
-          ? new Page(file.path, first, numbers, await this.setAside(concatBytes(copies)), 0)
-          : new Page(file.path, first, numbers, file, textStart + offset),
+          ? new Page(file.path, first, facts, await this.setAside(concatBytes(copies)), 0)
+          : new Page(file.path, first, facts, file, textStart + offset),
       );
     }
     return pages;

@@ -31,6 +31,7 @@ export interface Listing {
 export class Roster {
   readonly summaries = new Map<string, EpisodeSummary>();
   private readonly numbers = new Map<string, number>();
+  private readonly names = new Map<string, string>();
   private readonly listed: EpisodeSummary[] = [];
   private readonly lines: number[] = [];
   private readonly lastEvents: number[] = [];
@@ -68,8 +69,17 @@ export class Roster {
     return { episode, previous };
   }
 
+  /** One copy of a name that many episodes have. */
+  private shared(name: string | null): string | null {
+    if (name === null) return null;
+    if (!this.names.has(name)) this.names.set(name, name);
+    return this.names.get(name) ?? name;
+  }
+
   private enrol(summary: EpisodeSummary, line: number): number {
     const number = this.listed.length;
+    summary.taskId = this.shared(summary.taskId);
+    summary.agent = this.shared(summary.agent);
     this.summaries.set(summary.id, summary);
     this.numbers.set(summary.id, number);
     this.listed.push(summary);
