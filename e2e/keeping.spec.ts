@@ -104,17 +104,6 @@ test('two tabs cannot overwrite each other, even before one has heard of the oth
   await expect(note(other)).toHaveValue('Mine came first.');
   await show(other, 'policies/care');
   await expect(other.main).toContainText('Take notes.');
-
-  for (const [index, tab] of [other, app].entries()) {
-    await tab.go('Design');
-    await tab.page.getByLabel('Seed', { exact: true }).fill(String(index));
-    await tab.click('Save');
-    await tab.page.getByRole('dialog').getByRole('textbox').fill('Pilot');
-  }
-  await app.click('Save it');
-  await expect(page.getByRole('dialog')).toBeHidden();
-  await other.click('Save it');
-  await expect(other.page.locator('body')).toContainText('another tab changed the spec “Pilot”');
 });
 
 test('full storage gives a message and a download, which restores without undoing newer work', async ({

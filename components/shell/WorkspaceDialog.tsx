@@ -83,7 +83,7 @@ function BackupDialog({ onRead }: { onRead: (restoring: Restoring) => void }): R
           <li>
             <span className="grow soft">
               {formatBytes(state.space.used)} in use, mostly for copies of releases’ files. Without
-              them, you open the files again to get back to a draft.
+              them, a draft returns only when you open or generate the same files again.
             </span>
             <Button onClick={() => change(removeCopies)}>Remove the copies</Button>
           </li>

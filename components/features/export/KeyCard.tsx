@@ -68,8 +68,7 @@ export function KeyCard({ held }: { held: HeldKey }): ReactNode {
             Remember it in this browser
           </Checkbox>
           <p className="faint">
-            It is stored so that pages at this address can sign with it, but cannot read it. Backups
-            leave it out.
+            Pages at this address can then sign with it, but cannot read it. Backups leave it out.
           </p>
         </div>
       )}

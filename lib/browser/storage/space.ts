@@ -26,7 +26,7 @@ export async function askToPersist(): Promise<boolean> {
   return (await manager()?.persist()) ?? false;
 }
 
-/** The copies of releases' files take nearly all of the room, and the user has the originals. */
+/** The copies of releases' files take nearly all of the room, and can be opened or generated again. */
 export async function removeCopies(): Promise<void> {
   await (await database()).clear('files');
 }
