@@ -57,6 +57,8 @@ test('a builder renames, edits, deletes and hides, then reviews, undoes and expo
   await expect(app.section('Impact')).not.toContainText('reference fails');
 
   await app.go('Export');
+  // The recorded results still show the column that is now hidden.
+  await page.getByLabel(/^Export with \d+ open errors$/).check();
   const folder = unzip(await app.download('Export zip without signing'));
   const read = (root: string, path: string): string => readFileSync(join(root, path), 'utf8');
   for (const path of ['tasks.jsonl', 'tools.json', 'events.jsonl']) {

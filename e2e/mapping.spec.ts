@@ -51,7 +51,7 @@ test('a link can be removed and added, and a file given another role', async ({ 
   await app.go('Mapping');
   await app.click('Remove the link courier_id');
   await app.go('Overview');
-  await expect(app.section('Tables and links')).toContainText('0 links');
+  await expect(app.section('Tables and links')).toContainText('0 inferred links');
 
   await app.go('Mapping');
   await app.group('parcels').getByRole('button', { name: 'Add a link' }).click();
