@@ -3,7 +3,7 @@ import type { EpisodeImpact } from '@/lib/core/impact/episode-impact';
 import type { TaskImpact } from '@/lib/core/impact/task-impact';
 import type { ImpactSubject } from '@/lib/core/impact/trial';
 import type { WorkProgress } from '@/lib/state/session';
-import { useAnswer } from '@/lib/state/use-answer';
+import { useAnswer, type Answer } from '@/lib/state/use-answer';
 
 export interface ImpactState {
   tasks: TaskImpact | undefined;
@@ -25,8 +25,8 @@ export function useImpact(change: ImpactSubject | null): ImpactState {
   const tasks = useAnswer('taskImpact', isStopped && stoppedAt === 'tasks' ? null : given, options);
   const episodes = useAnswer('episodeImpact', isStopped ? null : given, options);
   return {
-    tasks: tasks.data,
-    episodes: episodes.data,
+    tasks: unlessLongOutdated(tasks),
+    episodes: unlessLongOutdated(episodes),
     error: tasks.error ?? episodes.error,
     isWorking: tasks.loading || episodes.loading,
     progress: tasks.loading ? tasks.progress : episodes.progress,
@@ -36,4 +36,9 @@ export function useImpact(change: ImpactSubject | null): ImpactState {
       setStopped(wanted);
     },
   };
+}
+
+/** The last answer bridges a keystroke. Through a run of many batches it would pass for the new one. */
+function unlessLongOutdated<T>({ data, loading, progress }: Answer<T>): T | undefined {
+  return loading && (progress?.fraction ?? 0) > 0 ? undefined : data;
 }

@@ -9,11 +9,15 @@ import {
   type PolicyChange,
   type ToolChange,
 } from './definitions';
-import { compareFiles } from './files';
+import { compareFiles, type HostHash } from './files';
 import { countParts, mapPair, matchById, namesOf, type Pair, type Parts } from './parts';
 import { judgeScores, type Scores } from './scores';
 import { compareTables, type TableChange } from './tables';
 import { compareTasks, type TaskChange } from './tasks';
+
+export interface CompareOptions extends Pick<Inspection, 'sql' | 'progress'> {
+  sha256?: HostHash;
+}
 
 export interface Side {
   name: string;
@@ -41,10 +45,10 @@ export interface Comparison extends Pair<Side> {
 
 /** Both releases must be open on one connection. Rows are counted here, and read by `rowDifferences`. */
 export async function compareReleases(
-  inspection: Pick<Inspection, 'sql' | 'progress'>,
+  inspection: CompareOptions,
   releases: Pair,
 ): Promise<Comparison> {
-  const { sql, progress = () => undefined } = inspection;
+  const { sql, sha256, progress = () => undefined } = inspection;
   const warnings = new Set<string>();
   const warn = (release: Release, problems: readonly Problem[]): void => {
     for (const problem of problems.filter(({ code }) => code !== 'file.note'))
@@ -52,7 +56,7 @@ export async function compareReleases(
   };
   for (const release of [releases.before, releases.after]) warn(release, release.problems);
 
-  const tables = await compareTables(releases, { sql, progress, warn });
+  const tables = await compareTables(releases, { sql, progress, warn, sha256 });
   progress('Comparing tasks');
   const tasks = await compareTasks(releases);
   progress('Comparing the other files');
@@ -71,7 +75,7 @@ export async function compareReleases(
       removed: namesOf(snapshots.removed),
       changed: [],
     },
-    files: await compareFiles(releases),
+    files: await compareFiles(releases, sha256),
   };
   return {
     ...mapPair(releases, sideOf),

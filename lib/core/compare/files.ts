@@ -1,6 +1,7 @@
 import { sha256Hex } from '../bytes';
 import { expectedPaths, fileAt } from '../checks/tasks/parts';
 import { groupBy, own } from '../collections';
+import type { Hasher } from '../delivery/write-files';
 import { draftedFiles } from '../edit/drafted-files';
 import type { SourceFile } from '../files/source';
 import { ORIGINAL_MANIFEST_PATH, type FileKind } from '../format/manifest';
@@ -13,35 +14,51 @@ const READ_KINDS: FileKind[] = ['table', 'tasks', 'policy', 'tools'];
 /** These say how to read a release, and an export adds them. */
 const BOOKKEEPING = [MAPPING_PATH, ORIGINAL_MANIFEST_PATH];
 
+/** The host's own SHA-256, where it has a faster one than ours. */
+export type HostHash = (() => Hasher) | undefined;
+
 const digests = new WeakMap<SourceFile, Promise<string>>();
 
 /** By the bytes themselves: a manifest's digests may be out of date. */
-export async function haveSameBytes({
-  before,
-  after,
-}: Pair<readonly SourceFile[]>): Promise<boolean> {
+export async function haveSameBytes(
+  { before, after }: Pair<readonly SourceFile[]>,
+  sha256: HostHash,
+): Promise<boolean> {
   if (before.length !== after.length) return false;
   if (before.some(({ size }, index) => size !== after[index]?.size)) return false;
   for (const [index, file] of before.entries()) {
     const other = after[index] ?? file;
-    if (other !== file && (await digestOf(file)) !== (await digestOf(other))) return false;
+    if (other !== file && (await digestOf(file, sha256)) !== (await digestOf(other, sha256)))
+      return false;
   }
   return true;
 }
 
-function digestOf(file: SourceFile): Promise<string> {
-  const digest = digests.get(file) ?? sha256Hex(file.chunks());
+function digestOf(file: SourceFile, sha256: HostHash): Promise<string> {
+  const digest =
+    digests.get(file) ?? (sha256 ? hashWith(sha256(), file) : sha256Hex(file.chunks()));
   digests.set(file, digest);
   return digest;
 }
 
+async function hashWith(hasher: Hasher, file: SourceFile): Promise<string> {
+  for await (const chunk of file.chunks()) hasher.update(chunk);
+  return hasher.digest('hex');
+}
+
 /** The rest of the files. Episodes, events and the like go by their kind, wherever they are kept. */
-export async function compareFiles(releases: Pair): Promise<Parts> {
+export async function compareFiles(releases: Pair, sha256: HostHash): Promise<Parts> {
   const groups = await awaitPair(releases, otherFiles);
   const { added, removed, both } = matchById(groups, ([id]) => id);
   const changed = [];
   for (const pair of both) {
-    if (!(await haveSameBytes(mapPair(pair, ([, files]) => files)))) changed.push({ id: pair.id });
+    if (
+      !(await haveSameBytes(
+        mapPair(pair, ([, files]) => files),
+        sha256,
+      ))
+    )
+      changed.push({ id: pair.id });
   }
   return { added: namesOf(added), removed: namesOf(removed), changed };
 }

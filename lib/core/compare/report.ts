@@ -1,5 +1,4 @@
-import type { Inspection } from '../inspect/context';
-import { compareReleases, type Comparison } from './compare';
+import { compareReleases, type CompareOptions, type Comparison } from './compare';
 import type { Pair, Parts } from './parts';
 import { ROW_OPS, type RowChange, type RowCounts, type RowOp } from './row-differences';
 import { rowDifferences, type TableChange } from './tables';
@@ -21,7 +20,7 @@ export interface DiffReport extends Comparison {
 
 /** Lists up to `limit` rows of each table as added, as removed and as changed. */
 export async function diffReport(
-  inspection: Pick<Inspection, 'sql' | 'progress'>,
+  inspection: CompareOptions,
   releases: Pair,
   limit: number,
 ): Promise<DiffReport> {

@@ -4,7 +4,7 @@ import type { Progress, Release } from '../release/release';
 import type { SqlConnection } from '../sql/connection';
 import type { Table } from '../tables/table-store';
 import { token } from './fields';
-import { haveSameBytes } from './files';
+import { haveSameBytes, type HostHash } from './files';
 import { awaitPair, mapPair, matchById, namesOf, type Named, type Pair, type Parts } from './parts';
 import { RowDifferences, type RowCounts } from './row-differences';
 import { columnChanges, specChanges, type SchemaChange } from './schema';
@@ -28,6 +28,7 @@ export interface TableChange extends Named {
 interface Channels {
   sql: SqlConnection;
   progress: Progress;
+  sha256: HostHash;
   warn: (release: Release, problems: readonly Problem[]) => void;
 }
 
@@ -49,7 +50,7 @@ export async function compareTables(
 async function compareTable(
   releases: Pair,
   id: string,
-  { sql, warn }: Channels,
+  { sql, warn, sha256 }: Channels,
 ): Promise<TableChange> {
   const schema = specChanges(mapPair(releases, ({ tables }) => tables.spec(id)));
   const snapshots: SnapshotChange[] = [];
@@ -59,7 +60,7 @@ async function compareTable(
     const folders = mapPair(files, (all) =>
       token(all.map(({ path }) => path.match(/[^/]+=[^/]*\//g))),
     );
-    if (folders.before === folders.after && (await haveSameBytes(files))) continue;
+    if (folders.before === folders.after && (await haveSameBytes(files, sha256))) continue;
 
     const tables = await loadBoth(releases, id, snapshot);
     mapPair(releases, (release, side) => warn(release, tables[side].problems));

@@ -2,6 +2,7 @@ import { Command, InvalidArgumentError } from 'commander';
 import { describeDiff } from '../../core/compare/describe';
 import { diffReport } from '../../core/compare/report';
 import { ReleaseReader, type Release } from '../../core/release/release';
+import { nativeSha256 } from '../disk-export';
 import { diskSource } from '../disk-source';
 import { readMappingEdit, withRelease } from '../open-from-disk';
 import { examples, jsonOption, RELEASE_HELP, type CommonOptions } from './options';
@@ -45,7 +46,11 @@ function diff(earlier: string, later: string, flags: DiffFlags): Promise<void> {
     const { sql } = before.tables.warehouse;
     const releases = { before, after: await openBeside(before, later, flags) };
     const rows = flags.rows ?? (flags.json ? ROWS_IN_JSON : ROWS_IN_TEXT);
-    const report = await diffReport({ sql, progress: showProgress }, releases, rows);
+    const report = await diffReport(
+      { sql, progress: showProgress, sha256: nativeSha256 },
+      releases,
+      rows,
+    );
     for (const warning of report.warnings.slice(0, WARNINGS_SHOWN)) warn(`warning: ${warning}`);
     if (flags.json) printJson(report);
     else print(describeDiff(report).join('\n'));
