@@ -1,5 +1,6 @@
-import { ReadOnlyQuery } from '../console/read-only';
+import { ReadOnlyQuery, type Relation } from '../console/read-only';
 import { relationOf, tablesMentioned } from '../console/relations';
+import { codeOf, mentions } from '../console/sql-text';
 import { InputError } from '../errors';
 import { MANIFEST_PATH, type Invariant } from '../format/manifest';
 import { queryNumber, type SqlConnection } from '../sql/connection';
@@ -27,6 +28,7 @@ const NEEDS_EXTENSION = /^Catalog Error: (?!Table Function).* exists in the (jso
 
 const FAILED_TO_LOAD = /^Extension Autoloading Error: .* extension '(json|icu)'/;
 const ABOUT_TIME_ZONES = /^(Binder|Conversion|Catalog) Error: .*(time ?zone|timestamptz)/i;
+const ABOUT_TEXT = /^Binder Error: .*\bVARCHAR\b/;
 const CANDIDATES = /\n\s*Candidate functions:(\n\t.*)*/;
 
 export async function checkInvariants(context: CheckContext): Promise<Note[]> {
@@ -106,9 +108,26 @@ async function checkInvariant(
       const reason = `It needs DuckDB's ${extension} extension, which only the command line has.`;
       return [skip(['table.invariant'], reason, id)];
     }
+    const untyped = ABOUT_TEXT.test(error.message) && untypedColumn(invariant, relations);
+    if (untyped) {
+      const reason = `It needs the type of ${untyped}, which has no values to show it${inSnapshot(snapshot)}.`;
+      return [skip(['table.invariant'], reason, id)];
+    }
     const cause = error.message.replace(CANDIDATES, '').replace(/\s*\n\s*/g, ' ');
     return [observe('table.invariant', site, `It cannot run${inSnapshot(snapshot)}: ${cause}`)];
   }
+}
+
+/** JSONL and CSV show a type only by values, so a sound query may not bind without any. */
+function untypedColumn({ sql }: Invariant, relations: readonly Relation[]): string | undefined {
+  const code = codeOf(sql);
+  return relations.flatMap((table) =>
+    table.columns
+      .filter(
+        ({ name, kind }) => kind === 'empty' && !name.endsWith('_cents') && mentions(code, name),
+      )
+      .map(({ name }) => `${table.name}.${name}`),
+  )[0];
 }
 
 async function extensionLacking(sql: SqlConnection, message: string): Promise<string | undefined> {

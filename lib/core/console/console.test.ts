@@ -209,6 +209,24 @@ describe('an invariant', () => {
     ]);
   });
 
+  it('is not blamed for a column that has no values to show its type', async () => {
+    const invariants = Object.entries({
+      money: 'SELECT 1 FROM fees HAVING sum(-amount_cents) <> 0',
+      broken: 'SELECT 1 FROM fees HAVING sum(amount_cents) IS NULL',
+      untyped: 'SELECT 1 FROM fees HAVING sum(days) > 30',
+      misspelt: 'SELECT dayz FROM fees WHERE days IS NULL',
+    }).map(([id, sql]) => ({ id, sql }));
+    const files = { 'fees.csv': 'id,amount_cents,days\n' };
+    const release = await openFiles(files);
+    const draft = invariants.map((invariant) => invariantEdit(release, invariant));
+    const { findings, unchecked } = await check(await openFiles(files, draft));
+    const failed = findings.filter(({ code }) => code === 'table.invariant');
+    expect(failed.map(({ subject }) => subject).sort()).toEqual(['broken', 'misspelt']);
+    expect(failed.find(({ subject }) => subject === 'broken')?.message).toContain('1 row breaks');
+    const skipped = unchecked.find(({ code }) => code === 'table.invariant');
+    expect(skipped?.reason).toContain('the type of fees.days');
+  });
+
   it('is kept from a query, checked, and exported under a new id', async () => {
     const files = await soundFiles();
     const release = await openFiles(files);

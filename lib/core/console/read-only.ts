@@ -143,8 +143,15 @@ export class ReadOnlyQuery {
   }
 }
 
+/** A JSONL or CSV column without values is held as text, but money is known to be an integer. */
+function valueSql({ id, name, kind }: Column): string {
+  return kind === 'empty' && name.endsWith('_cents') ? 'CAST(NULL AS BIGINT)' : id;
+}
+
 function definitionOf({ name, sqlName, columns }: Relation): string {
-  const list = columns.map((column) => `${column.id} AS ${quoteName(column.name)}`).join(', ');
+  const list = columns
+    .map((column) => `${valueSql(column)} AS ${quoteName(column.name)}`)
+    .join(', ');
   return `${quoteName(name)} AS NOT MATERIALIZED (SELECT ${list || 'NULL AS empty'} FROM main.${sqlName})`;
 }
 
