@@ -1,6 +1,6 @@
 import { useMemo, type ReactNode } from 'react';
-import { z } from 'zod';
 import { CheckedEditor } from '@/components/editor/CheckedEditor';
+import { editorSchema } from '@/components/editor/editor-schema';
 import { jsonIssues, type EditorIssue } from '@/components/editor/issues';
 import { Segmented } from '@/components/ui/Field';
 import { Page, Toolbar } from '@/components/ui/Page';
@@ -15,11 +15,7 @@ import { editSpec } from '@/lib/state/working-spec';
 import { SpecForm } from './form/SpecForm';
 import { describeProblem } from './refusal';
 
-const SPEC_JSON_SCHEMA = z.toJSONSchema(specSchema, {
-  io: 'input',
-  unrepresentable: 'any',
-  target: 'draft-7',
-});
+const SPEC_JSON_SCHEMA = editorSchema(specSchema);
 const VIEWS = [
   { value: 'form', label: 'Form' },
   { value: 'json', label: 'JSON' },

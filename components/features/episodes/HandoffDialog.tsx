@@ -1,6 +1,6 @@
 import { useMemo, useState, type ReactNode } from 'react';
-import { z } from 'zod';
 import { CheckedEditor } from '@/components/editor/CheckedEditor';
+import { editorSchema } from '@/components/editor/editor-schema';
 import { jsonIssues, schemaIssues } from '@/components/editor/issues';
 import { Answered } from '@/components/release/Answered';
 import { Button } from '@/components/ui/Button';
@@ -20,11 +20,7 @@ import { ask, useAnswer } from '@/lib/state/use-answer';
 import { useJob } from '@/lib/state/use-job';
 import styles from './Episodes.module.css';
 
-const NOTE_JSON_SCHEMA = z.toJSONSchema(handoffManifestSchema, {
-  io: 'input',
-  unrepresentable: 'any',
-  target: 'draft-7',
-});
+const NOTE_JSON_SCHEMA = editorSchema(handoffManifestSchema);
 
 export function HandoffDialog({
   episodeId,

@@ -1,6 +1,6 @@
 import { useMemo, useRef, type ReactNode } from 'react';
-import { z } from 'zod';
 import { CheckedEditor } from '@/components/editor/CheckedEditor';
+import { editorSchema } from '@/components/editor/editor-schema';
 import type { EditorHandle } from '@/components/editor/Editor';
 import { jsonIssues, schemaIssues } from '@/components/editor/issues';
 import { EditorHeader } from '@/components/release/EditActions';
@@ -32,11 +32,7 @@ import { TaskForm } from './form/TaskForm';
 import { useMarks } from './use-marks';
 
 const TYPING_PAUSE_MS = 40;
-const TASK_JSON_SCHEMA = z.toJSONSchema(taskSchema, {
-  io: 'input',
-  unrepresentable: 'any',
-  target: 'draft-7',
-});
+const TASK_JSON_SCHEMA = editorSchema(taskSchema);
 
 export function taskSubject({ file, slot }: Item<Task>): string {
   return `${file}:${slot}`;

@@ -1,6 +1,6 @@
 import { useMemo, type ReactNode } from 'react';
-import { z } from 'zod';
 import { CheckedEditor } from '@/components/editor/CheckedEditor';
+import { editorSchema } from '@/components/editor/editor-schema';
 import { jsonIssues, schemaIssues, type EditorIssue } from '@/components/editor/issues';
 import { ImpactPane } from '@/components/release/edit/ImpactPane';
 import { EditorHeader } from '@/components/release/EditActions';
@@ -26,11 +26,7 @@ import { useUnsavedText } from '@/lib/state/use-unsaved-text';
 import { unsavedName } from './ToolPage';
 
 const PAUSE_MS = 200;
-const TOOL_JSON_SCHEMA = z.toJSONSchema(toolSchema, {
-  io: 'input',
-  unrepresentable: 'any',
-  target: 'draft-7',
-});
+const TOOL_JSON_SCHEMA = editorSchema(toolSchema);
 
 function nameIn(value: JsonObject): string {
   return toolSchema.parse(asDeclaration(value) ?? value).name;
