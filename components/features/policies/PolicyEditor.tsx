@@ -1,7 +1,7 @@
 import { useDeferredValue, useMemo, type ReactNode } from 'react';
 import { CheckedEditor } from '@/components/editor/CheckedEditor';
 import { issueOnLine } from '@/components/editor/issues';
-import { EditorHeader } from '@/components/release/EditActions';
+import { EditorHeader } from '@/components/release/edit/EditorHeader';
 import { ImpactPane } from '@/components/release/edit/ImpactPane';
 import { useAssist } from '@/components/release/use-assist';
 import { Page, PageBody } from '@/components/ui/Page';

@@ -3,7 +3,7 @@ import { CheckedEditor } from '@/components/editor/CheckedEditor';
 import { editorSchema } from '@/components/editor/editor-schema';
 import type { EditorHandle } from '@/components/editor/Editor';
 import { jsonIssues, schemaIssues } from '@/components/editor/issues';
-import { EditorHeader } from '@/components/release/EditActions';
+import { EditorHeader } from '@/components/release/edit/EditorHeader';
 import { ImpactPane } from '@/components/release/edit/ImpactPane';
 import { useAssist } from '@/components/release/use-assist';
 import { Page } from '@/components/ui/Page';

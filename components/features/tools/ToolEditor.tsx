@@ -3,7 +3,7 @@ import { CheckedEditor } from '@/components/editor/CheckedEditor';
 import { editorSchema } from '@/components/editor/editor-schema';
 import { jsonIssues, schemaIssues, type EditorIssue } from '@/components/editor/issues';
 import { ImpactPane } from '@/components/release/edit/ImpactPane';
-import { EditorHeader } from '@/components/release/EditActions';
+import { EditorHeader } from '@/components/release/edit/EditorHeader';
 import { useAssist } from '@/components/release/use-assist';
 import { Page } from '@/components/ui/Page';
 import { Split } from '@/components/ui/Split';

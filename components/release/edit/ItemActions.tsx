@@ -9,7 +9,7 @@ import { revert, useChanges } from '@/lib/state/changes';
 import { useCommands } from '@/lib/state/commands';
 import { reportFailure } from '@/lib/state/draft';
 import { useDropUnsaved, useUnsavedItems } from '@/lib/state/use-unsaved-text';
-import { showItem } from '../EditActions';
+import { showItem } from './show-item';
 import { DeleteDialog } from './DeleteDialog';
 import { DuplicateDialog } from './NewItem';
 import { RenameDialog } from './RenameDialog';

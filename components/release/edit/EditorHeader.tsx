@@ -7,24 +7,8 @@ import { taskLabel } from '@/lib/core/format/task';
 import { useCommands } from '@/lib/state/commands';
 import { reportFailure } from '@/lib/state/draft';
 import { toast } from '@/lib/state/notices';
-import { navigate, useRoute } from '@/lib/state/router';
 import type { UnsavedText } from '@/lib/state/use-unsaved-text';
-
-export function showItem(id: string, editing: boolean, replace = false): void {
-  const { screen, path, params } = useRoute.getState();
-  navigate(
-    {
-      screen,
-      path: [id],
-      params: {
-        q: params.q,
-        nth: id === path[0] ? params.nth : undefined,
-        edit: editing ? '1' : undefined,
-      },
-    },
-    { replace },
-  );
-}
+import { showItem } from './show-item';
 
 interface EditorHeaderProps {
   id: string;
