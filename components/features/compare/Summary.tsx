@@ -164,7 +164,7 @@ function Affected({ affected }: Pick<Scores, 'affected'>): ReactNode {
   return (
     <Section
       title="References that fare differently"
-      note="These tasks are graded as before, but meet other rows or contracts"
+      note="These tasks are graded as before, but meet other rows, contracts or rules"
     >
       <Capped items={affected} limit={IDS_SHOWN}>
         {(shown) => (

@@ -205,7 +205,7 @@ describe('tasks', () => {
     expect(scores.summary).toBe('Only on 5 of 14 tasks. Totals over all tasks do not compare.');
   });
 
-  it('are graded differently through an expected file or a rule', async () => {
+  it('are graded differently through an expected file, but not through a rule', async () => {
     const target = (status: string): Files => ({
       'expected/a.jsonl': jsonLinesText([{ table: 'parcels', row: { id: 'P1', status } }]),
     });
@@ -219,7 +219,6 @@ describe('tasks', () => {
     );
     expect(report.tasks.changed.map(({ reasons }) => reasons)).toEqual([
       ['The expected state changed in expected/a.jsonl'],
-      ['The rule max_kg went from 30 to 10'],
     ]);
     expect(report.policies.changed).toMatchObject([
       { id: 'WEIGHT', behaviour: true, fields: [{ field: 'rules.max_kg', before: 30, after: 10 }] },
@@ -264,6 +263,19 @@ describe('old scores', () => {
       comparable: 2,
       affected: [{ id: 'T2', step: 1, message: 'look would give 35 as target.kg, not 20.' }],
     });
+  });
+
+  it.each([
+    [29, 'yes', []],
+    [10, 'partly', ['T2']],
+  ])('with a limit of %i compare where no reference meets it', async (limit, answer, affected) => {
+    const { tasks, scores } = await diff(
+      depotFiles(),
+      depotFiles({ 'policies/WEIGHT.md': depotPolicy(limit) }),
+    );
+    expect(tasks.changed).toEqual([]);
+    expect([scores.answer, ids(scores.affected)]).toEqual([answer, affected]);
+    expect(scores.notes.join(' ')).toMatch(/1 rule changed.*no tool enforces/);
   });
 
   it('are in doubt where rows changed and no reference can be run', async () => {

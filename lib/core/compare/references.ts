@@ -17,8 +17,8 @@ export interface ReferenceRuns {
 }
 
 /**
- * Whether changed rows or contracts reach tasks that are themselves the same. The earlier reference
- * is run in both releases, so that a rewritten one does not count.
+ * Whether changed rows, contracts or rules reach tasks that are themselves the same. The earlier
+ * reference is run in both releases, so that a rewritten one does not count.
  */
 export async function runInBoth(
   { sql, progress }: Pick<Inspection, 'sql' | 'progress'>,

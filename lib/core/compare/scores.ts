@@ -1,23 +1,25 @@
 import type { Inspection } from '../inspect/context';
 import { counted, formatCount } from '../words';
 import type { PolicyChange, ToolChange } from './definitions';
-import { countParts, type Pair, type Parts } from './parts';
+import { countParts, mapPair, type Pair, type Parts } from './parts';
 import { runInBoth, type ReferenceRuns } from './references';
 import type { TableChange } from './tables';
-import type { TaskChange } from './tasks';
+import { TaskComparer, type TaskChange } from './tasks';
 
 /** Whether scores on the earlier release can stand beside scores on the later. */
 export interface Scores {
-  /** `unsure` where data or tools changed under tasks whose references cannot be run. */
+  /** `unsure` where data, tools or rules changed under tasks whose references cannot be run. */
   answer: 'yes' | 'partly' | 'unsure' | 'no';
   summary: string;
   /** The tasks in both releases that are not graded differently, and not `affected`. */
   comparable: number;
-  /** Tasks that are graded alike, but whose reference meets changed rows or contracts. */
+  /** Tasks that are graded alike, but whose reference meets changed rows, contracts or rules. */
   affected: ReferenceRuns['affected'];
   /** What the answer rests on, and what it cannot know. */
   notes: string[];
 }
+
+const RULES_NOTE = 'An agent reads the rules too, and may act on one that no tool enforces.';
 
 interface Differences {
   tables: Parts<TableChange>;
@@ -37,7 +39,8 @@ export async function judgeScores(
     releases.before.task(id),
   );
   const alike = shared.filter((id) => !regraded.has(id));
-  const world = changedWorld(differences);
+  const rules = countChangedRules(releases, alike);
+  const world = changedWorld(differences, rules);
   const { affected, unknown } =
     world === undefined
       ? { affected: [], unknown: 0 }
@@ -52,6 +55,7 @@ export async function judgeScores(
       gone: tasks.removed.length,
     }),
     ...(world === undefined ? [] : worldNotes(world, alike.length, { affected, unknown })),
+    rules > 0 ? RULES_NOTE : undefined,
     wordingNote(differences),
   ].filter((note) => note !== undefined);
   return { ...answerFor({ total, comparable, unknown }), comparable, affected, notes };
@@ -91,8 +95,18 @@ function countsNote(counts: Record<string, number>): string | undefined {
   return clauses.length > 0 ? `${clauses.join(', ')}.` : undefined;
 }
 
+/** Only the rules that reach these tasks count, and not one that another policy overrides. */
+function countChangedRules(releases: Pair, ids: readonly string[]): number {
+  const comparer = new TaskComparer(releases);
+  const changes = ids.flatMap((id) => {
+    const { before, after } = mapPair(releases, (release) => release.task(id)?.value);
+    return before && after ? comparer.changedRules({ before, after }) : [];
+  });
+  return new Set(changes.map(({ field }) => field)).size;
+}
+
 /** What an agent acts on or with, where that differs. A link alone changes nothing for it. */
-function changedWorld({ tables, tools }: Differences): string | undefined {
+function changedWorld({ tables, tools }: Differences, rules: number): string | undefined {
   const inData = tables.changed.filter(
     ({ schema, snapshots }) =>
       snapshots.length > 0 || schema.some(({ field }) => !field.startsWith('links.')),
@@ -101,6 +115,7 @@ function changedWorld({ tables, tools }: Differences): string | undefined {
   const parts = [
     [countParts({ ...tables, changed: inData }), 'table'],
     [countParts({ ...tools, changed: inBehaviour }), 'tool'],
+    [rules, 'rule'],
   ] as const;
   const changed = parts.filter(([count]) => count > 0).map(([count, noun]) => counted(count, noun));
   return changed.length > 0 ? changed.join(' and ') : undefined;

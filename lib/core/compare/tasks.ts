@@ -57,9 +57,11 @@ export class TaskComparer {
     const own = this.isSameText(items) ? [] : changedFields(tasks);
     const terms = await this.changedTerms(items);
     const files = terms.length > 0 ? await this.changedFiles(tasks) : [];
+    // A policy's own edit is like a contract's: calls may go differently, but grading reads no rule.
+    const rules = own.some(({ field }) => field === 'policies') ? this.changedRules(tasks) : [];
     const reasons = [
       ...unique(terms.map((term) => termReason(term, own, files))),
-      ...this.changedRules(tasks).map(describeRule),
+      ...rules.map(describeRule),
     ];
     if (own.length === 0 && reasons.length === 0) return undefined;
     const isTerm = ({ field }: FieldChange): boolean => terms.some((term) => term === field);
