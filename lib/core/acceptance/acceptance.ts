@@ -12,6 +12,7 @@ import { requirement, unchecked, type Requirement } from './requirement';
 import { tableRequirements } from './tables';
 import { taskRequirements } from './tasks';
 
+const SPEC_FIELDS = Object.keys(specSchema.shape);
 const TABLE_FIELDS = ['min_rows', 'columns', 'links'];
 
 /** Asked against delivered: one row for each thing that the spec says, measured from the data. */
@@ -40,9 +41,17 @@ export async function acceptance(
   }
   return [
     ...requirements,
-    ...unknownFields([], spec, Object.keys(specSchema.shape)),
+    ...unknownFields([], spec, SPEC_FIELDS),
     ...steeringFields(release, spec),
   ];
+}
+
+/** Those that a spec may carry, but that neither steer the generator nor can be measured. */
+export function unknownSpecFields(spec: Spec): string[] {
+  const inTables = Object.entries(spec.tables ?? {}).flatMap(([name, table]) =>
+    unknownFields(['tables', name], table, TABLE_FIELDS),
+  );
+  return [...unknownFields([], spec, SPEC_FIELDS), ...inTables].map(({ field }) => field);
 }
 
 function unknownFields(path: JsonPath, given: object, known: readonly string[]): Requirement[] {

@@ -23,6 +23,14 @@ describe.each(DOMAINS)('$name', (domain) => {
   const spec = defaultSpec(domain.name);
   const sample = once(() => generateFiles(spec));
 
+  test('no table is empty where the tasks alone fill the size', () => {
+    const empty = [1, 2, 3, 4, 5].flatMap((seed) => {
+      const { counts } = previewSpec({ domain: domain.name, seed, size: 1, tasks: 2 });
+      return domain.tables.filter(({ name }) => !counts?.rows[name]).map(({ name }) => name);
+    });
+    expect(empty).toEqual([]);
+  });
+
   test('the default spec has every family, and is as previewed', async () => {
     const { files, rows } = await sample();
     const release = await openFiles(files);

@@ -19,6 +19,15 @@ test('a domain name, a seed and a scale give a release that passes its checks', 
   expect(waybill(['check', 'again.zip'], { cwd }).status).toBe(0);
 });
 
+test('a misspelt field gets a warning', () => {
+  const cwd = scratchFolder();
+  const spec = { domain: 'handover', tasks: 1, sise: 5, size: 1, tables: { teams: { rows: 2 } } };
+  writeFileSync(join(cwd, 'spec.json'), JSON.stringify(spec));
+  const { status, stderr } = waybill(['generate', 'spec.json', '--out', 'pilot'], { cwd });
+  expect(stderr.match(/(?<=no field ")[^"]+/g)).toEqual(['sise', 'tables.teams.rows']);
+  expect(status).toBe(0);
+});
+
 test.each([
   ['spec.json', /spec\.json cannot be generated\.\n {2}outcomes\.booked, outcomes\.returned: /],
   ['claims', /neither a domain nor a file/],

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { Command, InvalidArgumentError } from 'commander';
+import { unknownSpecFields } from '../../core/acceptance/acceptance';
 import { parseSpec } from '../../core/acceptance/read-spec';
 import { InputError } from '../../core/errors';
 import type { Spec } from '../../core/format/spec';
@@ -11,7 +12,7 @@ import { writeToDisk } from '../write-to-disk';
 import { NativeDatabase } from '../duckdb';
 import { readUserFile } from '../user-files';
 import { examples, jsonOption } from './options';
-import { print, printJson, showProgress } from './terminal';
+import { print, printJson, showProgress, warn } from './terminal';
 
 interface GenerateFlags {
   out: string;
@@ -51,6 +52,8 @@ async function generate(source: string, flags: GenerateFlags): Promise<void> {
     { ...(await specFrom(source)), ...(seed !== undefined && { seed }) },
     scale,
   );
+  for (const field of unknownSpecFields(spec))
+    warn(`warning: ${source}: Waybill knows no field "${field}", so it has no effect.`);
   const conflicts = specConflicts(spec).map((conflict) => `\n  ${describeConflict(conflict)}`);
   if (conflicts.length > 0) {
     throw new InputError(`${source} cannot be generated.${conflicts.join('')}`);

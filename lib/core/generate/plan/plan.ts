@@ -12,6 +12,9 @@ import { solveMix, type MixCell } from './mix';
 import { currenciesOf, dealSlots, possibleFamilies, sharesOf } from './slots';
 import { taskOf } from './task';
 
+/** Tasks alone can fill `size`, but only past customers have facilities or a ledger. */
+const LEAST_HISTORIES = 12;
+
 export interface PlannedTask {
   index: number;
   scenario: Scenario;
@@ -55,7 +58,7 @@ export class Plan {
     this.slots = dealSlots(this.mix, spec, Random.named(this.seed, 'slots'));
     this.census = takeCensus(domain, spec, sample, {
       tasks: this.tasks,
-      leastHistories: this.currencies.length,
+      leastHistories: Math.max(LEAST_HISTORIES, this.currencies.length),
       scenario: (index) => this.taskAt(index, 0).scenario,
       history: (index) => this.history(index, 0),
     });
