@@ -25,7 +25,7 @@ export function takeApart(answer: unknown): { parts: Part[]; rest: unknown } {
   if (!isPlain || long.length === 0) return { parts: [], rest: answer };
   return {
     parts: long.flatMap(([field, list]) => [...partsOf(field, list as unknown[])]),
-    rest: { ...answer, ...Object.fromEntries(long.map(([field]) => [field, []])) },
+    rest: { ...(answer as object), ...Object.fromEntries(long.map(([field]) => [field, []])) },
   };
 }
 
