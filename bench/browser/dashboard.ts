@@ -12,7 +12,7 @@ export const LEDGER_LINK: Sight = { selector: `main a[aria-label^="${LEDGER},"]`
 
 /** The first cell of one of the grid's rows, counted from 0. */
 export function firstCell(row: number, text?: string): Sight {
-  return { selector: `[aria-rowindex="${row + 2}"] [aria-colindex="1"] a`, text };
+  return { selector: `[aria-busy=false] [aria-rowindex="${row + 2}"] [aria-colindex="1"] a`, text };
 }
 
 export function heading(column: string): string {

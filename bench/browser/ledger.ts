@@ -17,7 +17,7 @@ export async function showLedger(dashboard: Dashboard, pause: Pause, params = ''
 
 /** Clicks the column's heading, which sorts upwards and then downwards. */
 export function timeSort({ page }: Dashboard, { column, first }: Asked): Promise<number> {
-  const sorted = `[role=grid]:has([aria-sort] [title="${column}"]) ${firstCell(0).selector}`;
+  const sorted = `main:has([aria-sort] [title="${column}"]) ${firstCell(0).selector}`;
   const act = (): Promise<void> => page.locator(heading(column)).press('Enter');
   return timeUntil(page, act, { selector: sorted, text: first });
 }
@@ -39,7 +39,7 @@ export async function timeFilter(
   await page.getByLabel('Column', { exact: true }).selectOption(column);
   const field = page.getByLabel('Value', { exact: true });
   await field.fill(value);
-  const counted = `[role=grid][aria-rowcount="${count + 1}"] ${firstCell(0).selector}`;
+  const counted = `main:has([aria-rowcount="${count + 1}"]) ${firstCell(0).selector}`;
   return timeUntil(page, () => field.press('Enter'), { selector: counted, text: first });
 }
 

@@ -28,7 +28,7 @@ async function openAndSort(
       LEDGER_LINK,
       firstCell(0),
       { selector: heading(SORT_COLUMN), click: true },
-      { selector: `[role=grid]:has([aria-sort]) ${firstCell(0).selector}`, text: sorts[0]?.first },
+      { selector: `main:has([aria-sort]) ${firstCell(0).selector}`, text: sorts[0]?.first },
     ],
   );
   return { shown, sorted };

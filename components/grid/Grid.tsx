@@ -33,6 +33,8 @@ interface GridProps {
   rowCount: number;
   /** A new function means other rows: the grid forgets its pages. */
   fetchRows: FetchRows;
+  /** Every `fetchRows` gives the same columns, so the last rows may stay until the next arrive. */
+  keepsColumns?: boolean;
   renderCell: (row: Cell[], column: number) => ReactNode;
   renderSummary?: (column: GridColumn) => ReactNode;
   sort?: Sort | null;
@@ -56,7 +58,8 @@ export function Grid(props: GridProps): ReactNode {
   const layout = useColumns(props.columns, props.hidden, scroller, gutter, props.identity.columns);
   const geometry = { rowCount, viewport: Math.max(0, viewport.height - headerHeight) };
   const { first, end, hiddenPixels } = rowWindow(geometry, viewport.scrollTop);
-  const { rowAt, error } = usePagedRows(fetchRows, { first, end, rowCount });
+  const paged = usePagedRows(fetchRows, { first, end, rowCount });
+  const { rowAt, error } = paged;
 
   const placeKey = `place ${props.identity.rows}`;
   useLayoutEffect(() => {
@@ -119,7 +122,7 @@ export function Grid(props: GridProps): ReactNode {
   };
 
   const renderRow = (index: number): ReactNode => {
-    const row = rowAt(index);
+    const row = rowAt(index) ?? (props.keepsColumns ? paged.formerRowAt(index) : undefined);
     const top = (index - first) * ROW_HEIGHT - hiddenPixels;
     return (
       <div
@@ -168,6 +171,7 @@ export function Grid(props: GridProps): ReactNode {
         aria-rowcount={rowCount + 1}
         aria-colcount={layout.sources.length}
         aria-multiselectable
+        aria-busy={paged.isLoading}
         aria-activedescendant={isFocusInView ? `${id}-focus` : undefined}
         className={styles.scroller}
         onKeyDown={onKeyDown}

@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useReducer } from 'react';
+import { useEffect, useMemo, useReducer, useRef } from 'react';
 import { messageOf } from '@/lib/core/errors';
 import type { Cell } from '@/lib/core/sql/connection';
 
@@ -15,25 +15,44 @@ interface Pages {
   error?: string;
 }
 
+interface PagedRows {
+  rowAt: (index: number) => Cell[] | undefined;
+  /** Until a new view's first rows arrive, what stood there before. Blanking it would only flicker. */
+  formerRowAt: (index: number) => Cell[] | undefined;
+  /** Some of the rows in view have not arrived. */
+  isLoading: boolean;
+  error: string | undefined;
+}
+
 /** Reading a row is synchronous. Fetching is separate, and stops for pages that were scrolled past. */
 export function usePagedRows(
   fetchRows: FetchRows,
   { first, end, rowCount }: { first: number; end: number; rowCount: number },
-): { rowAt: (index: number) => Cell[] | undefined; error: string | undefined } {
+): PagedRows {
   const [, redraw] = useReducer((count: number) => count + 1, 0);
   const pages = useMemo(
     (): Pages & { fetchRows: FetchRows } => ({ fetchRows, loaded: new Map(), loading: new Map() }),
     [fetchRows],
   );
-  const firstPage = Math.floor(Math.max(0, first - ROWS_AHEAD) / PAGE_ROWS);
-  const lastPage = Math.floor(Math.min(end + ROWS_AHEAD, Math.max(0, rowCount - 1)) / PAGE_ROWS);
-  const pageInView = Math.floor(first / PAGE_ROWS);
+  const pagesOf = (from: number, to: number): number[] => {
+    const low = pageOf(Math.max(0, from));
+    const high = pageOf(Math.max(0, Math.min(rowCount, to) - 1));
+    return Array.from({ length: high - low + 1 }, (_, at) => low + at);
+  };
+  const inView = pagesOf(first, end);
+  const isLoading = inView.some((page) => !pages.loaded.has(page));
+  // The pages around wait for those in view, and for whatever else the same click has asked.
+  const wanted = (isLoading ? inView : pagesOf(first - ROWS_AHEAD, end + ROWS_AHEAD)).join();
+  const former = useRef(pages);
+  useEffect(() => {
+    if (!isLoading) former.current = pages;
+  });
 
   useEffect(() => () => stopLoading(pages, () => true), [pages]);
   useEffect(() => {
-    stopLoading(pages, (page) => page < firstPage || page > lastPage);
-    const onwards = Array.from({ length: lastPage - pageInView + 1 }, (_, at) => pageInView + at);
-    for (const page of [...onwards, firstPage]) {
+    const numbers = wanted.split(',').filter(Boolean).map(Number);
+    stopLoading(pages, (page) => !numbers.includes(page));
+    for (const page of numbers) {
       if (pages.loaded.has(page) || pages.loading.has(page)) continue;
       const controller = new AbortController();
       pages.loading.set(page, controller);
@@ -54,12 +73,23 @@ export function usePagedRows(
           redraw();
         });
     }
-  }, [pages, firstPage, pageInView, lastPage]);
+  }, [pages, wanted]);
 
+  const mayKeepFormer = pages.loaded.size === 0 && pages.error === undefined;
   return {
-    rowAt: (index) => pages.loaded.get(Math.floor(index / PAGE_ROWS))?.[index % PAGE_ROWS],
+    rowAt: (index) => rowIn(pages, index),
+    formerRowAt: (index) => (mayKeepFormer ? rowIn(former.current, index) : undefined),
+    isLoading: isLoading && pages.error === undefined,
     error: pages.error,
   };
+}
+
+function pageOf(row: number): number {
+  return Math.floor(row / PAGE_ROWS);
+}
+
+function rowIn({ loaded }: Pages, index: number): Cell[] | undefined {
+  return loaded.get(pageOf(index))?.[index % PAGE_ROWS];
 }
 
 function stopLoading(pages: Pages, isUnwanted: (page: number) => boolean): void {

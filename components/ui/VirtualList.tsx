@@ -23,7 +23,7 @@ export function VirtualList<T>({
     count: items.length,
     getScrollElement: () => scroller.current,
     estimateSize: () => rowHeight,
-    overscan: 8,
+    overscan: 4,
   });
   useEffect(() => {
     if (current >= 0) virtualizer.scrollToIndex(current);

@@ -1,4 +1,4 @@
-import { useCallback, useMemo, useState, type ReactNode } from 'react';
+import { memo, useCallback, useMemo, useState, type ReactNode } from 'react';
 import { DistributionChart } from '@/components/charts/DistributionChart';
 import { columnWidth } from '@/components/grid/column-width';
 import { Grid } from '@/components/grid/Grid';
@@ -22,6 +22,8 @@ import { CellValue } from './FieldValue';
 import { FieldTable } from './RecordPage';
 
 const ROWS_MEASURED = 40;
+/** The grid is drawn again at each scroll and each page, when few of its cells have changed. */
+const KeptCellValue = memo(CellValue);
 
 interface RecordGridProps {
   shape: TableShape;
@@ -56,7 +58,7 @@ export function RecordGrid(props: RecordGridProps): ReactNode {
   });
   return (
     <Answered answer={firstRows}>
-      {(sample) => <MeasuredGrid {...props} sample={sample} />}
+      {(sample) => <MeasuredGrid key={snapshot} {...props} sample={sample} />}
     </Answered>
   );
 }
@@ -124,6 +126,7 @@ function MeasuredGrid({
         identity={{ columns: `${fingerprint} ${shape.name}`, rows: fingerprint + viewText }}
         columns={columns}
         fetchRows={fetchRows}
+        keepsColumns
         sort={sort}
         onSort={(next) => setParams(sortParams(next))}
         onOpen={open}
@@ -133,7 +136,7 @@ function MeasuredGrid({
         )}
         renderCell={(cells, index) => {
           const column = shape.columns[index];
-          return column && <CellValue shape={shape} column={column} row={rowOf(cells)} />;
+          return column && <KeptCellValue shape={shape} column={column} row={rowOf(cells)} />;
         }}
       />
       {keyless && (

@@ -1,6 +1,6 @@
 import { ChevronRight, Copy, SearchX } from 'lucide-react';
 import { Fragment, useMemo, type ReactNode } from 'react';
-import { Answered } from '@/components/release/Answered';
+import { Answered, NotFound } from '@/components/release/Answered';
 import { PlaceContext, ViewLink } from '@/components/release/links';
 import { Button } from '@/components/ui/Button';
 import { EmptyState, Notice } from '@/components/ui/Feedback';
@@ -59,25 +59,25 @@ export function RecordPage({
       <PageHeader before={before} title={keyLabel(key)} actions={actions} />
       {trail.length > 0 && <TrailBar trail={trail} address={address} />}
       <PlaceContext value={{ snapshot, trail: [...trail, [table, ...key]].slice(-MAX_TRAIL) }}>
-        <Answered whole answer={fields}>
-          {(data) => (
-            <PageBody>
-              <Columns>
-                <Column>
-                  <Fields address={address} fields={data} />
-                </Column>
-                <Column>
-                  {moment && !moment.agentView && (
-                    <RecordHistory address={address} moment={moment} />
-                  )}
-                  <OutgoingLinks address={address} />
-                  <IncomingLinks address={address} />
-                  {!moment?.agentView && <RecordMentions address={address} />}
-                </Column>
-              </Columns>
-            </PageBody>
-          )}
-        </Answered>
+        {fields.error === undefined ? (
+          <PageBody>
+            <Columns>
+              <Column>
+                <Answered answer={fields}>
+                  {(data) => <Fields address={address} fields={data} />}
+                </Answered>
+              </Column>
+              <Column>
+                {moment && !moment.agentView && <RecordHistory address={address} moment={moment} />}
+                <OutgoingLinks address={address} />
+                <IncomingLinks address={address} />
+                {!moment?.agentView && <RecordMentions address={address} />}
+              </Column>
+            </Columns>
+          </PageBody>
+        ) : (
+          <NotFound>{fields.error}</NotFound>
+        )}
       </PlaceContext>
     </Page>
   );

@@ -40,6 +40,7 @@ export function TablePage({ shape, snapshot }: { shape: TableShape; snapshot: st
     { keepPrevious: true },
   );
   const rowCount = count.data ?? (count.error === undefined ? shape.rows : undefined);
+  const place = useMemo(() => ({ snapshot }), [snapshot]);
   const csv = useJob();
   const findings = (useChecks().data?.findings ?? []).filter(
     ({ code, place }) => code.startsWith('table.') && 'table' in place && place.table === table,
@@ -114,7 +115,7 @@ export function TablePage({ shape, snapshot }: { shape: TableShape; snapshot: st
         ))}
       </NoticeBar>
       {rowCount !== undefined && (
-        <PlaceContext value={{ snapshot }}>
+        <PlaceContext value={place}>
           <RecordGrid
             shape={shape}
             view={view}

@@ -116,6 +116,8 @@ export class WasmDatabase implements SqlConnection {
     // A failed insert leaves half a stream behind in its connection.
     const connection = await this.database.connect();
     try {
+      // Committed one by one, row groups smaller than DuckDB's own would each be copied twice.
+      await connection.query('BEGIN');
       let create = true;
       let inserting: Promise<void> | undefined;
       for await (const stream of parquetAsArrow(file, plan, decoderUrl)) {
@@ -127,6 +129,7 @@ export class WasmDatabase implements SqlConnection {
         create = false;
       }
       await inserting;
+      await connection.query('COMMIT');
     } catch (error) {
       if (isOutOfMemory(error)) this.onFatal(crashMessage(error));
       throw new InputError(`the browser cannot decode it (${messageOf(error)})`);

@@ -8,10 +8,12 @@ import { keyLabel, rowId, type Key } from '../format/values';
 import { readExpectedState } from '../grading/expected-files';
 import type { EpisodeSummary, PlacedEvent } from '../release/episode-log';
 import type { Release } from '../release/release';
+import { takeTurn } from '../sql/connection';
 import type { RecordRef } from '../tables/rows';
 import type { Inspection } from './context';
 
 const MAX_EVENTS_READ = 5_000;
+const TASKS_PER_TURN = 500;
 
 export interface Mentions {
   tasks: { id: string; instruction: string; how: string[] }[];
@@ -82,7 +84,8 @@ export async function mentionsOf(
   const { release } = inspection;
   const matcher = new RecordMatcher(release, record);
   const tasks: Mentions['tasks'] = [];
-  for (const { value: task } of release.tasks) {
+  for (const [index, { value: task }] of release.tasks.entries()) {
+    if (index % TASKS_PER_TURN === 0) await takeTurn(inspection.sql);
     const how = await waysInTask(release, task, matcher);
     if (how.length > 0) tasks.push({ id: task.task_id, instruction: task.instruction, how });
   }

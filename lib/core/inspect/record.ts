@@ -84,8 +84,9 @@ export async function incomingLinks(
       filters: [filter],
       search: '',
     });
-    const total = await queryNumber(sql, `SELECT count(*) FROM ${table.sqlName} WHERE ${where}`);
-    const rows = total === 0 ? [] : await selectRows(sql, table, where, PREVIEW_ROWS);
+    const rows = await selectRows(sql, table, where, PREVIEW_ROWS);
+    const count = `SELECT count(*) FROM ${table.sqlName} WHERE ${where}`;
+    const total = rows.length < PREVIEW_ROWS ? rows.length : await queryNumber(sql, count);
     incoming.push({ path, shape: shapeOf(table), rows, total, filter });
   }
   return incoming;
