@@ -104,6 +104,21 @@ test('two tabs cannot overwrite each other, even before one has heard of the oth
   await expect(note(other)).toHaveValue('Mine came first.');
   await show(other, 'policies/care');
   await expect(other.main).toContainText('Take notes.');
+
+  for (const tab of [other, app]) {
+    await tab.page.goto(`${app.url}#/design`);
+    await tab.page.getByRole('button', { name: /^Booking/ }).waitFor();
+  }
+  for (const [index, tab] of [other, app].entries()) {
+    await tab.click(/^Booking/);
+    await tab.page.getByLabel('Seed', { exact: true }).fill(`seed-${index}`);
+    await tab.click('Save');
+    await tab.page.getByRole('dialog').getByRole('textbox').fill('Pilot');
+  }
+  await app.click('Save it');
+  await expect(page.getByRole('dialog')).toBeHidden();
+  await other.click('Save it');
+  await expect(other.page.getByRole('dialog')).toContainText('another tab changed the spec');
 });
 
 test('full storage gives a message and a download, which restores without undoing newer work', async ({

@@ -75,7 +75,18 @@ test('a task is edited in its form and its JSON, with names offered and findings
     await expect(page.locator('.monaco-editor:focus-within')).toHaveCount(0);
   });
 
+  await test.step('a delete, an insert, a forbidden tool and a call are added', async () => {
+    const expected = app.section('Expected changes');
+    await pick(page, button(expected, 'Delete a row'), 'cust', 'CUS-013');
+    await pick(page, button(expected, 'Insert a row'), 'cust', 'CUS-999');
+    await pick(page, button(app.main, 'Forbid a tool'), 'extend');
+    await pick(page, button(app.main, 'Add a call'), 'search');
+  });
+
   await keyboard.press('ControlOrMeta+s');
+  await expect(app.main).toContainText(/CUS-013.*CUS-999/s);
+  await expect(app.main).toContainText('extend_hire');
+  await expect(app.main).toContainText('search_hires');
   await expect(app.section('Scheduled events')).toContainText(
     'The response to call 1 of dispatch_hire is lost',
   );

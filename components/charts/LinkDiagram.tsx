@@ -41,7 +41,7 @@ function place(nodes: readonly DiagramNode[], edges: readonly DiagramEdge[]): Pl
   const graph = new Graph().setGraph({
     rankdir: 'LR',
     nodesep: 22,
-    ranksep: 72,
+    ranksep: 36,
     edgesep: 14,
     marginx: 16,
     marginy: 16,
