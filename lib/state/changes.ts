@@ -50,7 +50,10 @@ export async function revertAll(): Promise<void> {
 
 export async function takeStep(direction: Direction): Promise<void> {
   const step = await retrace(direction);
-  if (!step) return toast(`Nothing to ${direction}`);
+  if (!step) {
+    toast(`Nothing to ${direction}`);
+    return;
+  }
   const { from, to } = step.moved ?? {};
   if (direction === 'undo') follow(to, from);
   else follow(from, to);

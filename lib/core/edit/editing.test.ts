@@ -118,12 +118,12 @@ describe.each([
 
     const again = await Editing.open(await exportFiles(editing.release));
     expect(again.release.manifest?.value.tables).toMatchObject({ [table]: { hidden: [column] } });
-    expect(again.release.tables.spec(table)?.hidden).toEqual([column]);
+    expect(again.release.tables.spec(table).hidden).toEqual([column]);
     expect(named(await check(again.release))).toContain('table.invariant empty');
     // An exported release may now carry a mapping, which must not outvote the next edit.
     await again.do('editTable', { table, changes: { hidden: true } });
     const last = await openFiles(await exportFiles(again.release));
-    expect(last.tables.spec(table)?.hidden).toBe(true);
+    expect(last.tables.spec(table).hidden).toBe(true);
 
     for (const one of [editing, again]) {
       for (const change of await one.changes()) await one.revert(change);

@@ -117,7 +117,7 @@ async function modelOf(release: Release): Promise<Model> {
       task: run?.episode.task_id ?? '',
       calls: run?.events.map(({ tool }) => tool ?? '') ?? [],
     },
-    hidden: release.tables.spec('parts')?.hidden === true,
+    hidden: release.tables.spec('parts').hidden === true,
   });
 }
 

@@ -33,7 +33,7 @@ export function newTool({ tables }: Release, name: string): JsonObject {
   const table = tables.names.find((candidate) => {
     const spec = tables.spec(candidate);
     const [key = '', ...more] = keyColumns(spec);
-    return spec?.hidden !== true && more.length === 0 && /^[a-z_]\w*$/i.test(key);
+    return spec.hidden !== true && more.length === 0 && /^[a-z_]\w*$/i.test(key);
   });
   const [key] = table === undefined ? [] : keyColumns(tables.spec(table));
   if (table === undefined || key === undefined) {
@@ -61,7 +61,10 @@ export function newPolicy(id: string): string {
 
 function setAt(target: JsonObject, path: string, value: Json): void {
   const [name = '', ...inner] = path.split('.');
-  if (inner.length === 0) return setOwn(target, name, value);
+  if (inner.length === 0) {
+    setOwn(target, name, value);
+    return;
+  }
   const held = own(target, name);
   const outer = isJsonObject(held) ? held : {};
   setOwn(target, name, outer);
