@@ -6,7 +6,7 @@ import { InputError } from '../../core/errors';
 import type { Spec } from '../../core/format/spec';
 import { defaultSpec, DOMAIN_NAMES, scaledSpec } from '../../core/generate/domains';
 import { generateRelease, type Generated } from '../../core/generate/generate';
-import { describeConflict, specConflicts } from '../../core/generate/plan/conflicts';
+import { refusalOf, specConflicts } from '../../core/generate/plan/conflicts';
 import { counted, formatCount } from '../../core/words';
 import { writeToDisk } from '../write-to-disk';
 import { NativeDatabase } from '../duckdb';
@@ -54,10 +54,8 @@ async function generate(source: string, flags: GenerateFlags): Promise<void> {
   );
   for (const field of unknownSpecFields(spec))
     warn(`warning: ${source}: Waybill knows no field "${field}", so it has no effect.`);
-  const conflicts = specConflicts(spec).map((conflict) => `\n  ${describeConflict(conflict)}`);
-  if (conflicts.length > 0) {
-    throw new InputError(`${source} cannot be generated.${conflicts.join('')}`);
-  }
+  const conflicts = specConflicts(spec);
+  if (conflicts.length > 0) throw refusalOf(source, conflicts);
 
   const sql = await NativeDatabase.start();
   try {

@@ -1,4 +1,5 @@
 import { own } from '../../collections';
+import { InputError } from '../../errors';
 import type { Spec, SpecConflict, TableRequirement } from '../../format/spec';
 import { counted, formatCount } from '../../words';
 import type { Domain, TableDefinition } from '../domain';
@@ -33,8 +34,10 @@ export function specConflicts(spec: Spec): SpecConflict[] {
   ];
 }
 
-export function describeConflict({ fields, message }: SpecConflict): string {
-  return `${fields.join(', ')}: ${message}`;
+/** `subject` is what the message calls the spec. */
+export function refusalOf(subject: string, conflicts: readonly SpecConflict[]): InputError {
+  const reasons = conflicts.map(({ fields, message }) => `\n  ${fields.join(', ')}: ${message}`);
+  return new InputError(`${subject} cannot be generated.${reasons.join('')}`);
 }
 
 function sizeConflicts(spec: Spec): SpecConflict[] {

@@ -1,5 +1,4 @@
 import { addDays } from '../../engine/types/dates';
-import { InputError } from '../../errors';
 import type { Spec } from '../../format/spec';
 import type { Task } from '../../format/task';
 import type { Circumstances, Domain, Dossier, Scenario, SharedRows } from '../domain';
@@ -7,7 +6,7 @@ import { DEFAULTS, domainNamed, episodesOf } from '../domains';
 import { itemAt, Random } from '../random';
 import { daysBetween, officeTime } from '../values';
 import { takeCensus, type Census } from './census';
-import { describeConflict, specConflicts } from './conflicts';
+import { refusalOf, specConflicts } from './conflicts';
 import { solveMix, type MixCell } from './mix';
 import { currenciesOf, dealSlots, possibleFamilies, sharesOf } from './slots';
 import { taskOf } from './task';
@@ -42,10 +41,7 @@ export class Plan {
   ) {
     const conflicts = specConflicts(spec);
     const domain = domainNamed(spec.domain);
-    if (!domain || conflicts.length > 0) {
-      const reasons = conflicts.map((conflict) => `\n  ${describeConflict(conflict)}`);
-      throw new InputError(`The spec cannot be generated.${reasons.join('')}`);
-    }
+    if (!domain || conflicts.length > 0) throw refusalOf('The spec', conflicts);
     this.domain = domain;
     this.name = spec.name ?? `${domain.title} pilot`;
     this.seed = String(spec.seed ?? DEFAULTS.seed);

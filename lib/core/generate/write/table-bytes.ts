@@ -1,6 +1,7 @@
 import { ByteWriter, ParquetWriter, type SchemaElement } from 'hyparquet-writer';
 import Papa from 'papaparse';
 import { utf8, type Bytes } from '../../bytes';
+import { batches } from '../../collections';
 import type { TableFormat } from '../../format/spec';
 import { withTypedRowGroups } from '../../tables/empty-footer';
 import type { Row, TableDefinition } from '../domain';
@@ -57,7 +58,7 @@ function* parquetBytes(table: TableDefinition, rows: Iterable<Row>): Generator<B
 
   // Both calls return a promise only for a writer that flushes.
   const parquet = new ParquetWriter({ writer, schema });
-  for (const group of groupsOf(rows, ROWS_PER_GROUP)) {
+  for (const group of batches(rows, ROWS_PER_GROUP)) {
     const columnData = columns.map(([name, type]) => ({
       name,
       data: group.map((row) => parquetValue(type, row[name] ?? null)),
@@ -78,7 +79,7 @@ function parquetValue(type: ColumnType, value: Row[string]): Row[string] | bigin
 
 function* jsonlBytes(table: TableDefinition, rows: Iterable<Row>): Generator<Bytes> {
   const names = Object.keys(table.columns);
-  for (const group of groupsOf(rows, ROWS_PER_CHUNK)) {
+  for (const group of batches(rows, ROWS_PER_CHUNK)) {
     const whole = group.map((row) => names.map((name) => [name, row[name] ?? null] as const));
     yield linesBytes(whole.map((entries) => Object.fromEntries(entries)));
   }
@@ -88,17 +89,7 @@ function* csvBytes(table: TableDefinition, rows: Iterable<Row>): Generator<Bytes
   const names = Object.keys(table.columns);
   const lines = (cells: unknown[][]): Bytes => utf8(`${Papa.unparse(cells, { newline: '\n' })}\n`);
   yield lines([names]);
-  for (const group of groupsOf(rows, ROWS_PER_CHUNK)) {
+  for (const group of batches(rows, ROWS_PER_CHUNK)) {
     yield lines(group.map((row) => names.map((name) => row[name])));
   }
-}
-
-function* groupsOf<T>(items: Iterable<T>, size: number): Generator<T[]> {
-  let group: T[] = [];
-  for (const item of items) {
-    if (group.push(item) < size) continue;
-    yield group;
-    group = [];
-  }
-  if (group.length > 0) yield group;
 }
