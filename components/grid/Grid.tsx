@@ -9,14 +9,16 @@ import {
   type ReactNode,
 } from 'react';
 import { Notice } from '@/components/ui/Feedback';
+import { useLate } from '@/components/ui/use-late';
 import { recall, remember } from '@/components/ui/use-remembered';
 import type { Sort } from '@/lib/core/inspect/table-view';
 import type { Cell } from '@/lib/core/sql/connection';
 import { formatCount } from '@/lib/core/words';
 import styles from './Grid.module.css';
 import { GridHeader } from './GridHeader';
+import { cellAt, GridRow, type RenderCell } from './GridRow';
 import { canvasHeight, ROW_HEIGHT, rowWindow, scrollTopShowing } from './scroll';
-import { isSelected, moveFocus, rangeOf, type CellAddress, type Selection } from './selection';
+import { moveFocus, rangeOf, type CellAddress, type Selection } from './selection';
 import { useColumns, type GridColumn } from './use-columns';
 import { usePagedRows, type FetchRows } from './use-paged-rows';
 import { useViewport } from './use-viewport';
@@ -35,7 +37,8 @@ interface GridProps {
   fetchRows: FetchRows;
   /** Every `fetchRows` gives the same columns, so the last rows may stay until the next arrive. */
   keepsColumns?: boolean;
-  renderCell: (row: Cell[], column: number) => ReactNode;
+  /** A new function draws every row again. */
+  renderCell: RenderCell;
   renderSummary?: (column: GridColumn) => ReactNode;
   sort?: Sort | null;
   onSort?: (sort: Sort | null) => void;
@@ -60,6 +63,7 @@ export function Grid(props: GridProps): ReactNode {
   const { first, end, hiddenPixels } = rowWindow(geometry, viewport.scrollTop);
   const paged = usePagedRows(fetchRows, { first, end, rowCount });
   const { rowAt, error } = paged;
+  const isSlow = useLate(paged.isLoading);
 
   const placeKey = `place ${props.identity.rows}`;
   useLayoutEffect(() => {
@@ -121,45 +125,34 @@ export function Grid(props: GridProps): ReactNode {
     event.preventDefault();
   };
 
+  const selectWithMouse = (event: MouseEvent, extend: boolean): void => {
+    const address = event.buttons === 1 ? cellAt(event.target) : undefined;
+    if (address) select(address, extend);
+  };
+  const openWithMouse = ({ target }: MouseEvent): void => {
+    const row = rowAt(cellAt(target)?.row ?? -1);
+    if (row) props.onOpen?.(row);
+  };
+
+  const range = selection && rangeOf(selection);
   const renderRow = (index: number): ReactNode => {
-    const row = rowAt(index) ?? (props.keepsColumns ? paged.formerRowAt(index) : undefined);
-    const top = (index - first) * ROW_HEIGHT - hiddenPixels;
+    const selected = range && index >= range.top && index <= range.bottom ? range : undefined;
     return (
-      <div
+      <GridRow
         key={index}
-        role="row"
-        aria-rowindex={index + 2}
-        className={styles.row}
-        style={{ top, height: ROW_HEIGHT }}
-        onDoubleClick={() => row && props.onOpen?.(row)}
-      >
-        <div aria-hidden className={styles.gutter} style={{ width: gutter }}>
-          {formatCount(index + 1)}
-        </div>
-        {layout.inView.map(({ source, position, left, width, alignRight }) => {
-          const address = { row: index, column: position };
-          const isFocus = selection?.focus.row === index && selection.focus.column === position;
-          const isPressed = (event: MouseEvent): boolean => event.buttons === 1;
-          return (
-            <div
-              key={source}
-              id={isFocus ? `${id}-focus` : undefined}
-              role="gridcell"
-              aria-colindex={position + 1}
-              aria-selected={isSelected(selection, address)}
-              className={clsx(styles.cell, alignRight && styles.right, isFocus && styles.focus)}
-              style={{ left, width }}
-              onMouseDown={(event) => isPressed(event) && select(address, event.shiftKey)}
-              onMouseEnter={(event) => isPressed(event) && selection && select(address, true)}
-            >
-              {row ? props.renderCell(row, source) : <span className={styles.skeleton} />}
-            </div>
-          );
-        })}
-      </div>
+        index={index}
+        cells={rowAt(index) ?? (props.keepsColumns ? paged.formerRowAt(index) : undefined)}
+        columns={layout.inView}
+        renderCell={props.renderCell}
+        selectedFrom={selected?.left}
+        selectedTo={selected?.right}
+        focus={selection?.focus.row === index ? selection.focus.column : undefined}
+        focusId={`${id}-focus`}
+      />
     );
   };
 
+  const indexes = Array.from({ length: end - first }, (_, offset) => first + offset);
   const isFocusInView = selection && selection.focus.row >= first && selection.focus.row < end;
   return (
     <div className={styles.frame}>
@@ -189,7 +182,7 @@ export function Grid(props: GridProps): ReactNode {
             className={styles.header}
             style={{ height: headerHeight }}
           >
-            <div aria-hidden className={styles.gutter} style={{ width: gutter }} />
+            <div aria-hidden className={styles.corner} style={{ width: gutter }} />
             {layout.inView.map((column) => (
               <GridHeader
                 key={column.source}
@@ -202,14 +195,33 @@ export function Grid(props: GridProps): ReactNode {
             ))}
           </div>
           <div
-            role="rowgroup"
-            className={styles.rows}
+            className={clsx(styles.window, isSlow && styles.stale)}
             style={{
               top: headerHeight,
               height: Math.min(geometry.viewport, canvasHeight(rowCount)),
             }}
           >
-            {Array.from({ length: end - first }, (_, offset) => renderRow(first + offset))}
+            <div
+              role="rowgroup"
+              className={styles.rows}
+              style={{ top: -hiddenPixels }}
+              onMouseDown={(event) => selectWithMouse(event, event.shiftKey)}
+              onMouseOver={(event) => selection && selectWithMouse(event, true)}
+              onDoubleClick={openWithMouse}
+            >
+              {indexes.map(renderRow)}
+            </div>
+            <div
+              aria-hidden
+              className={styles.numbers}
+              style={{ width: gutter, translate: `0 ${-hiddenPixels}px` }}
+            >
+              {indexes.map((index) => (
+                <div key={index} style={{ height: ROW_HEIGHT }}>
+                  {formatCount(index + 1)}
+                </div>
+              ))}
+            </div>
           </div>
         </div>
       </div>

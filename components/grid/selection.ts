@@ -28,12 +28,6 @@ export function rangeOf({ anchor, focus }: Selection): {
   };
 }
 
-export function isSelected(selection: Selection | null, { row, column }: CellAddress): boolean {
-  if (!selection) return false;
-  const { top, bottom, left, right } = rangeOf(selection);
-  return row >= top && row <= bottom && column >= left && column <= right;
-}
-
 /** Where a key moves the focus, as in a spreadsheet. Nothing for a key that does not move it. */
 export function moveFocus(
   { row, column }: CellAddress,

@@ -2,6 +2,7 @@ import { Archive, Keyboard, TriangleAlert, Moon, Pencil, Sun } from 'lucide-reac
 import type { ReactNode } from 'react';
 import { ViewLink } from '@/components/release/links';
 import { Spinner } from '@/components/ui/Feedback';
+import { useLate } from '@/components/ui/use-late';
 import { counted } from '@/lib/core/words';
 import { useActivity } from '@/lib/state/activity';
 import { useChanges } from '@/lib/state/changes';
@@ -14,6 +15,7 @@ export function StatusBar({ onKeys }: { onKeys: () => void }): ReactNode {
   const { summary, draft } = useRelease();
   const edits = useChanges()?.length ?? draft.length;
   const isBusy = useActivity(({ pending }) => pending > 0);
+  const isSlow = useLate(isBusy);
   const isDark = useTheme(({ theme }) => theme === 'dark');
   const unstored = useWorkspace((state) => state.unstored);
   return (
@@ -28,7 +30,7 @@ export function StatusBar({ onKeys }: { onKeys: () => void }): ReactNode {
         </ViewLink>
       )}
       <div className="grow" />
-      {isBusy && (
+      {isSlow && (
         <span className={styles.busy}>
           <Spinner />
           Working

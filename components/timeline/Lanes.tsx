@@ -18,9 +18,11 @@ interface LanesProps {
   onSeek: (index: number) => void;
 }
 
+type Mark = Look & { index: number };
+
 interface Lane {
   actor: string;
-  marks: (Look & { index: number })[];
+  marks: Mark[];
 }
 
 function lanesOf(events: readonly EpisodeEvent[]): Lane[] {
@@ -29,9 +31,7 @@ function lanesOf(events: readonly EpisodeEvent[]): Lane[] {
   );
   const laneOf = (actor: string): string =>
     actors.length > MAX_LANES && actors.indexOf(actor) >= MAX_LANES - 1 ? 'others' : actor;
-  const spots = new Map(
-    actors.map((actor) => [laneOf(actor), new Map<number, Lane['marks'][number]>()]),
-  );
+  const spots = new Map(actors.map((actor) => [laneOf(actor), new Map<number, Mark>()]));
   events.forEach((event, index) => {
     const lane = spots.get(laneOf(event.actor));
     const spot = Math.floor((index / events.length) * Math.min(MAX_TICKS, events.length) + 1e-9);
@@ -45,20 +45,46 @@ function percentAt(index: number, count: number): string {
   return `${((index + 0.5) / count) * 100}%`;
 }
 
+function Icons({ marks, count }: { marks: Mark[]; count: number }): ReactNode {
+  return marks.map(({ index, tone, icon: Icon }) => (
+    <span
+      key={index}
+      className={styles.mark}
+      data-tone={tone}
+      style={{ left: percentAt(index, count) }}
+    >
+      <Icon />
+    </span>
+  ));
+}
+
+/** One drawing. As hundreds of placed elements, they would slow every move of the playhead. */
+function Ticks({ marks, count }: { marks: Mark[]; count: number }): ReactNode {
+  return (
+    <svg className={styles.ticks} aria-hidden>
+      {marks.map(({ index, tone, weight }) => {
+        const x = percentAt(index, count);
+        const reach = weight >= 4 ? 32 : tone === 'neutral' ? 4 : 18;
+        return (
+          <line
+            key={index}
+            data-tone={tone}
+            x1={x}
+            x2={x}
+            y1={`${50 - reach}%`}
+            y2={`${50 + reach}%`}
+          />
+        );
+      })}
+    </svg>
+  );
+}
+
 const Marks = memo(function Marks({ lanes, count }: { lanes: Lane[]; count: number }): ReactNode {
+  const Drawing = count > MAX_ICONS ? Ticks : Icons;
   return lanes.map(({ actor, marks }) => (
     <div key={actor} className={styles.lane}>
-      {marks.map(({ index, tone, icon: Icon, weight }) => (
-        <span
-          key={index}
-          className={count > MAX_ICONS ? styles.tick : styles.mark}
-          data-tone={tone}
-          data-weight={weight}
-          style={{ left: percentAt(index, count) }}
-        >
-          {count <= MAX_ICONS && <Icon />}
-        </span>
-      ))}
+      <Drawing marks={marks} count={count} />
     </div>
   ));
 });

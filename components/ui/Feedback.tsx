@@ -10,6 +10,7 @@ import type { ReactNode } from 'react';
 import { Button } from './Button';
 import styles from './Feedback.module.css';
 import type { Tone } from './tone';
+import { useLate } from './use-late';
 
 const ICONS: Partial<Record<Tone, LucideIcon>> = {
   ok: CircleCheck,
@@ -56,12 +57,16 @@ export function Spinner(): ReactNode {
   return <LoaderCircle className={styles.spinner} />;
 }
 
-/** Fades in late, so that a quick answer shows no flash of it. */
 export function Loading({ children = 'Loading' }: { children?: ReactNode }): ReactNode {
+  const isShown = useLate(true);
   return (
     <div className={styles.loading} role="status">
-      <Spinner />
-      {children}
+      {isShown && (
+        <>
+          <Spinner />
+          {children}
+        </>
+      )}
     </div>
   );
 }

@@ -1,5 +1,5 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
-import { useEffect, useRef, type ReactNode } from 'react';
+import { useLayoutEffect, useReducer, useRef, type ReactNode } from 'react';
 import styles from './VirtualList.module.css';
 
 interface VirtualListProps<T> {
@@ -25,8 +25,15 @@ export function VirtualList<T>({
     estimateSize: () => rowHeight,
     overscan: 4,
   });
-  useEffect(() => {
-    if (current >= 0) virtualizer.scrollToIndex(current);
+  const [, redraw] = useReducer((count: number) => count + 1, 0);
+  useLayoutEffect(() => {
+    if (current < 0 || !scroller.current) return;
+    virtualizer.scrollToIndex(current);
+    const { scrollTop } = scroller.current;
+    if (scrollTop === virtualizer.scrollOffset) return;
+    // It would hear of the scroll only in the next frame, and this one would show no rows.
+    virtualizer.scrollOffset = scrollTop;
+    redraw();
   }, [current, virtualizer]);
 
   return (

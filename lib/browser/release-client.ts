@@ -65,6 +65,8 @@ export class ReleaseClient {
     given: ArgumentsOf<Name>,
     { priority = 'visible', signal, progress }: AskOptions = {},
   ): Promise<AnswerTo<Name>> {
+    // One drawing of the page asks many questions. Those about what is in view must arrive first.
+    if (priority !== 'visible') await Promise.resolve();
     signal?.throwIfAborted();
     const id = (this.requests += 1);
     const cancel = (): void => void this.service.cancel(id);

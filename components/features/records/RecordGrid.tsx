@@ -1,7 +1,8 @@
-import { memo, useCallback, useMemo, useState, type ReactNode } from 'react';
+import { useCallback, useMemo, useState, type ReactNode } from 'react';
 import { DistributionChart } from '@/components/charts/DistributionChart';
 import { columnWidth } from '@/components/grid/column-width';
 import { Grid } from '@/components/grid/Grid';
+import type { RenderCell } from '@/components/grid/GridRow';
 import type { GridColumn } from '@/components/grid/use-columns';
 import type { FetchRows } from '@/components/grid/use-paged-rows';
 import { Answered } from '@/components/release/Answered';
@@ -22,8 +23,6 @@ import { CellValue } from './FieldValue';
 import { FieldTable } from './RecordPage';
 
 const ROWS_MEASURED = 40;
-/** The grid is drawn again at each scroll and each page, when few of its cells have changed. */
-const KeptCellValue = memo(CellValue);
 
 interface RecordGridProps {
   shape: TableShape;
@@ -111,6 +110,13 @@ function MeasuredGrid({
       return row;
     };
   }, [shape]);
+  const renderCell = useCallback<RenderCell>(
+    (cells, index) => {
+      const column = shape.columns[index];
+      return column && <CellValue shape={shape} column={column} row={rowOf(cells)} />;
+    },
+    [shape, rowOf],
+  );
 
   const open = (cells: Cell[]): void => {
     const key = keyOfRow(shape.key, rowOf(cells));
@@ -134,10 +140,7 @@ function MeasuredGrid({
         renderSummary={({ name }) => (
           <ColumnSummary rows={rows} column={name} onFilter={onFilter} />
         )}
-        renderCell={(cells, index) => {
-          const column = shape.columns[index];
-          return column && <KeptCellValue shape={shape} column={column} row={rowOf(cells)} />;
-        }}
+        renderCell={renderCell}
       />
       {keyless && (
         <Dialog

@@ -2,6 +2,7 @@ import { CircleCheck } from 'lucide-react';
 import { useCallback, useMemo, type ReactNode } from 'react';
 import { columnWidth } from '@/components/grid/column-width';
 import { Grid } from '@/components/grid/Grid';
+import type { RenderCell } from '@/components/grid/GridRow';
 import type { FetchRows } from '@/components/grid/use-paged-rows';
 import { copyCells } from '@/components/release/copy-cells';
 import { EmptyState } from '@/components/ui/Feedback';
@@ -33,6 +34,12 @@ export function ResultGrid({ result }: { result: QueryResult }): ReactNode {
       ask({ client }, 'readConsolePage', { resultId, offset, limit }, { signal }),
     [client, resultId],
   );
+  const renderCell = useCallback<RenderCell>(
+    (cells, index) => (
+      <Scalar value={cellToJson(columns[index]?.kind ?? 'text', cells[index] ?? null)} />
+    ),
+    [columns],
+  );
   return (
     <Grid
       label="Results"
@@ -42,9 +49,7 @@ export function ResultGrid({ result }: { result: QueryResult }): ReactNode {
       rowCount={rows}
       fetchRows={fetchRows}
       onCopy={copyCells}
-      renderCell={(cells, index) => (
-        <Scalar value={cellToJson(columns[index]?.kind ?? 'text', cells[index] ?? null)} />
-      )}
+      renderCell={renderCell}
       empty={
         <EmptyState icon={CircleCheck} title="No rows">
           As an invariant, this query would hold.

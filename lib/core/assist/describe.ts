@@ -6,7 +6,8 @@ import { keyLabel } from '../format/values';
 import type { Inspection } from '../inspect/context';
 import { resolveIds } from '../inspect/ids';
 import type { Release } from '../release/release';
-import { keysCondition, selectRows } from '../tables/rows';
+import { firstRecords } from '../tables/first-matches';
+import { keysCondition } from '../tables/rows';
 import type { Table } from '../tables/table-store';
 import { counted } from '../words';
 import type { Description } from './help';
@@ -105,7 +106,7 @@ async function describeRow(
 ): Promise<Description | undefined> {
   if (!table) return undefined;
   const title = `${table.name} / ${keyLabel(key)}`;
-  const [row] = await selectRows(sql, table, keysCondition(table, [key]), 1);
+  const [row] = (await firstRecords(sql, table, keysCondition(table, [key]), 1)).rows;
   return row
     ? { title, fields: fieldsOf(row) }
     : { title, note: 'The snapshot has no such row.', fields: [] };

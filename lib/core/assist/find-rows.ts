@@ -5,7 +5,8 @@ import type { Inspection } from '../inspect/context';
 import { isDistinctive } from '../inspect/mentions';
 import { selection } from '../inspect/table-view';
 import { anyOf, quoteText } from '../sql/quote';
-import { keyInSql, keyOfRow, keysCondition, keyTextSql, selectRows } from '../tables/rows';
+import { firstRecords } from '../tables/first-matches';
+import { keyInSql, keyOfRow, keysCondition, keyTextSql } from '../tables/rows';
 import type { Table } from '../tables/table-store';
 import type { Name } from './slot';
 
@@ -39,7 +40,8 @@ export async function findRows(
   const found = new Map<string, Name>();
   for (const condition of keyNames.length > 0 ? await conditions(inspection, table, search) : []) {
     if (found.size >= ROWS_OFFERED) break;
-    for (const row of await selectRows(inspection.sql, table, condition, ROWS_OFFERED)) {
+    const { rows } = await firstRecords(inspection.sql, table, condition, ROWS_OFFERED);
+    for (const row of rows) {
       const key = keyOfRow(keyNames, row);
       if (key !== undefined) found.set(JSON.stringify(keyTexts(key)), rowName(table, key, row));
     }

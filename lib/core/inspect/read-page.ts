@@ -1,4 +1,5 @@
 import type { Cell } from '../sql/connection';
+import { firstMatches } from '../tables/first-matches';
 import { GLIMPSE_ROWS } from '../tables/glimpse';
 import { selectList } from '../tables/rows';
 import type { Table } from '../tables/table-store';
@@ -8,6 +9,8 @@ import { columnNamed, selection, type TableView } from './table-view';
 
 /** In a smaller table any page is found at once. */
 const MIN_ROWS_TO_RANK = 20_000;
+/** As many as DuckDB scans at a time. */
+const TAIL_ROWS = 2_048;
 
 export async function readPage(
   inspection: Inspection,
@@ -35,11 +38,26 @@ export async function readPage(
   // `pos` breaks ties, so that a row never shows on two pages.
   const order = sorted ? `${sorted} NULLS LAST, pos` : 'pos';
   const ordered = `WHERE ${where} ORDER BY ${order}`;
-  if (offset === 0 || table.rows < MIN_ROWS_TO_RANK) {
+  const cellsAt = (page: string): Promise<Cell[][]> =>
+    cellsOf(table, `SEMI JOIN (${page}) USING (pos)`, order);
+
+  if (table.rows < MIN_ROWS_TO_RANK || (offset === 0 && table.isComputed)) {
     return cellsOf(table, `${ordered} LIMIT ${limit} OFFSET ${offset}`, order);
+  }
+  if (offset === 0) {
+    if (!sorted) return (await firstMatches(sql, table, where, limit)).rows;
+    return cellsAt(`SELECT pos FROM ${tailFirst(table)} ${ordered} LIMIT ${limit}`);
   }
   const positions = `SELECT pos FROM ${table.sqlName} ${ordered}`;
   const ranks = await orderTable(release.tables.warehouse, sql, positions);
-  const page = `SELECT pos FROM ${ranks} WHERE ${inPage('rowid')}`;
-  return cellsOf(table, `SEMI JOIN (${page}) USING (pos)`, order);
+  return cellsAt(`SELECT pos FROM ${ranks} WHERE ${inPage('rowid')}`);
+}
+
+/**
+ * The same rows, with the last ones read first. Sorted against the order of the file, as in
+ * "newest first", every row would otherwise displace one of the best so far.
+ */
+function tailFirst({ sqlName, rows }: Table): string {
+  const tail = rows - TAIL_ROWS;
+  return `(FROM ${sqlName} WHERE pos >= ${tail} UNION ALL FROM ${sqlName} WHERE pos < ${tail})`;
 }

@@ -2,8 +2,9 @@ import { unique } from '../collections';
 import type { JsonObject } from '../format/json';
 import { rowId } from '../format/values';
 import { queryNumber } from '../sql/connection';
+import { firstRecords } from '../tables/first-matches';
 import { linkedKeys } from '../tables/link-path';
-import { fetchRecords, keysCondition, selectRows } from '../tables/rows';
+import { fetchRecords, keysCondition } from '../tables/rows';
 import type { Inspection } from './context';
 import { selection, shapeOf, type Filter, type TableAddress, type TableShape } from './table-view';
 
@@ -42,10 +43,13 @@ export async function recordFields(
   address: RecordAddress,
 ): Promise<RecordFields> {
   const table = await release.tables.get(address.table, address.snapshot);
-  return {
-    shape: shapeOf(table),
-    rows: await selectRows(sql, table, keysCondition(table, [address.key]), PREVIEW_ROWS),
-  };
+  const { rows } = await firstRecords(
+    sql,
+    table,
+    keysCondition(table, [address.key]),
+    PREVIEW_ROWS,
+  );
+  return { shape: shapeOf(table), rows };
 }
 
 export async function outgoingLinks(
@@ -84,10 +88,10 @@ export async function incomingLinks(
       filters: [filter],
       search: '',
     });
-    const rows = await selectRows(sql, table, where, PREVIEW_ROWS);
+    const matches = await firstRecords(sql, table, where, PREVIEW_ROWS);
     const count = `SELECT count(*) FROM ${table.sqlName} WHERE ${where}`;
-    const total = rows.length < PREVIEW_ROWS ? rows.length : await queryNumber(sql, count);
-    incoming.push({ path, shape: shapeOf(table), rows, total, filter });
+    const total = matches.total ?? (await queryNumber(sql, count));
+    incoming.push({ path, shape: shapeOf(table), rows: matches.rows, total, filter });
   }
   return incoming;
 }

@@ -18,6 +18,8 @@ export interface TableData {
   columns: Column[];
   rows: number;
   problems: Problem[];
+  /** Its rows are worked out anew wherever a statement names it. */
+  isComputed?: boolean;
 }
 
 interface LoadedPart extends Part {

@@ -32,6 +32,7 @@ export async function overlayTable(
   return {
     ...table,
     ...data,
+    isComputed: true,
     key: table.key.flatMap((column) => same(column) ?? []),
     version: same(table.version),
   };

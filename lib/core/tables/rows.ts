@@ -33,13 +33,9 @@ export async function selectRows(
   sql: SqlConnection,
   table: Table,
   where: string,
-  limit?: number,
 ): Promise<JsonObject[]> {
   const rows = await sql.query(
-    `SELECT ${selectList(table.columns)} FROM (
-       SELECT * FROM ${table.sqlName} WHERE ${where} ORDER BY pos
-       ${limit === undefined ? '' : `LIMIT ${limit}`}
-     ) ORDER BY pos`,
+    `SELECT ${selectList(table.columns)} FROM ${table.sqlName} WHERE ${where} ORDER BY pos`,
   );
   return rows.map((cells) => rowToJson(table.columns, cells));
 }
