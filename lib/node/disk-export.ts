@@ -1,16 +1,12 @@
-import { createHash } from 'node:crypto';
 import { exportRelease, type ExportOptions, type ExportResult } from '../core/release/export';
-import type { Hasher } from '../core/delivery/write-files';
 import type { Release } from '../core/release/release';
+import { nativeSha256 } from './sha256';
 import { writeToDisk } from './write-to-disk';
 
 export interface DiskExportOptions extends ExportOptions {
   /** Where the release was read from. Nothing is written over it, or into it. */
   source?: string;
 }
-
-/** Several times as fast as the core's own. */
-export const nativeSha256 = (): Hasher => createHash('sha256');
 
 /** Writes a folder, or a zip if `out` ends in `.zip`. It appears whole or not at all. */
 export function exportToDisk(

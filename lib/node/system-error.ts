@@ -11,7 +11,6 @@ const CAUSES = new Map([
   ['EDQUOT', 'the disk quota is used up'],
   ['EFBIG', 'a file would be larger than this disk allows'],
   ['EEXIST', 'it already exists'],
-  ['EDQUOT', 'the disk quota is used up'],
   ['ELOOP', 'its symbolic links go round in a circle'],
   ['ENAMETOOLONG', 'the name is too long'],
   ['EMFILE', 'too many files are open'],

@@ -1,5 +1,5 @@
-import type { Hasher } from '../delivery/write-files';
 import { messageOf } from '../errors';
+import type { HostHash } from '../files/hashing';
 import type { Release } from '../release/release';
 import { takeTurn, type SqlConnection } from '../sql/connection';
 import type { FindingCode } from './catalogue';
@@ -18,8 +18,7 @@ export interface CheckOptions {
   isTrial?: boolean | undefined;
   /** No other run will follow, so what each task and episode showed need not be kept. */
   isLastRun?: boolean | undefined;
-  /** A host's own SHA-256, where it has a faster one that streams. */
-  sha256?: (() => Hasher) | undefined;
+  sha256?: HostHash;
 }
 
 /** A check of many tasks or episodes at once. It gives the notes of each, in their order. */

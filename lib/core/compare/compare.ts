@@ -1,4 +1,5 @@
 import { describeProblem, type Problem } from '../errors';
+import type { HostHash } from '../files/hashing';
 import type { Inspection } from '../inspect/context';
 import type { Release } from '../release/release';
 import {
@@ -9,7 +10,7 @@ import {
   type PolicyChange,
   type ToolChange,
 } from './definitions';
-import { compareFiles, type HostHash } from './files';
+import { compareFiles } from './files';
 import { countParts, mapPair, matchById, namesOf, type Pair, type Parts } from './parts';
 import { judgeScores, type Scores } from './scores';
 import { compareTables, type TableChange } from './tables';

@@ -1,8 +1,7 @@
-import { sha256Hex } from '../bytes';
 import { expectedPaths, fileAt } from '../checks/tasks/parts';
 import { groupBy, own } from '../collections';
-import type { Hasher } from '../delivery/write-files';
 import { draftedFiles } from '../edit/drafted-files';
+import { digestOf, sha256Starter, type HostHash } from '../files/hashing';
 import type { SourceFile } from '../files/source';
 import { ORIGINAL_MANIFEST_PATH, type FileKind } from '../format/manifest';
 import { MAPPING_PATH } from '../mapping/schema';
@@ -13,9 +12,6 @@ import { awaitPair, mapPair, matchById, namesOf, type Pair, type Parts } from '.
 const READ_KINDS: FileKind[] = ['table', 'tasks', 'policy', 'tools'];
 /** These say how to read a release, and an export adds them. */
 const BOOKKEEPING = [MAPPING_PATH, ORIGINAL_MANIFEST_PATH];
-
-/** The host's own SHA-256, where it has a faster one than ours. */
-export type HostHash = (() => Hasher) | undefined;
 
 const digests = new WeakMap<SourceFile, Promise<string>>();
 
@@ -28,22 +24,16 @@ export async function haveSameBytes(
   if (before.some(({ size }, index) => size !== after[index]?.size)) return false;
   for (const [index, file] of before.entries()) {
     const other = after[index] ?? file;
-    if (other !== file && (await digestOf(file, sha256)) !== (await digestOf(other, sha256)))
+    if (other !== file && (await sha256Of(file, sha256)) !== (await sha256Of(other, sha256)))
       return false;
   }
   return true;
 }
 
-function digestOf(file: SourceFile, sha256: HostHash): Promise<string> {
-  const digest =
-    digests.get(file) ?? (sha256 ? hashWith(sha256(), file) : sha256Hex(file.chunks()));
+function sha256Of(file: SourceFile, host: HostHash): Promise<string> {
+  const digest = digests.get(file) ?? sha256Starter(host).then((start) => digestOf(file, start()));
   digests.set(file, digest);
   return digest;
-}
-
-async function hashWith(hasher: Hasher, file: SourceFile): Promise<string> {
-  for await (const chunk of file.chunks()) hasher.update(chunk);
-  return hasher.digest('hex');
 }
 
 /** The rest of the files. Episodes, events and the like go by their kind, wherever they are kept. */
@@ -52,13 +42,8 @@ export async function compareFiles(releases: Pair, sha256: HostHash): Promise<Pa
   const { added, removed, both } = matchById(groups, ([id]) => id);
   const changed = [];
   for (const pair of both) {
-    if (
-      !(await haveSameBytes(
-        mapPair(pair, ([, files]) => files),
-        sha256,
-      ))
-    )
-      changed.push({ id: pair.id });
+    const files = mapPair(pair, ([, group]) => group);
+    if (!(await haveSameBytes(files, sha256))) changed.push({ id: pair.id });
   }
   return { added: namesOf(added), removed: namesOf(removed), changed };
 }

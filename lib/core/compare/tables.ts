@@ -1,10 +1,11 @@
 import { unique } from '../collections';
 import { describeProblem, InputError, type Problem } from '../errors';
+import type { HostHash } from '../files/hashing';
 import type { Progress, Release } from '../release/release';
 import type { SqlConnection } from '../sql/connection';
 import type { Table } from '../tables/table-store';
 import { token } from './fields';
-import { haveSameBytes, type HostHash } from './files';
+import { haveSameBytes } from './files';
 import { awaitPair, mapPair, matchById, namesOf, type Named, type Pair, type Parts } from './parts';
 import { RowDifferences, type RowCounts } from './row-differences';
 import { columnChanges, specChanges, type SchemaChange } from './schema';

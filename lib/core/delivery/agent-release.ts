@@ -3,8 +3,12 @@ import { agentTask, agentTool } from '../engine/agent-view';
 import { toolsByName } from '../engine/setting';
 import { memoryFile } from '../files/source';
 import { jsonFileText, jsonLinesText, type JsonObject } from '../format/json';
-import { AGENT_AUDIENCE, FORMAT, releaseIdOf, type TableSpec } from '../format/manifest';
-import { parseJson } from '../format/parse-json';
+import {
+  AGENT_AUDIENCE,
+  FIRST_SCHEMA_VERSION,
+  sealedManifest,
+  type TableSpec,
+} from '../format/manifest';
 import type { Policy } from '../format/policy';
 import { BASE_SNAPSHOT } from '../format/task';
 import type { FileRole } from '../mapping/schema';
@@ -114,7 +118,7 @@ function withOwnPaths(files: readonly AgentFile[]): AgentFile[] {
   return placed.sort((left, right) => compareText(left.path, right.path));
 }
 
-export async function agentManifest(
+export function agentManifest(
   { name, manifest }: Release,
   { files, tables }: AgentRelease,
   written: readonly WrittenFile[],
@@ -122,22 +126,18 @@ export async function agentManifest(
   const versions = new Map(manifest?.files.map((file) => [file.paths[0], file.schemaVersion]));
   const entries = written.map(({ path, rows, bytes, sha256 }, index) => {
     const file = files[index];
-    const version = versions.get(file?.from[0]) ?? '1';
+    const version = versions.get(file?.from[0]) ?? FIRST_SCHEMA_VERSION;
     return { path, ...file?.role, schema_version: version, rows, bytes, sha256 };
   });
   const seed = manifest?.seed ?? null;
   const parent = manifest?.releaseId ?? null;
-  const text = jsonFileText({
-    format: FORMAT,
-    release_id: '',
+  return sealedManifest({
     name: tellsSeed(name, seed) ? 'Release for agents' : name,
     audience: AGENT_AUDIENCE,
     parent: parent !== null && !manifest?.native && tellsSeed(parent, seed) ? null : parent,
     files: entries,
     tables,
   });
-  const value = parseJson(text) as JsonObject;
-  return { ...value, release_id: await releaseIdOf(value) };
 }
 
 function tellsSeed(name: string, seed: string | null): boolean {

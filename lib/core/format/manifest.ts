@@ -3,9 +3,11 @@ import { z } from 'zod';
 import { sha256Hex, utf8 } from '../bytes';
 import { omit } from '../collections';
 import { stringifyJson, type JsonObject } from './json';
+import { parseJson } from './parse-json';
 import { namedMap } from './values';
 
 export const FORMAT = 'waybill/1';
+export const FIRST_SCHEMA_VERSION = '1';
 export const MANIFEST_PATH = 'manifest.json';
 export const SIGNATURE_PATH = 'manifest.json.sig';
 export const ORIGINAL_MANIFEST_PATH = 'manifest.original.json';
@@ -53,4 +55,13 @@ export async function releaseIdOf(manifest: JsonObject): Promise<string> {
   const asDoubles: unknown = JSON.parse(stringifyJson(omit(manifest, ['release_id'])));
   const digest = await sha256Hex([utf8(canonicalize(asDoubles) ?? '')]);
   return `r-${digest.slice(0, 16)}`;
+}
+
+/** A manifest in our format, under the id that its fields give. Their order is kept. */
+export async function sealedManifest(fields: object): Promise<JsonObject & { release_id: string }> {
+  // The round trip drops absent members, so that the id is that of the text which is written.
+  const value = parseJson(
+    stringifyJson({ format: FORMAT, release_id: '', ...fields }),
+  ) as JsonObject;
+  return { ...value, release_id: await releaseIdOf(value) };
 }

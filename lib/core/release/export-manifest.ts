@@ -1,13 +1,11 @@
 import { omit, own } from '../collections';
 import { draftedInvariants } from '../edit/manifest-draft';
-import { isJsonObject, jsonEqual, jsonFileText, type Json, type JsonObject } from '../format/json';
-import { FORMAT, releaseIdOf } from '../format/manifest';
-import { parseJson } from '../format/parse-json';
+import { jsonEqual, type JsonObject } from '../format/json';
+import { FIRST_SCHEMA_VERSION, FORMAT, sealedManifest } from '../format/manifest';
 import { addedEntry, mergedTables, refreshed } from './owner-fields';
 import type { Manifest } from './read-manifest';
 import type { Release } from './release';
 
-const FIRST_SCHEMA_VERSION = '1';
 const OUR_FIELDS = ['format', 'release_id', 'name', 'parent', 'seed', 'files', 'tables'];
 
 export interface WrittenFile {
@@ -57,20 +55,13 @@ export async function buildManifest(
 
   const ours = {
     format: FORMAT,
-    release_id: '',
     name: release.name,
     parent: manifest?.releaseId ?? null,
     seed: manifest?.native ? (manifest.value.seed ?? null) : (manifest?.seed ?? null),
     files: entries,
     tables: mergedTables(manifest, release.mapping.tables, files),
   };
-  const invariants = invariantsOf(release);
-  // The round trip drops absent members, so that the id is that of the text which is written.
-  const value: Json = parseJson(
-    jsonFileText({ ...ours, ...manifest?.value, ...ours, ...invariants }),
-  );
-  const written = isJsonObject(value) ? value : {};
-  return { ...written, release_id: await releaseIdOf(written) };
+  return sealedManifest({ ...ours, ...manifest?.value, ...ours, ...invariantsOf(release) });
 }
 
 /** In our own format even a faulty invariant is kept. Another tool's may mean something else. */

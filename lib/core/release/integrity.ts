@@ -1,9 +1,9 @@
 import { createMD5, createSHA1, createSHA256, createSHA512, type IHasher } from 'hash-wasm';
 import { utf8 } from '../bytes';
 import { compareText, own } from '../collections';
-import type { Hasher } from '../delivery/write-files';
 import { messageOf } from '../errors';
 import { countEntries, isJsonFile, isJsonLinesFile } from '../files/entries';
+import { digestOf, type HostHash } from '../files/hashing';
 import { readAll, type SourceFile } from '../files/source';
 import { refuseLfsPointer } from '../files/text';
 import { releaseIdOf, SIGNATURE_PATH, type FileKind } from '../format/manifest';
@@ -28,9 +28,6 @@ export interface FileReport {
   hasDigest: boolean;
   faults: { fault: FileFault; message: string }[];
 }
-
-/** A host's own SHA-256, where it has a faster one that streams. */
-type HostHash = (() => Hasher) | undefined;
 
 /** By the number of hex digits. */
 const HASHERS: Record<number, () => Promise<IHasher>> = {
@@ -61,7 +58,7 @@ export async function countRows(
 export function checkFiles(
   release: Release,
   progress: Progress = () => undefined,
-  sha256?: () => Hasher,
+  sha256?: HostHash,
 ): Promise<FileReport[]> {
   const { opened, manifest, mapping, tables } = release;
   const roles = opened.files.map(({ path }) => own(mapping.files, path));
@@ -187,9 +184,9 @@ async function digestFault(
   }
   const stated = listed.digest.replace(/^\w+[:-]/, '').toLowerCase();
   const hasher = await (HASHERS[stated.length] ?? createSHA256)();
-  const fastest: Hasher = (stated.length === SHA256_DIGITS ? sha256?.() : undefined) ?? hasher;
-  for await (const chunk of file.chunks()) fastest.update(chunk);
-  if (fastest.digest('hex') === stated) return digestFault(file, { ...listed, digest: undefined });
+  const fastest = (stated.length === SHA256_DIGITS ? sha256?.() : undefined) ?? hasher;
+  if ((await digestOf(file, fastest)) === stated)
+    return digestFault(file, { ...listed, digest: undefined });
 
   const differs = 'Its content differs from the digest in the manifest';
   if (file.size > MAX_DIAGNOSED_BYTES) return `${differs}.`;

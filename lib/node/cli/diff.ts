@@ -2,9 +2,9 @@ import { Command, InvalidArgumentError } from 'commander';
 import { describeDiff } from '../../core/compare/describe';
 import { diffReport } from '../../core/compare/report';
 import { ReleaseReader, type Release } from '../../core/release/release';
-import { nativeSha256 } from '../disk-export';
 import { diskSource } from '../disk-source';
 import { readMappingEdit, withRelease } from '../open-from-disk';
+import { nativeSha256 } from '../sha256';
 import { examples, jsonOption, RELEASE_HELP, type CommonOptions } from './options';
 import { EXIT_FAILED, print, printJson, showProgress, warn } from './terminal';
 

@@ -6,6 +6,7 @@ import { reportSignature, type SignatureReport } from '../../core/release/verify
 import { parseAllowedSigners } from '../../core/signing/allowed-signers';
 import { counted } from '../../core/words';
 import { withRelease } from '../open-from-disk';
+import { nativeSha256 } from '../sha256';
 import { readUserFile } from '../user-files';
 import { examples, jsonOption, mapOption, RELEASE_HELP, type CommonOptions } from './options';
 import { EXIT_FAILED, print, printJson, showProgress, warn } from './terminal';
@@ -33,7 +34,7 @@ async function verify(path: string, flags: CommonOptions & { signers: string }):
 
   await withRelease(path, { map: flags.map, progress: showProgress }, async (release) => {
     const signature = await reportSignature(release, signers, new Date());
-    const reports = await checkFiles(release, showProgress);
+    const reports = await checkFiles(release, showProgress, nativeSha256);
     const result = {
       signature: signature.state === 'valid',
       signer: signature.state === 'valid' && signature.trust.trusted,

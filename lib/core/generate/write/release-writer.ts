@@ -2,10 +2,16 @@ import { createSHA256 } from 'hash-wasm';
 import { stringify as stringifyYaml } from 'yaml';
 import { utf8, type Bytes } from '../../bytes';
 import { compareText } from '../../collections';
+import { writeHashed } from '../../files/hashing';
 import { memoryFile } from '../../files/source';
 import type { FileSink } from '../../files/zip';
 import { jsonFileText, type JsonObject } from '../../format/json';
-import { FORMAT, MANIFEST_PATH, releaseIdOf, type FileKind } from '../../format/manifest';
+import {
+  FIRST_SCHEMA_VERSION,
+  MANIFEST_PATH,
+  sealedManifest,
+  type FileKind,
+} from '../../format/manifest';
 import { BASE_SNAPSHOT } from '../../format/task';
 import type { PolicyDefinition, Row, TableDefinition } from '../domain';
 import type { Plan } from '../plan/plan';
@@ -78,9 +84,7 @@ export class ReleaseWriter {
   /** Returns the release's id. */
   async finish(): Promise<string> {
     const { name, seed, domain } = this.plan;
-    const manifest: JsonObject = {
-      format: FORMAT,
-      release_id: '',
+    const manifest = await sealedManifest({
       name,
       parent: null,
       seed,
@@ -91,11 +95,10 @@ export class ReleaseWriter {
         description,
         sql,
       })),
-    };
-    const releaseId = await releaseIdOf(manifest);
-    const text = jsonFileText({ ...manifest, release_id: releaseId });
+    });
+    const text = jsonFileText(manifest);
     await this.sink.write(MANIFEST_PATH, memoryFile(MANIFEST_PATH, text).chunks());
-    return releaseId;
+    return manifest.release_id;
   }
 
   private pathIn(folder: string, name: string): string {
@@ -108,24 +111,13 @@ export class ReleaseWriter {
     chunks: Chunks,
     rows?: () => number,
   ): Promise<void> {
-    const hasher = await createSHA256();
-    let bytes = 0;
-    async function* hashed(): AsyncGenerator<Bytes> {
-      for await (const chunk of chunks) {
-        hasher.update(chunk);
-        bytes += chunk.length;
-        yield chunk;
-      }
-    }
-    await this.sink.write(path, hashed());
-    const sha256 = hasher.digest('hex');
+    const hashed = await writeHashed(this.sink, path, chunks, await createSHA256());
     this.files.push({
       path,
       ...role,
-      schema_version: '1',
+      schema_version: FIRST_SCHEMA_VERSION,
       ...(rows && { rows: rows() }),
-      bytes,
-      sha256,
+      ...hashed,
     });
   }
 }
