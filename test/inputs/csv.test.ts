@@ -98,6 +98,16 @@ test.each([
   ['id,due_on\nO-1,46082\n', "a spreadsheet's dates (46082 would be 2026-03-01)"],
   ['id;price\nO-1;12,50\n', '"12,50" is not a plain number'],
   ['id,price\nO-1,3\nO-2,N/A\n', '"N/A" is not a plain number'],
+  [
+    'id,weight\n,kg\nO-1,3\n',
+    '"kg" is not a plain number. If the line below the header holds units',
+  ],
+  ['id,rate\n,%\nO-1,3.5\nO-2,4\n', '"%" is not a plain number. If the line below'],
+  ['id,area\n,[m2]\nO-1,3\n', '"[m2]" is not a plain number. If the line below'],
+  ['id,price\nO-1,$3.00\nO-2,$-1.50\n', '"$3.00" is not a plain number'],
+  ['id,price\nO-1,3\nO-2,#DIV/0!\n', '"#DIV/0!" is not a plain number'],
+  ['id,price\nO-1,inf\nO-2,3\n', '"inf" is not a plain number. Write numbers'],
+  ['id,price\nO-1,3\nO-2,about 5\nO-3,4\nO-4,6\n', '"about 5" is not a plain number'],
   ['id,card\nO-1,4.11111E+15\n', 'a long number that a spreadsheet has rounded'],
 ])('says where it is unsure of %j', async (csv, doubt) => {
   expect((await read(csv)).said).toEqual([expect.stringContaining(doubt)]);
@@ -108,6 +118,8 @@ test.each([
   'id,phone,zip,due_on,days\n1,+64 21 555,02134,01.03.2026,46082\n',
   'region,2025,2026\nnorth,5,7\n',
   'name\nAda\nGrace\n',
+  'id,size\n1,10\n2,S\n3,M\n4,12\n',
+  'id,zip\n1,02134\n2,10001\n3,94110\n4,K1A 0B1\n',
 ])('has no doubt about %j', async (csv) => {
   expect((await read(csv)).said).toEqual([]);
 });

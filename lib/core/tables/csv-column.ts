@@ -3,9 +3,17 @@ import type { Column } from './column';
 
 const INTEGER = /^(0|-?[1-9]\d{0,18})$/;
 const FRACTION = /^-?(0|[1-9]\d{0,14})(\.\d{1,18})?$/;
-const FORMATTED_NUMBER = /^\s*[-+\u2212(]?\p{Sc}? ?\d[\d.,'\u00a0\u202f ]*\)?-? ?[%\p{Sc}]?\s*$/u;
+const FORMATTED_NUMBER =
+  /^\s*[-+\u2212(]?(\p{Sc} ?-?)? ?\d[\d.,'\u00a0\u202f ]*\)?-? ?[%\p{Sc}]?\s*$/u;
 const ROUNDED_BY_SPREADSHEET = /^\d(\.\d+)?E\+\d\d$/;
-const MISSING_VALUE = /^(n\/?a|nan|null|none|#n\/a|\\n|-)$/i;
+/** What programs and spreadsheets write where there is no number. */
+const NO_NUMBER = /^(n\/?a|nan|null|none|-?inf(inity)?|#n\/a|#[a-z/0]+[!?]|\\n|-)$/i;
+/** Digits alone, as in 007, +6421 or 021 555, are a code that is rightly text. */
+const CODE = /^\+?\d[\d ]*\d$/;
+const UNIT = /^\D{1,12}[23]?[)\]]?$/;
+/** With this many numbers for each word, the words are the exception. */
+const NUMBERS_PER_WORD = 3;
+const WORDS_THAT_SHOW_TEXT = 100;
 const DATE_WITH_DOTS = /^\d{1,4}\.\d{1,2}\.\d{1,4}/;
 /** Spreadsheets count days from 1899-12-30. These are the years 1954 to 2119. */
 const SERIAL_DAYS = { first: 20_000, last: 80_000, ofUnixEpoch: 25_569 };
@@ -19,10 +27,12 @@ export class CsvColumn {
   private isFraction = true;
   private isSerialDate: boolean;
   private readonly scales = new Set<number>();
-  /** While all are numbers to a person: whether any is plain, and the first that is not. */
-  private readsAsNumbers = true;
-  private hasNumber = false;
-  private oddNumber: string | undefined;
+  /** How many values are numbers to a person, and how many are anything else. */
+  private numbers = 0;
+  private words = 0;
+  private hasCode = false;
+  /** The first value that is neither a plain number nor a code. */
+  private odd: string | undefined;
   private rounded: string | undefined;
 
   constructor(readonly name: string) {
@@ -37,19 +47,19 @@ export class CsvColumn {
     if (this.isFraction) this.scales.add(value.split('.')[1]?.length ?? 0);
     this.isSerialDate &&= Number(value) >= SERIAL_DAYS.first && Number(value) <= SERIAL_DAYS.last;
     if (!this.isFraction && ROUNDED_BY_SPREADSHEET.test(value)) this.rounded ??= value;
-    if (this.readsAsNumbers) this.addNumber(value);
+    if (this.words < WORDS_THAT_SHOW_TEXT || this.words < this.numbers) this.tally(value);
   }
 
   settle(id: string): Column {
     return { name: this.name, id, ...this.type(), warning: this.doubt() };
   }
 
-  private addNumber(value: string): void {
-    const isNumber = FORMATTED_NUMBER.test(value) && !DATE_WITH_DOTS.test(value);
-    this.readsAsNumbers = isNumber || MISSING_VALUE.test(value);
-    this.hasNumber ||= isNumber;
-    // Digits alone, as in 007, +6421 or 021 555, are a code that is rightly text.
-    if (!FRACTION.test(value) && !/^\+?\d[\d ]*\d$/.test(value)) this.oddNumber ??= value;
+  private tally(value: string): void {
+    if (FORMATTED_NUMBER.test(value) && !DATE_WITH_DOTS.test(value)) this.numbers += 1;
+    else if (!NO_NUMBER.test(value)) this.words += 1;
+    if (FRACTION.test(value)) return;
+    if (CODE.test(value)) this.hasCode = true;
+    else this.odd ??= value;
   }
 
   private type(): Pick<Column, 'kind' | 'type'> {
@@ -74,10 +84,18 @@ export class CsvColumn {
     if (this.rounded !== undefined) {
       return `It is read as text. ${this.rounded} looks like a long number that a spreadsheet has rounded.`;
     }
-    if (this.readsAsNumbers && this.hasNumber && this.oddNumber !== undefined) {
-      return `It is read as text, because "${this.oddNumber}" is not a plain number. Write numbers as 1234.50, and leave a missing one empty.`;
+    return this.doubtAboutNumbers();
+  }
+
+  private doubtAboutNumbers(): string | undefined {
+    const { first, odd, numbers, words } = this;
+    if (odd === undefined || numbers === 0 || (words > 0 && this.hasCode)) return undefined;
+    const because = `It is read as text, because "${odd}" is not a plain number.`;
+    if (words === 1 && odd === first && UNIT.test(odd) && !NO_NUMBER.test(odd)) {
+      return `${because} If the line below the header holds units, remove it.`;
     }
-    return undefined;
+    if (words * NUMBERS_PER_WORD > numbers) return undefined;
+    return `${because} Write numbers as 1234.50, and leave a missing one empty.`;
   }
 }
 
