@@ -263,6 +263,7 @@ it.each([
     'line 2: dates.to is before dates.from',
   ],
   ['{"tasks": 1,\n"tasks": 2}', 'line 2: not valid JSON: the key "tasks" is repeated'],
+  ['{\n"seed": 1.5}', 'line 2: seed must be text or a whole number'],
   ['[]', 'line 1: expected a JSON object'],
 ])('refuses %j, naming the line and the field', (text, message) => {
   expect(() => parseSpec(text)).toThrow(message);

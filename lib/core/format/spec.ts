@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { namedMap } from './values';
+import { integer, namedMap } from './values';
 
 export const SPEC_PATH = 'spec.json';
 
@@ -45,7 +45,7 @@ export const specSchema = z.looseObject({
   name: z.string().optional().describe('The name of the generated release.'),
   domain: z.string().optional().describe('What to generate. It implies its tables.'),
   seed: z
-    .union([z.string(), z.int()], 'must be text or a whole number')
+    .union([z.string(), integer], 'must be text or a whole number')
     .optional()
     .describe('The same spec and seed give the same release.'),
   size: count.optional().describe("The least number of rows in the domain's main table."),

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { parseSpec } from '../acceptance/read-spec';
 import type { Spec } from '../format/spec';
 import { defaultSpec, scaledSpec } from './domains';
 import { Plan } from './plan/plan';
@@ -78,4 +79,11 @@ test('the rows of a large spec are estimated closely', () => {
   const exact = new Plan(spec).census.rows.get('ledger_entries') ?? 0;
   expect(counts).toMatchObject({ rowsAreExact: false, tasks: 480, episodes: 1200 });
   expect((counts?.rows.ledger_entries ?? 0) / exact).toBeCloseTo(1, 1);
+});
+
+test('a seed past 2^53 keeps every digit, as its text would', () => {
+  const exampleOf = (seed: string): unknown =>
+    previewSpec(parseSpec(`{"domain": "handover", "tasks": 2, "seed": ${seed}}`), 0).example;
+  expect(exampleOf('9007199254740993')).toEqual(exampleOf('"9007199254740993"'));
+  expect(exampleOf('9007199254740993')).not.toEqual(exampleOf('9007199254740992'));
 });
