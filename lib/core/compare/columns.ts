@@ -1,3 +1,4 @@
+import { hasDateName } from '../engine/types/column-type';
 import { isNumeric, type Column, type ColumnKind } from '../tables/column';
 import { textSql } from '../tables/column-sql';
 import { mapPair, matchById, type Pair } from './parts';
@@ -6,9 +7,10 @@ import { mapPair, matchById, type Pair } from './parts';
 export interface SharedColumn {
   name: string;
   columns: Pair<Column>;
-  /** Of one type, and equal on the two sides where the values are. Nested values may yet differ only in spelling. */
+  /** Of one type, and equal on the two sides where the values are. See `holds` for the exceptions. */
   sql: Pair<string>;
-  isNested: boolean;
+  /** Values that can be spelt in several ways, and so may be equal where their texts are not. */
+  holds: 'nested' | 'moments' | undefined;
 }
 
 export function sharedColumns(columns: Pair<readonly Column[]>): SharedColumn[] {
@@ -16,7 +18,13 @@ export function sharedColumns(columns: Pair<readonly Column[]>): SharedColumn[] 
     const pair = { before, after };
     const isNested = before.kind === 'json' || after.kind === 'json';
     const sql = mapPair(pair, isNested ? textSql : comparable(pair));
-    return { name, columns: pair, sql, isNested };
+    const isDated = hasDateName(name) && before.type === 'VARCHAR' && after.type === 'VARCHAR';
+    return {
+      name,
+      columns: pair,
+      sql,
+      holds: isNested ? 'nested' : isDated ? 'moments' : undefined,
+    };
   });
 }
 

@@ -131,6 +131,25 @@ describe('rows', () => {
     expect(ids(table?.snapshots[0]?.columns)).toEqual(Object.keys(near).slice(1));
   });
 
+  it('hold the same moment in any spelling, where a text column is named as a date', async () => {
+    const [utc, local] = ['2026-03-01T09:30:00Z', '2026-03-01 11:00:00.000+01:30'];
+    const table = await tableDiff(
+      { key: 'id' },
+      rows([1, 2, 3, 4].map((id) => ({ id, seen_at: utc, note: utc }))),
+      rows([
+        { id: 1, seen_at: local, note: utc },
+        { id: 2, seen_at: '2026-03-01T09:30:00.000000001Z', note: utc },
+        { id: 3, seen_at: 'soon', note: utc },
+        { id: 4, seen_at: local, note: local },
+      ]),
+    );
+    expect(table?.rows.changed).toMatchObject([
+      { id: '2', cells: [{ column: 'seen_at' }] },
+      { id: '3', cells: [{ column: 'seen_at' }] },
+      { id: '4', cells: [{ column: 'note', before: utc, after: local }] },
+    ]);
+  });
+
   it('are compared in every snapshot, also where one release falls back on base', async () => {
     const base = { ...rows([{ id: 1, v: 'a' }]), 'state/late/u.jsonl': '{"id": 1}\n' };
     const table = await tableDiff({ key: 'id' }, base, {
@@ -285,6 +304,28 @@ describe('old scores', () => {
       depotFiles({ ...tools, 'state/parcels.jsonl': jsonLinesText(PARCELS.slice(1)) }),
     );
     expect(scores.answer).toBe('unsure');
+  });
+});
+
+it('takes a tool or an argument that nobody called for no change, unless tools are listed', async () => {
+  const tool = (name: string, more: JsonObject): JsonObject => ({ name, declared: true, ...more });
+  const release = (...tools: JsonObject[]): Files =>
+    depotFiles({ 'tools.json': jsonFileText(tools) });
+  const seen = (argument: string): JsonObject => ({
+    observed: true,
+    input_schema: { properties: { [argument]: {} } },
+  });
+  const both = release(tool('look', seen('id')), tool('refund', seen('id')));
+
+  const called = await diff(both, release(tool('look', seen('name'))));
+  expect(called.tools).toEqual({ added: [], removed: [], changed: [] });
+  expect(called.scores.notes).toEqual([expect.stringContaining('has no call of refund.')]);
+
+  const listed = await diff(both, release(tool('look', { writes: true }), tool('ship', {})));
+  expect(listed.tools).toMatchObject({
+    added: [],
+    removed: [{ id: 'refund' }],
+    changed: [{ id: 'look', fields: [{ field: 'writes' }] }],
   });
 });
 

@@ -1,8 +1,12 @@
 import { omit } from '../collections';
 import type { Policy } from '../format/policy';
 import { toolWrites, type Tool } from '../format/tool';
+import type { Release } from '../release/release';
 import { changedFields, token, type FieldChange } from './fields';
 import { mapPair, matchById, namesOf, type Named, type Pair, type Parts } from './parts';
+
+/** Of an observed tool, these tell which calls were made and not what the tool is. */
+const SEEN_IN_CALLS = ['observed', 'description', 'input_schema', 'requestor'];
 
 export interface PolicyChange extends Named, Pair<string> {
   /** Its rules or overrides differ, and not only its wording. */
@@ -51,20 +55,37 @@ function frontMatterOf({ title, team, overrides, rules }: Policy): object {
 }
 
 export function compareTools(releases: Pair): Parts<ToolChange> {
+  const uncalled = uncalledTools(releases);
   return compareNamed(
-    mapPair(releases, ({ tools }) => tools.map(({ value }) => value)),
+    mapPair(releases, ({ tools }) =>
+      tools.map(({ value }) => value).filter(({ name }) => !uncalled.includes(name)),
+    ),
     ({ name }) => name,
-    (pair) => {
-      if (pair.before === pair.after) return undefined;
-      const fields = changedFields(mapPair(pair, (tool) => omit(tool, ['writes_inferred'])));
-      const behaviour = behaviourOf(pair.before) !== behaviourOf(pair.after);
-      if (fields.length === 0 && behaviour) {
-        const order = mapPair(pair, ({ reads }) => Object.keys(reads ?? {}));
-        fields.push({ field: 'order of reads', ...order });
-      }
-      return fields.length === 0 ? undefined : { id: pair.id, behaviour, fields };
-    },
+    compareTool,
   );
+}
+
+/** Those that one release lacks, where it knows of its tools only from calls and so may have them. */
+export function uncalledTools({ before, after }: Pair): string[] {
+  const lacking = ({ tools }: Release, other: Release): string[] => {
+    if (!tools.some(({ value }) => value.observed)) return [];
+    const known = new Set(tools.map(({ value }) => value.name));
+    return other.tools.map(({ value }) => value.name).filter((name) => !known.has(name));
+  };
+  return [...lacking(before, after), ...lacking(after, before)];
+}
+
+function compareTool({ id, ...pair }: Named & Pair<Tool>): ToolChange | undefined {
+  if (pair.before === pair.after) return undefined;
+  const isObserved = pair.before.observed === true || pair.after.observed === true;
+  const ignored = ['writes_inferred', ...(isObserved ? SEEN_IN_CALLS : [])];
+  const fields = changedFields(mapPair(pair, (tool) => omit(tool, ignored)));
+  const behaviour = behaviourOf(pair.before) !== behaviourOf(pair.after);
+  if (fields.length === 0 && behaviour) {
+    const order = mapPair(pair, ({ reads }) => Object.keys(reads ?? {}));
+    fields.push({ field: 'order of reads', ...order });
+  }
+  return fields.length === 0 ? undefined : { id, behaviour, fields };
 }
 
 /** Reads run in the order in which they are written, so that order counts. */

@@ -8,7 +8,7 @@ import type { Table } from '../tables/table-store';
 import type { Warehouse } from '../tables/warehouse';
 import { sharedColumns, type SharedColumn } from './columns';
 import { among, matchRows, type Sides } from './match-rows';
-import { createSpellings } from './nested-values';
+import { createSpellings } from './spellings';
 import { awaitPair, mapPair, type Named, type Pair } from './parts';
 
 export const ROW_OPS = ['added', 'removed', 'changed'] as const;
@@ -127,10 +127,10 @@ export class RowDifferences {
     const key = this.key.map((wanted) => columns.findIndex(({ name }) => name === wanted));
     const sides = { ...rows, columns: columns.length, key };
     await matchRows(sql, sqlName, sides);
-    if (columns.some(({ isNested }) => isNested)) await this.settleSpelling(sql, sides);
+    if (columns.some(({ holds }) => holds)) await this.settleSpelling(sql, sides);
   }
 
-  /** Matches again the rows that seemed to differ, with each nested value spelt in one way. */
+  /** Matches again the rows that seemed to differ, with each nested value and moment spelt in one way. */
   private async settleSpelling(sql: SqlConnection, sides: Sides): Promise<void> {
     const { sqlName } = this;
     if ((await queryNumber(sql, `SELECT count(*) FROM ${sqlName}`)) === 0) return;
@@ -139,7 +139,7 @@ export class RowDifferences {
     let rows = among(sides, seeming);
     const made = [seeming];
     for (const [index, column] of this.columns.entries()) {
-      if (!column.isNested) continue;
+      if (!column.holds) continue;
       const [spellings, value] = [`${sqlName}_spellings${index}`, `v${index}`];
       const isMatchedOn = sides.key.length === 0 || sides.key.includes(index);
       const from = among(sides, isMatchedOn ? seeming : `(FROM ${seeming} WHERE d${index})`);

@@ -1,6 +1,6 @@
 import type { Inspection } from '../inspect/context';
 import { counted, formatCount } from '../words';
-import type { PolicyChange, ToolChange } from './definitions';
+import { uncalledTools, type PolicyChange, type ToolChange } from './definitions';
 import { countParts, mapPair, type Pair, type Parts } from './parts';
 import { runInBoth, type ReferenceRuns } from './references';
 import type { TableChange } from './tables';
@@ -57,6 +57,7 @@ export async function judgeScores(
     ...(world === undefined ? [] : worldNotes(world, alike.length, { affected, unknown })),
     rules > 0 ? RULES_NOTE : undefined,
     wordingNote(differences),
+    uncalledNote(uncalledTools(releases)),
   ].filter((note) => note !== undefined);
   return { ...answerFor({ total, comparable, unknown }), comparable, affected, notes };
 }
@@ -146,5 +147,11 @@ function wordingNote({ tasks, policies, tools }: Differences): string | undefine
     ) || [...policies.changed, ...tools.changed].some(({ behaviour }) => !behaviour);
   return isReworded
     ? 'Text that the agent reads was reworded. That changes no grade, but may change what an agent does.'
+    : undefined;
+}
+
+function uncalledNote(tools: readonly string[]): string | undefined {
+  return tools.length > 0
+    ? `One release knows its tools only from calls, and has no call of ${tools.join(', ')}. That does not show that a tool was added or removed.`
     : undefined;
 }

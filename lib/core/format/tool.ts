@@ -35,6 +35,8 @@ export const toolSchema = z.looseObject({
   writes: z.boolean().optional(),
   /** `writes` was guessed from the tool's name. */
   writes_inferred: z.boolean().optional(),
+  /** Known only from calls to it. It may take other arguments, and there may be other tools. */
+  observed: z.boolean().optional(),
 });
 export type Tool = z.infer<typeof toolSchema>;
 

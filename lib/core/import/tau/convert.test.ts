@@ -379,6 +379,7 @@ describe('tools', () => {
       declared: true,
       writes: true,
       writes_inferred: true,
+      observed: true,
     });
   });
 

@@ -31,6 +31,7 @@ export function declareTools(
       declared: true,
       writes: stated ?? !READING_TOOL.test(name),
       ...(stated === undefined && { writes_inferred: true }),
+      ...(own(definitions, name) === undefined && { observed: true }),
       ...(toolUses.length > 0 && toolUses.every((use) => use.byUser) && { requestor: 'user' }),
     };
   });

@@ -1,3 +1,4 @@
+import { momentText, parseMoment } from '../engine/types/dates';
 import { isJsonObject, type Json } from '../format/json';
 import { queryNumber, type SqlConnection } from '../sql/connection';
 import { cellToJson } from '../tables/column';
@@ -13,13 +14,15 @@ export async function createSpellings(
   sql: SqlConnection,
   sqlName: string,
   texts: string,
-  { columns: { before, after } }: SharedColumn,
+  { columns: { before, after }, holds }: SharedColumn,
 ): Promise<void> {
   const rules = {
     // A struct has a null for every member that a row of JSONL leaves out.
     dropsNulls: before.type !== after.type,
     unquotes: before.kind !== after.kind,
   };
+  const spell = (raw: string): string =>
+    holds === 'moments' ? plainMoment(raw) : plainNested(raw, rules);
   const waiting = `${sqlName}_texts`;
   await sql.query(`CREATE OR REPLACE TABLE ${waiting} AS SELECT DISTINCT * FROM (${texts}) t(raw)`);
   await createTextTable(sql, sqlName, ['raw', 'plain']);
@@ -29,14 +32,19 @@ export async function createSpellings(
       `SELECT raw FROM ${waiting} WHERE rowid >= ${start} AND rowid < ${start + INSERT_BATCH_ROWS}`,
     );
     const pairs = rows
-      .map(([raw = null]) => [raw, raw && plainSpelling(raw, rules)])
+      .map(([raw = null]) => [raw, raw && spell(raw)])
       .filter(([raw, plain]) => raw !== plain);
     if (pairs.length > 0) await sql.appendText(sqlName, pairs);
   }
   await sql.query(`DROP TABLE ${waiting}`);
 }
 
-function plainSpelling(raw: string, rules: { dropsNulls: boolean; unquotes: boolean }): string {
+function plainMoment(raw: string): string {
+  const moment = parseMoment(raw);
+  return moment ? momentText(moment) : raw;
+}
+
+function plainNested(raw: string, rules: { dropsNulls: boolean; unquotes: boolean }): string {
   if (!/^["[{]/.test(raw)) return raw;
   let value: Json;
   try {
