@@ -246,6 +246,21 @@ describe('tasks', () => {
   });
 });
 
+it('grades a task alike where an expected instant is only spelt otherwise', async () => {
+  const expecting = (...sets: JsonObject[]): Files => {
+    const tasks = sets.map((set, index) =>
+      depotTask(index + 1, { expected_state: { changes: [{ table: 'parcels', key: 'P1', set }] } }),
+    );
+    return depotFiles({ 'tasks.jsonl': jsonLinesText(tasks) });
+  };
+  const [utc, local] = ['2026-03-01T09:30:00Z', '2026-03-01T15:00:00+05:30'];
+  const { tasks } = await diff(
+    expecting({ sent_at: utc }, { sent_at: utc }, { note: utc }),
+    expecting({ sent_at: local }, { sent_at: '2026-03-01T09:30:00+05:30' }, { note: local }),
+  );
+  expect(tasks.changed.map(({ grading }) => grading)).toEqual([false, true, true]);
+});
+
 describe('old scores', () => {
   it('compare where only words changed', async () => {
     const tools = (ship: JsonObject): Files => ({ 'tools.json': jsonFileText([ship]) });

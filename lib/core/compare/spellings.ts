@@ -39,7 +39,7 @@ export async function createSpellings(
   await sql.query(`DROP TABLE ${waiting}`);
 }
 
-function plainMoment(raw: string): string {
+export function plainMoment(raw: string): string {
   const moment = parseMoment(raw);
   return moment ? momentText(moment) : raw;
 }

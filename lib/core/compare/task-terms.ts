@@ -1,7 +1,8 @@
 import { groupBy, omit } from '../collections';
-import { momentText, parseMoment } from '../engine/types/dates';
+import { hasDateName } from '../engine/types/column-type';
 import { InputError } from '../errors';
 import type { ExpectedChange } from '../format/change';
+import type { JsonObject } from '../format/json';
 import { allowedOutcomes, type Call, type ExpectedState, type Task } from '../format/task';
 import { keyTexts, rowId } from '../format/values';
 import { isWrite, PROTOCOL_ARGUMENTS } from '../grading/by-calls';
@@ -9,6 +10,7 @@ import { readExpectedState } from '../grading/expected-files';
 import { gradingMethod } from '../grading/grade-episodes';
 import type { Release } from '../release/release';
 import { bag, set, token } from './fields';
+import { plainMoment } from './spellings';
 
 /** What decides whether an agent passes a task, each with how a change of it is told. */
 export const TERMS = {
@@ -29,7 +31,6 @@ export async function termsOf(release: Release, task: Task): Promise<Record<Term
   for (const { outcome, reason_codes: codes, expected_state: state } of allowedOutcomes(task)) {
     outcomes.push([outcome, set(codes), state && (await stateToken(release, state))]);
   }
-  const moment = parseMoment(task.now ?? '');
   const isByCalls = gradingMethod(release, task) === 'calls';
   return {
     seed_snapshot: task.seed_snapshot,
@@ -39,7 +40,7 @@ export async function termsOf(release: Release, task: Task): Promise<Record<Term
     reference: isByCalls ? writesToken(release, task.reference?.calls ?? []) : '',
     communicate_info: token(set(task.communicate_info)),
     events: eventsToken(task),
-    now: moment ? momentText(moment) : (task.now ?? ''),
+    now: plainMoment(task.now ?? ''),
   };
 }
 
@@ -62,9 +63,18 @@ function changesToken(changes: readonly ExpectedChange[]): string[] {
     table,
     key === undefined ? null : keyTexts(key),
     op,
-    values,
+    withPlainMoments(values),
   ];
   return bag([...byRow.values()].map((ofRow) => ofRow.map(plain)));
+}
+
+function withPlainMoments(values: JsonObject = {}): JsonObject {
+  return Object.fromEntries(
+    Object.entries(values).map(([column, value]) => [
+      column,
+      typeof value === 'string' && hasDateName(column) ? plainMoment(value) : value,
+    ]),
+  );
 }
 
 /** Order counts only among the events of one step. */
