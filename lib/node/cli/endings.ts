@@ -60,7 +60,8 @@ function haltOnRunawayMemory(): void {
   if (rss - heapTotal - external < limit) return;
   warn(
     `waybill: ${currentActivity()}: it took more than the limit of ${MAX_MEGABYTES} MB of memory, ` +
-      'as a query that builds one huge list or text does. WAYBILL_MAX_MEMORY_MB sets the limit.',
+      'as a query that builds one huge list or text does.\n' +
+      'Such a query cannot be stopped alone. Mend or remove it, or raise WAYBILL_MAX_MEMORY_MB.',
   );
   die('SIGTERM');
 }
