@@ -17,7 +17,7 @@ export interface Ran {
 /** Runs the real command in a process of its own. */
 export function waybill(
   args: string[],
-  options: { cwd?: string; input?: string; env?: NodeJS.ProcessEnv } = {},
+  options: { cwd?: string; input?: string; env?: NodeJS.ProcessEnv; timeout?: number } = {},
 ): Ran {
   return spawnSync(process.execPath, [WAYBILL, ...args], {
     encoding: 'utf8',

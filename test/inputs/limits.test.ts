@@ -1,25 +1,53 @@
+import { spawnSync } from 'node:child_process';
 import { truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { BlobWriter, Uint8ArrayReader, ZipWriter } from '@zip.js/zip.js';
+import { buildSync } from 'esbuild';
 import { expect, test } from 'vitest';
 import type { Bytes } from '../../lib/core/bytes';
-import { locateRelease } from '../../lib/core/files/locate';
 import { memoryFile } from '../../lib/core/files/source';
-import { estimateDecodedBytes, refuseTooLargeForBrowser } from '../../lib/core/release/size';
-import { diskSource } from '../../lib/node/disk-source';
-import { check } from '../check-fixture';
+import { estimateDecodedBytes } from '../../lib/core/release/size';
+import { packageRoot } from '../../lib/node/package-root';
 import { scratchFolder, waybill, type Ran } from '../command';
 import { parquet, writeFiles, type Files } from '../files';
-import { openFiles } from '../releases';
 
 const MB = 1024 ** 2;
 const TASK = '{"task_id": "T", "instruction": "Sweep."}\n';
 /** The command dies if its heap or its other memory passes these. */
 const CAPS = { NODE_OPTIONS: '--max-old-space-size=256', WAYBILL_MAX_MEMORY_MB: '512' };
+/** A test's own timeout cannot interrupt a process that it waits for. */
+const CAPPED = { env: { ...process.env, ...CAPS }, timeout: 110_000 };
 
 function checkCapped(path: string): Ran {
-  return waybill(['check', path, '--json'], { env: { ...process.env, ...CAPS } });
+  return waybill(['check', path, '--json'], CAPPED);
+}
+
+function runCoreCapped(paths: string[]): Ran {
+  const { outputFiles } = buildSync({
+    entryPoints: [join(packageRoot(), 'test/inputs/capped-core.ts')],
+    bundle: true,
+    platform: 'node',
+    format: 'esm',
+    packages: 'external',
+    write: false,
+  });
+  return spawnSync(process.execPath, ['--input-type=module', '-', ...paths], {
+    ...CAPPED,
+    cwd: packageRoot(),
+    input: outputFiles[0]?.text,
+    encoding: 'utf8',
+  });
+}
+
+/** Its files take no room on disk. */
+function folderOfSizes(sizes: Record<string, number>): string {
+  const folder = scratchFolder();
+  for (const [name, size] of Object.entries(sizes)) {
+    writeFileSync(join(folder, name), '');
+    truncateSync(join(folder, name), size);
+  }
+  return folder;
 }
 
 function findingsIn(path: string): string[] {
@@ -42,15 +70,37 @@ function gzipOf(parts: (string | [text: string, times: number])[]): Bytes {
   return new Uint8Array(Buffer.concat(members));
 }
 
-/** A zip of one entry, whose directory states `declared` bytes. */
-async function zipDeclaring(declared: number, content: string): Promise<string> {
-  const writer = new ZipWriter(new BlobWriter(), { useWebWorkers: false, zip64: false });
+async function zipOf(content: string, zip64: boolean): Promise<Buffer> {
+  const writer = new ZipWriter(new BlobWriter(), { useWebWorkers: false, zip64 });
   await writer.add('tasks.jsonl', new Uint8ArrayReader(new TextEncoder().encode(content)));
-  const bytes = Buffer.from(await (await writer.close()).arrayBuffer());
-  bytes.writeUInt32LE(declared, bytes.lastIndexOf('PK\x01\x02') + 24);
+  return Buffer.from(await (await writer.close()).arrayBuffer());
+}
+
+function saveZip(bytes: Buffer): string {
   const path = join(scratchFolder(), 'pilot.zip');
   writeFileSync(path, bytes);
   return path;
+}
+
+/** A zip of one entry, whose directory states `declared` bytes. */
+async function zipDeclaring(declared: number, content: string): Promise<string> {
+  const bytes = await zipOf(content, false);
+  bytes.writeUInt32LE(declared, bytes.lastIndexOf('PK\x01\x02') + 24);
+  return saveZip(bytes);
+}
+
+/** Its directory lists one entry `count` times, since writing so many would take a minute. */
+async function zipListing(count: number): Promise<string> {
+  const bytes = await zipOf(TASK, true);
+  const [start, end] = [bytes.lastIndexOf('PK\x01\x02'), bytes.lastIndexOf('PK\x06\x06')];
+  const directory = Buffer.alloc((end - start) * count, bytes.subarray(start, end));
+  const tail = bytes.subarray(end);
+  // The entries on this disk and in all, the directory's size, and where the record of these is.
+  tail.writeBigUInt64LE(BigInt(count), 24);
+  tail.writeBigUInt64LE(BigInt(count), 32);
+  tail.writeBigUInt64LE(BigInt(directory.length), 40);
+  tail.writeBigUInt64LE(BigInt(start + directory.length), tail.indexOf('PK\x06\x07') + 8);
+  return saveZip(Buffer.concat([bytes.subarray(0, start), directory, tail]));
 }
 
 test('a long line, a large policy and deep nesting are refused by name, and the rest opens', () => {
@@ -78,12 +128,22 @@ test('a long line, a large policy and deep nesting are refused by name, and the 
   ]);
 });
 
-test('more than 100,000 files are refused before any is read', async () => {
-  const file = memoryFile('', '');
-  const files = Array.from({ length: 100_001 }, (_, index) => ({ ...file, path: `${index}.md` }));
-  await expect(locateRelease({ name: 'pilot', files, skipped: [] })).rejects.toThrow(
-    'pilot has more than 100000 files',
-  );
+test('100,000 files and the browser’s 2.5 GB are refused unread, and an invariant is timed out', async () => {
+  const endless = withInvariant('SELECT 1 FROM range(1000000000000) t(i) WHERE hash(i) = 1');
+  const { stdout, stderr } = runCoreCapped([
+    await zipListing(100_001),
+    folderOfSizes({ 'events.jsonl': 2.5e9, 'video.mp4': 3e9 }),
+    folderOfSizes({ 'events.jsonl': 7e9 }),
+    writeFiles(scratchFolder(), endless),
+  ]);
+  expect(stdout, stderr).not.toBe('');
+  expect(JSON.parse(stdout)).toEqual({
+    manyFiles: expect.stringContaining('pilot has more than 100000 files') as string,
+    manyZipped: expect.stringContaining('pilot.zip has more than 100000 files') as string,
+    fits: null,
+    tooLarge: expect.stringMatching(/pilot holds about 7.*2\.5 GB.*`waybill check`/) as string,
+    endless: 'It was stopped after 0.1 s.',
+  });
 });
 
 test('a zip may not expand 1,000 times, or past the size that it declares', async () => {
@@ -119,30 +179,13 @@ test('an expression and a pattern that would run for ever are cut off', () => {
   );
 });
 
-test('an invariant is stopped when its time is up', async () => {
-  const files = withInvariant('SELECT 1 FROM range(1000000000000) t(i) WHERE hash(i) = 1');
-  const { findings } = await check(await openFiles(files), { invariantTimeoutMs: 100 });
-  expect(findings).toContainEqual(
-    expect.objectContaining({ subject: 'greedy', message: 'It was stopped after 0.1 s.' }),
-  );
-});
-
 test('an invariant that builds one huge value is stopped at the limit on memory', () => {
   const sql = "SELECT 1 FROM range(8) t(i) WHERE md5(repeat(repeat('x', 9999), 20000 + i)) = ''";
   const { status, stderr } = checkCapped(writeFiles(scratchFolder(), withInvariant(sql)));
   expect(status).not.toBe(0);
-  expect(stderr).toMatch(/^waybill: Checking the invariant greedy: .*limit of 512 MB of memory/);
-});
-
-test('the browser refuses more than 2.5 GB unread, and names the command to use', async () => {
-  const folder = writeFiles(scratchFolder(), { 'events.jsonl': '', 'video.mp4': '' });
-  const refusal = async (): Promise<void> =>
-    refuseTooLargeForBrowser('pilot', await estimateDecodedBytes((await diskSource(folder)).files));
-  truncateSync(join(folder, 'video.mp4'), 3e9);
-  truncateSync(join(folder, 'events.jsonl'), 2.5e9);
-  await expect(refusal()).resolves.toBeUndefined();
-  truncateSync(join(folder, 'events.jsonl'), 7e9);
-  await expect(refusal()).rejects.toThrow(/pilot holds about 7.*2\.5 GB.*`waybill check`/);
+  expect(stderr).toMatch(
+    /^waybill: Checking the invariant greedy: .*limit of 512 MB of memory.*\n.*Mend or remove/,
+  );
 });
 
 test('packed files are estimated by what they unpack to', async () => {

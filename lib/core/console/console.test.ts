@@ -166,16 +166,6 @@ describe('a query that never ends', () => {
     ).rejects.toMatchObject({ name: 'TimeoutError' });
     expect(await rowsOf(inspection, 'SELECT 1')).toEqual([['1']]);
   });
-
-  it('is a finding when it is an invariant', async () => {
-    const invariants = [{ id: 'endless', sql: FOREVER }];
-    const report = await checkPlanted((p) => p.set('manifest.json', {}, { invariants }), {
-      invariantTimeoutMs: 300,
-    });
-    expect(report.findings).toMatchObject([
-      { code: 'table.invariant', subject: 'endless', message: 'It was stopped after 0.3 s.' },
-    ]);
-  });
 });
 
 describe('an invariant', () => {

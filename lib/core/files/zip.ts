@@ -2,12 +2,13 @@ import {
   Reader,
   ZipReader,
   ZipWriter,
+  type Entry,
   type FileEntry,
 } from '@zip.js/zip.js/lib/zip-core-native.js';
 import { chunksOf, collectBytes, streamOf, type Bytes } from '../bytes';
 import { once } from '../collections';
 import { InputError, messageOf } from '../errors';
-import { MAX_ZIP_EXPANSION } from '../limits';
+import { MAX_FILES, MAX_ZIP_EXPANSION } from '../limits';
 import type { FileSource, SkippedFile, SourceFile } from './source';
 
 /** Small archives of repetitive text expand a great deal, and can do no harm. */
@@ -30,16 +31,32 @@ class SourceReader extends Reader<SourceFile> {
   }
 }
 
-export async function readZip(zip: SourceFile): Promise<FileSource> {
+async function entriesOf(zip: SourceFile): Promise<Entry[]> {
   // Unsafe and repeated names are refused one by one afterwards, so that the rest still opens.
   const reader = new ZipReader(new SourceReader(zip), {
     useWebWorkers: false,
     strictness: 'tolerant',
   });
-  const entries = await reader.getEntries().catch((error: unknown) => {
+  const entries: Entry[] = [];
+  // An entry takes kilobytes of memory, so the count that the zip states is heeded first.
+  let stated = 0;
+  const onprogress = (_done: number, total: number): undefined => void (stated = total);
+  try {
+    for await (const entry of reader.getEntriesGenerator({ onprogress })) {
+      if (stated > MAX_FILES) break;
+      entries.push(entry);
+    }
+  } catch (error) {
     throw new InputError(`${zip.path} is not a readable zip (${messageOf(error)}).`);
-  });
+  }
+  if (stated <= MAX_FILES) return entries;
+  throw new InputError(
+    `${zip.path} has more than ${MAX_FILES} files and folders, the limit for a release.`,
+  );
+}
 
+export async function readZip(zip: SourceFile): Promise<FileSource> {
+  const entries = await entriesOf(zip);
   const expanded = entries.reduce((total, entry) => total + entry.uncompressedSize, 0);
   if (expanded > Math.max(HARMLESS_BYTES, zip.size * MAX_ZIP_EXPANSION)) {
     throw new InputError(`${zip.path} expands past the limit of ${MAX_ZIP_EXPANSION} times.`);
