@@ -74,16 +74,13 @@ export class TaskComparer {
       const byPath: JsonObject = {};
       for (const path of expectedPaths(tasks[side])) {
         const state = await readExpectedState(release, path).catch(() => undefined);
-        if (state)
-          setOwn(
-            byPath,
-            path,
-            state.changes.map(({ table, op, key = null, set }) => ({
-              table,
-              key,
-              row: op === 'delete' ? null : set,
-            })),
-          );
+        if (!state) continue;
+        const rows = state.changes.map(({ table, op, key = null, set }) => ({
+          table,
+          key,
+          row: op === 'delete' ? null : set,
+        }));
+        setOwn(byPath, path, rows);
       }
       return byPath;
     });

@@ -1,3 +1,5 @@
+import { escapeRegExp } from '../regexp';
+
 const QUOTED_OR_COMMENT = /"[^"]*"|'[^']*'|--[^\n\r]*/g;
 /** Nested comments, `$$` strings and `E''` strings would take a full lexer to follow. */
 const HARD_TO_FOLLOW = /\/\*|\$|\\/;
@@ -15,7 +17,7 @@ export function calledNames(text: string): Set<string> {
 }
 
 function namePattern(name: string): string {
-  return name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replaceAll('"', '""');
+  return escapeRegExp(name).replaceAll('"', '""');
 }
 
 /** Whether the query may use this name. It is never wrong when it says no. */

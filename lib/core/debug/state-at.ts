@@ -1,7 +1,7 @@
 import type { Version } from '../engine/replay';
 import { InputError } from '../errors';
 import type { JsonObject } from '../format/json';
-import type { TableSpec } from '../format/manifest';
+import { listedAsHidden, type TableSpec } from '../format/manifest';
 import { rowId } from '../format/values';
 import type { Inspection } from '../inspect/context';
 import { timeline, type Step } from '../inspect/timeline';
@@ -42,17 +42,13 @@ class TablesAtMoment extends TableStore {
     const table = await overlayTable(this.warehouse, await this.start.get(name, this.snapshot), [
       ...changed.values(),
     ]);
-    const hidden = this.agentView ? hiddenColumns(table.spec) : [];
+    const hidden = this.agentView ? listedAsHidden(table.spec) : [];
     return {
       ...table,
       spec: this.spec(name),
       columns: table.columns.filter((column) => !hidden.includes(column.name)),
     };
   }
-}
-
-function hiddenColumns({ hidden }: TableSpec): string[] {
-  return Array.isArray(hidden) ? hidden : [];
 }
 
 /** Without the links that start in a hidden column or end in a hidden table. */
@@ -63,7 +59,7 @@ function visibleSpec(tables: TableStore, name: string): TableSpec {
   const links = Object.entries(spec.links ?? {}).filter(
     ([path, to]) =>
       tables.spec(to).hidden !== true &&
-      !hiddenColumns(spec).some((column) => isInside(path, column)),
+      !listedAsHidden(spec).some((column) => isInside(path, column)),
   );
   return { ...spec, links: Object.fromEntries(links) };
 }

@@ -2,7 +2,7 @@ import { own } from '../collections';
 import { editedTables } from '../edit/manifest-draft';
 import { describeProblem, InputError } from '../errors';
 import { isJsonObject, type Json, type JsonObject } from '../format/json';
-import { MANIFEST_PATH } from '../format/manifest';
+import { listedAsHidden, MANIFEST_PATH } from '../format/manifest';
 import { stemOf } from '../mapping/infer-files';
 import { MAPPING_PATH, type Mapping } from '../mapping/schema';
 import type { Release } from '../release/release';
@@ -24,8 +24,7 @@ export function refusal(reason: string): InputError {
 }
 
 export function hiddenColumns({ tables }: Release, table: string): string[] {
-  const { hidden } = tables.spec(table);
-  return Array.isArray(hidden) ? hidden : [];
+  return listedAsHidden(tables.spec(table));
 }
 
 /** A manifest that is read only in part may have lost the very line that hides something. */

@@ -1,3 +1,4 @@
+import { countWhile } from '../bisect';
 import { collectBytes, concatBytes, utf8, type Bytes } from '../bytes';
 import { memoryFile, type SourceFile } from '../files/source';
 import { openText, storeText } from '../files/text';
@@ -86,15 +87,8 @@ async function patchedSlice(
 ): Promise<Bytes> {
   const grownBy = (count: number): number => growth[count] ?? 0;
   /** How many patches begin before a position of the patched file. */
-  const countBefore = (position: number): number => {
-    let [low, high] = [0, patches.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if (skip + (patches[middle]?.start ?? 0) + grownBy(middle) < position) low = middle + 1;
-      else high = middle;
-    }
-    return low;
-  };
+  const countBefore = (position: number): number =>
+    countWhile(patches.length, (at) => skip + (patches[at]?.start ?? 0) + grownBy(at) < position);
   const [begun, last] = [countBefore(start), countBefore(end)];
   // The slice may start inside the patch before it.
   const edge = patches[begun - 1];

@@ -3,6 +3,7 @@ import type { SourceFile } from '../files/source';
 import type { FileKind } from '../format/manifest';
 import type { Inspection } from '../inspect/context';
 import { filesOfKind } from '../mapping/resolve';
+import { escapeRegExp } from '../regexp';
 import { fileEditOf } from '../release/draft';
 import type { Item } from '../release/items';
 import type { Release } from '../release/release';
@@ -123,8 +124,7 @@ async function searchLog(
 function inProse({ tasks, policies, tools }: Release, id: string): References['inProse'] {
   // A bare number in a sentence is seldom an id.
   if (/^\d+$/.test(id)) return [];
-  const escaped = id.replace(/[\\^$.*+?()[\]{}|/]/g, String.raw`\$&`);
-  const word = new RegExp(String.raw`(?<![\w-])${escaped}(?![\w-])`);
+  const word = new RegExp(String.raw`(?<![\w-])${escapeRegExp(id)}(?![\w-])`);
   const texts = [
     ...policies.map(({ id: name, body }) => ['policy', name, body] as const),
     ...tools.map(({ value }) => ['tool', value.name, value.description] as const),

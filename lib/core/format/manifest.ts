@@ -43,6 +43,11 @@ export function keyColumns(spec: TableSpec | undefined): string[] {
   return typeof key === 'string' ? [key] : [...key];
 }
 
+/** None for a table that is hidden whole. */
+export function listedAsHidden({ hidden }: TableSpec): string[] {
+  return Array.isArray(hidden) ? hidden : [];
+}
+
 export const invariantSchema = z.looseObject({
   id: z.string(),
   description: z.string().optional(),

@@ -2,7 +2,7 @@ import type { ExpectedChange } from '../format/change';
 import type { Row } from './domain';
 import type { Random } from './random';
 
-const DAY_MS = 86_400_000;
+export const DAY_MS = 86_400_000;
 
 const PLACES = [
   ...['Alder', 'Basalt', 'Bramble', 'Cinder', 'Copperleaf', 'Driftwood', 'Eastgate', 'Fernhill'],

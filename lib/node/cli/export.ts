@@ -13,7 +13,14 @@ import { withRelease } from '../open-from-disk';
 import { readUserFile } from '../user-files';
 import { refuseOverwrite } from '../write-to-disk';
 import { checkRelease, describeFinding } from './check';
-import { examples, jsonOption, mapOption, RELEASE_HELP, type CommonOptions } from './options';
+import {
+  examples,
+  jsonOption,
+  mapOption,
+  outOption,
+  RELEASE_HELP,
+  type CommonOptions,
+} from './options';
 import { print, printJson, showProgress, warn } from './terminal';
 
 const ERRORS_SHOWN = 10;
@@ -29,7 +36,7 @@ export function exportCommand(): Command {
   return new Command('export')
     .description('write a release with its manifest, signed if given a key')
     .argument('<release>', RELEASE_HELP)
-    .requiredOption('--out <path>', 'a new folder, or a zip if it ends in .zip')
+    .addOption(outOption())
     .option('--key <file>', 'an OpenSSH Ed25519 private key to sign with')
     .addOption(
       new Option('--audience <who>', 'agent: only what an agent under test may be given')

@@ -11,7 +11,7 @@ import { counted, formatCount } from '../../core/words';
 import { writeToDisk } from '../write-to-disk';
 import { NativeDatabase } from '../duckdb';
 import { readUserFile } from '../user-files';
-import { examples, jsonOption } from './options';
+import { examples, jsonOption, outOption } from './options';
 import { print, printJson, showProgress, warn } from './terminal';
 
 interface GenerateFlags {
@@ -25,7 +25,7 @@ export function generateCommand(): Command {
   return new Command('generate')
     .description('write a release from a spec, or from the default spec of a domain')
     .argument('<spec>', `${DOMAIN_NAMES.join(', ')}, or the path of a spec.json`)
-    .requiredOption('--out <path>', 'a new folder, or a zip if it ends in .zip')
+    .addOption(outOption())
     .option('--seed <seed>', "use this seed in place of the spec's")
     .option('--scale <n>', 'multiply the rows, tasks and episodes', parseScale)
     .addOption(jsonOption())

@@ -4,7 +4,7 @@ import { counted } from '../../core/words';
 import { exportToDisk } from '../disk-export';
 import { withRelease } from '../open-from-disk';
 import { reportExport } from './export';
-import { examples, jsonOption, mapOption, type CommonOptions } from './options';
+import { examples, jsonOption, mapOption, outOption, type CommonOptions } from './options';
 import { print, showProgress, warnOfProblems } from './terminal';
 
 const EXAMPLES = examples('waybill import tau data/tau2/domains/retail --out retail');
@@ -13,7 +13,7 @@ export function importCommand(): Command {
   const tau = new Command('tau')
     .description('convert a tau2-bench domain and the results files in it')
     .argument('<dir>', 'a folder with db.json or one JSON file per table, and tasks.json')
-    .requiredOption('--out <path>', 'a new folder, or a zip if it ends in .zip')
+    .addOption(outOption())
     .addOption(mapOption())
     .addOption(jsonOption())
     .addHelpText('after', EXAMPLES)

@@ -11,6 +11,13 @@ export function mapOption(): Option {
   return new Option('--map <file>', "read another tool's release with this saved mapping");
 }
 
+export function outOption(): Option {
+  return new Option(
+    '--out <path>',
+    'a new folder, or a zip if it ends in .zip',
+  ).makeOptionMandatory();
+}
+
 export function jsonOption(): Option {
   return new Option('--json', 'print one JSON value');
 }

@@ -2,6 +2,7 @@ import { dereference, format, validate, type OutputUnit, type Schema } from '@cf
 import { unique } from '../../collections';
 import { headlineOf } from '../../errors';
 import { isJsonObject, type Json, type JsonObject } from '../../format/json';
+import { escapeRegExp } from '../../regexp';
 import { Fault } from '../fault';
 import { schemaPattern } from '../patterns';
 import { asDoubles, longIntegersIn, standInsFor } from './long-integers';
@@ -107,9 +108,7 @@ export class InputSchema {
   private namesMatching(source: string, names: readonly string[], index: number): string {
     this.dependsOnNames = true;
     const matches = schemaPattern(source);
-    const literals = names
-      .filter((name) => matches(name))
-      .map((name) => name.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&'));
+    const literals = names.filter((name) => matches(name)).map(escapeRegExp);
     return `^(?:${[...literals, `(?!)${index}`].join('|')})$`;
   }
 }

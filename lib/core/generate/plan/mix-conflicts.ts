@@ -1,5 +1,5 @@
 import type { Spec, SpecConflict } from '../../format/spec';
-import { counted } from '../../words';
+import { counted, formatShare } from '../../words';
 import type { Domain } from '../domain';
 import { DEFAULTS } from '../domains';
 import { solveMix, type Shares } from './mix';
@@ -75,7 +75,7 @@ function explain(domain: Domain, shares: Shares, tasks: number): SpecConflict {
     const total = totalOf(shares, only);
     const rest =
       total > 1 ? 'which is more than all the tasks' : 'and nothing is left for the rest';
-    return { fields, message: `These shares add up to ${percent(total)}, ${rest}.` };
+    return { fields, message: `These shares add up to ${formatShare(total)}, ${rest}.` };
   }
   const asks = [...shares].map(([path, share]) => describeShare(domain, path, share));
   return {
@@ -86,18 +86,14 @@ function explain(domain: Domain, shares: Shares, tasks: number): SpecConflict {
 
 function describeShare(domain: Domain, path: string, share: number): string {
   const [field, name = ''] = path.split('.');
-  if (field === 'outcomes') return `${percent(share)} end as ${name}`;
-  if (field === 'complications') return `${percent(share)} have ${name}`;
+  if (field === 'outcomes') return `${formatShare(share)} end as ${name}`;
+  if (field === 'complications') return `${formatShare(share)} have ${name}`;
   const family = domain.families.find((candidate) => candidate.name === name);
   const ends = Object.keys(family?.outcomes ?? {}).join(' or ');
   const has = family?.implies ? ` and always has ${family.implies}` : '';
-  return `${percent(share)} are ${name}, which ends as ${ends}${has}`;
+  return `${formatShare(share)} are ${name}, which ends as ${ends}${has}`;
 }
 
 function totalOf(shares: Shares, field: string): number {
   return [...shares].reduce((sum, [path, share]) => sum + (path.startsWith(field) ? share : 0), 0);
-}
-
-function percent(share: number): string {
-  return `${Number((share * 100).toFixed(1))}%`;
 }

@@ -5,12 +5,12 @@ import { batches } from '../../collections';
 import type { TableFormat } from '../../format/spec';
 import { withTypedRowGroups } from '../../tables/empty-footer';
 import type { Row, TableDefinition } from '../domain';
+import { DAY_MS } from '../values';
 
 type ColumnType = TableDefinition['columns'][string];
 
 const ROWS_PER_GROUP = 50_000;
 const ROWS_PER_CHUNK = 5_000;
-const DAY_MS = 86_400_000;
 
 const PARQUET_TYPES: Record<ColumnType, Omit<SchemaElement, 'name'>> = {
   string: { type: 'BYTE_ARRAY', converted_type: 'UTF8' },
