@@ -108,6 +108,7 @@ test.each([
   ['id,price\nO-1,3\nO-2,#DIV/0!\n', '"#DIV/0!" is not a plain number'],
   ['id,price\nO-1,inf\nO-2,3\n', '"inf" is not a plain number. Write numbers'],
   ['id,price\nO-1,3\nO-2,about 5\nO-3,4\nO-4,6\n', '"about 5" is not a plain number'],
+  ['id,price\nO-1,１２\nO-2,3\nO-3,4\nO-4,6\n', '"１２" is not a plain number. Write numbers'],
   ['id,card\nO-1,4.11111E+15\n', 'a long number that a spreadsheet has rounded'],
 ])('says where it is unsure of %j', async (csv, doubt) => {
   expect((await read(csv)).said).toEqual([expect.stringContaining(doubt)]);

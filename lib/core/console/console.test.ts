@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { check, checkPlanted, named, plantedFiles, soundFiles } from '../../../test/check-fixture';
+import { check, named, plantedFiles, soundFiles } from '../../../test/check-fixture';
 import { scratchFolder } from '../../../test/command';
 import { writeFiles, type Files } from '../../../test/files';
 import { exportFiles, openFiles } from '../../../test/releases';

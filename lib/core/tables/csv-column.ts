@@ -10,7 +10,7 @@ const ROUNDED_BY_SPREADSHEET = /^\d(\.\d+)?E\+\d\d$/;
 const NO_NUMBER = /^(n\/?a|nan|null|none|-?inf(inity)?|#n\/a|#[a-z/0]+[!?]|\\n|-)$/i;
 /** Digits alone, as in 007, +6421 or 021 555, are a code that is rightly text. */
 const CODE = /^\+?\d[\d ]*\d$/;
-const UNIT = /^\D{1,12}[23]?[)\]]?$/;
+const UNIT = /^\P{Nd}{1,12}[23]?[)\]]?$/u;
 /** With this many numbers for each word, the words are the exception. */
 const NUMBERS_PER_WORD = 3;
 const WORDS_THAT_SHOW_TEXT = 100;
