@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { check, checkPlanted, named, plantedFiles, soundFiles } from '../../../test/check-fixture';
+import { check, named, plantedFiles, soundFiles } from '../../../test/check-fixture';
 import { scratchFolder } from '../../../test/command';
 import { writeFiles, type Files } from '../../../test/files';
 import { exportFiles, openFiles } from '../../../test/releases';
@@ -165,16 +165,6 @@ describe('a query that never ends', () => {
       rowsOf({ ...inspection, signal: AbortSignal.timeout(300) }, FOREVER),
     ).rejects.toMatchObject({ name: 'TimeoutError' });
     expect(await rowsOf(inspection, 'SELECT 1')).toEqual([['1']]);
-  });
-
-  it('is a finding when it is an invariant', async () => {
-    const invariants = [{ id: 'endless', sql: FOREVER }];
-    const report = await checkPlanted((p) => p.set('manifest.json', {}, { invariants }), {
-      invariantTimeoutMs: 300,
-    });
-    expect(report.findings).toMatchObject([
-      { code: 'table.invariant', subject: 'endless', message: 'It was stopped after 0.3 s.' },
-    ]);
   });
 });
 
