@@ -5,6 +5,8 @@ import type { Release } from '../../lib/core/release/release';
 import { withRelease } from '../../lib/node/open-from-disk';
 
 const MAX_TASKS = 500;
+/** No more than S has, so that the two releases differ in nothing but their size. */
+const TASKS_RESET = 50;
 const WARM_UP_ROUNDS = 4;
 const ROUNDS = 9;
 const WRITES_PER_ROUND = 4_000;
@@ -37,7 +39,7 @@ export function measureEngine(folder: string): Promise<EngineSpeed> {
     for (let count = 0; count < WARM_UP_ROUNDS + ROUNDS; count += 1) {
       writing.push(await secondsOf(() => playWrites(round)));
       parsing.push(await secondsOf(() => lines.forEach((line) => void JSON.parse(line))));
-      resetting.push(await secondsOf(() => resetAll(tasks)));
+      resetting.push(await secondsOf(() => resetAll(tasks.slice(0, TASKS_RESET))));
     }
     return {
       writesPerSecond: lines.length / settled(writing),

@@ -3,6 +3,7 @@ import { createWriteStream } from 'node:fs';
 import { mkdir, rm, statfs, symlink, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import { setImmediate } from 'node:timers/promises';
 import { DuckDBInstance, type DuckDBConnection } from '@duckdb/node-api';
 import type { Bytes } from '../core/bytes';
 import { InputError, messageOf } from '../core/errors';
@@ -120,6 +121,9 @@ export class NativeDatabase implements SqlConnection {
       await rm(path, { force: true });
     }
   }
+
+  /** A statement that has ended is heard of only in a turn, and until then DuckDB's thread is idle. */
+  readonly turn = (): Promise<void> => setImmediate();
 
   readonly stash = async (bytes: Bytes): Promise<ByteRanges> => {
     const path = join(this.scratch, `${(this.spooled += 1)}.stash`);

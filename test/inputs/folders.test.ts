@@ -104,6 +104,17 @@ describe.each(HOSTS)('in the $name', ({ open, openSource }) => {
     await expect(exportFiles(release)).rejects.toThrow(/state\/t.jsonl.*changed on disk/);
   });
 
+  test('a count or digest that cannot be one is named, and the rest opens', async () => {
+    const files = [{ path: 'tasks.jsonl', kind: 'tasks', rows: 'n/a', bytes: null, sha256: 7 }];
+    const manifest = JSON.stringify({ format: 'waybill/1', files });
+    const release = await open({ 'manifest.json': manifest, 'tasks.jsonl': TASK });
+    expect(release.problems.map(({ message }) => message)).toEqual([
+      expect.stringContaining('tasks.jsonl: rows must be a count, not "n/a"'),
+      expect.stringContaining('tasks.jsonl: sha256 must be a digest, not 7'),
+    ]);
+    expect(release.tasks).toHaveLength(1);
+  });
+
   test('a newer format is refused as such', async () => {
     await expect(open({ 'manifest.json': '{"format": "waybill/2"}' })).rejects.toThrow(
       'Made by a newer Waybill',

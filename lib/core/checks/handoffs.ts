@@ -10,12 +10,12 @@ import type { Place } from './finding';
 import { observe, sentence, skip, type Note, type Site } from './notes';
 
 export async function checkHandoffs(context: CheckContext): Promise<readonly Note[]> {
-  const { release, stamps } = context;
+  const { release, memory } = context;
   const { handoffs, tables } = release;
   if (handoffs.length === 0) {
     return [skip(['handoff.invalid', 'handoff.unsupported'], 'The release has no handoff notes.')];
   }
-  const written = handoffs.map(({ text: json, file, line }) => [stamps.of(json), file, line]);
+  const written = handoffs.map(({ text: json, file, line }) => [memory.number(json), file, line]);
   const invalid = await context.once(['handoff.invalid'], undefined, written, () =>
     Promise.resolve(handoffs.flatMap(schemaNotes)),
   );

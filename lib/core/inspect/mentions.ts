@@ -6,6 +6,7 @@ import { keyColumns } from '../format/manifest';
 import type { Task } from '../format/task';
 import { keyLabel, rowId, type Key } from '../format/values';
 import { readExpectedState } from '../grading/expected-files';
+import { escapeRegExp } from '../regexp';
 import type { EpisodeSummary, PlacedEvent } from '../release/episode-log';
 import type { Release } from '../release/release';
 import { takeTurn } from '../sql/connection';
@@ -28,14 +29,10 @@ export function isDistinctive(text: string): boolean {
   return /^\d+$/.test(text) ? text.length >= 5 : text.length >= 3 && /[\d_#-]|^[A-Z]+$/.test(text);
 }
 
-function escapePattern(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-}
-
 export function holdsAsWords(text: string, words: string): boolean {
   if (!text.includes(words)) return false;
   return new RegExp(
-    `(?<![\\p{L}\\p{N}_])${escapePattern(words)}(?![\\p{L}\\p{N}_]|-[\\p{L}\\p{N}])`,
+    `(?<![\\p{L}\\p{N}_])${escapeRegExp(words)}(?![\\p{L}\\p{N}_]|-[\\p{L}\\p{N}])`,
     'u',
   ).test(text);
 }
@@ -152,7 +149,7 @@ async function episodeMentions(
   );
   const pattern = /^\d{1,4}$/.test(part)
     ? `${part}(?<!\\d${part})(?!\\d)`
-    : unique([plain, ascii]).map(escapePattern).join('|');
+    : unique([plain, ascii]).map(escapeRegExp).join('|');
   let candidates: PlacedEvent[] = [];
   for await (const found of log.scan(sql, [new RegExp(pattern)], part)) {
     candidates = candidates.concat(found).slice(0, MAX_EVENTS_READ);

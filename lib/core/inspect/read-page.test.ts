@@ -4,9 +4,10 @@ import { wasmDatabase } from '../../../test/wasm-database';
 import { memorySource } from '../files/source';
 import { openRelease } from '../release/release';
 import { FORMAT } from '../format/manifest';
+import { firstMatches } from '../tables/first-matches';
 import type { Inspection } from './context';
 import { readPage } from './read-page';
-import { tableGlimpse, tableShape, type TableView } from './table-view';
+import { tableGlimpse, tableShape, type Filter, type TableView } from './table-view';
 
 const ROWS = 25_000;
 const ALL: TableView = { table: 't', snapshot: 'base', filters: [], search: '', sort: null };
@@ -64,4 +65,30 @@ test('any page of a large view is right, however many other views came between',
   }
   const tables = (await inspection.sql.query('SHOW TABLES')).flat();
   expect(tables.filter((name) => name?.startsWith('wb_order'))).toHaveLength(4);
+});
+
+test('the first page of a filter is right, however many rows match', async () => {
+  const inspection = await inspectLargeTable();
+  for (const matches of [0, 1, 50, 63, 64, 65, 20_000]) {
+    const first = ROWS - matches;
+    const filters: Filter[] = [{ column: 'id', operator: 'at-least', value: String(first) }];
+    const page = await readPage(inspection, { ...ALL, filters, offset: 0, limit: 50 });
+    const expected = Array.from({ length: Math.min(50, matches) }, (_, index) => first + index);
+    expect(page.map(([id]) => Number(id))).toEqual(expected);
+  }
+});
+
+test('the first matches are found also where DuckDB meets the rows in another order', async () => {
+  const { release, sql } = await inspectLargeTable();
+  const table = await release.tables.get('t');
+  const backwards = {
+    ...table,
+    sqlName: `(FROM ${table.sqlName} ORDER BY pos DESC LIMIT ${ROWS})`,
+  };
+  const idsOf = async (where: string): Promise<unknown> => {
+    const { rows, total } = await firstMatches(sql, backwards, where, 3);
+    return [rows.map(([id]) => id), total];
+  };
+  expect(await idsOf('pos % 2 = 1')).toEqual([['1', '3', '5'], undefined]);
+  expect(await idsOf('pos % 5000 = 1')).toEqual([['1', '5001', '10001'], 5]);
 });

@@ -108,6 +108,9 @@ export async function readManifest(
   if (native && !Array.isArray(value.files))
     report(unreadable(file.path, '"files" must be a list'));
   const files = locateListed(statedFiles(value, mapping), source, native);
+  for (const fault of native ? files.flatMap(misstatements) : []) {
+    report(unreadable(file.path, fault));
+  }
   const roles = files.flatMap(({ name, entry, paths }) => {
     const [role] = native && 'kind' in entry ? checked(name, fileRoleSchema, entry) : [];
     if (role && role.kind !== entry.kind) {
@@ -143,6 +146,22 @@ export async function readManifest(
     tables: Object.fromEntries(tables),
     invariants,
   };
+}
+
+/** A count or digest that is written, but cannot be one, must not pass for one that is absent. */
+function misstatements({ name, entry, rows, bytes, digest }: StatedFile): string[] {
+  const facts = [
+    ['rows', rows, 'a count'],
+    ['bytes', bytes, 'a count'],
+    ['sha256', digest, 'a digest'],
+  ] as const;
+  return facts.flatMap(([field, read, wanted]) => {
+    const written = entry[field] ?? null;
+    const isMisstated = written !== null && read === undefined;
+    return isMisstated
+      ? [`${name}: ${field} must be ${wanted}, not ${stringifyJson(written)}`]
+      : [];
+  });
 }
 
 /** Another tool names a table as it likes, so its spec stands under its file's name as well. */

@@ -86,7 +86,7 @@ export class Scheduler {
         this.precedence.hold('loading', loading);
         return loading;
       },
-      turn: this.host && turn,
+      turn: (this.host ?? connection.turn) && turn,
       stash: connection.stash,
     };
   }
@@ -105,7 +105,7 @@ export class Scheduler {
   }
 
   private async turnOf(priority: Priority, signal?: AbortSignal): Promise<void> {
-    await this.host?.breathe();
+    await (this.host ? this.host.breathe() : this.connection.turn?.());
     await this.precedence.whenClear(priority, signal);
   }
 
