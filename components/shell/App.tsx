@@ -3,6 +3,7 @@
 import '@/lib/state/page-setup';
 import { useEffect, useState, type ReactNode } from 'react';
 import { Welcome } from '@/components/features/welcome/Welcome';
+import { startKeepingFocus } from '@/components/ui/keep-focus';
 import { ChecksContext } from '@/lib/state/checks';
 import { startKeys } from '@/lib/state/commands';
 import { followOtherTabs } from '@/lib/state/draft';
@@ -34,6 +35,7 @@ export function App(): ReactNode {
       startRouter(),
       startTheme(),
       startKeys(),
+      startKeepingFocus(),
       followOtherTabs(),
       followReviews(),
       followSigners(),

@@ -1,6 +1,5 @@
 import { useEffect, type ReactNode } from 'react';
 import { ErrorBoundary } from './ErrorBoundary';
-import { Keys } from './KeysDialog';
 import { SCREEN_INFO } from './screens';
 import styles from './Workspace.module.css';
 
@@ -18,7 +17,6 @@ export function DesignAlone(): ReactNode {
       <ErrorBoundary resetOn={undefined}>
         <Screen />
       </ErrorBoundary>
-      <Keys />
     </main>
   );
 }

@@ -3,6 +3,7 @@ import { X } from 'lucide-react';
 import { Dialog as RadixDialog, Popover as RadixPopover } from 'radix-ui';
 import { useState, type ReactNode } from 'react';
 import { Button } from './Button';
+import { recoverFocus } from './keep-focus';
 import styles from './Overlay.module.css';
 
 interface PopoverProps {
@@ -60,6 +61,8 @@ export function Dialog({ title, bare, wide, onClose, actions, children }: Dialog
   const [opener] = useState(() => document.activeElement);
   const giveBackFocus = (): void => {
     if (opener instanceof HTMLElement && document.activeElement === document.body) opener.focus();
+    // The opener may have gone with the action, or with an earlier dialog.
+    recoverFocus();
   };
   return (
     <RadixDialog.Root open onOpenChange={onClose}>

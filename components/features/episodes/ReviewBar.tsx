@@ -50,7 +50,7 @@ export function ReviewBar({
   ]);
 
   return (
-    <section className={styles.review} aria-label="Your review">
+    <section className={styles.review} aria-label="Your review" tabIndex={-1}>
       <span className="soft">Whose fault?</span>
       <Segmented<Fault | ''>
         label="Fault"
@@ -65,8 +65,9 @@ export function ReviewBar({
         placeholder="A note on this step (m)"
         value={review?.note ?? ''}
         onChange={({ target: { value } }) => save({ note: value, seq: value === '' ? null : seq })}
+        // Out of the field, letters are commands again.
         onKeyDown={({ key, currentTarget }) =>
-          (key === 'Enter' || key === 'Escape') && currentTarget.blur()
+          (key === 'Enter' || key === 'Escape') && currentTarget.closest('section')?.focus()
         }
       />
       {noted >= 0 && <StepLink index={noted} />}

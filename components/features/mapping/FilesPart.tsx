@@ -20,17 +20,20 @@ const ACCESS = [
 export function FilesPart({ mapping, change }: PartProps): ReactNode {
   const row = ([path, role]: [string, FileRole]): ReactNode => {
     const set = (next: FileRole): void => change({ files: withMember(mapping.files, path, next) });
+    const rename = (field: 'table' | 'snapshot', name: string): void => {
+      if (role.kind === 'table' && name !== role[field])
+        set({ ...role, [field]: name.trim() || undefined });
+    };
     const nameInput = (field: 'table' | 'snapshot'): ReactNode =>
       role.kind === 'table' && (
         <Input
           key={role[field]}
           aria-label={`The ${field} of ${path}`}
           defaultValue={role[field]}
-          onKeyDown={({ key, currentTarget }) => key === 'Enter' && currentTarget.blur()}
-          onBlur={({ target }) =>
-            target.value !== role[field] &&
-            set({ ...role, [field]: target.value.trim() || undefined })
+          onKeyDown={({ key, currentTarget }) =>
+            key === 'Enter' && rename(field, currentTarget.value)
           }
+          onBlur={({ target }) => rename(field, target.value)}
         />
       );
     return (

@@ -1,0 +1,78 @@
+/** These hand the focus back by themselves. */
+const OVERLAYS = '[role=dialog], [role=menu]';
+
+interface Place {
+  element: HTMLElement;
+  /** Its ancestors, innermost first, each with the position of the child that led to it. */
+  trail: { parent: HTMLElement; index: number }[];
+}
+
+let last: Place | undefined;
+
+function placeOf(element: HTMLElement): Place {
+  const trail: Place['trail'] = [];
+  for (let node = element; node.parentElement; node = node.parentElement)
+    trail.push({
+      parent: node.parentElement,
+      index: [...node.parentElement.children].indexOf(node),
+    });
+  return { element, trail };
+}
+
+/** What now stands where the element stood, and then all that stands around it. */
+function standInsFor({ trail }: Place): HTMLElement[] {
+  const kept = trail.filter(({ parent }) => parent.isConnected && parent !== document.body);
+  const [nearest] = kept;
+  const inItsPlace = nearest?.parent.children[nearest.index] ?? nearest?.parent.lastElementChild;
+  return [inItsPlace, ...kept.map(({ parent }) => parent), document.querySelector('main')]
+    .filter((node) => node instanceof HTMLElement)
+    .filter((node) => !node.matches('a, button, input, select, summary, [role=separator]'));
+}
+
+function lendFocus(element: HTMLElement): void {
+  if (element.hasAttribute('tabindex')) return element.focus({ preventScroll: true });
+  element.tabIndex = -1;
+  element.focus({ preventScroll: true });
+  const giveUp = (): void => element.removeAttribute('tabindex');
+  if (document.activeElement === element) element.addEventListener('blur', giveUp, { once: true });
+  else giveUp();
+}
+
+function isLost(): boolean {
+  return document.activeElement?.matches('body, :disabled') ?? true;
+}
+
+/**
+ * If nothing has the focus, puts it back where it last was on the page. It never lands on another
+ * control, which a second Enter would then work.
+ */
+export function recoverFocus(): void {
+  const place = last;
+  if (!place || !isLost()) return;
+  place.element.focus({ preventScroll: true });
+  for (const standIn of standInsFor(place)) if (isLost()) lendFocus(standIn);
+}
+
+/** Keeps a keyboard user's place when the focused control is removed or disabled. */
+export function startKeepingFocus(): () => void {
+  // A frame later, since a screen may have a better place for the focus.
+  const observer = new MutationObserver(() =>
+    requestAnimationFrame(() => {
+      if (last && (!last.element.isConnected || last.element.matches(':disabled'))) recoverFocus();
+    }),
+  );
+  const remember = ({ target }: FocusEvent): void => {
+    observer.disconnect();
+    if (!(target instanceof HTMLElement) || target.closest(OVERLAYS)) return;
+    last = placeOf(target);
+    if (!target.matches(':focus-visible')) return;
+    // Only its own ancestors are watched, so a scrolling grid costs nothing.
+    observer.observe(target, { attributeFilter: ['disabled'] });
+    for (const { parent } of last.trail) observer.observe(parent, { childList: true });
+  };
+  addEventListener('focusin', remember);
+  return () => {
+    observer.disconnect();
+    removeEventListener('focusin', remember);
+  };
+}
