@@ -1,6 +1,5 @@
 import { useDeferredValue, useMemo, type ReactNode } from 'react';
 import { CheckedEditor } from '@/components/editor/CheckedEditor';
-import { issueOnLine } from '@/components/editor/issues';
 import { EditorHeader } from '@/components/release/edit/EditorHeader';
 import { ImpactPane } from '@/components/release/edit/ImpactPane';
 import { useAssist } from '@/components/release/use-assist';
@@ -12,6 +11,7 @@ import { act } from '@/lib/state/changes';
 import { useRelease } from '@/lib/state/release-context';
 import { useTheme } from '@/lib/state/theme';
 import { useUnsavedText } from '@/lib/state/use-unsaved-text';
+import { policyFaults, policyWarnings } from './policy-issues';
 import { unsavedName } from './PolicyPage';
 import { PolicyView } from './PolicyView';
 
@@ -27,20 +27,20 @@ export function PolicyEditor({ policy }: { policy: Policy }): ReactNode {
   const typed = useMemo(() => parsePolicy(path, text), [path, text]);
   const previewed = useDeferredValue(typed);
 
-  const issues = useMemo(() => {
-    const found = typed.issues.map(({ line, message }) => issueOnLine(text, line, message));
-    const rival = typed.id === policy.id ? undefined : policies.find(({ id }) => id === typed.id);
-    const idLine = text.split('\n').findIndex((line) => line.startsWith('id:')) + 1;
-    return rival
-      ? [...found, issueOnLine(text, idLine || 1, `${rival.path} already has the id ${rival.id}`)]
-      : found;
-  }, [typed, text, policies, policy.id]);
+  const faults = useMemo(
+    () => policyFaults(typed, policy.id, policies),
+    [typed, policy.id, policies],
+  );
+  const issues = useMemo(
+    () => [...faults, ...policyWarnings(typed, policies)],
+    [faults, typed, policies],
+  );
   const pending = useMemo((): DraftChange | null => {
-    if (issues.length > 0) return null;
+    if (faults.length > 0) return null;
     return text === policy.text
       ? {}
       : { put: [{ ...fileEditOf(draft, path), kind: 'file', path, text }] };
-  }, [issues, text, policy.text, draft, path]);
+  }, [faults, text, policy.text, draft, path]);
   const save = async (): Promise<string> => {
     await act('editPolicy', { path, text }, { label: `Edit ${policy.id}` });
     return typed.id;
@@ -81,8 +81,8 @@ export function PolicyEditor({ policy }: { policy: Policy }): ReactNode {
       <EditorHeader
         id={policy.id}
         unsaved={unsaved}
-        isValid={issues.length === 0}
-        isRenamed={issues.length === 0 && typed.id !== policy.id}
+        isValid={faults.length === 0}
+        isRenamed={faults.length === 0 && typed.id !== policy.id}
         onSave={save}
       />
       <Split label="Resize the editor" firstSize="52%" first={editor} second={beside} />
