@@ -48,6 +48,9 @@ test('a finding lands on its very rows or line, and a waiver is exported under t
     .getByRole('link', { name: 'extra_tasks.jsonl', exact: true })
     .click();
   await expect(app.main.locator('[aria-current=true]')).toHaveText('2{"id": 3, "pro');
+  await app.main.getByRole('link', { name: '1', exact: true }).click();
+  await expect(app.main.locator('[aria-current=true]')).toContainText('Rest.');
+  await page.goBack();
   await page.goBack();
   await app.group('table.orphan').getByRole('link', { name: 'parcels.courier_id' }).click();
   await expect(app.gridColumn(1)).toHaveText(['P-6']);

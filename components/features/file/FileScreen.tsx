@@ -1,14 +1,19 @@
 import type { ReactNode } from 'react';
 import { FindingsAbout } from '@/components/release/findings/FindingNotices';
 import { ViewLink } from '@/components/release/links';
+import { Badge } from '@/components/ui/Badge';
 import { LinkButton } from '@/components/ui/Button';
 import { Loading } from '@/components/ui/Feedback';
 import { Card, Page, PageBody, PageHeader } from '@/components/ui/Page';
 import { Special } from '@/components/values/Scalar';
+import { useRelease } from '@/lib/state/release-context';
 import { useHref, useParam, useRoute } from '@/lib/state/router';
 import { useAnswer } from '@/lib/state/use-answer';
 import { fileView } from '@/lib/state/views';
 import styles from './FileScreen.module.css';
+
+/** Fewer than are shown at once, so that no line is skipped. */
+const LINES_BACK = 30;
 
 /** A file's own lines, for findings about text that could not be read as anything else. */
 export function FileScreen(): ReactNode {
@@ -16,6 +21,8 @@ export function FileScreen(): ReactNode {
   const path = useRoute((route) => route.path[0]) ?? '';
   const line = Math.floor(Number(useParam('line'))) || 0;
   const { data, error, loading } = useAnswer('fileLines', { path, line });
+  const isEdited = useRelease().draft.some((edit) => edit.path === path);
+  const first = data?.lines?.[0]?.line ?? 1;
   const last = data?.lines?.at(-1)?.line ?? 0;
 
   const before = (
@@ -28,6 +35,7 @@ export function FileScreen(): ReactNode {
     <Page>
       <PageHeader before={before} title={path}>
         {line > 0 && <span className="faint">line {line}</span>}
+        {isEdited && <Badge>without the draft’s changes</Badge>}
       </PageHeader>
       <PageBody>
         <FindingsAbout kind="path" subject={path} />
@@ -39,7 +47,13 @@ export function FileScreen(): ReactNode {
             <ol aria-label="Lines">
               {data.lines.map(({ line: number, text, cutShort }) => (
                 <li key={number} className={styles.line} aria-current={number === line}>
-                  <span className="faint number">{number}</span>
+                  <ViewLink
+                    view={fileView(path, number)}
+                    className="faint number"
+                    title="Show this line in full"
+                  >
+                    {number}
+                  </ViewLink>
                   <code className="prose">
                     {text} {cutShort && <Special>too long to show in full</Special>}
                   </code>
@@ -48,11 +62,16 @@ export function FileScreen(): ReactNode {
             </ol>
           </Card>
         )}
-        {data?.hasMore && (
-          <div className="row">
+        <div className="row">
+          {first > 1 && (
+            <LinkButton href={href(fileView(path, Math.max(1, first - LINES_BACK)))}>
+              Earlier lines
+            </LinkButton>
+          )}
+          {data?.hasMore && (
             <LinkButton href={href(fileView(path, last + 1))}>Later lines</LinkButton>
-          </div>
-        )}
+          )}
+        </div>
       </PageBody>
     </Page>
   );
