@@ -1,4 +1,5 @@
 import { useEffect, useImperativeHandle, useRef, useState, type ReactNode, type Ref } from 'react';
+import { flushSync } from 'react-dom';
 import { Loading, Notice } from '@/components/ui/Feedback';
 import { messageOf } from '@/lib/core/errors';
 import type { Assistant } from './assistant';
@@ -95,7 +96,8 @@ export function Editor(props: EditorProps): ReactNode {
           if (isFlush || isReplacing.current) return;
           const text = model.getValue();
           typed.current.push(text);
-          latest.current.onChange(text);
+          // React would put this off, and a chord that follows at once would act on older text.
+          queueMicrotask(() => flushSync(() => latest.current.onChange(text)));
         });
         letTabLeave(editor);
         // Monaco's own chord for this begins with the palette's.
