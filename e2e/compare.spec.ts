@@ -22,7 +22,7 @@ test('the impact of a policy edit and of corrected tasks shows before either is 
   await expect(list('1 episode would run differently')).toContainText(
     /EP-05 at step \d.*would end in rejected/,
   );
-  await expect(page.locator('footer')).toContainText('No edits');
+  await expect(page.locator('footer')).toContainText('Draft: no changes');
   await app.click('Discard changes');
 
   await app.open(sharedPath('public/tau2-airline'));

@@ -46,7 +46,7 @@ test('schema errors show as you type, and edits survive a reload, saved or not',
   await app.click('Revert');
   await page.getByRole('dialog').getByRole('button', { name: 'Revert' }).click();
   await expect(app.section('Scheduled events')).toContainText('Just before call 2');
-  await expect(page.locator('footer')).toContainText('No edits');
+  await expect(page.locator('footer')).toContainText('Draft: no changes');
 });
 
 test('a policy previews as it is typed, with nothing in it run or fetched', async ({
@@ -65,10 +65,12 @@ test('a policy previews as it is typed, with nothing in it run or fetched', asyn
   await expect(preview.locator('strong', { hasText: 'bold' })).toBeVisible();
   await expect(preview.locator('img, a[href^=javascript]')).toHaveCount(0);
 
+  const problems = page.getByRole('status', { name: 'Problems' });
+  await app.replaceInEditor('rules:', 'overrides: [POL-NONE]\nrules:');
+  await expect(problems).toContainText('Line 5policy.unknown-override');
+  await expect(page.getByRole('button', { name: 'Save to draft' })).toBeEnabled();
   await app.replaceInEditor('rules:', 'rules: 7\nother:');
-  await expect(page.getByRole('status', { name: 'Problems' })).toContainText(
-    'rules must be an object',
-  );
+  await expect(problems).toContainText('rules must be an object');
 });
 
 test('editing one task changes one line, and another tab sees the draft', async ({
@@ -100,7 +102,7 @@ test('editing one task changes one line, and another tab sees the draft', async 
   await app.click('Edit');
   await app.replaceInEditor('Always', 'Often');
   await app.saveEdit();
-  await expect(other.locator('footer')).toContainText('Draft: 2 edits');
+  await expect(other.locator('footer')).toContainText('Draft: 2 changes');
 
   await app.go('Export');
   await page.getByLabel('Export with 1 open error').check();
@@ -149,8 +151,8 @@ test('a draft is offered again when its files have changed on disk', async ({ ap
     'tasks.jsonl': task('T-0') + task('T-1') + task('T-1'),
     'policies/care.md': 'Take more care.',
   });
-  await expect(app.main).toContainText('1 edit cannot be carried over');
-  await app.click('Carry over 1 edit');
+  await expect(app.main).toContainText('1 change cannot be carried over');
+  await app.click('Carry over 1 change');
   await app.go('Tasks');
   const tasks = page.getByRole('list', { name: 'tasks' }).getByRole('link');
   await expect(tasks).toHaveText([/T-0.*Sweep/, /T-1.*Mop/, /T-1.*Sweep/]);

@@ -29,10 +29,10 @@ test('each fault ends in a message and a working page, with the draft intact', a
   const manifest = JSON.stringify({ format: 'waybill/1', files: [], tables });
   const recovers = async (message: string): Promise<void> => {
     await expect(app.main.getByRole('alert')).toContainText(message);
-    await expect(app.main).toContainText('draft: 1 edit');
+    await expect(app.main).toContainText('draft: 1 change');
     Object.assign(host, { without: undefined, prelude: '' });
     await app.click('Try again');
-    await expect(page.locator('footer')).toContainText('Draft: 1 edit');
+    await expect(page.locator('footer')).toContainText('Draft: 1 change');
   };
   try {
     await app.open({ ...YARD, 'state/notes.parquet': notes, 'manifest.json': manifest });
@@ -70,7 +70,7 @@ test('each fault ends in a message and a working page, with the draft intact', a
     await expect(messages(app)).toContainText('Opening was cancelled');
     await context.unrouteAll();
     await page.reload();
-    await app.main.getByRole('link', { name: /draft: 1 edit/ }).click();
+    await app.main.getByRole('link', { name: /draft: 1 change/ }).click();
     await app.idle();
     await show(app, 'policies/care');
     await expect(app.main).toContainText('Take heed.');

@@ -54,7 +54,7 @@ test('a browser that is killed during a save keeps every edit that it called sav
   const second = await start();
   await second.page.goto(policyPage);
   await expect(second.main).toContainText('Take heed.');
-  await expect(second.page.locator('footer')).toContainText('Draft: 1 edit');
+  await expect(second.page.locator('footer')).toContainText('Draft: 1 change');
   await second.page.context().close();
 });
 
@@ -154,7 +154,7 @@ test('full storage gives a message and a download, which restores without undoin
   await app.click('Save to draft');
   await expect(messages(app)).toContainText("Not saved: this browser's storage is full.");
   await expect(messages(app)).not.toContainText('Saved');
-  await expect(page.locator('footer')).toContainText('No edits1 change not saved');
+  await expect(page.locator('footer')).toContainText('Draft: no changes1 change not saved');
   const backup = await app.download('Download your work');
   await app.click('Discard changes');
 
@@ -171,7 +171,7 @@ test('full storage gives a message and a download, which restores without undoin
   await expect(page.getByRole('dialog')).toContainText(/Review of EP-1.*yours is newer/);
   await expectAccessible(page, 'Restore');
   await app.click('Restore 1 item');
-  await expect(page.locator('footer')).toContainText('Draft: 1 edit');
+  await expect(page.locator('footer')).toContainText('Draft: 1 change');
   await expect(note).toHaveValue('Written since.');
   await show(app, 'policies/care');
   await expect(app.main).toContainText('Take heed.');

@@ -62,7 +62,7 @@ test('the whole job on tau2 retail: follow links, step, edit, sign, verify and r
   await app.open(zip);
   await expect(app.group('Signature')).toContainText('Valid');
   await expect(app.group('Files')).toContainText('Match the manifest');
-  await expect(page.locator('footer')).toContainText('No edits');
+  await expect(page.locator('footer')).toContainText('Draft: no changes');
   await app.jump('Task 2');
   await expect(app.section('Instruction')).toContainText('sundial');
   await app.go('Policies');

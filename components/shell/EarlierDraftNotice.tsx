@@ -15,7 +15,7 @@ export function EarlierDraftNotice(): ReactNode {
     <>
       {fitting.length > 0 && (
         <Button onClick={() => void earlier.carry().catch(reportFailure)}>
-          Carry over {counted(fitting.length, 'edit')}
+          Carry over {counted(fitting.length, 'change')}
         </Button>
       )}
       <Button variant="quiet" onClick={earlier.dismiss}>
@@ -30,7 +30,7 @@ export function EarlierDraftNotice(): ReactNode {
           These files have changed since you made a draft on them. It is kept with{' '}
           <a href={formatRoute(earlier.fingerprint, { screen: 'export' })}>the earlier copy</a>.
           {clashing > 0 &&
-            ` ${counted(clashing, 'edit')} cannot be carried over, because the same thing changed here too.`}
+            ` ${counted(clashing, 'change')} cannot be carried over, because the same thing changed here too.`}
         </p>
       </Notice>
     </NoticeBar>

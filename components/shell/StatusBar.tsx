@@ -12,7 +12,7 @@ import styles from './StatusBar.module.css';
 
 export function StatusBar({ onKeys }: { onKeys: () => void }): ReactNode {
   const { summary, draft } = useRelease();
-  const edits = useChanges()?.length ?? draft.length;
+  const changes = useChanges()?.length ?? draft.length;
   const isBusy = useActivity(({ pending }) => pending > 0);
   const isDark = useTheme(({ theme }) => theme === 'dark');
   const unstored = useWorkspace((state) => state.unstored);
@@ -20,11 +20,11 @@ export function StatusBar({ onKeys }: { onKeys: () => void }): ReactNode {
     <footer className={styles.bar} data-busy={isBusy}>
       {summary.id !== null && <span className="truncate">{summary.id}</span>}
       {draft.length === 0 ? (
-        <span>No edits</span>
+        <span>Draft: no changes</span>
       ) : (
         <ViewLink view={{ screen: 'changes' }}>
           <Pencil />
-          Draft: {counted(edits, 'edit')}, saved in this browser
+          Draft: {counted(changes, 'change')}, saved in this browser
         </ViewLink>
       )}
       <div className="grow" />

@@ -109,7 +109,7 @@ function Counts({ workspace }: WorkspaceState): ReactNode {
   return (
     <Facts
       facts={{
-        'Draft edits': formatCount(edits.length),
+        'Changes in drafts': formatCount(edits.length),
         Reviews: formatCount(reviews.length),
         Specs: formatCount(specs.length),
         Mappings: formatCount(mappings.length),

@@ -29,7 +29,7 @@ export function ChooseOther({ failure }: { failure?: string }): ReactNode {
           {
             other: ORIGINAL,
             name: 'This release as it was opened',
-            detail: `without the draft's ${counted(draft.length, 'edit')}`,
+            detail: `without the draft's ${counted(draft.length, 'change')}`,
           },
         ]),
     ...others.map(({ fingerprint: other, name, releaseId, tables, tasks }) => ({

@@ -8,17 +8,19 @@ import { useRelease } from '@/lib/state/release-context';
 
 export function DraftSummary(): ReactNode {
   const { draft } = useRelease();
-  const edits = useChanges()?.length ?? draft.length;
+  const changes = useChanges()?.length ?? draft.length;
   return (
     <Section title="Draft">
       <UnsavedNotice />
       {draft.length === 0 ? (
-        <p className="faint">No edits. Tasks, policies and tools are edited on their own pages.</p>
+        <p className="faint">
+          No changes. Tasks, policies and tools are edited on their own pages.
+        </p>
       ) : (
         <p className="soft">
-          It includes your{' '}
-          <ViewLink view={{ screen: 'changes' }}>{counted(edits, 'edit')}</ViewLink>, and so gets a
-          new id.
+          The export includes your{' '}
+          <ViewLink view={{ screen: 'changes' }}>{counted(changes, 'change')}</ViewLink>, and so
+          gets a new id.
         </p>
       )}
     </Section>

@@ -37,7 +37,7 @@ export function Recents(): ReactNode {
                 </span>
                 {!recent.hasFiles && <Badge tone="warn">files not kept</Badge>}
                 {recent.edits > 0 && (
-                  <Badge tone="accent">draft: {counted(recent.edits, 'edit')}</Badge>
+                  <Badge tone="accent">draft: {counted(recent.edits, 'change')}</Badge>
                 )}
                 {recent.reviews > 0 && <Badge>{counted(recent.reviews, 'review')}</Badge>}
                 <span className="faint number">{WHEN.format(recent.openedAt)}</span>
@@ -62,7 +62,7 @@ export function Recents(): ReactNode {
           onConfirm={() => forget(doomed.fingerprint)}
         >
           <p>
-            It has {counted(doomed.edits, 'edit')} and {counted(doomed.reviews, 'review')}, which
+            It has {counted(doomed.edits, 'change')} and {counted(doomed.reviews, 'review')}, which
             will be lost unless you have exported them. Your own files are not touched.
           </p>
         </Confirm>
