@@ -205,7 +205,7 @@ test('the handover example’s three failures and two notes', async ({ app, page
 
   await app.jump('EP-10');
   await expect(
-    app.main.getByRole('row', { name: /wrong outcome reason_code.*OVER_LIMIT MISSING_EVIDENCE/ }),
+    app.main.getByRole('row', { name: /reason_code wrong outcome.*OVER_LIMIT MISSING_EVIDENCE/ }),
   ).toBeVisible();
   await app.jump('HP-001');
   await expect(app.group('HO-1')).toContainText('The recipient has accepted the item');

@@ -34,9 +34,9 @@ test('a verdict ties each difference to the step that made it', async ({ app }) 
   await app.openSample();
   await app.jump('EP-11');
   await expect(app.main.getByRole('alert')).toHaveText('Failed: 2 wrong values, 1 not asked for.');
-  await expect(app.main.getByRole('row', { name: /wrong value total_cents/ })).toContainText('NZD');
+  await expect(app.main.getByRole('row', { name: /total_cents wrong value/ })).toContainText('NZD');
   await app.main
-    .getByRole('row', { name: /wrong value due_on/ })
+    .getByRole('row', { name: /due_on wrong value/ })
     .getByRole('button')
     .click();
   await expect(app.group('hires H-1003')).toContainText('v3 → v4');

@@ -72,7 +72,7 @@ test('a run becomes the expected state and the reference', async ({ app }) => {
   await app.finish('extended');
   await expect(
     app.main.getByRole('row', {
-      name: /wrong value due_on 2026-05-12 2026-05-15 2026-05-17 step 1/,
+      name: /due_on wrong value 2026-05-12 2026-05-15 2026-05-17 step 1/,
     }),
   ).toBeVisible();
 

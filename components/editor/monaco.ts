@@ -32,6 +32,8 @@ function tokenRules({ key, text, literal, keyword }: Palette): monaco.editor.ITo
     { token: 'string.key.json', foreground: key },
     { token: 'string.value.json', foreground: text },
     { token: 'string.sql', foreground: text },
+    // Monaco's own red for these would pass for an error.
+    { token: 'string.link.md', foreground: text },
     { token: 'predefined.sql', foreground: literal },
     { token: 'operator.sql', foreground: keyword },
     { token: 'number', foreground: literal },

@@ -1,3 +1,4 @@
+import clsx from 'clsx';
 import { ArrowDown, ArrowUp } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Sort } from '@/lib/core/inspect/table-view';
@@ -29,7 +30,7 @@ export function GridHeader({ column, sort, onSort, children }: GridHeaderProps):
     >
       <button
         type="button"
-        className={styles.title}
+        className={clsx(styles.title, column.alignRight && styles.right)}
         title={name}
         onClick={() => onSort?.(nextSort)}
         onKeyDown={(event) => {

@@ -101,10 +101,10 @@ export function VerdictView({ grade }: { grade: Grade }): ReactNode {
                     <tr>
                       <td>
                         <span className="row wrap">
+                          {difference.column}{' '}
                           <Badge tone={difference.kind === 'order_only' ? 'warn' : 'danger'}>
                             {KIND_WORDS[difference.kind]}
-                          </Badge>{' '}
-                          {difference.column}
+                          </Badge>
                         </span>
                       </td>
                       <Sides difference={difference} hasStart={hasStart} renderLeaf={renderLeaf} />

@@ -71,8 +71,9 @@ export function Rail({ onSearch }: { onSearch: () => void }): ReactNode {
 }
 
 function ChecksMark(): ReactNode {
-  const { data, loading } = useChecks();
+  const { data, error, loading } = useChecks();
   if (loading) return <Spinner />;
+  if (error !== undefined) return <Badge tone="danger">not run</Badge>;
   if (data?.findings.every(({ waived }) => waived)) return <span className={styles.count}>0</span>;
   return <FindingsMark findings={data?.findings} />;
 }

@@ -22,6 +22,8 @@ export function Scalar({ value, currency }: ScalarProps): ReactNode {
   if (value === '') return <Special>empty</Special>;
   if (typeof value === 'number' && !Number.isFinite(value))
     return <Special>{String(value)}</Special>;
+  // JSON text drops the sign of a zero.
+  if (Object.is(value, -0)) return <span className={styles.literal}>-0</span>;
   if (typeof value === 'string') {
     if (value.length > MAX_SHOWN) {
       return (

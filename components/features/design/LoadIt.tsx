@@ -37,8 +37,8 @@ function Loader({ code, digests, counts, undigested }: Loaders): ReactNode {
   return (
     <div className="stack">
       <p className="soft">
-        Run it on the release’s folder. A pilot that you generated here must first be{' '}
-        <ViewLink view={{ screen: 'export' }}>exported</ViewLink> and unzipped. It checks{' '}
+        Run this code on the release’s folder. A pilot that you generated here must first be{' '}
+        <ViewLink view={{ screen: 'export' }}>exported</ViewLink> and unzipped. The code checks{' '}
         {counted(digests, 'digest')} and {counted(counts, 'row count')}, stops at a difference, and
         then loads the tables and tasks.
       </p>

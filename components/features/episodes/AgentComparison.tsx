@@ -13,6 +13,7 @@ import type { Verdict } from '@/lib/core/debug/triage';
 import { counted } from '@/lib/core/words';
 import { setParams, useParam } from '@/lib/state/router';
 import { episodeView } from '@/lib/state/views';
+import styles from './Episodes.module.css';
 
 const SHOWN = 20;
 const CHANGES = { broken: 'Broken', fixed: 'Fixed', unchanged: 'Unchanged' };
@@ -54,7 +55,7 @@ export function AgentComparison({ verdicts }: { verdicts: readonly Verdict[] }):
           return (
             <Section key={change} title={title} note={those.length || 'None'}>
               {those.length > 0 && (
-                <Card>
+                <Card className={styles.agents}>
                   <Capped items={those} limit={SHOWN}>
                     {(shown) => (
                       <Table label={title} headings={['Task', from, to, '']}>

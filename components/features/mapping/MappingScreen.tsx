@@ -63,6 +63,8 @@ export function MappingScreen(): ReactNode {
   const { value, Part } = parts.find((part) => part.value === chosen) ?? parts[0] ?? PARTS[0];
   const isInferred = summary.inferred.length > 0;
   const isInDraft = hasDraftMapping(release);
+  // A declared table's settings are kept as a change to the manifest.
+  const isEdited = isInDraft || release.draft.some(({ kind }) => kind === 'table');
 
   const actions = (
     <>
@@ -95,8 +97,8 @@ export function MappingScreen(): ReactNode {
     <Page>
       <PageHeader title="Mapping" actions={actions}>
         {isInferred && <Badge tone="warn">inferred</Badge>}
-        {isInDraft && <Badge tone="accent">saved in the draft</Badge>}
-        {!isInferred && !isInDraft && <Badge>as the release declares</Badge>}
+        {isEdited && <Badge tone="accent">saved in the draft</Badge>}
+        {!isInferred && !isEdited && <Badge>as the release declares</Badge>}
       </PageHeader>
       <Toolbar>
         <Segmented

@@ -38,7 +38,9 @@ export function Overview(): ReactNode {
       <LinkButton href={href({ screen: 'design', params: { tab: 'acceptance' } })}>
         Hold it against a spec
       </LinkButton>
-      <LinkButton href={href({ screen: 'design', params: { tab: 'load' } })}>Load it</LinkButton>
+      <LinkButton href={href({ screen: 'design', params: { tab: 'load' } })}>
+        Code to load it
+      </LinkButton>
     </>
   );
 

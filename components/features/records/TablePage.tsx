@@ -5,6 +5,7 @@ import { PlaceContext } from '@/components/release/links';
 import { ProblemList } from '@/components/release/ProblemList';
 import { Badge } from '@/components/ui/Badge';
 import { Button } from '@/components/ui/Button';
+import { Capped } from '@/components/ui/Capped';
 import { EmptyState, Notice, ProgressBar } from '@/components/ui/Feedback';
 import { Checkbox, SearchInput } from '@/components/ui/Field';
 import { Popover } from '@/components/ui/Overlay';
@@ -25,6 +26,7 @@ import styles from './Records.module.css';
 import { SnapshotPicker } from './SnapshotPicker';
 
 const TYPING_PAUSE_MS = 150;
+const WARNINGS_SHOWN = 2;
 
 export function TablePage({ shape, snapshot }: { shape: TableShape; snapshot: string }): ReactNode {
   const release = useRelease();
@@ -108,11 +110,15 @@ export function TablePage({ shape, snapshot }: { shape: TableShape; snapshot: st
         {csv.progress && <ProgressBar {...csv.progress} onCancel={csv.cancel} />}
         {error !== null && <Notice tone="danger">{error}</Notice>}
         <ProblemList problems={shape.problems} />
-        {warnings.map(({ name, warning }) => (
-          <Notice key={name} tone="warn">
-            <code>{name}</code>: {warning}
-          </Notice>
-        ))}
+        <Capped items={warnings} limit={WARNINGS_SHOWN}>
+          {(shown) =>
+            shown.map(({ name, warning }) => (
+              <Notice key={name} tone="warn">
+                <code>{name}</code>: {warning}
+              </Notice>
+            ))
+          }
+        </Capped>
       </NoticeBar>
       {rowCount !== undefined && (
         <PlaceContext value={place}>

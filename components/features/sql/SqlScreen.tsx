@@ -45,12 +45,15 @@ export function SqlScreen(): ReactNode {
   const actions = (
     <>
       {snapshots.length > 1 && (
-        <Select
-          label="Snapshot"
-          value={snapshot}
-          choices={snapshots}
-          onChange={(name) => setParams({ snapshot: snapshotParam(name) })}
-        />
+        <span className="row">
+          <span className="faint">Snapshot</span>{' '}
+          <Select
+            label="Snapshot"
+            value={snapshot}
+            choices={snapshots}
+            onChange={(name) => setParams({ snapshot: snapshotParam(name) })}
+          />
+        </span>
       )}
       <Button icon={ShieldPlus} disabled={text.trim() === ''} onClick={() => setKeeping(true)}>
         Keep as invariant

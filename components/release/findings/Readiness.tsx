@@ -12,7 +12,7 @@ import styles from './Readiness.module.css';
 const KINDS_SHOWN = 4;
 const LOOKS = {
   danger: { icon: CircleX, verdict: 'Not ready to ship' },
-  warn: { icon: TriangleAlert, verdict: 'No errors, but read the warnings' },
+  warn: { icon: TriangleAlert, verdict: 'Read the warnings first' },
   ok: { icon: CircleCheck, verdict: 'Ready to ship' },
 };
 

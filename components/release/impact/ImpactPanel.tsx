@@ -30,7 +30,7 @@ export function ImpactPanel({ change }: ImpactPanelProps): ReactNode {
     <section className={styles.panel} aria-labelledby={heading} aria-busy={isWorking}>
       <div className={styles.head}>
         <h2 id={heading}>Impact</h2>
-        <span className="faint truncate">{reachText(impact)}</span>
+        <span className="faint">{reachText(impact)}</span>
       </div>
       {change === null && <p className="soft">Mend the problems to see what this edit does.</p>}
       {error !== undefined && <Notice tone="danger">{error}</Notice>}

@@ -177,7 +177,7 @@ export function impactGroups(tasks: TaskImpact, episodes: EpisodeImpact | undefi
     ...referenceGroups(tasks.references),
     ...verdictGroups(episodes?.verdicts ?? []),
     group(
-      ['episode would run differently', 'episodes would run differently', 'Other runs'],
+      ['episode would run differently', 'episodes would run differently', 'Changed runs'],
       { tone: 'warn', icon: GitBranch },
       episodes?.runs.map(runLine) ?? [],
     ),
