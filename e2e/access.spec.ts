@@ -1,9 +1,11 @@
+import { join } from 'node:path';
 import type { Locator } from '@playwright/test';
+import { jsonLinesText } from '../lib/core/format/json';
+import { depotTask } from '../test/depot-fixture';
 import { expectAccessible } from './support/axe';
+import { Keys } from './support/keys';
 import { samplePath } from './support/sample';
 import { expect, test } from './support/test';
-
-const MAX_TABS = 80;
 
 test('axe finds nothing serious on any screen, in either theme', async ({ app, page }) => {
   test.slow();
@@ -29,6 +31,22 @@ test('axe finds nothing serious on any screen, in either theme', async ({ app, p
   await app.jump('TASK-02');
   await scanDialog('Rename', () => keyboard.press('r'));
   await scanDialog('Palette', () => keyboard.press('ControlOrMeta+k'));
+  await scanDialog('Delete', async () => {
+    await keyboard.press('Delete');
+    await page.getByRole('region', { name: 'What still refers to it' }).waitFor();
+    await app.idle();
+  });
+  await scanDialog('Replace the tasks', async () => {
+    await app.click('Replace the tasks from a file');
+    const tasks = app.folder({ 'tasks.jsonl': jsonLinesText([depotTask(1)]) });
+    await app.choose('Choose a file', join(tasks, 'tasks.jsonl'));
+    await page.getByText('tasks.jsonl holds 1 task').waitFor();
+    await app.idle();
+  });
+  await app.main.getByRole('link', { name: /tasks\.jsonl/ }).click();
+  await app.main.getByRole('list', { name: 'Lines' }).waitFor();
+  await scan('A file');
+  await page.goBack();
   await app.click('Edit');
   await app.replaceInEditor('"on_hire"', '7');
   await app.idle();
@@ -77,72 +95,137 @@ test('a release is opened, debugged, edited and exported with the keyboard alone
   page,
 }) => {
   const { keyboard } = page;
-  const button = (name: string): Locator => page.getByRole('button', { name, exact: true });
-  const tabTo = async (target: Locator): Promise<void> => {
-    await target.waitFor();
-    for (let presses = 0; presses < MAX_TABS; presses += 1) {
-      if (await target.evaluate((element) => element === document.activeElement)) return;
-      await keyboard.press('Tab');
-    }
-    throw new Error(`Tab does not reach ${String(target)}.`);
-  };
-  const press = async (name: string): Promise<void> => {
-    await tabTo(button(name));
-    await keyboard.press('Enter');
-  };
-  const type = async (keys: string): Promise<void> => {
-    await keyboard.type(keys);
-    await app.idle();
-  };
-
+  const keys = new Keys(app);
   await app.home();
-  const chooser = page.waitForEvent('filechooser');
-  await press('Choose a folder');
-  await (await chooser).setFiles(samplePath());
+  await keys.choose('Choose a folder', samplePath());
   await app.idle();
 
-  await type('gr');
-  await tabTo(page.getByRole('grid'));
+  await keys.type('gr');
+  await keys.tabTo(page.getByRole('grid'));
   await keyboard.press('ArrowDown');
   await keyboard.press('Enter');
   await expect(page.getByRole('grid')).toBeHidden();
 
-  await type('ge');
-  await type('n');
-  await type('1mRetried.');
+  await keys.type('ge');
+  await keys.type('n');
+  await keys.type('1mRetried.');
   await keyboard.press('Enter');
   await expect(app.section('Your review').getByRole('button', { pressed: true })).toHaveText(
     /Agent/,
   );
-  await type('?');
+  await keys.type('?');
   await expect(page.getByRole('region', { name: 'On this screen' })).toContainText('Next failure');
   await expect(page.getByRole('region', { name: 'In an editor' })).toContainText('Esc then Tab');
   await keyboard.press('Escape');
 
   await test.step('an editor inside a dialog lets the focus go', async () => {
-    await type('v');
-    await type('h');
+    await keys.type('v');
+    await keys.type('h');
     await app.editorReady();
     await keyboard.press('End');
     await keyboard.press('Escape');
-    await press('Keep the note');
+    await keys.press('Keep the note');
     await expect(page.getByRole('dialog')).toBeHidden();
   });
 
-  await type('gt');
-  await type('n');
+  await keys.type('gt');
+  await keys.type('n');
   await keyboard.press('Enter');
-  await tabTo(page.getByRole('textbox', { name: 'Instruction' }));
-  await type('Count the stock.');
+  await keys.tabTo(page.getByRole('textbox', { name: 'Instruction' }));
+  await keys.type('Count the stock.');
   await app.editorReady();
   // Round the page, and so through the form and the JSON.
-  await press('Save to draft');
+  await keys.press('Save to draft');
   await expect(app.section('Instruction')).toContainText('Count the stock.');
 
-  await type('gx');
-  await press('Create a key');
-  await tabTo(page.getByRole('button', { name: /^Export/ }));
+  await keys.type('gx');
+  await keys.press('Create a key');
+  await keys.tabTo(page.getByRole('button', { name: /^Export/ }));
   const download = page.waitForEvent('download');
   await keyboard.press('Enter');
   expect((await download).suggestedFilename()).toMatch(/\.zip$/);
+});
+
+test('Design, Play, SQL, Mapping, Compare and backups keep the focus for the keyboard', async ({
+  app,
+  page,
+}, info) => {
+  const { keyboard } = page;
+  const keys = new Keys(app);
+  const field = (name: string): Locator => page.getByLabel(name, { exact: true });
+  const backup = info.outputPath('backup.json');
+
+  await test.step('Design', async () => {
+    await app.home();
+    await keys.press(page.getByRole('link', { name: /^Design a pilot/ }));
+    await keys.press(app.section('Start a spec').getByRole('button', { name: /^Booking/ }));
+    await keys.expectFocusKept();
+    await keyboard.press('?');
+    await expect(page.locator('[role=dialog]')).toHaveCount(1);
+    await keyboard.press('Escape');
+    await keys.tabTo(field('Tasks'));
+    await keyboard.type('12');
+    await keyboard.press('ControlOrMeta+s');
+    await keys.press('Save it');
+    await expect(field('Tasks')).toBeFocused();
+    await keys.press('Generate', 'Shift+Tab');
+    await expect(page.getByRole('link', { name: 'Tasks 12' })).toBeVisible();
+    await app.idle();
+  });
+
+  await test.step('Play', async () => {
+    await keys.type('gt');
+    await keys.press(app.main.getByText('Play', { exact: true }));
+    await keys.press('Call');
+    await keys.tabTo(field('Outcome'));
+    await keyboard.type('booked\n');
+    await expect(app.section('Keep this run')).toBeFocused();
+    await keys.press('Reset', 'Shift+Tab');
+    await expect(app.main).toContainText('0 calls');
+    await keys.expectFocusKept();
+  });
+
+  await test.step('SQL', async () => {
+    await keys.type('gs');
+    await app.editorReady();
+    await keyboard.press('ControlOrMeta+a');
+    await keyboard.type('SELECT 6 * 7, -(0::DOUBLE)');
+    await keyboard.press('ControlOrMeta+Enter');
+    await keyboard.press('Escape');
+    await keys.tabTo(page.getByRole('grid'));
+    await expect(page.getByRole('gridcell')).toHaveText(['42', '-0']);
+  });
+
+  await test.step('Mapping', async () => {
+    await keys.type('gm');
+    await keys.press(app.main.getByRole('button', { name: /^Remove the link/ }).first());
+    await expect(app.main).toContainText('saved in the draft');
+    await app.idle();
+    await keys.expectFocusKept();
+  });
+
+  await test.step('Compare', async () => {
+    await keys.type('gv');
+    await keys.press(app.main.getByRole('link', { name: 'as it was opened' }));
+    await keys.press('Swap');
+    await expect(page).toHaveURL(/swap/);
+    await app.idle();
+    await keys.expectFocusKept();
+  });
+
+  await test.step('Backup and restore', async () => {
+    await keys.press('Backup');
+    const download = page.waitForEvent('download');
+    await keys.press('Download a backup');
+    await (await download).saveAs(backup);
+    await keyboard.press('Escape');
+    await expect(page.getByRole('button', { name: 'Backup', exact: true })).toBeFocused();
+    await keyboard.press('ControlOrMeta+z');
+    await expect(page.locator('footer')).toContainText('Draft: no changes');
+    await keys.press('Backup');
+    await keys.choose('Restore a backup', backup);
+    await keys.press(/^Restore \d/);
+    await expect(page.locator('footer')).toContainText('Draft: 1 change');
+    await expect(page.getByRole('button', { name: 'Backup', exact: true })).toBeFocused();
+  });
 });
