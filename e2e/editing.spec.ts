@@ -66,8 +66,8 @@ test('a policy previews as it is typed, with nothing in it run or fetched', asyn
   await expect(preview.locator('img, a[href^=javascript]')).toHaveCount(0);
 
   const problems = page.getByRole('status', { name: 'Problems' });
-  await app.replaceInEditor('rules:', 'overrides: [POL-NONE]\nrules:');
-  await expect(problems).toContainText('Line 5policy.unknown-override');
+  await app.replaceInEditor('team:', 'overrides: [POL-NONE]\nteam:');
+  await expect(problems).toContainText('Line 4policy.unknown-override');
   await expect(page.getByRole('button', { name: 'Save to draft' })).toBeEnabled();
   await app.replaceInEditor('rules:', 'rules: 7\nother:');
   await expect(problems).toContainText('rules must be an object');

@@ -30,9 +30,10 @@ function standInsFor({ trail }: Place): HTMLElement[] {
 }
 
 function lendFocus(element: HTMLElement): void {
-  if (element.hasAttribute('tabindex')) return element.focus({ preventScroll: true });
-  element.tabIndex = -1;
+  const isFocusable = element.hasAttribute('tabindex');
+  if (!isFocusable) element.tabIndex = -1;
   element.focus({ preventScroll: true });
+  if (isFocusable) return;
   const giveUp = (): void => element.removeAttribute('tabindex');
   if (document.activeElement === element) element.addEventListener('blur', giveUp, { once: true });
   else giveUp();
