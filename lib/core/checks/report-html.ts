@@ -40,7 +40,7 @@ function render(part: Part): string {
 /** A page that needs no other file, and holds no script. */
 export function reportHtml({ name, id, edits = 0 }: ReleaseFacts, report: CheckReport): string {
   const byCode = groupBy(report.findings, ({ code, severity }) => `${code} ${severity}`);
-  const identity = [id, edits > 0 && `with ${counted(edits, 'edit')} not yet exported`];
+  const identity = [id, edits > 0 && `with ${counted(edits, 'change')} not yet exported`];
   return html`<!doctype html>
     <html lang="en">
       <head>
