@@ -1,5 +1,6 @@
 import { NotebookPen } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { memo, type ReactNode } from 'react';
+import { useSteady } from '@/components/ui/use-steady';
 import { VirtualList } from '@/components/ui/VirtualList';
 import type { EpisodeEvent } from '@/lib/core/format/episode';
 import { eventLook, eventTitle } from './event-look';
@@ -16,39 +17,62 @@ interface StepListProps {
 }
 
 export function StepList({ events, notes, current, onSeek }: StepListProps): ReactNode {
+  const seek = useSteady(onSeek);
   return (
     <VirtualList label="Steps" items={events} rowHeight={STEP_ROW_HEIGHT} current={current}>
-      {(event, index) => {
-        const { tone, icon: Icon } = eventLook(event);
-        return (
-          <button
-            type="button"
-            className={styles.step}
-            data-tone={tone}
-            aria-current={index === current}
-            onClick={() => onSeek(index)}
-          >
-            <span className={styles.number}>{event.type === 'call' && event.step}</span>
-            <Icon className="toned" />
-            {event.type === 'message' ? (
-              <span className="truncate grow faint">
-                <span className="soft">{event.actor}:</span>{' '}
-                {event.text?.slice(0, 160).replaceAll('**', '')}
-              </span>
-            ) : (
-              <>
-                <span className="truncate grow mono">{eventTitle(event)}</span>
-                <span className={styles.outcome}>
-                  {event.dropped ? `${event.outcome ?? ''}, lost` : event.outcome}
-                </span>
-              </>
-            )}
-            {notes?.has(index) && (
-              <NotebookPen className={styles.note} role="img" aria-label={notes.get(index)} />
-            )}
-          </button>
-        );
-      }}
+      {(event, index) => (
+        <StepRow
+          event={event}
+          index={index}
+          note={notes?.get(index)}
+          isCurrent={index === current}
+          onSeek={seek}
+        />
+      )}
     </VirtualList>
   );
 }
+
+interface StepRowProps {
+  event: EpisodeEvent;
+  index: number;
+  note: string | undefined;
+  isCurrent: boolean;
+  onSeek: (index: number) => void;
+}
+
+const StepRow = memo(function StepRow({
+  event,
+  index,
+  note,
+  isCurrent,
+  onSeek,
+}: StepRowProps): ReactNode {
+  const { tone, icon: Icon } = eventLook(event);
+  return (
+    <button
+      type="button"
+      className={styles.step}
+      data-tone={tone}
+      aria-current={isCurrent}
+      onClick={() => onSeek(index)}
+    >
+      <span className={styles.number}>{event.type === 'call' && event.step}</span>
+      <Icon className="toned" />
+      {event.type === 'message' ? (
+        <span className="truncate grow faint">
+          <span className="soft">{event.actor}:</span>{' '}
+          {event.text?.slice(0, 160).replaceAll('**', '')}
+        </span>
+      ) : (
+        <>
+          <span className="truncate grow mono">{eventTitle(event)}</span>
+          <span className={styles.outcome}>
+            {event.dropped ? `${event.outcome ?? ''}, lost` : event.outcome}
+          </span>
+        </>
+      )}
+      {note !== undefined && <NotebookPen className={styles.note} role="img" aria-label={note} />}
+    </button>
+  );
+});

@@ -1,4 +1,4 @@
-import { useCallback, useMemo, useState, type ReactNode } from 'react';
+import { memo, useCallback, useMemo, useState, type ReactNode } from 'react';
 import { DistributionChart } from '@/components/charts/DistributionChart';
 import { columnWidth } from '@/components/grid/column-width';
 import { Grid } from '@/components/grid/Grid';
@@ -9,6 +9,7 @@ import { Answered } from '@/components/release/Answered';
 import { copyCells } from '@/components/release/copy-cells';
 import { Dialog } from '@/components/ui/Overlay';
 import { Card } from '@/components/ui/Page';
+import { useSteady } from '@/components/ui/use-steady';
 import type { JsonObject } from '@/lib/core/format/json';
 import type { Filter, RowSelection, TableShape, TableView } from '@/lib/core/inspect/table-view';
 import type { Cell } from '@/lib/core/sql/connection';
@@ -23,6 +24,8 @@ import { CellValue } from './FieldValue';
 import { FieldTable } from './RecordPage';
 
 const ROWS_MEASURED = 40;
+/** The headings are drawn again at each scroll and each page, when their charts have not changed. */
+const KeptChart = memo(DistributionChart);
 
 interface RecordGridProps {
   shape: TableShape;
@@ -172,5 +175,6 @@ function ColumnSummary({
     { ...rows, column },
     { priority: 'summary', keepPrevious: true },
   );
-  return data && <DistributionChart distribution={data} onPick={onFilter} />;
+  const pick = useSteady(onFilter);
+  return data && <KeptChart distribution={data} onPick={pick} />;
 }
