@@ -5,7 +5,7 @@ import type { Release } from '../../lib/core/release/release';
 import { withRelease } from '../../lib/node/open-from-disk';
 
 const MAX_TASKS = 500;
-/** No more than S has, so that the two releases differ in nothing but their size. */
+/** The time grows with the number of episodes that are open, so S and L get the same number. */
 const TASKS_RESET = 50;
 const WARM_UP_ROUNDS = 4;
 const ROUNDS = 9;
@@ -28,18 +28,24 @@ interface Workload {
 /** Plays the references' writes as the library's callers do, once their rows have been fetched. */
 export function measureEngine(folder: string): Promise<EngineSpeed> {
   return withRelease(folder, {}, async (release) => {
-    const tasks = await workloadsOf(release);
+    const few = await workloadsOf(release, TASKS_RESET);
+    const resetting: number[] = [];
+    for (let count = 0; count < WARM_UP_ROUNDS + ROUNDS; count += 1) {
+      await playWrites(few);
+      resetting.push(await secondsOf(() => resetAll(few)));
+    }
+
+    const tasks = await workloadsOf(release, MAX_TASKS);
     const perPass = tasks.reduce((sum, { writes }) => sum + writes.length, 0);
     if (perPass === 0) throw new Error(`No reference in ${folder} makes a write.`);
     const passes = Math.ceil(WRITES_PER_ROUND / perPass);
     const round = Array.from({ length: passes }, () => tasks).flat();
     const lines = round.flatMap(({ writes }) => writes.map((event) => stringifyJson(event)));
 
-    const [writing, parsing, resetting]: [number[], number[], number[]] = [[], [], []];
+    const [writing, parsing]: [number[], number[]] = [[], []];
     for (let count = 0; count < WARM_UP_ROUNDS + ROUNDS; count += 1) {
       writing.push(await secondsOf(() => playWrites(round)));
       parsing.push(await secondsOf(() => lines.forEach((line) => void JSON.parse(line))));
-      resetting.push(await secondsOf(() => resetAll(tasks.slice(0, TASKS_RESET))));
     }
     return {
       writesPerSecond: lines.length / settled(writing),
@@ -50,10 +56,10 @@ export function measureEngine(folder: string): Promise<EngineSpeed> {
 }
 
 /** Without scheduled events, a reference's writes apply just as well when its reads are left out. */
-async function workloadsOf(release: Release): Promise<Workload[]> {
+async function workloadsOf(release: Release, count: number): Promise<Workload[]> {
   const tasks = release.tasks.map(({ value }) => value).filter(({ events }) => events.length === 0);
   const workloads: Workload[] = [];
-  for (const task of tasks.slice(0, MAX_TASKS)) {
+  for (const task of tasks.slice(0, count)) {
     const episode = new LiveEpisode(release, task);
     for (const { tool, args } of task.reference?.calls ?? []) await episode.call(tool, args);
     const writes = episode.events.filter(({ outcome }) => outcome === 'applied');

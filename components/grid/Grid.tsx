@@ -53,11 +53,14 @@ export function Grid(props: GridProps): ReactNode {
   const { rowCount, fetchRows, renderSummary } = props;
   const id = useId();
   const scroller = useRef<HTMLDivElement>(null);
-  const viewport = useViewport(scroller);
+  const { viewport, measure } = useViewport(scroller);
   const [selection, setSelection] = useState<Selection | null>(null);
 
   const headerHeight = renderSummary ? HEADER_HEIGHT.withSummaries : HEADER_HEIGHT.plain;
-  const gutter = Math.max(44, formatCount(rowCount).length * 7 + 20);
+  // The gutter never narrows, so that a filter moves no column.
+  const [mostRows, setMostRows] = useState(rowCount);
+  if (rowCount > mostRows) setMostRows(rowCount);
+  const gutter = Math.max(44, formatCount(mostRows).length * 7 + 20);
   const layout = useColumns(props.columns, props.hidden, scroller, gutter, props.identity.columns);
   const geometry = { rowCount, viewport: Math.max(0, viewport.height - headerHeight) };
   const { first, end, hiddenPixels } = rowWindow(geometry, viewport.scrollTop);
@@ -108,6 +111,8 @@ export function Grid(props: GridProps): ReactNode {
         moved.row,
       );
       layout.reveal(moved.column);
+      // The scroll event would come a frame later, and the request for the rows with it.
+      measure();
     } else if (isChord && event.key === 'a') {
       setSelection({
         anchor: { row: rowCount - 1, column: bounds.columns - 1 },

@@ -1,22 +1,23 @@
-import { useLayoutEffect, useState, type RefObject } from 'react';
+import { useCallback, useLayoutEffect, useState, type RefObject } from 'react';
 
 export interface Viewport {
   scrollTop: number;
   height: number;
-  width: number;
 }
 
-export function useViewport(scroller: RefObject<HTMLElement | null>): Viewport {
-  const [viewport, setViewport] = useState<Viewport>({ scrollTop: 0, height: 0, width: 0 });
+export function useViewport(scroller: RefObject<HTMLElement | null>): {
+  viewport: Viewport;
+  measure: () => void;
+} {
+  const [scrollTop, setScrollTop] = useState(0);
+  const [height, setHeight] = useState(0);
+  const measure = useCallback(() => {
+    setScrollTop(scroller.current?.scrollTop ?? 0);
+    setHeight(scroller.current?.clientHeight ?? 0);
+  }, [scroller]);
   useLayoutEffect(() => {
     const element = scroller.current;
     if (!element) return;
-    const measure = (): void =>
-      setViewport({
-        scrollTop: element.scrollTop,
-        height: element.clientHeight,
-        width: element.clientWidth,
-      });
     const observer = new ResizeObserver(measure);
     observer.observe(element);
     element.addEventListener('scroll', measure, { passive: true });
@@ -25,6 +26,6 @@ export function useViewport(scroller: RefObject<HTMLElement | null>): Viewport {
       observer.disconnect();
       element.removeEventListener('scroll', measure);
     };
-  }, [scroller]);
-  return viewport;
+  }, [scroller, measure]);
+  return { viewport: { scrollTop, height }, measure };
 }

@@ -1,5 +1,5 @@
 import { ListFilter, X } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import { startTransition, useState, type ReactNode } from 'react';
 import { Button } from '@/components/ui/Button';
 import { Input, Select } from '@/components/ui/Field';
 import { Popover } from '@/components/ui/Overlay';
@@ -57,8 +57,11 @@ export function FilterForm({
         onSubmit={(event) => {
           event.preventDefault();
           onAdd(takesValue ? { column, operator, value } : { column, operator });
-          setValue('');
-          setOpen(false);
+          // Closing takes as long as the query, which need not wait for it.
+          startTransition(() => {
+            setValue('');
+            setOpen(false);
+          });
         }}
       >
         <Select

@@ -1,6 +1,6 @@
-import { shown } from '../checks/notes';
 import type { Json } from '../format/json';
 import type { JsonPath } from '../format/json-tree';
+import { shown } from '../format/shown';
 import { specSchema, type Spec } from '../format/spec';
 import type { Inspection } from '../inspect/context';
 import type { Release } from '../release/release';

@@ -1,7 +1,7 @@
-import { shorten } from '../checks/notes';
-import { isUnreadable } from '../checks/table-subject';
 import { unique } from '../collections';
+import { shorten } from '../format/shown';
 import type { Inspection } from '../inspect/context';
+import { isUnreadable } from '../tables/load-table';
 import { keyTextSql } from '../tables/rows';
 import { judged, unchecked, type Measure } from './requirement';
 import { scan } from './scans';

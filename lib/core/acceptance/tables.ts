@@ -1,9 +1,9 @@
 import type { Place } from '../checks/finding';
-import { shown } from '../checks/notes';
-import { isUnreadable } from '../checks/table-subject';
+import { shown } from '../format/shown';
 import type { SpecColumnType, TableRequirement } from '../format/spec';
 import { BASE_SNAPSHOT } from '../format/task';
 import type { Inspection } from '../inspect/context';
+import { isUnreadable } from '../tables/load-table';
 import { keyTextSql } from '../tables/rows';
 import type { Table } from '../tables/table-store';
 import { counted, formatCount } from '../words';

@@ -1,7 +1,7 @@
-import { shorten } from '../checks/notes';
 import { own } from '../collections';
 import { stringifyJson, type Json, type JsonObject } from '../format/json';
 import { currencyOf, formatMoney } from '../format/money';
+import { shorten } from '../format/shown';
 import { keyLabel } from '../format/values';
 import type { Inspection } from '../inspect/context';
 import { resolveIds } from '../inspect/ids';

@@ -3,22 +3,15 @@ import { relationOf, tablesMentioned } from '../console/relations';
 import { codeOf, mentions } from '../console/sql-text';
 import { InputError } from '../errors';
 import { MANIFEST_PATH, type Invariant } from '../format/manifest';
+import { shorten } from '../format/shown';
 import { queryNumber, type SqlConnection } from '../sql/connection';
 import { textSql } from '../tables/column-sql';
+import { isUnreadable } from '../tables/load-table';
 import { counted } from '../words';
 import type { CheckContext } from './context';
 import type { Example } from './finding';
-import {
-  fact,
-  MAX_EXAMPLES,
-  observe,
-  sentence,
-  shorten,
-  skip,
-  type Note,
-  type Site,
-} from './notes';
-import { inSnapshot, isUnreadable } from './table-subject';
+import { fact, MAX_EXAMPLES, observe, sentence, skip, type Note, type Site } from './notes';
+import { inSnapshot } from './table-subject';
 
 export const INVARIANT_TIMEOUT_MS = 60_000;
 const EXAMPLE_WIDTH = 240;

@@ -1,9 +1,7 @@
-import { stringifyJson, type Json } from '../format/json';
 import type { FindingCode, Severity } from './catalogue';
 import type { Example, Place } from './finding';
 
 export const MAX_EXAMPLES = 5;
-const VALUE_WIDTH = 80;
 
 /** Where something is written, and where a click on it lands. */
 export interface Site {
@@ -84,15 +82,6 @@ function fold(first: Observation, next: Observation): Observation {
     others: first.others + next.others + 1,
     examples: [...first.examples, ...next.examples].slice(0, MAX_EXAMPLES),
   };
-}
-
-export function shorten(text: string, width = VALUE_WIDTH): string {
-  return text.length > width ? `${text.slice(0, width).toWellFormed()}…` : text;
-}
-
-/** A value as a message quotes it. */
-export function shown(value: Json | undefined): string {
-  return shorten(stringifyJson(value, { spaced: true }));
 }
 
 /** Gives another module's phrase its capital and its full stop. */

@@ -1,6 +1,7 @@
 import { AGENT_AUDIENCE } from '../format/manifest';
+import { shown } from '../format/shown';
 import type { CheckContext } from './context';
-import { observe, shown, skip, type Note } from './notes';
+import { observe, skip, type Note } from './notes';
 import { unknownOverrides } from './overrides';
 import { taskSite } from './tasks/parts';
 

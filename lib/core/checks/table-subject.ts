@@ -1,3 +1,4 @@
+import { shown } from '../format/shown';
 import { BASE_SNAPSHOT } from '../format/task';
 import type { Filter } from '../inspect/table-view';
 import { queryNumber } from '../sql/connection';
@@ -5,7 +6,7 @@ import { keyTextSql } from '../tables/rows';
 import type { Table } from '../tables/table-store';
 import type { CheckContext } from './context';
 import type { Example } from './finding';
-import { MAX_EXAMPLES, shown, type Site } from './notes';
+import { MAX_EXAMPLES, type Site } from './notes';
 import { whereRowIs } from './row-site';
 
 export interface BadRows {
@@ -18,10 +19,6 @@ export interface BadRows {
 
 export function inSnapshot(snapshot: string): string {
   return snapshot === BASE_SNAPSHOT ? '' : ` in the snapshot ${snapshot}`;
-}
-
-export function isUnreadable({ problems }: Pick<Table, 'problems'>): boolean {
-  return problems.some(({ code }) => code === 'file.unreadable');
 }
 
 /** One table of one snapshot, as its checks look at it and point into it. */

@@ -1,5 +1,7 @@
 import { keyColumns } from '../format/manifest';
+import { shorten } from '../format/shown';
 import { orphansSql } from '../inspect/table-view';
+import { isUnreadable } from '../tables/load-table';
 import { keyTextSql } from '../tables/rows';
 import type { Link, Table } from '../tables/table-store';
 import { counted } from '../words';
@@ -7,8 +9,8 @@ import type { FindingCode } from './catalogue';
 import { keyPartsSql, nullKeySql } from './conditions';
 import type { CheckContext } from './context';
 import type { Example } from './finding';
-import { MAX_EXAMPLES, observe, shorten, skip, type Note } from './notes';
-import { inSnapshot, isUnreadable, TableSubject } from './table-subject';
+import { MAX_EXAMPLES, observe, skip, type Note } from './notes';
+import { inSnapshot, TableSubject } from './table-subject';
 import { checkValues, VALUE_CODES } from './values';
 
 const UNREADABLE = 'A table that it needs cannot be read.';

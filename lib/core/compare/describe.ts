@@ -1,5 +1,5 @@
 import { structuredPatch } from 'diff';
-import { shown } from '../checks/notes';
+import { shown } from '../format/shown';
 import { BASE_SNAPSHOT } from '../format/task';
 import { counted, formatCount } from '../words';
 import type { PolicyChange, ToolChange } from './definitions';

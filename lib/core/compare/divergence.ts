@@ -1,7 +1,7 @@
-import { shown } from '../checks/notes';
 import { own, unique } from '../collections';
 import type { EventChange } from '../format/change';
 import type { EpisodeEvent } from '../format/episode';
+import { shown } from '../format/shown';
 import { keyLabel, rowId } from '../format/values';
 import { token } from './fields';
 import { nestedDiff } from './nested-diff';

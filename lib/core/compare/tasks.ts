@@ -1,8 +1,8 @@
-import { shown } from '../checks/notes';
 import { expectedPaths } from '../checks/tasks/parts';
 import { setOwn, unique } from '../collections';
 import { policyRules } from '../engine/policy-rules';
 import type { JsonObject } from '../format/json';
+import { shown } from '../format/shown';
 import type { Task } from '../format/task';
 import { readExpectedState } from '../grading/expected-files';
 import { gradingMethod } from '../grading/grade-episodes';

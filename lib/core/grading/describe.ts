@@ -1,4 +1,5 @@
 import { stringifyJson, type Json } from '../format/json';
+import { shorten } from '../format/shown';
 import { keyLabel } from '../format/values';
 import type { Difference } from './grade';
 
@@ -15,7 +16,5 @@ export function describeDifference(difference: Difference): string {
 }
 
 function shown(value: Json): string {
-  if (value === null) return 'nothing';
-  const text = stringifyJson(value);
-  return text.length > VALUE_WIDTH ? `${text.slice(0, VALUE_WIDTH)}…` : text;
+  return value === null ? 'nothing' : shorten(stringifyJson(value), VALUE_WIDTH);
 }

@@ -83,6 +83,7 @@ test('the first matches are found also where DuckDB meets the rows in another or
   const table = await release.tables.get('t');
   const backwards = {
     ...table,
+    isComputed: true,
     sqlName: `(FROM ${table.sqlName} ORDER BY pos DESC LIMIT ${ROWS})`,
   };
   const idsOf = async (where: string): Promise<unknown> => {

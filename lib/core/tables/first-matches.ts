@@ -20,7 +20,7 @@ export interface Matches<Row> {
  */
 export async function firstMatches(
   sql: SqlConnection,
-  { columns, sqlName }: TableData,
+  { columns, sqlName, isComputed }: TableData,
   where: string,
   limit: number,
 ): Promise<Matches<Cell[]>> {
@@ -31,9 +31,12 @@ export async function firstMatches(
   sample.sort((left, right) => placeOf(left) - placeOf(right));
 
   const last = sample.at(size - 1);
-  const found = last
-    ? await sql.query(`${select} AND pos <= ${placeOf(last)} ORDER BY pos LIMIT ${size}`)
-    : sample;
+  // DuckDB keeps a stored table's order through WHERE and LIMIT, but not through a join.
+  const isInOrder = !isComputed && !/\bSELECT\b/.test(where);
+  const found =
+    last && !isInOrder
+      ? await sql.query(`${select} AND pos <= ${placeOf(last)} ORDER BY pos LIMIT ${size}`)
+      : sample;
   return {
     rows: found.slice(0, limit).map((cells) => cells.slice(0, -1)),
     total: last ? undefined : sample.length,

@@ -22,6 +22,10 @@ export interface TableData {
   isComputed?: boolean;
 }
 
+export function isUnreadable({ problems }: Pick<TableData, 'problems'>): boolean {
+  return problems.some(({ code }) => code === 'file.unreadable');
+}
+
 interface LoadedPart extends Part {
   sqlName: string;
   /** Values from `key=value` folders in its path. */

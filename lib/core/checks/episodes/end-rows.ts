@@ -1,11 +1,12 @@
 import { own } from '../../collections';
 import { sameValue } from '../../engine/types/column-type';
 import type { JsonObject } from '../../format/json';
+import { shown } from '../../format/shown';
 import { keyLabel } from '../../format/values';
 import type { History, RowHistory } from '../../grading/history';
 import type { Release } from '../../release/release';
 import type { BatchCheck } from '../context';
-import { observe, shown, skip, type Note } from '../notes';
+import { observe, skip, type Note } from '../notes';
 import { replayAll } from './replay-all';
 import { episodeSite, type EpisodeSubject } from './subject';
 

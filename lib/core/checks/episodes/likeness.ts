@@ -3,7 +3,7 @@ import { isGeneratedId } from '../../engine/call/new-id';
 import { momentText, parseMoment } from '../../engine/types/dates';
 import { decimalText, parseDecimal } from '../../engine/types/decimals';
 import { isJsonObject, type Json } from '../../format/json';
-import { shown } from '../notes';
+import { shown } from '../../format/shown';
 
 /**
  * Compares what a log holds with what the engine gives. Two sound environments may spell a time

@@ -1,10 +1,11 @@
 import { isOutcome, type EpisodeEvent } from '../../format/episode';
 import { stringifyJson } from '../../format/json';
+import { shown } from '../../format/shown';
 import { keyLabel } from '../../format/values';
 import type { Release } from '../../release/release';
 import type { BatchCheck } from '../context';
 import { reasonNotes } from '../coverage';
-import { observe, shown, skip, type Note } from '../notes';
+import { observe, skip, type Note } from '../notes';
 import { argumentOf, episodeSite, eventLabel, eventSite, type EpisodeSubject } from './subject';
 
 /** These leave nothing under their key. */

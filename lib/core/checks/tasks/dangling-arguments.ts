@@ -1,13 +1,14 @@
 import { unique } from '../../collections';
 import { visitScalars } from '../../format/json';
 import { keyColumns } from '../../format/manifest';
+import { shown } from '../../format/shown';
 import type { Task } from '../../format/task';
 import { rowId } from '../../format/values';
 import { looksLikeId, singular, snakeCase } from '../../mapping/names';
+import { isUnreadable } from '../../tables/load-table';
 import type { TableStore } from '../../tables/table-store';
 import type { CheckContext } from '../context';
-import { observe, shown, skip, type Note } from '../notes';
-import { isUnreadable } from '../table-subject';
+import { observe, skip, type Note } from '../notes';
 import { changesOf } from './parts';
 import { findRows } from './rows';
 import { hasSnapshot, NO_SNAPSHOT, type TaskSubject } from './subject';

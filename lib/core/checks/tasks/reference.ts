@@ -1,11 +1,12 @@
 import type { ScriptRun } from '../../engine/scripts';
 import type { EpisodeEvent } from '../../format/episode';
+import { shown } from '../../format/shown';
 import { describeDifference } from '../../grading/describe';
 import type { Grade } from '../../grading/grade';
 import { counted } from '../../words';
 import type { BatchCheck } from '../context';
 import { guardNotes, reasonNotes } from '../coverage';
-import { MAX_EXAMPLES, observe, sentence, shown, skip, type Note } from '../notes';
+import { MAX_EXAMPLES, observe, sentence, skip, type Note } from '../notes';
 import { gradeAttempts } from './do-nothing';
 import { danglingArguments } from './dangling-arguments';
 import { obstacleToReference, runReferences, type TaskSubject } from './subject';
