@@ -23,8 +23,7 @@ test('awkward Parquet files show their values in the browser, or a message that 
     'damaged.parquet: the browser cannot decode it',
   );
   await page.goto(`${records}/halves`);
-  // The grid writes a negative zero as JSON does, without its sign.
-  await expect(app.gridColumn(1)).toHaveText(['null', '1', '-2', 'NaN', '0', '-1', '0', '2']);
+  await expect(app.gridColumn(1)).toHaveText(['null', '1', '-2', 'NaN', '0', '-1', '-0', '2']);
   await page.goto(`${records}/miscounted`);
   await expect(app.gridColumn(1)).toHaveText(['1', '2', '3', '4', '5', '6']);
   await page.goto(`${records}/spark`);
