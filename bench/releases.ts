@@ -73,7 +73,7 @@ export async function prepareRelease(cache: string, size: Size): Promise<BenchRe
   }
   const manifest = await readFile(join(folder, 'manifest.json'), 'utf8');
   const { release_id: id, files } = manifestSchema.parse(JSON.parse(manifest));
-  const census = await censusOf(folder, id);
+  const census = await censusOf(folder, id, files);
   const rowsOf = (wanted: string): number =>
     sum(files.map(({ kind, table, rows }) => ((table ?? kind) === wanted ? (rows ?? 0) : 0)));
   const release: BenchRelease = {
@@ -113,14 +113,21 @@ function refuseUndersized({ size, folder, counts, writes }: BenchRelease): void 
   if (faults.length > 0) throw new Error(`${folder} is not ${size}: ${faults.join('; ')}.`);
 }
 
+/** A large log is written in parts. */
+async function* eventLines(folder: string, files: ListedFile[]): AsyncGenerator<string> {
+  for (const { path } of files.filter(({ kind }) => kind === 'events')) {
+    yield* createInterface(createReadStream(join(folder, path)));
+  }
+}
+
 /** Counts in the events themselves what the manifest does not state, once for each release. */
-async function censusOf(folder: string, id: string): Promise<Census> {
+async function censusOf(folder: string, id: string, files: ListedFile[]): Promise<Census> {
   const path = `${folder}.census-${id.slice(-12)}.json`;
   if (existsSync(path)) return JSON.parse(await readFile(path, 'utf8')) as Census;
 
   const steps = new Map<string, number>();
   let writes = 0;
-  for await (const line of createInterface(createReadStream(join(folder, 'events.jsonl')))) {
+  for await (const line of eventLines(folder, files)) {
     const event = JSON.parse(line) as { episode_id: string; step: number; changes?: unknown[] };
     steps.set(event.episode_id, Math.max(event.step, steps.get(event.episode_id) ?? 0));
     if (event.changes?.length) writes += 1;
