@@ -17,9 +17,9 @@ const AGAINST_MANIFEST: FindingCode[] = [
 /** The files as opened against their manifest and signature, and all that could not be read. */
 export async function checkReleaseFiles(context: CheckContext): Promise<Note[]> {
   const { release, sql, stamps } = context;
-  // Loading comes first, since it counts the log's lines too.
-  context.report('Reading the events');
-  await Promise.allSettled([release.episodes()]);
+  // Loading comes first, since it counts the log's lines too. DuckDB loads the tables meanwhile.
+  context.report('Reading tables and events');
+  await Promise.allSettled([release.episodes(), loadTables(context)]);
   const integrity = await context.guard(AGAINST_MANIFEST, undefined, () => integrityNotes(context));
   const opened = stamps.files(release.opened.files);
   const signature = await context.once(['signature.invalid'], undefined, opened, () =>
@@ -38,6 +38,10 @@ export async function checkReleaseFiles(context: CheckContext): Promise<Note[]> 
       .flatMap(problemNotes);
   });
   return [...integrity, ...signature, ...reading];
+}
+
+async function loadTables({ release: { tables } }: CheckContext): Promise<void> {
+  for (const name of tables.names) await tables.get(name);
 }
 
 function fileSite(path: string): Site {

@@ -29,14 +29,14 @@ interface Family {
 }
 
 const FAMILIES: readonly Family[] = [
+  { label: 'files', codes: /^(file|line|signature)\./, share: 0.15, check: checkReleaseFiles },
   { label: 'tables', codes: /^table\.(?!invariant)/, share: 0.1, check: checkTables },
   { label: 'tools', codes: /^tool\./, share: 0.01, check: checkTools },
   { label: 'policies', codes: /^policy\./, share: 0.01, check: checkPolicies },
-  { label: 'tasks', codes: /^task\./, share: 0.2, check: checkTasks },
-  { label: 'files', codes: /^(file|line|signature)\./, share: 0.04, check: checkReleaseFiles },
-  { label: 'episodes', codes: /^episode\./, share: 0.6, check: checkEpisodes },
+  { label: 'tasks', codes: /^task\./, share: 0.15, check: checkTasks },
+  { label: 'episodes', codes: /^episode\./, share: 0.51, check: checkEpisodes },
   { label: 'handoff notes', codes: /^handoff\./, share: 0.01, check: checkHandoffs },
-  { label: 'invariants', codes: /^table\.invariant/, share: 0.02, check: checkInvariants },
+  { label: 'invariants', codes: /^table\.invariant/, share: 0.05, check: checkInvariants },
 ];
 
 function specFamily(spec: SpecFile | undefined): Family {
@@ -59,8 +59,6 @@ export async function runChecks(
   spec?: SpecFile,
 ): Promise<CheckReport> {
   const context = new CheckContext(release, options);
-  // The log is read while the first families wait for DuckDB. Those that need it hear of a failure.
-  release.episodes().catch(() => undefined);
   const byFamily: (readonly Note[])[] = [];
   let start = 0;
   for (const { label, codes, share, check } of [...FAMILIES, specFamily(spec)]) {
