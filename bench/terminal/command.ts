@@ -2,11 +2,11 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
-import { text } from 'node:stream/consumers';
 import { packageRoot } from '../../lib/node/package-root';
 
 /** Only a guard against hangs, so that a run can be left alone. */
 const TIMEOUT_MS = 40 * 60_000;
+const KEPT_CHARACTERS = 100_000;
 /** Makes Node tell, on a pipe of its own, the most memory that it ever held. */
 const TELL_PEAK = `data:text/javascript,${encodeURIComponent(`
   import { writeSync } from 'node:fs';
@@ -15,9 +15,19 @@ const TELL_PEAK = `data:text/javascript,${encodeURIComponent(`
 
 export interface Ran {
   milliseconds: number;
+  /** Only its end, where it is long. */
   stdout: string;
   /** Zero for a program that does not tell. */
   peakBytes: number;
+}
+
+/** Grading a million episodes prints more than one string can hold. */
+async function endOf(stream: Readable): Promise<string> {
+  let kept = '';
+  for await (const text of stream.setEncoding('utf8') as AsyncIterable<string>) {
+    kept = (kept + text).slice(-KEPT_CHARACTERS);
+  }
+  return kept;
 }
 
 /** Runs a program to its end, and throws unless it exits with one of `accepted`. */
@@ -27,7 +37,7 @@ export async function run(program: string, args: string[], accepted = [0]): Prom
     stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
     timeout: TIMEOUT_MS,
   });
-  const outputs = Promise.all(child.stdio.slice(1).map((stream) => text(stream as Readable)));
+  const outputs = Promise.all(child.stdio.slice(1).map((stream) => endOf(stream as Readable)));
   const [status, signal] = (await once(child, 'close')) as [number | null, string | null];
   const milliseconds = performance.now() - start;
   const [stdout = '', stderr, peak] = await outputs;

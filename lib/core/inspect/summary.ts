@@ -61,25 +61,19 @@ export async function tableSizes(
   { snapshot = BASE_SNAPSHOT }: { snapshot?: string },
 ): Promise<Map<string, number | null>> {
   const { tables } = release;
-  const sizes = new Map<string, number | null>();
-  for (const name of tables.names) {
+  const sizeOf = async (name: string): Promise<number | null> => {
     // A moment of an episode has no files to count.
-    if (!tables.snapshots.includes(snapshot)) {
-      sizes.set(name, (await tables.get(name, snapshot)).rows);
-      continue;
-    }
+    if (!tables.snapshots.includes(snapshot)) return (await tables.get(name, snapshot)).rows;
     const files = tables.files(name, snapshot);
-    const size = await tables.warehouse.remember(
-      ['size', tables.warehouse.identify(files)],
-      async () => {
-        let rows = 0;
-        for (const file of files) rows += (await countRows(file, 'table').catch(() => NaN)) ?? 0;
-        return Number.isNaN(rows) ? null : rows;
-      },
-    );
-    sizes.set(name, size);
-  }
-  return sizes;
+    return tables.warehouse.remember(['size', tables.warehouse.identify(files)], async () => {
+      let rows = 0;
+      for (const file of files) rows += (await countRows(file, 'table').catch(() => NaN)) ?? 0;
+      return Number.isNaN(rows) ? null : rows;
+    });
+  };
+  // Side by side: in turn, each footer would wait behind a slice of the files being read.
+  const sizes = tables.names.map(async (name) => [name, await sizeOf(name)] as const);
+  return new Map(await Promise.all(sizes));
 }
 
 export async function fileReports({
