@@ -1,11 +1,9 @@
 import type { ReactNode } from 'react';
-import { Select } from '@/components/ui/Field';
+import { SnapshotSelect } from '@/components/release/SnapshotSelect';
 import { parseMomentName } from '@/lib/core/debug/moment';
 import { BASE_SNAPSHOT } from '@/lib/core/format/task';
 import type { TableAddress } from '@/lib/core/inspect/table-view';
 import { useSummary } from '@/lib/state/release-context';
-import { setParams } from '@/lib/state/router';
-import { snapshotParam } from '@/lib/state/views';
 
 export function SnapshotPicker({ table, snapshot }: TableAddress): ReactNode {
   const { snapshots, tables } = useSummary();
@@ -15,15 +13,5 @@ export function SnapshotPicker({ table, snapshot }: TableAddress): ReactNode {
     value: name,
     label: name === BASE_SNAPSHOT || differing.includes(name) ? name : `${name} (same as base)`,
   }));
-  return (
-    <span className="row">
-      <span className="faint">Snapshot</span>
-      <Select
-        label="Snapshot"
-        value={snapshot}
-        choices={choices}
-        onChange={(name) => setParams({ snapshot: snapshotParam(name) })}
-      />
-    </span>
-  );
+  return <SnapshotSelect snapshot={snapshot} choices={choices} />;
 }

@@ -3,9 +3,9 @@ import { useMemo, useState, type ReactNode } from 'react';
 import { Editor } from '@/components/editor/Editor';
 import { InvariantDialog } from '@/components/release/edit/InvariantDialog';
 import { completionsOf, sqlName } from '@/components/release/sql-completions';
+import { SnapshotSelect } from '@/components/release/SnapshotSelect';
 import { Button } from '@/components/ui/Button';
 import { EmptyState, Loading, Notice } from '@/components/ui/Feedback';
-import { Select } from '@/components/ui/Field';
 import { Page, PageBody, PageHeader, Toolbar } from '@/components/ui/Page';
 import { Split } from '@/components/ui/Split';
 import { BASE_SNAPSHOT } from '@/lib/core/format/task';
@@ -13,12 +13,11 @@ import { counted } from '@/lib/core/words';
 import { useCommands } from '@/lib/state/commands';
 import { download } from '@/lib/state/files';
 import { useRelease } from '@/lib/state/release-context';
-import { setParams, useParam } from '@/lib/state/router';
+import { useParam } from '@/lib/state/router';
 import { useConsole } from '@/lib/state/sql-console';
 import { useTheme } from '@/lib/state/theme';
 import { ask, useAnswer } from '@/lib/state/use-answer';
 import { useJob } from '@/lib/state/use-job';
-import { snapshotParam } from '@/lib/state/views';
 import { ResultGrid } from './ResultGrid';
 import { SchemaList } from './SchemaList';
 
@@ -44,17 +43,7 @@ export function SqlScreen(): ReactNode {
     );
   const actions = (
     <>
-      {snapshots.length > 1 && (
-        <span className="row">
-          <span className="faint">Snapshot</span>{' '}
-          <Select
-            label="Snapshot"
-            value={snapshot}
-            choices={snapshots}
-            onChange={(name) => setParams({ snapshot: snapshotParam(name) })}
-          />
-        </span>
-      )}
+      {snapshots.length > 1 && <SnapshotSelect snapshot={snapshot} choices={snapshots} />}
       <Button icon={ShieldPlus} disabled={text.trim() === ''} onClick={() => setKeeping(true)}>
         Keep as invariant
       </Button>
