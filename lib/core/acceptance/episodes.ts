@@ -10,7 +10,7 @@ export async function episodeRequirements(
   { episodes: least, longest_episode: steps }: Spec,
 ): Promise<Requirement[]> {
   if (least === undefined && steps === undefined) return [];
-  const episodes = [...(await release.episodes()).summaries.values()];
+  const episodes = (await release.episodes()).inOrder;
   const requirements: Requirement[] = [];
   if (least !== undefined) {
     const measure = judged(episodes.length >= least, counted(episodes.length, 'episode'));

@@ -58,7 +58,7 @@ function fromLog<T>(
     async *rows({ release, sql, progress }) {
       const log = await release.episodes();
       let done = 0;
-      for (const summaries of inBatches([...log.summaries.values()])) {
+      for (const summaries of inBatches(log.inOrder)) {
         progress?.(`Preparing ${name}`, done / log.summaries.size);
         const ids = summaries.map(({ id }) => id);
         const sources = (await log.read(sql, ids)).flatMap((recorded, index) => {

@@ -1,3 +1,4 @@
+import { countWhile } from '../bisect';
 import { compareText, groupBy, unique } from '../collections';
 import type { EpisodeEvent } from '../format/episode';
 import { disagrees, type Difference, type Grade } from '../grading/grade';
@@ -44,7 +45,7 @@ export function hasFailed({ passed, recorded, method }: Grade): boolean | null {
 export async function verdicts({ release, sql, progress }: Inspection): Promise<Verdict[]> {
   const known = verdictsByRelease.get(release) ?? [];
   verdictsByRelease.set(release, known);
-  const batches = [...inBatches([...(await release.episodes()).summaries.values()])];
+  const batches = [...inBatches((await release.episodes()).inOrder)];
   for (const [index, summaries] of batches.entries()) {
     if (!known[index]) await takeTurn(sql);
     progress?.('Grading the episodes', index / batches.length);
@@ -82,18 +83,29 @@ export interface FailuresAround {
   next: string | undefined;
 }
 
+const failuresByRelease = new WeakMap<Release, string[]>();
+
 export async function failuresAround(
   inspection: Inspection,
   { id }: { id: string },
 ): Promise<FailuresAround> {
-  const all = await verdicts(inspection);
-  const position = all.findIndex((verdict) => verdict.id === id);
-  const failures = all.filter(({ failed }) => failed);
+  const { release } = inspection;
+  const failures =
+    failuresByRelease.get(release) ??
+    (await verdicts(inspection)).filter(({ failed }) => failed).map((verdict) => verdict.id);
+  failuresByRelease.set(release, failures);
+  const log = await release.episodes();
+  const position = log.positionOf(id);
+  const earlier = countWhile(
+    failures.length,
+    (at) => log.positionOf(failures[at] ?? '') < position,
+  );
+  const isFailure = failures[earlier] === id;
   return {
     count: failures.length,
-    place: failures.findIndex((verdict) => verdict.id === id) + 1,
-    previous: all.findLast(({ failed }, index) => failed && index < position)?.id,
-    next: all.find(({ failed }, index) => failed && index > position)?.id,
+    place: isFailure ? earlier + 1 : 0,
+    previous: failures[earlier - 1],
+    next: failures[isFailure ? earlier + 1 : earlier],
   };
 }
 

@@ -48,7 +48,7 @@ export async function* gradeInBatches(
   // Two at once, so that one is computed while DuckDB fetches the other's rows.
   const underWay: Promise<Grade[]>[] = [];
   try {
-    for (const summaries of inBatches([...log.summaries.values()])) {
+    for (const summaries of inBatches(log.inOrder)) {
       const grades = grade(summaries.map(({ id }) => id));
       // A failure is thrown in its turn.
       grades.catch(() => undefined);

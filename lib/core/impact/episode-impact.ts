@@ -54,9 +54,9 @@ export async function episodeImpact(
 
   progress?.('Reading the episodes');
   const logs = await awaitPair(releases, (release) => release.episodes());
-  const candidates = [...logs.after.summaries.values()].filter(
-    (summary) => logs.before.summaries.has(summary.id) && reach.mayReach(summary),
-  );
+  const candidates = reach
+    .candidatesIn(logs.after)
+    .filter(({ id }) => logs.before.summaries.has(id));
   const events = candidates.reduce((total, summary) => total + summary.events, 0);
   const contexts = checkContexts(inspection, releases, { isBrief: events <= BRIEF_EVENTS });
   const notes: Pair<Note[][]> = { before: [], after: [] };

@@ -4,7 +4,7 @@ import { TaskComparer } from '../compare/tasks';
 import { stringifyJson } from '../format/json';
 import type { Tool } from '../format/tool';
 import { gradingMethod } from '../grading/grade-episodes';
-import type { EpisodeSummary, RecordedEpisode } from '../release/episode-log';
+import type { EpisodeLog, EpisodeSummary, RecordedEpisode } from '../release/episode-log';
 import type { Release } from '../release/release';
 import type { Trial } from './trial';
 
@@ -41,15 +41,17 @@ export class EpisodeReach {
   }
 
   get isEmpty(): boolean {
-    const { everyRun, tools, waived } = this.trial.reach;
-    const isIdle = (exposure: Exposure): boolean => exposure !== 'any' && exposure.size === 0;
-    return !everyRun && tools.size + waived.size === 0 && [...this.byTask.values()].every(isIdle);
+    return this.isConfinedToTasks && [...this.byTask.values()].every(isIdle);
   }
 
-  /** Without reading its events. */
-  mayReach(summary: EpisodeSummary): boolean {
-    const exposure = this.exposureOf(summary.id, summary.taskId);
-    return exposure === 'any' || exposure.size > 0;
+  /** The episodes that it may reach, in the order of the log and without reading their events. */
+  candidatesIn(log: EpisodeLog): EpisodeSummary[] {
+    const nearby = this.isConfinedToTasks
+      ? [...this.byTask.keys()]
+          .flatMap((taskId) => log.ofTask(taskId))
+          .sort((left, right) => log.positionOf(left.id) - log.positionOf(right.id))
+      : log.inOrder;
+    return nearby.filter(({ id, taskId }) => !isIdle(this.exposureOf(id, taskId)));
   }
 
   reaches(recorded: RecordedEpisode): boolean {
@@ -60,6 +62,11 @@ export class EpisodeReach {
   /** Rules and contracts decide what a call does, but not how its recorded changes are graded. */
   mayRegrade({ episode }: RecordedEpisode): boolean {
     return this.exposureOf(episode.episode_id, episode.task_id) === 'any';
+  }
+
+  private get isConfinedToTasks(): boolean {
+    const { everyRun, tools, waived } = this.trial.reach;
+    return !everyRun && tools.size + waived.size === 0;
   }
 
   private exposureOf(id: string, taskId: string | null | undefined): Exposure {
@@ -73,6 +80,10 @@ export class EpisodeReach {
     if (reach.tools.size > 0 && [releases.before, releases.after].some(isByCalls)) return 'any';
     return this.byTask.get(taskId ?? '') ?? reach.tools;
   }
+}
+
+function isIdle(exposure: Exposure): boolean {
+  return exposure !== 'any' && exposure.size === 0;
 }
 
 function rulesUsedBy({ target, reads, guards, effects }: Tool): (string | undefined)[] {

@@ -10,8 +10,8 @@ export interface EpisodeCounts {
   passed: number;
 }
 
-export async function listEpisodes({ release }: Inspection): Promise<EpisodeSummary[]> {
-  return [...(await release.episodes()).summaries.values()];
+export async function listEpisodes({ release }: Inspection): Promise<readonly EpisodeSummary[]> {
+  return (await release.episodes()).inOrder;
 }
 
 export async function episodeCounts(inspection: Inspection): Promise<EpisodeCounts> {
@@ -25,24 +25,26 @@ export async function episodeCounts(inspection: Inspection): Promise<EpisodeCoun
 
 /** The ids of the episodes before and after one, in the order of the log. */
 export async function episodeNeighbours(
-  inspection: Inspection,
+  { release }: Inspection,
   { id }: { id: string },
 ): Promise<{ previous: string | undefined; next: string | undefined }> {
-  const all = await listEpisodes(inspection);
-  const position = all.findIndex((summary) => summary.id === id);
-  return { previous: all[position - 1]?.id, next: all[position + 1]?.id };
+  const log = await release.episodes();
+  const position = log.positionOf(id);
+  return { previous: log.inOrder[position - 1]?.id, next: log.inOrder[position + 1]?.id };
 }
 
 /** Some other episodes to compare one with, those of the same task first. */
 export async function comparableEpisodes(
-  inspection: Inspection,
+  { release }: Inspection,
   { id, taskId }: { id: string; taskId: string | null },
 ): Promise<{ id: string; isSameTask: boolean }[]> {
-  const others = (await listEpisodes(inspection)).filter((summary) => summary.id !== id);
-  const withTask = (isSameTask: boolean): { id: string; isSameTask: boolean }[] =>
-    others
-      .filter((summary) => (summary.taskId === taskId) === isSameTask)
-      .slice(0, MAX_OFFERED)
-      .map((summary) => ({ id: summary.id, isSameTask }));
-  return [...withTask(true), ...withTask(false)].slice(0, MAX_OFFERED);
+  const log = await release.episodes();
+  const sameTask = log.ofTask(taskId);
+  const otherTasks = log.inOrder
+    .slice(0, MAX_OFFERED + sameTask.length + 1)
+    .filter((summary) => summary.taskId !== taskId);
+  return [...sameTask, ...otherTasks]
+    .filter((summary) => summary.id !== id)
+    .slice(0, MAX_OFFERED)
+    .map((summary) => ({ id: summary.id, isSameTask: summary.taskId === taskId }));
 }

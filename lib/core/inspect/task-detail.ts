@@ -75,7 +75,7 @@ export async function episodesOfTask(
   { release }: Inspection,
   { id }: { id: string },
 ): Promise<EpisodeSummary[]> {
-  return [...(await release.episodes()).summaries.values()].filter(({ taskId }) => taskId === id);
+  return [...(await release.episodes()).ofTask(id)];
 }
 
 /** The snapshot to show a task against: its own, or `base` where the release lacks that one. */

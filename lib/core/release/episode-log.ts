@@ -84,6 +84,20 @@ export class EpisodeLog {
     return this.roster.summaries;
   }
 
+  /** Every episode, as they first appear in the files. */
+  get inOrder(): readonly EpisodeSummary[] {
+    return this.roster.listed;
+  }
+
+  /** The episode's index in `inOrder`, or -1. */
+  positionOf(id: string): number {
+    return this.roster.find(id)?.number ?? -1;
+  }
+
+  ofTask(taskId: string | null): readonly EpisodeSummary[] {
+    return this.roster.ofTask(taskId);
+  }
+
   /**
    * The episodes with these ids, in that order. An id that is not in the log is left out.
    * With `maxEvents`, only the first of their events in the files are read.

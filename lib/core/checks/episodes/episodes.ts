@@ -30,7 +30,7 @@ export async function checkEpisodes(
 ): Promise<Note[]> {
   const { release, memory, sql } = context;
   const log = await release.episodes();
-  const summaries = only ?? [...log.summaries.values()];
+  const summaries = only ?? log.inOrder;
   if (summaries.length === 0) {
     const codes = FINDING_CODES.filter((code) => code.startsWith('episode.'));
     return [skip(codes, 'The release has no episodes.')];

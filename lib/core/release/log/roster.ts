@@ -1,3 +1,4 @@
+import { groupBy } from '../../collections';
 import type { Episode, EpisodeEvent } from '../../format/episode';
 import { finishOf } from '../../mapping/events';
 import { NO_ENTRY } from './page';
@@ -30,11 +31,12 @@ export interface Listing {
 /** The episodes of a log, numbered as they first appear. */
 export class Roster {
   readonly summaries = new Map<string, EpisodeSummary>();
+  readonly listed: EpisodeSummary[] = [];
   private readonly numbers = new Map<string, number>();
   private readonly names = new Map<string, string>();
-  private readonly listed: EpisodeSummary[] = [];
   private readonly lines: number[] = [];
   private readonly lastEvents: number[] = [];
+  private byTask: Map<string | null, EpisodeSummary[]> | undefined;
 
   find(id: string): Listing | undefined {
     const number = this.numbers.get(id);
@@ -45,6 +47,12 @@ export class Roster {
       line: this.lines[number] ?? NO_ENTRY,
       lastEvent: this.lastEvents[number] ?? NO_ENTRY,
     };
+  }
+
+  /** Only for a log that has been read to its end: until then, an event may still name the task. */
+  ofTask(taskId: string | null): readonly EpisodeSummary[] {
+    this.byTask ??= groupBy(this.listed, (summary) => summary.taskId);
+    return this.byTask.get(taskId) ?? [];
   }
 
   idAt(number: number): string {
