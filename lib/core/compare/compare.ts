@@ -1,6 +1,4 @@
 import { describeProblem, type Problem } from '../errors';
-import type { HostHash } from '../files/hashing';
-import type { Inspection } from '../inspect/context';
 import type { Release } from '../release/release';
 import {
   compareInvariants,
@@ -11,14 +9,18 @@ import {
   type ToolChange,
 } from './definitions';
 import { compareFiles } from './files';
-import { countParts, mapPair, matchById, namesOf, type Pair, type Parts } from './parts';
+import {
+  countParts,
+  mapPair,
+  matchById,
+  namesOf,
+  type CompareOptions,
+  type Pair,
+  type Parts,
+} from './parts';
 import { judgeScores, type Scores } from './scores';
 import { compareTables, type TableChange } from './tables';
 import { compareTasks, type TaskChange } from './tasks';
-
-export interface CompareOptions extends Pick<Inspection, 'sql' | 'progress'> {
-  sha256?: HostHash;
-}
 
 export interface Side {
   name: string;

@@ -1,6 +1,7 @@
 import { own, unique } from '../collections';
 import type { EventChange } from '../format/change';
 import type { EpisodeEvent } from '../format/episode';
+import { jsonEqual, type Json } from '../format/json';
 import { shown } from '../format/shown';
 import { keyLabel, rowId } from '../format/values';
 import { token } from './fields';
@@ -40,13 +41,18 @@ function describe(old: EpisodeEvent, now: EpisodeEvent): string | undefined {
   }
   const change = otherChange(old.changes, now.changes);
   if (change !== undefined) return `${subject} would ${change}.`;
-  if (token(old.result) === token(now.result)) return undefined;
+  if (isSame(old.result, now.result)) return undefined;
   const [part] = nestedDiff(old.result, now.result, 'result');
   if (!part) return `${subject} would give the agent another result.`;
   const [was, is] = [part.before, part.after].map((value) =>
     value === undefined ? 'nothing' : shown(value),
   );
   return `${subject} would give ${is ?? ''} as ${part.path.replace(/^result\./, '')}, not ${was ?? ''}.`;
+}
+
+/** Nearly all are equal, which is told without writing them out. */
+function isSame(old: Json | undefined, now: Json | undefined): boolean {
+  return jsonEqual(old, now) || token(old) === token(now);
 }
 
 function outcomeOf({ outcome, reason_code: code }: EpisodeEvent): string {
@@ -61,7 +67,7 @@ function otherChange(old: EventChange[], now: EventChange[]): string | undefined
     if (earlier?.op !== change.op) return `${change.op} ${nameOf(change)}`;
     left.delete(rowId(change.table, change.key));
     const column = unique([...Object.keys(change.set), ...Object.keys(earlier.set)]).find(
-      (name) => token(own(change.set, name)) !== token(own(earlier.set, name)),
+      (name) => !isSame(own(change.set, name), own(earlier.set, name)),
     );
     if (column === undefined) continue;
     const value = own(change.set, column);

@@ -1,4 +1,10 @@
+import type { HostHash } from '../files/hashing';
+import type { Inspection } from '../inspect/context';
 import type { Release } from '../release/release';
+
+export interface CompareOptions extends Pick<Inspection, 'sql' | 'progress'> {
+  sha256?: HostHash;
+}
 
 /** Two readings to hold against each other. */
 export interface Pair<T = Release> {

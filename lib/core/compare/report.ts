@@ -1,4 +1,4 @@
-import { compareReleases, type CompareOptions, type Comparison } from './compare';
+import { compareReleases, type Comparison } from './compare';
 import type { Pair, Parts } from './parts';
 import { ROW_OPS, type RowChange, type RowCounts, type RowOp } from './row-differences';
 import { rowDifferences, type TableChange } from './tables';

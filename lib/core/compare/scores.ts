@@ -1,8 +1,8 @@
-import type { Inspection } from '../inspect/context';
 import { counted, formatCount } from '../words';
 import { uncalledTools, type PolicyChange, type ToolChange } from './definitions';
-import { countParts, mapPair, type Pair, type Parts } from './parts';
+import { countParts, mapPair, type CompareOptions, type Pair, type Parts } from './parts';
 import { runInBoth, type ReferenceRuns } from './references';
+import { sharingTables } from './shared-tables';
 import type { TableChange } from './tables';
 import { TaskComparer, type TaskChange } from './tasks';
 
@@ -29,7 +29,7 @@ interface Differences {
 }
 
 export async function judgeScores(
-  inspection: Pick<Inspection, 'sql' | 'progress'>,
+  inspection: CompareOptions,
   releases: Pair,
   differences: Differences,
 ): Promise<Scores> {
@@ -44,7 +44,7 @@ export async function judgeScores(
   const { affected, unknown } =
     world === undefined
       ? { affected: [], unknown: 0 }
-      : await runInBoth(inspection, releases, alike);
+      : await runInBoth(inspection, await sharingTables(releases, inspection.sha256), alike);
 
   const comparable = alike.length - affected.length;
   const total = shared.length + tasks.added.length + tasks.removed.length;

@@ -7,7 +7,8 @@ import { ROWS_NEEDED, type SnapshotTable } from './snapshot-table';
 import { TableLoader } from './table-loader';
 
 /** Some tens of megabytes. Tasks seldom share the rows of a large table, so more would gain little. */
-export const MAX_FETCHED_ROWS = 50_000; /** Some tens of milliseconds of work, after which a worker should hear its messages. */
+export const MAX_FETCHED_ROWS = 50_000;
+/** Some tens of milliseconds of work, after which a worker should hear its messages. */
 const ATTEMPTS_PER_TURN = 128;
 
 const snapshotsByStore = new WeakMap<TableStore, Map<string, Snapshot>>();
@@ -17,6 +18,7 @@ export class Snapshot {
   /** A string says why the table cannot be read. */
   private readonly opened = new Map<string, TableLoader | string>();
   private readonly wanted = new Set<string>();
+  private readonly lenders = new Map<string, Snapshot>();
 
   private constructor(
     readonly store: TableStore,
@@ -47,10 +49,15 @@ export class Snapshot {
     throw ROWS_NEEDED;
   }
 
+  /** Reads a table from another release that has the very same, which spares loading it twice. */
+  borrow(table: string, lender: Snapshot): void {
+    this.lenders.set(table, lender);
+  }
+
   /** Fetches, in a few queries, all that has been asked for since the last time. */
   async fetch(): Promise<void> {
     for (const name of [...this.wanted]) {
-      this.opened.set(name, await this.open(name));
+      this.opened.set(name, await (this.lenders.get(name) ?? this).open(name));
       this.wanted.delete(name);
     }
     for (const loader of this.opened.values()) {
