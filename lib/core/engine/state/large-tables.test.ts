@@ -1,15 +1,18 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { shopFiles } from '../../../../test/engine-fixture';
 import { openFiles } from '../../../../test/releases';
 import { jsonLinesText } from '../../format/json';
+import { fetchRecords } from '../../tables/rows';
 import { runScripts } from '../scripts';
 import { taskNamed } from '../setting';
+import { fetchOften } from './fetch-often';
 import { placesSql } from './row-finder';
 import { MAX_FETCHED_ROWS, settleAll, Snapshot } from './snapshot';
 
 const ROWS = 60_000;
 const GROUPS = 20_000;
-const ODD_GROUPS = ["it's", 'é😀', 'a\x1fb', ''];
+const LONG = 'é😀 '.repeat(30);
+const ODD_GROUPS = ["it's", 'é😀', 'a\x1fb', '', `a${LONG}`, `b${LONG}`, `${LONG}\x1f `];
 
 const groupOf = (row: number): string | null =>
   row % 1_000 === 7 ? null : (ODD_GROUPS[row % GROUPS] ?? `G-${row % GROUPS}`);
@@ -56,6 +59,32 @@ test('a large table gives the same rows once it is indexed, and once they are le
   await settleAll([{ snapshot, attempt: () => undefined }]);
   expect(table.fetched).toBe(0);
   await expectFound(`I-${100 + ROWS * 2}`, groupOf(100));
+});
+
+test('rows that are fetched often are those that a scan finds', async () => {
+  const { tables } = await openFiles(
+    shopFiles({
+      tools: [FIND],
+      tables: { items: { key: 'id' }, numbered: { key: 'id' } },
+      files: {
+        'state/items.jsonl': jsonLinesText([...ITEMS.slice(0, 12_000), { id: '7', group: 'late' }]),
+        'state/numbered.jsonl': jsonLinesText([{ id: 7 }]),
+      },
+    }),
+  );
+  const { sql } = tables.warehouse;
+  const keys = [`I-${ROWS * 2 + 5}`, 7, '07', ['7', '8'], 'absent'];
+  const refs = ['items', 'numbered', 'none'].flatMap((table) =>
+    keys.map((key) => ({ table, key })),
+  );
+  const scanned = await fetchRecords(sql, tables, 'base', refs);
+  expect(scanned.size).toBe(3);
+  expect(await fetchOften(sql, Snapshot.of(tables, 'base'), refs)).toEqual(scanned);
+
+  const query = vi.spyOn(sql, 'query');
+  const ofItems = refs.filter(({ table }) => table === 'items');
+  expect((await fetchOften(sql, Snapshot.of(tables, 'base'), ofItems)).size).toBe(2);
+  expect(query).not.toHaveBeenCalled();
 });
 
 test('places that lie far apart are fetched by separate ranges', () => {

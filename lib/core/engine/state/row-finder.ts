@@ -1,44 +1,49 @@
+import { unique } from '../../collections';
 import type { SqlConnection } from '../../sql/connection';
 import { quoteText } from '../../sql/quote';
 import type { Column } from '../../tables/column';
 import type { Table } from '../../tables/table-store';
 
-const ROWS_PER_QUERY = 500_000;
+const ROWS_PER_QUERY = 250_000;
 const ROWS_PER_CELL = 16_384;
 const ROWS_PER_BUCKET = 4;
 const SEPARATOR = '\x1f';
+/** Only the end of a longer text is hashed, which bounds what one query brings. */
+const HASHED_CHARACTERS = 64;
 const MAX_RANGES = 16;
 /** Scanning this many rows takes about as long as another query. */
 const MIN_GAP_ROWS = 50_000;
 const NONE = -1;
 
-const hashSql = (text: string): string => `CAST(hash(${text}) >> 33 AS VARCHAR)`;
+/** The primes of FNV and xxHash. */
+const BUCKET_PRIME = 0x01000193;
+const MARK_PRIME = 0x9e3779b1;
 
 /**
- * Where the rows with a given text in one column may lie, by its hash. It takes 9 bytes a row.
- * Without it each fetch scans the table, and a release ten times the size takes a hundred times as
- * long. DuckDB's own indexes are several times as large, and cannot spill to disk.
+ * Where the rows with a given text in one column may lie, by two hashes of it. It takes 9 bytes a
+ * row. Without it each fetch scans the table, and a release ten times the size takes a hundred
+ * times as long. DuckDB's own indexes are several times as large, and cannot spill to disk.
  */
 export class RowFinder {
-  private readonly hashes: Int32Array;
+  /** By row. With the bucket's own hash here, a large table would seem to hold many absent keys. */
+  private readonly marks: Int32Array;
   /** By bucket its last row, and by row the one before it in its bucket. */
   private readonly lasts: Int32Array;
   private readonly earlier: Int32Array;
 
-  private constructor(
-    private readonly sql: SqlConnection,
-    rows: number,
-  ) {
-    this.hashes = new Int32Array(rows);
+  private constructor(rows: number) {
+    this.marks = new Int32Array(rows);
     this.earlier = new Int32Array(rows);
     this.lasts = new Int32Array(Math.ceil(rows / ROWS_PER_BUCKET)).fill(NONE);
   }
 
   static async of(sql: SqlConnection, table: Table, column: Column): Promise<RowFinder> {
-    const finder = new RowFinder(sql, table.rows);
+    const finder = new RowFinder(table.rows);
+    const separator = quoteText(SEPARATOR);
+    const hashed = `replace(right(${column.id}, ${HASHED_CHARACTERS}), ${separator}, '')`;
     for (let start = 0; start < table.rows; start += ROWS_PER_QUERY) {
       const cells = await sql.query(
-        `SELECT string_agg(concat(pos, ' ', ${hashSql(column.id)}, ' '), '') FROM ${table.sqlName}
+        `SELECT string_agg(concat(pos, ' ', ${hashed}, ${separator}), '') FROM ${table.sqlName}
          WHERE pos >= ${start} AND pos < ${start + ROWS_PER_QUERY} AND ${column.id} IS NOT NULL
          GROUP BY pos // ${ROWS_PER_CELL}`,
       );
@@ -47,43 +52,55 @@ export class RowFinder {
     return finder;
   }
 
-  /** In order, the places of all rows with these texts and a few others. Undefined past `limit`. */
-  async find(texts: readonly string[], limit: number): Promise<number[] | undefined> {
-    if (texts.some((text) => text.includes(SEPARATOR))) return undefined;
-    const list = `string_split(${quoteText(texts.join(SEPARATOR))}, ${quoteText(SEPARATOR)})`;
-    const [[cell] = []] = await this.sql.query(
-      `SELECT array_to_string(list_transform(${list}, lambda one: ${hashSql('one')}), ' ')`,
-    );
-    const { hashes, lasts, earlier } = this;
+  /** In order, the places of all rows with these texts and maybe others. Undefined past `limit`. */
+  find(texts: readonly string[], limit: number): number[] | undefined {
+    const { marks, lasts, earlier } = this;
     const places: number[] = [];
-    for (const hash of new Set((cell ?? '').split(' ').map(Number))) {
-      for (let row = lasts[hash % lasts.length] ?? NONE; row !== NONE; row = earlier[row] ?? NONE) {
-        if (hashes[row] === hash && places.push(row) > limit) return undefined;
+    for (const text of new Set(texts.map(hashedPart))) {
+      const mark = hashOf(text, 0, text.length, MARK_PRIME);
+      let row = lasts[this.bucketOf(text, 0, text.length)] ?? NONE;
+      for (; row !== NONE; row = earlier[row] ?? NONE) {
+        if (marks[row] === mark && places.push(row) > limit) return undefined;
       }
     }
-    return places.sort((left, right) => left - right);
+    return unique(places).sort((left, right) => left - right);
   }
 
-  /** Pairs of a place and a hash, each number followed by a space. */
-  private addAll(text: string): void {
-    const { hashes, lasts, earlier } = this;
-    let row = NONE;
-    let number = 0;
-    for (let at = 0; at < text.length; at += 1) {
-      const digit = text.charCodeAt(at) - 0x30;
-      if (digit >= 0) {
-        number = number * 10 + digit;
-        continue;
-      }
-      if (row !== NONE) {
-        hashes[row] = number;
-        earlier[row] = lasts[number % lasts.length] ?? NONE;
-        lasts[number % lasts.length] = row;
-      }
-      row = row === NONE ? number : NONE;
-      number = 0;
+  /** Each row is its place, a space, its text and the separator. */
+  private addAll(cell: string): void {
+    const { marks, lasts, earlier } = this;
+    let at = 0;
+    while (at < cell.length) {
+      let row = 0;
+      for (; cell[at] !== ' '; at += 1) row = row * 10 + cell.charCodeAt(at) - 0x30;
+      const end = cell.indexOf(SEPARATOR, at);
+      const bucket = this.bucketOf(cell, at + 1, end);
+      marks[row] = hashOf(cell, at + 1, end, MARK_PRIME);
+      earlier[row] = lasts[bucket] ?? NONE;
+      lasts[bucket] = row;
+      at = end + 1;
     }
   }
+
+  private bucketOf(text: string, start: number, end: number): number {
+    return (hashOf(text, start, end, BUCKET_PRIME) >>> 1) % this.lasts.length;
+  }
+}
+
+/** The same part of a text that the SQL above takes. DuckDB counts code points. */
+function hashedPart(text: string): string {
+  const isShort = text.length <= HASHED_CHARACTERS;
+  const end = isShort ? text : Array.from(text).slice(-HASHED_CHARACTERS).join('');
+  return end.replaceAll(SEPARATOR, '');
+}
+
+function hashOf(text: string, start: number, end: number, prime: number): number {
+  let hash = prime | 0;
+  for (let at = start; at < end; at += 1) {
+    hash = Math.imul(hash ^ text.charCodeAt(at), prime);
+    hash ^= hash >>> 15;
+  }
+  return hash;
 }
 
 /** DuckDB skips what lies outside a range, but not what lies between the items of a list. */
