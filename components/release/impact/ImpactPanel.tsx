@@ -4,6 +4,7 @@ import { Badge } from '@/components/ui/Badge';
 import { Button } from '@/components/ui/Button';
 import { Capped } from '@/components/ui/Capped';
 import { Notice, ProgressBar } from '@/components/ui/Feedback';
+import { useLate } from '@/components/ui/use-late';
 import type { ImpactSubject } from '@/lib/core/impact/trial';
 import { counted, formatCount } from '@/lib/core/words';
 import { ViewLink } from '../links';
@@ -24,6 +25,8 @@ export function ImpactPanel({ change }: ImpactPanelProps): ReactNode {
   const heading = useId();
   const impact = useImpact(change);
   const { tasks, episodes, error, isWorking, progress, isStopped, setStopped } = impact;
+  // Most answers come at once, and must not make the list jump at each keystroke.
+  const isSlow = useLate(isWorking);
   const groups = useMemo(() => (tasks ? impactGroups(tasks, episodes) : []), [tasks, episodes]);
 
   return (
@@ -39,14 +42,12 @@ export function ImpactPanel({ change }: ImpactPanelProps): ReactNode {
           Stopped. {tasks ? 'Episodes were not replayed.' : 'The impact is not known.'}
         </Notice>
       )}
-      {isWorking && (
-        <div className={styles.working}>
-          <ProgressBar
-            label={progress?.label ?? 'Working out the impact'}
-            fraction={progress?.fraction}
-            onCancel={() => setStopped(true)}
-          />
-        </div>
+      {isSlow && (
+        <ProgressBar
+          label={progress?.label ?? 'Working out the impact'}
+          fraction={progress?.fraction}
+          onCancel={() => setStopped(true)}
+        />
       )}
       {groups.length > GROUPS_IN_VIEW && <Strip groups={groups} prefix={heading} />}
       <div className={styles.groups}>

@@ -16,7 +16,9 @@ export function findingId({ code, subject }: FindingName): string {
 }
 
 export function applyWaivers(release: Release, findings: readonly Finding[]): Finding[] {
-  const reasons = new Map(release.waivers.map(({ value }) => [findingId(value), value.reason]));
+  const subjects = new Set(findings.map(({ subject }) => subject));
+  const waivers = release.waivers.filter(({ value }) => subjects.has(value.subject));
+  const reasons = new Map(waivers.map(({ value }) => [findingId(value), value.reason]));
   return findings.map((finding) => {
     const reason = CATALOGUE[finding.code].waivable ? reasons.get(findingId(finding)) : undefined;
     return reason === undefined ? finding : { ...finding, waived: true, waiver_reason: reason };

@@ -29,6 +29,7 @@ const BRIEF_TASKS = 10;
 const UNSOLVABLE: FindingCode = 'task.unsolvable';
 
 const specNotesByRelease = new WeakMap<Release, Note[]>();
+const lastChecks = new WeakMap<Release, Promise<unknown>>();
 
 export interface ReferenceChange {
   id: string;
@@ -66,7 +67,7 @@ export async function taskImpact(
     inspection.progress?.(label, (index * TASKS_PER_BATCH) / ids.length);
     await awaitPair(contexts, async (context, side) => {
       const own = batch.flatMap((id) => items[side].get(id) ?? []);
-      notes[side].push(await checkTasks(context, own));
+      notes[side].push(await checkInTurn(context, own));
     });
   }
   const movesMix =
@@ -100,8 +101,19 @@ export async function editedTaskFindings(
   const { after: context } = checkContexts(inspection, releases, {
     isBrief: edited.length <= BRIEF_TASKS,
   });
-  const notes = [...(await checkTasks(context, edited)), ...checkPolicies(context, edited)];
+  const notes = [...(await checkInTurn(context, edited)), ...checkPolicies(context, edited)];
   return findingsIn(releases.after, notes).filter(({ code }) => code !== 'policy.unused');
+}
+
+/** An editor's marks and its impact ask about one task at once. The second then finds it checked. */
+function checkInTurn(context: CheckContext, tasks: Item<Task>[]): Promise<Note[]> {
+  const earlier = lastChecks.get(context.release) ?? Promise.resolve();
+  const notes = earlier.then(() => checkTasks(context, tasks));
+  lastChecks.set(
+    context.release,
+    notes.catch(() => undefined),
+  );
+  return notes;
 }
 
 function reachedItems({ tasks }: Release, ids: ReadonlySet<string>): Map<string, Item<Task>[]> {

@@ -1,4 +1,5 @@
 import {
+  memo,
   useMemo,
   useRef,
   useState,
@@ -9,6 +10,7 @@ import {
 import { PlaceContext } from '@/components/release/links';
 import { Button } from '@/components/ui/Button';
 import { Notice } from '@/components/ui/Feedback';
+import { useSteady } from '@/components/ui/use-steady';
 import { idsIn } from '@/lib/core/assist/find-rows';
 import type { JsonPath } from '@/lib/core/format/json-tree';
 import { BASE_SNAPSHOT } from '@/lib/core/format/task';
@@ -17,7 +19,7 @@ import type { TaskOutline } from '@/lib/core/task-form/outline';
 import { useSummary } from '@/lib/state/release-context';
 import { Basics } from './Basics';
 import { Forbidden, Reference } from './Calls';
-import { FormContext, pathOfControl, type FormState } from './context';
+import { FormContext, MarksContext, pathOfControl, type FormState } from './context';
 import { Events } from './Events';
 import { Expected, Outcomes } from './Expected';
 import styles from './Form.module.css';
@@ -55,17 +57,15 @@ export function TaskForm({
   const focusNext = useNextFocus(pane, shown);
 
   const snapshot = snapshots.find((name) => name === shown?.task.seed_snapshot) ?? BASE_SNAPSHOT;
-  const form: FormState | undefined = shown && {
-    outline: shown,
-    snapshot,
-    near,
-    marks,
-    showInJson,
-    edit: (change, path) => {
-      focusNext(path);
-      if (outline) onChange(change(text));
-    },
-  };
+  const edit: FormState['edit'] = useSteady((change, path) => {
+    focusNext(path);
+    if (outline) onChange(change(text));
+  });
+  const showPart: FormState['showInJson'] = useSteady(showInJson);
+  const form = useMemo(
+    () => shown && { outline: shown, snapshot, near, edit, showInJson: showPart },
+    [shown, snapshot, near, edit, showPart],
+  );
   const visit = ({ target }: FocusEvent): void => {
     const path = pathOfControl(target);
     if (path) onVisit(path);
@@ -89,25 +89,34 @@ export function TaskForm({
         </div>
       )}
       {form && (
-        <FormContext value={form}>
-          <PlaceContext value={{ snapshot }}>
-            <div className={styles.form} inert={!outline} onFocus={visit} onKeyDown={undo}>
-              {form.outline.written.mapping && (
-                <p className="faint">
-                  This release’s tasks are read through its mapping. The form keeps the names and
-                  shapes that this task has, and writes Waybill’s where it has none to follow.
-                </p>
-              )}
-              <Basics />
-              <Events />
-              <Expected />
-              <Outcomes />
-              <Reference />
-              <Forbidden />
-            </div>
-          </PlaceContext>
-        </FormContext>
+        <MarksContext value={marks}>
+          <div className={styles.form} inert={!outline} onFocus={visit} onKeyDown={undo}>
+            <Sections form={form} />
+          </div>
+        </MarksContext>
       )}
     </section>
   );
 }
+
+/** Hundreds of controls, which only a change of the text draws again. */
+const Sections = memo(function Sections({ form }: { form: FormState }): ReactNode {
+  return (
+    <FormContext value={form}>
+      <PlaceContext value={{ snapshot: form.snapshot }}>
+        {form.outline.written.mapping && (
+          <p className="faint">
+            This release’s tasks are read through its mapping. The form keeps the names and shapes
+            that this task has, and writes Waybill’s where it has none to follow.
+          </p>
+        )}
+        <Basics />
+        <Events />
+        <Expected />
+        <Outcomes />
+        <Reference />
+        <Forbidden />
+      </PlaceContext>
+    </FormContext>
+  );
+});

@@ -1,5 +1,5 @@
 import { List } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import { useContext, useState, type ReactNode } from 'react';
 import { Button } from '@/components/ui/Button';
 import { Input, TextArea } from '@/components/ui/Field';
 import type { Name, Slot } from '@/lib/core/assist/slot';
@@ -7,7 +7,7 @@ import { setJsonAt } from '@/lib/core/format/edit-json';
 import { jsonEqual, type Json } from '@/lib/core/format/json';
 import type { JsonPath } from '@/lib/core/format/json-tree';
 import { marksWithin } from '@/lib/core/task-form/marks';
-import { useForm } from './context';
+import { MarksContext, useForm } from './context';
 import styles from './Form.module.css';
 import { NamePicker } from './NamePicker';
 
@@ -30,22 +30,43 @@ interface ValueInputProps {
   gloss?: string | undefined;
 }
 
-export function ValueInput({
+export function ValueInput({ slot, gloss, ...field }: ValueInputProps): ReactNode {
+  const { edit } = useForm();
+  const { label, path } = field;
+  const write = (next: Json | undefined): void => edit((text) => setJsonAt(text, path, next));
+  return (
+    <div className={styles.value}>
+      <ValueField {...field} write={write} />
+      {gloss !== undefined && <span className={styles.gloss}>{gloss}</span>}
+      <NamePicker
+        label={`Pick ${label}`}
+        slot={slot}
+        others={[NULL]}
+        onPick={(name) => write(name.value)}
+        trigger={<Button variant="quiet" icon={List} label={`Pick ${label}`} />}
+      />
+    </div>
+  );
+}
+
+interface ValueFieldProps extends Omit<ValueInputProps, 'slot' | 'gloss'> {
+  write: (value: Json | undefined) => void;
+}
+
+function ValueField({
   label,
   path,
   value,
   shown,
   read,
-  slot,
   isNested,
   hint,
-  gloss,
-}: ValueInputProps): ReactNode {
-  const { edit, marks } = useForm();
+  write,
+}: ValueFieldProps): ReactNode {
+  const marks = useContext(MarksContext);
   // `1.50` is written as 1.5, which must not take the typing's place while it goes on.
   const [typed, setTyped] = useState<{ text: string; value: Json | undefined }>();
   const [hadLines] = useState(shown.includes('\n'));
-  const write = (next: Json | undefined): void => edit((text) => setJsonAt(text, path, next));
   const field = {
     'aria-label': label,
     'aria-invalid': marksWithin(marks, path).some(({ code }) => code === undefined),
@@ -60,21 +81,9 @@ export function ValueInput({
     onBlur: (): void => setTyped(undefined),
   };
   const hasLines = isNested || hadLines || shown.includes('\n');
-  return (
-    <div className={styles.value}>
-      {hasLines ? (
-        <TextArea {...field} className={styles.lines} rows={1} spellCheck={false} />
-      ) : (
-        <Input {...field} />
-      )}
-      {gloss !== undefined && <span className={styles.gloss}>{gloss}</span>}
-      <NamePicker
-        label={`Pick ${label}`}
-        slot={slot}
-        others={[NULL]}
-        onPick={(name) => write(name.value)}
-        trigger={<Button variant="quiet" icon={List} label={`Pick ${label}`} />}
-      />
-    </div>
+  return hasLines ? (
+    <TextArea {...field} className={styles.lines} rows={1} spellCheck={false} />
+  ) : (
+    <Input {...field} />
   );
 }

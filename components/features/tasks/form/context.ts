@@ -9,7 +9,6 @@ export interface FormState {
   snapshot: string;
   /** The ids that the task holds. */
   near: string[];
-  marks: readonly Mark[];
   /**
    * The form keeps nothing of its own: each control changes the text, and is drawn from it. `next`
    * is the part of the form that then takes the focus.
@@ -19,6 +18,9 @@ export interface FormState {
 }
 
 export const FormContext = createContext<FormState | null>(null);
+
+/** Apart from the rest, since marks arrive some time after each edit and only a few parts show them. */
+export const MarksContext = createContext<readonly Mark[]>([]);
 
 export function useForm(): FormState {
   const form = useContext(FormContext);

@@ -1,5 +1,5 @@
 import { ChevronDown, CircleAlert, Plus, TriangleAlert, X } from 'lucide-react';
-import type { ComponentProps, ReactNode } from 'react';
+import { useContext, type ComponentProps, type ReactNode } from 'react';
 import { Button, type ButtonProps } from '@/components/ui/Button';
 import { Notice } from '@/components/ui/Feedback';
 import { named, type Slot } from '@/lib/core/assist/slot';
@@ -8,7 +8,7 @@ import type { JsonPath } from '@/lib/core/format/json-tree';
 import { removeItemOrList } from '@/lib/core/task-form/edits';
 import { marksWithin } from '@/lib/core/task-form/marks';
 import type { NameList } from '@/lib/core/task-form/written-task';
-import { placed, useForm } from './context';
+import { MarksContext, placed, useForm } from './context';
 import styles from './Form.module.css';
 import { NamePicker } from './NamePicker';
 
@@ -37,7 +37,7 @@ export function Marks({
   path: JsonPath;
   except?: readonly JsonPath[];
 }): ReactNode {
-  return marksWithin(useForm().marks, path, except).map(({ message, severity }, index) => (
+  return marksWithin(useContext(MarksContext), path, except).map(({ message, severity }, index) => (
     <p key={index} className={styles.mark} data-tone={severity === 'error' ? 'danger' : 'warn'}>
       {severity === 'error' ? <CircleAlert /> : <TriangleAlert />}
       <span>{message}</span>
