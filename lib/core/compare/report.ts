@@ -1,5 +1,5 @@
 import { compareReleases, type Comparison } from './compare';
-import type { Pair, Parts } from './parts';
+import type { CompareOptions, Pair, Parts } from './parts';
 import { ROW_OPS, type RowChange, type RowCounts, type RowOp } from './row-differences';
 import { rowDifferences, type TableChange } from './tables';
 
