@@ -55,7 +55,10 @@ export function textInSql(column: Column, texts: readonly string[]): string {
     ? texts.filter((text) => /^(0|-?[1-9]\d{0,37})$/.test(text))
     : texts.map(quoteText);
   if (values.length === 0) return 'false';
-  return `${isInteger ? column.id : textSql(column)} IN (${values.join(', ')})`;
+  if (isInteger) return `${column.id} IN (${values.join(', ')})`;
+  // DuckDB holds every row against each text of a short list, where a join skips most rows.
+  const list = values.length === 1 ? values.join() : `SELECT unnest([${values.join(', ')}])`;
+  return `${textSql(column)} IN (${list})`;
 }
 
 function scalarTextSql(value: string, type: string): string {

@@ -31,7 +31,8 @@ export async function firstMatches(
   sample.sort((left, right) => placeOf(left) - placeOf(right));
 
   const last = sample.at(size - 1);
-  // DuckDB keeps a stored table's order through WHERE and LIMIT, but not through a join.
+  // DuckDB keeps a stored table's order through WHERE and LIMIT, but not through a join. Any subquery
+  // may become one, and a user's text that is taken for one costs only a second statement.
   const isInOrder = !isComputed && !/\bSELECT\b/.test(where);
   const found =
     last && !isInOrder

@@ -113,6 +113,8 @@ export function placesSql(places: readonly number[]): string[] {
     .sort((left, right) => left - right);
   return [0, ...cuts].map((start, index) => {
     const near = places.slice(start, cuts[index]);
-    return `pos BETWEEN ${near[0] ?? 0} AND ${near.at(-1) ?? 0} AND pos IN (${near.join(', ')})`;
+    // As one text, since DuckDB takes longer to plan for many numbers than to fetch their rows.
+    const list = `SELECT CAST(unnest(string_split('${near.join(' ')}', ' ')) AS BIGINT)`;
+    return `pos BETWEEN ${near[0] ?? 0} AND ${near.at(-1) ?? 0} AND pos IN (${list})`;
   });
 }
