@@ -35,6 +35,8 @@ interface GridProps {
   rowCount: number;
   /** A new function means other rows: the grid forgets its pages. */
   fetchRows: FetchRows;
+  /** The first `PAGE_ROWS` rows, where they are known already. */
+  firstPage?: Cell[][] | undefined;
   /** Every `fetchRows` gives the same columns, so the last rows may stay until the next arrive. */
   keepsColumns?: boolean;
   /** A new function draws every row again. */
@@ -64,7 +66,7 @@ export function Grid(props: GridProps): ReactNode {
   const layout = useColumns(props.columns, props.hidden, scroller, gutter, props.identity.columns);
   const geometry = { rowCount, viewport: Math.max(0, viewport.height - headerHeight) };
   const { first, end, hiddenPixels } = rowWindow(geometry, viewport.scrollTop);
-  const paged = usePagedRows(fetchRows, { first, end, rowCount });
+  const paged = usePagedRows(fetchRows, { first, end, rowCount }, props.firstPage);
   const { rowAt, error } = paged;
   const isSlow = useLate(paged.isLoading);
 

@@ -3,7 +3,7 @@ import { messageOf } from '@/lib/core/errors';
 import type { Cell } from '@/lib/core/sql/connection';
 
 /** DuckDB fetches up to 50 scattered rows without reading the rest of their columns. */
-const PAGE_ROWS = 50;
+export const PAGE_ROWS = 50;
 const PAGES_KEPT = 120;
 const ROWS_AHEAD = 30;
 
@@ -28,11 +28,16 @@ interface PagedRows {
 export function usePagedRows(
   fetchRows: FetchRows,
   { first, end, rowCount }: { first: number; end: number; rowCount: number },
+  firstPage?: Cell[][],
 ): PagedRows {
   const [, redraw] = useReducer((count: number) => count + 1, 0);
   const pages = useMemo(
-    (): Pages & { fetchRows: FetchRows } => ({ fetchRows, loaded: new Map(), loading: new Map() }),
-    [fetchRows],
+    (): Pages & { fetchRows: FetchRows } => ({
+      fetchRows,
+      loaded: new Map(firstPage ? [[0, firstPage]] : []),
+      loading: new Map(),
+    }),
+    [fetchRows, firstPage],
   );
   const pagesOf = (from: number, to: number): number[] => {
     const low = pageOf(Math.max(0, from));

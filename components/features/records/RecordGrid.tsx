@@ -4,14 +4,20 @@ import { columnWidth } from '@/components/grid/column-width';
 import { Grid } from '@/components/grid/Grid';
 import type { RenderCell } from '@/components/grid/GridRow';
 import type { GridColumn } from '@/components/grid/use-columns';
-import type { FetchRows } from '@/components/grid/use-paged-rows';
+import { PAGE_ROWS, type FetchRows } from '@/components/grid/use-paged-rows';
 import { Answered } from '@/components/release/Answered';
 import { copyCells } from '@/components/release/copy-cells';
 import { Dialog } from '@/components/ui/Overlay';
 import { Card } from '@/components/ui/Page';
 import { useSteady } from '@/components/ui/use-steady';
 import type { JsonObject } from '@/lib/core/format/json';
-import type { Filter, RowSelection, TableShape, TableView } from '@/lib/core/inspect/table-view';
+import {
+  isWholeTable,
+  type Filter,
+  type RowSelection,
+  type TableShape,
+  type TableView,
+} from '@/lib/core/inspect/table-view';
 import type { Cell } from '@/lib/core/sql/connection';
 import { isNumeric, rowToJson, type Column } from '@/lib/core/tables/column';
 import { keyOfRow } from '@/lib/core/tables/rows';
@@ -23,7 +29,6 @@ import { ColumnMarks, marksOf } from './ColumnMarks';
 import { CellValue } from './FieldValue';
 import { FieldTable } from './RecordPage';
 
-const ROWS_MEASURED = 40;
 /** The headings are drawn again at each scroll and each page, when their charts have not changed. */
 const KeptChart = memo(DistributionChart);
 
@@ -56,7 +61,7 @@ export function RecordGrid(props: RecordGridProps): ReactNode {
     search: '',
     sort: null,
     offset: 0,
-    limit: ROWS_MEASURED,
+    limit: PAGE_ROWS,
   });
   return (
     <Answered answer={firstRows}>
@@ -135,6 +140,7 @@ function MeasuredGrid({
         identity={{ columns: `${fingerprint} ${shape.name}`, rows: fingerprint + viewText }}
         columns={columns}
         fetchRows={fetchRows}
+        firstPage={isWholeTable(view) ? sample : undefined}
         keepsColumns
         sort={sort}
         onSort={(next) => setParams(sortParams(next))}

@@ -5,7 +5,7 @@ import { selectList } from '../tables/rows';
 import type { Table } from '../tables/table-store';
 import type { Inspection } from './context';
 import { orderTable } from './row-order';
-import { columnNamed, selection, type TableView } from './table-view';
+import { columnNamed, isWholeTable, selection, type TableView } from './table-view';
 
 /** In a smaller table any page is found at once. */
 const MIN_ROWS_TO_RANK = 20_000;
@@ -24,7 +24,7 @@ export async function readPage(
       `SELECT ${selectList(columns)} FROM (SELECT * FROM ${sqlName} ${rows}) ORDER BY ${order}`,
     );
 
-  if (!view.sort && view.filters.length === 0 && view.search.trim() === '') {
+  if (isWholeTable(view)) {
     const table = await (offset + limit <= GLIMPSE_ROWS
       ? release.tables.glimpse(view.table, view.snapshot)
       : release.tables.get(view.table, view.snapshot));

@@ -63,6 +63,11 @@ export interface TableShape {
   problems: Problem[];
 }
 
+/** Every row, in the order of the files. */
+export function isWholeTable({ sort, filters, search }: TableView): boolean {
+  return !sort && filters.length === 0 && search.trim() === '';
+}
+
 export function shapeOf({ name, columns, key, spec, rows, problems }: Table): TableShape {
   return { name, columns, key: key.map((column) => column.name), spec, rows, problems };
 }

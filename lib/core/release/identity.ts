@@ -1,4 +1,4 @@
-import { sha256Hex, utf8 } from '../bytes';
+import { collectBytes, sha256Hex, utf8, type Bytes } from '../bytes';
 import { batches, compareText, unique } from '../collections';
 import { debrisIn } from '../files/locate';
 import type { SourceFile } from '../files/source';
@@ -6,6 +6,7 @@ import type { Release } from './release';
 
 const WHOLE_BELOW_BYTES = 4 * 1024 * 1024;
 const SAMPLE_BYTES = 64 * 1024;
+const MAX_HELD_BYTES = 32 * 1024 * 1024;
 const FILES_AT_ONCE = 16;
 const ID_DIGITS = 12;
 
@@ -22,7 +23,19 @@ export async function fingerprintFiles(files: readonly SourceFile[]): Promise<st
       for (const sample of some.map(sampleOf)) yield* await sample;
     }
   }
-  return (await sha256Hex(parts())).slice(0, ID_DIGITS);
+  const sampled = kept.reduce(
+    (total, { size }) => total + (size <= WHOLE_BELOW_BYTES ? size : 2 * SAMPLE_BYTES),
+    0,
+  );
+  // Web Crypto is several times as quick, but takes no stream, and a page over plain HTTP lacks it.
+  const isNative = sampled <= MAX_HELD_BYTES && 'subtle' in crypto;
+  const digest = isNative ? nativeSha256Hex(await collectBytes(parts())) : sha256Hex(parts());
+  return (await digest).slice(0, ID_DIGITS);
+}
+
+async function nativeSha256Hex(bytes: Bytes): Promise<string> {
+  const digest = new Uint8Array(await crypto.subtle.digest('SHA-256', bytes));
+  return Array.from(digest, (byte) => byte.toString(16).padStart(2, '0')).join('');
 }
 
 function sampleOf(file: SourceFile): Promise<Uint8Array[]> {
