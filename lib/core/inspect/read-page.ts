@@ -16,7 +16,7 @@ export async function readPage(
   inspection: Inspection,
   { offset, limit, ...view }: TableView & { offset: number; limit: number },
 ): Promise<Cell[][]> {
-  const { release, sql } = inspection;
+  const { release, sql, signal } = inspection;
   const inPage = (place: string): string =>
     `${place} >= ${offset} AND ${place} < ${offset + limit}`;
   const cellsOf = ({ columns, sqlName }: Table, rows: string, order: string): Promise<Cell[][]> =>
@@ -49,7 +49,7 @@ export async function readPage(
     return cellsAt(`SELECT pos FROM ${tailFirst(table)} ${ordered} LIMIT ${limit}`);
   }
   const positions = `SELECT pos FROM ${table.sqlName} ${ordered}`;
-  const ranks = await orderTable(release.tables.warehouse, sql, positions);
+  const ranks = await orderTable(release.tables.warehouse, positions, signal);
   return cellsAt(`SELECT pos FROM ${ranks} WHERE ${inPage('rowid')}`);
 }
 

@@ -2,36 +2,76 @@ import type { SqlConnection } from '../sql/connection';
 import type { Warehouse } from '../tables/warehouse';
 
 const ORDERS_KEPT = 4;
+/** A scroll cancels one page and asks for another straight after. */
+const GRACE_MS = 5;
 
 /** The tables that have been made, by their query. The last was used last. */
-const ordersByWarehouse = new WeakMap<Warehouse, Map<string, Promise<string>>>();
+const ordersByWarehouse = new WeakMap<Warehouse, Map<string, Order>>();
 let made = 0;
 
 /**
  * A table whose `rowid` is a row's rank in a sorted or filtered view, and whose `pos` is that row.
  * With it the last page costs as little as the first, where `OFFSET` would take seconds.
  */
-export async function orderTable(
+export function orderTable(
   warehouse: Warehouse,
-  sql: SqlConnection,
   positions: string,
+  signal: AbortSignal | undefined,
 ): Promise<string> {
-  const orders = ordersByWarehouse.get(warehouse) ?? new Map<string, Promise<string>>();
+  signal?.throwIfAborted();
+  const orders = ordersByWarehouse.get(warehouse) ?? new Map<string, Order>();
   ordersByWarehouse.set(warehouse, orders);
-  // The request that began it may have been cancelled since.
-  const known = await orders.get(positions)?.catch(() => undefined);
-  const order = known === undefined ? create(sql, positions) : Promise.resolve(known);
+  const known = orders.get(positions);
+  const order = known && !known.isGivenUp ? known : new Order(warehouse.sql, positions);
   orders.delete(positions);
   orders.set(positions, order);
   for (const [query, stale] of [...orders].slice(0, -ORDERS_KEPT)) {
     orders.delete(query);
-    stale.then((name) => warehouse.sql.query(`DROP TABLE ${name}`)).catch(() => undefined);
+    stale.drop();
   }
-  return order;
+  return order.whenMade(signal);
 }
 
-async function create(sql: SqlConnection, positions: string): Promise<string> {
-  const name = `wb_order${(made += 1)}`;
-  await sql.query(`CREATE TABLE ${name} AS ${positions}`);
-  return name;
+/** It is made for as long as any page waits for it, so that scrolling does not start it over. */
+class Order {
+  private readonly name = `wb_order${(made += 1)}`;
+  private readonly controller = new AbortController();
+  private readonly making: Promise<unknown>;
+  private isMade = false;
+  private waiting = 0;
+
+  constructor(
+    private readonly sql: SqlConnection,
+    positions: string,
+  ) {
+    const { controller, name } = this;
+    this.making = sql.query(`CREATE TABLE ${name} AS ${positions}`, controller.signal);
+    this.making.then(
+      () => (this.isMade = true),
+      () => controller.abort(),
+    );
+  }
+
+  get isGivenUp(): boolean {
+    return this.controller.signal.aborted && !this.isMade;
+  }
+
+  async whenMade(signal: AbortSignal | undefined): Promise<string> {
+    const leave = (): void => {
+      this.waiting -= 1;
+      setTimeout(() => this.waiting === 0 && this.controller.abort(), GRACE_MS);
+    };
+    this.waiting += 1;
+    signal?.addEventListener('abort', leave);
+    try {
+      await this.making;
+      return this.name;
+    } finally {
+      signal?.removeEventListener('abort', leave);
+    }
+  }
+
+  drop(): void {
+    this.making.then(() => this.sql.query(`DROP TABLE ${this.name}`)).catch(() => undefined);
+  }
 }
