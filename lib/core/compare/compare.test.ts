@@ -299,6 +299,18 @@ describe('old scores', () => {
     });
   });
 
+  it('load a table once where both releases have the same', async () => {
+    const before = await openFiles(depotFiles());
+    const { sql } = before.tables.warehouse;
+    const later = depotFiles({ 'policies/WEIGHT.md': depotPolicy(10) });
+    const after = await openRelease(memorySource('later', later), sql);
+    const { scores } = await diffReport({ sql }, { before, after }, 0);
+    const isLoaded = [before, after].map(({ tables }) =>
+      tables.warehouse.hasLoaded(tables.files('parcels')),
+    );
+    expect([ids(scores.affected), isLoaded]).toEqual([['T2'], [true, false]]);
+  });
+
   it.each([
     [29, 'yes', []],
     [10, 'partly', ['T2']],
