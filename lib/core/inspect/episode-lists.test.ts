@@ -16,7 +16,9 @@ const EPISODES = [
 ];
 
 async function inspectLog(): Promise<Inspection> {
-  const release = await openFiles(depotFiles({ 'episodes.jsonl': jsonLinesText(EPISODES) }));
+  const release = await openFiles(
+    depotFiles({ 'episodes.jsonl': jsonLinesText(EPISODES), 'events.jsonl': '' }),
+  );
   return { release, sql: release.tables.warehouse.sql };
 }
 
