@@ -1,4 +1,5 @@
-import { afterEach, expect, test, vi } from 'vitest';
+import { once } from 'node:events';
+import { expect, test } from 'vitest';
 import type { Cell, SqlConnection } from '../sql/connection';
 import { Warehouse } from '../tables/warehouse';
 import { orderTable } from './row-order';
@@ -16,16 +17,14 @@ function slowWarehouse(): { warehouse: Warehouse; endings: (() => void)[] } {
   return { warehouse: new Warehouse({ query } as SqlConnection), endings };
 }
 
-afterEach(() => vi.useRealTimers());
-
 test('ranking goes on when one page is cancelled for another of the same view', async () => {
-  vi.useFakeTimers();
   const { warehouse, endings } = slowWarehouse();
   const scrolledPast = new AbortController();
   void orderTable(warehouse, POSITIONS, scrolledPast.signal);
   scrolledPast.abort();
   const ranks = orderTable(warehouse, POSITIONS, new AbortController().signal);
-  vi.runAllTimers();
+  // Timers fire in order, so the grace has ended by then.
+  await once(AbortSignal.timeout(50), 'abort');
 
   expect(endings).toHaveLength(1);
   endings[0]?.();
@@ -33,12 +32,10 @@ test('ranking goes on when one page is cancelled for another of the same view', 
 });
 
 test('ranking stops when no page waits for it, and starts again when one does', async () => {
-  vi.useFakeTimers();
   const { warehouse, endings } = slowWarehouse();
   const left = new AbortController();
   const abandoned = orderTable(warehouse, POSITIONS, left.signal);
   left.abort();
-  vi.runAllTimers();
   await expect(abandoned).rejects.toThrow('cancelled');
 
   const ranks = orderTable(warehouse, POSITIONS, undefined);

@@ -59,7 +59,9 @@ class Order {
   async whenMade(signal: AbortSignal | undefined): Promise<string> {
     const leave = (): void => {
       this.waiting -= 1;
-      setTimeout(() => this.waiting === 0 && this.controller.abort(), GRACE_MS);
+      AbortSignal.timeout(GRACE_MS).addEventListener('abort', () => {
+        if (this.waiting === 0) this.controller.abort();
+      });
     };
     this.waiting += 1;
     signal?.addEventListener('abort', leave);
