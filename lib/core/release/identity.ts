@@ -2,6 +2,7 @@ import { collectBytes, sha256Hex, utf8, type Bytes } from '../bytes';
 import { batches, compareText, unique } from '../collections';
 import { debrisIn } from '../files/locate';
 import type { SourceFile } from '../files/source';
+import { digest, findSubtle } from '../signing/web-crypto';
 import type { Release } from './release';
 
 const WHOLE_BELOW_BYTES = 4 * 1024 * 1024;
@@ -28,14 +29,14 @@ export async function fingerprintFiles(files: readonly SourceFile[]): Promise<st
     0,
   );
   // Web Crypto is several times as quick, but takes no stream, and a page over plain HTTP lacks it.
-  const isNative = sampled <= MAX_HELD_BYTES && 'subtle' in crypto;
-  const digest = isNative ? nativeSha256Hex(await collectBytes(parts())) : sha256Hex(parts());
-  return (await digest).slice(0, ID_DIGITS);
+  const isNative = sampled <= MAX_HELD_BYTES && findSubtle() !== undefined;
+  const hex = isNative ? nativeSha256Hex(await collectBytes(parts())) : sha256Hex(parts());
+  return (await hex).slice(0, ID_DIGITS);
 }
 
 async function nativeSha256Hex(bytes: Bytes): Promise<string> {
-  const digest = new Uint8Array(await crypto.subtle.digest('SHA-256', bytes));
-  return Array.from(digest, (byte) => byte.toString(16).padStart(2, '0')).join('');
+  const hash = await digest('SHA-256', bytes);
+  return Array.from(hash, (byte) => byte.toString(16).padStart(2, '0')).join('');
 }
 
 function sampleOf(file: SourceFile): Promise<Uint8Array[]> {
