@@ -167,7 +167,9 @@ async function episodeMentions(
       byEpisode.set(summary.id, { summary, seq: event.seq, how });
     }
   }
-  const inLogOrder = [...log.summaries.keys()].flatMap((id) => byEpisode.get(id) ?? []);
+  const inLogOrder = [...byEpisode.values()].sort(
+    (left, right) => log.positionOf(left.summary.id) - log.positionOf(right.summary.id),
+  );
   return {
     episodes: inLogOrder.sort(
       (left, right) => strength.indexOf(right.how) - strength.indexOf(left.how),
