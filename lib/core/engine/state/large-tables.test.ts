@@ -89,7 +89,7 @@ test('rows that are fetched often are those that a scan finds', async () => {
 
 test('places that lie far apart are fetched by separate ranges', () => {
   expect(placesSql([1, 5, 900_000])).toEqual([
-    expect.stringMatching(/^pos BETWEEN 1 AND 5 AND .*'1 5'/),
-    expect.stringMatching(/^pos BETWEEN 900000 AND 900000 AND .*'900000'/),
+    "pos BETWEEN 1 AND 5 AND pos IN (SELECT CAST(unnest(string_split('1 5', ' ')) AS BIGINT))",
+    "pos BETWEEN 900000 AND 900000 AND pos IN (SELECT CAST(unnest(string_split('900000', ' ')) AS BIGINT))",
   ]);
 });
