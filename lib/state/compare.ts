@@ -56,6 +56,7 @@ export async function compareWithFiles(
       'danger',
     ),
   );
+  options.signal?.throwIfAborted();
   navigate(compareView(fingerprint, isLater));
 }
 

@@ -11,24 +11,35 @@ let unwritten: string | undefined;
 
 /** Follows the address bar until the returned function is called. */
 export function startRouter(): () => void {
-  const follow = (): void => {
+  const follow = (): void => useRoute.setState(parseRoute(location.hash));
+  const dropUnwritten = (): void => {
     unwritten = undefined;
-    useRoute.setState(parseRoute(location.hash));
   };
   follow();
   addEventListener('hashchange', follow);
+  // The address changes with this event, and could be overwritten before `hashchange` comes.
+  addEventListener('popstate', dropUnwritten);
   addEventListener('pagehide', writeAddress);
   // Before a link is followed, so that Back returns to the very view that was left.
   addEventListener('click', writeAddress, true);
   return () => {
     removeEventListener('hashchange', follow);
+    removeEventListener('popstate', dropUnwritten);
     removeEventListener('pagehide', writeAddress);
     removeEventListener('click', writeAddress, true);
   };
 }
 
+/**
+ * Goes round Next's router, which wraps these methods and writes the address again a moment after
+ * a call, over any that has come since.
+ */
+function writeHistory(method: 'pushState' | 'replaceState', address: string): void {
+  History.prototype[method].call(history, null, '', address);
+}
+
 function writeAddress(): void {
-  if (unwritten !== undefined) history.replaceState(history.state, '', unwritten);
+  if (unwritten !== undefined) writeHistory('replaceState', unwritten);
   unwritten = undefined;
 }
 
@@ -53,9 +64,17 @@ export function navigate(view: View, { replace = false, release }: NavigateOptio
     if (rewriteTimer === undefined) scheduleWrite();
   } else {
     writeAddress();
-    if (hash !== location.hash) history.pushState(history.state, '', hash);
+    if (hash !== location.hash) writeHistory('pushState', hash);
   }
   useRoute.setState(parseRoute(hash));
+}
+
+/** For slow work that ends by showing its result. Gives a test of whether the user is still here. */
+export function markPage(): () => boolean {
+  const pageOf = ({ release, screen, path }: Route): string =>
+    formatRoute(release, { screen, path });
+  const marked = pageOf(useRoute.getState());
+  return () => pageOf(useRoute.getState()) === marked;
 }
 
 /** Changes some of the view's parameters. `undefined` removes one. */

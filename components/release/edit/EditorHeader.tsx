@@ -7,6 +7,7 @@ import { taskLabel } from '@/lib/core/format/task';
 import { useCommands } from '@/lib/state/commands';
 import { reportFailure } from '@/lib/state/draft';
 import { toast } from '@/lib/state/notices';
+import { markPage } from '@/lib/state/router';
 import type { UnsavedText } from '@/lib/state/use-unsaved-text';
 import { showItem } from './show-item';
 
@@ -32,11 +33,12 @@ export function EditorHeader({
   const save = (): void => {
     if (!canSave) return;
     setSaving(true);
+    const isStillHere = markPage();
     onSave()
       .then((savedId) => {
         unsaved.reset();
         toast('Saved to the draft');
-        showItem(savedId, false, true);
+        if (isStillHere()) showItem(savedId, false, true);
       })
       .catch(reportFailure)
       .finally(() => setSaving(false));

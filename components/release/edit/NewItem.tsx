@@ -5,7 +5,7 @@ import { nextId } from '@/lib/core/edit/subjects';
 import type { Subject } from '@/lib/core/release/draft';
 import { act } from '@/lib/state/changes';
 import { useCommands } from '@/lib/state/commands';
-import { navigate } from '@/lib/state/router';
+import { markPage, navigate } from '@/lib/state/router';
 import { targetView } from '@/lib/state/views';
 import { IdDialog, type ItemDialogProps } from './IdDialog';
 
@@ -40,8 +40,9 @@ export function NewItemButton({
   };
   const create = async (id: string): Promise<void> => {
     const view = targetView({ kind: subject, id });
+    const isStillHere = markPage();
     await act('createItem', { subject, id }, { label: `Add ${id}`, moved: { to: view } });
-    navigate({ ...view, params: { edit: '1' } });
+    if (isStillHere()) navigate({ ...view, params: { edit: '1' } });
   };
   return (
     <>
@@ -73,12 +74,13 @@ export function DuplicateDialog({ address, onClose }: ItemDialogProps): ReactNod
   const { subject, id } = address;
   const duplicate = async (to: string): Promise<void> => {
     const view = targetView({ kind: subject, id: to });
+    const isStillHere = markPage();
     await act(
       'duplicateItem',
       { ...address, to },
       { label: `Duplicate ${id} as ${to}`, moved: { to: view } },
     );
-    navigate({ ...view, params: { edit: '1' } });
+    if (isStillHere()) navigate({ ...view, params: { edit: '1' } });
   };
   return (
     <IdDialog
