@@ -14,7 +14,9 @@ test('a buyer’s spreadsheets open with their doubts, and a release too large i
   truncateSync(join(large, 'events.jsonl'), 7e9);
   await app.home();
   await app.choose('Choose a folder', large);
-  await expect(app.main.getByRole('alert')).toContainText(/tenfold holds about 7.*waybill check/);
+  const refusal = app.main.getByRole('alert');
+  await expect(refusal).toContainText(/tenfold holds about 7.* run waybill check on it/);
+  await expect(refusal.locator('code').first()).toHaveText('waybill check');
 
   await app.open({
     'orders.csv':

@@ -1,6 +1,7 @@
 import { CircleAlert, CircleCheck, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Button } from '@/components/ui/Button';
+import { WithCommands } from '@/components/ui/WithCommands';
 import { dismissToast, useToasts } from '@/lib/state/notices';
 import styles from './Toasts.module.css';
 
@@ -11,7 +12,9 @@ export function Toasts(): ReactNode {
       {toasts.map(({ id, tone, text, action }) => (
         <div key={id} className={styles.toast} data-tone={tone}>
           {tone === 'ok' ? <CircleCheck className="toned" /> : <CircleAlert className="toned" />}
-          <span className="prose grow">{text}</span>
+          <span className="prose grow">
+            <WithCommands>{text}</WithCommands>
+          </span>
           {action && <Button onClick={action.run}>{action.label}</Button>}
           {tone === 'danger' && (
             <Button variant="quiet" icon={X} label="Dismiss" onClick={() => dismissToast(id)} />

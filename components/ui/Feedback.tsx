@@ -11,6 +11,7 @@ import { Button } from './Button';
 import styles from './Feedback.module.css';
 import type { Tone } from './tone';
 import { useLate } from './use-late';
+import { WithCommands } from './WithCommands';
 
 const ICONS: Partial<Record<Tone, LucideIcon>> = {
   ok: CircleCheck,
@@ -29,7 +30,9 @@ export function Notice({ tone = 'neutral', actions, children }: NoticeProps): Re
   return (
     <div className={styles.notice} data-tone={tone} role={tone === 'danger' ? 'alert' : undefined}>
       <Icon />
-      <div className={styles.noticeText}>{children}</div>
+      <div className={styles.noticeText}>
+        <WithCommands>{children}</WithCommands>
+      </div>
       {actions && <div className={styles.noticeActions}>{actions}</div>}
     </div>
   );
