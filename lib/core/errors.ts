@@ -13,7 +13,8 @@ export function headlineOf(error: unknown): string {
 
 /** Something wrong with one file or line, which did not stop the rest from opening. */
 export interface Problem {
-  code: 'line.invalid' | 'file.unreadable' | 'file.note';
+  /** `file.unread` is data that was passed over, in whole or in part. A `file.note` loses nothing. */
+  code: 'line.invalid' | 'file.unreadable' | 'file.unread' | 'file.note';
   file: string;
   line?: number;
   message: string;

@@ -64,6 +64,14 @@ const ENTRIES = {
     why: 'What it holds is neither shown nor checked, and other loaders are likely to fail on it too.',
     mend: 'Write the file again from its source.',
   },
+  'file.unread': {
+    severity: 'warning',
+    subject: 'path',
+    waivable: false,
+    title: 'Data was not read',
+    why: 'No check, count or verdict covers what it holds.',
+    mend: 'Save it as CSV, Parquet or JSON Lines. If it is no part of the data, list it as "other" in the manifest or mapping.',
+  },
   'line.invalid': {
     severity: 'error',
     subject: 'path',

@@ -5,7 +5,7 @@ import { takeTurn, type SqlConnection } from '../sql/connection';
 import type { FindingCode } from './catalogue';
 import type { CheckProgress } from './finding';
 import { Memory, Stamps } from './memory';
-import { condense, sentence, skip, type Note } from './notes';
+import { brokeDown, condense, sentence, type Note } from './notes';
 
 export interface CheckOptions {
   /** The lane for the checks' own queries. */
@@ -128,7 +128,7 @@ export class CheckContext {
   ): Note {
     this.throwIfCancelled(error);
     this.failures += 1;
-    return skip(codes, sentence(`The check could not run: ${messageOf(error)}`), subject);
+    return brokeDown(codes, sentence(`The check could not run: ${messageOf(error)}`), subject);
   }
 
   /** The lane may have been cancelled by a signal of its own. */

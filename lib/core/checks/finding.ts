@@ -34,6 +34,9 @@ export interface Finding {
   examples: Example[];
 }
 
+/** Only `not-applicable` is no failure to tell, and only `broke-down` makes `ok` false. */
+export type SkipCause = 'not-applicable' | 'lacked-input' | 'broke-down';
+
 /** A check that lacked its input or broke down, and so has neither passed nor failed. */
 export interface Unchecked {
   code: FindingCode;

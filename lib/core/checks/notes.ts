@@ -1,5 +1,5 @@
 import type { FindingCode, Severity } from './catalogue';
-import type { Example, Place } from './finding';
+import type { Example, Place, SkipCause } from './finding';
 
 export const MAX_EXAMPLES = 5;
 
@@ -27,6 +27,7 @@ export interface Observation extends Site {
 
 export interface Skip {
   kind: 'skip';
+  cause: SkipCause;
   codes: readonly FindingCode[];
   subject: string | undefined;
   reason: string;
@@ -51,8 +52,23 @@ export function observe(
   return { kind: 'observation', code, ...site, message, count: 1, examples, others: 0, ...details };
 }
 
+/** The check applies, but lacked its input: it could not tell. */
 export function skip(codes: readonly FindingCode[], reason: string, subject?: string): Skip {
-  return { kind: 'skip', codes, subject, reason };
+  return { kind: 'skip', cause: 'lacked-input', codes, subject, reason };
+}
+
+/** There is nothing for the check to look at, as when a release has no signature. */
+export function notApplicable(
+  codes: readonly FindingCode[],
+  reason: string,
+  subject?: string,
+): Skip {
+  return { ...skip(codes, reason, subject), cause: 'not-applicable' };
+}
+
+/** The check had to give an answer and gave none, so the release does not pass. */
+export function brokeDown(codes: readonly FindingCode[], reason: string, subject?: string): Skip {
+  return { ...skip(codes, reason, subject), cause: 'broke-down' };
 }
 
 export function fact(text: string): Fact {
