@@ -5,7 +5,15 @@ import { checkFiles } from '../release/integrity';
 import { reportSignature } from '../release/verify';
 import type { FindingCode } from './catalogue';
 import type { CheckContext } from './context';
-import { observe, sentence, skip, type Note, type Observation, type Site } from './notes';
+import {
+  notApplicable,
+  observe,
+  sentence,
+  skip,
+  type Note,
+  type Observation,
+  type Site,
+} from './notes';
 
 const AGAINST_MANIFEST: FindingCode[] = [
   'file.missing',
@@ -73,16 +81,18 @@ async function integrityNotes(context: CheckContext): Promise<Note[]> {
       );
     }),
   );
-  if (!manifest) return [...notes, skip(AGAINST_MANIFEST, 'The release has no readable manifest.')];
+  if (!manifest)
+    return [...notes, notApplicable(AGAINST_MANIFEST, 'The release has no readable manifest.')];
 
   const counted = new Set(
     manifest.files.flatMap(({ rows, paths }) => (rows === undefined ? [] : paths)),
   );
   for (const { path, hasDigest, rows, faults } of reports) {
     if (faults.length > 0) continue;
-    if (!hasDigest) notes.push(skip(['file.digest'], 'The manifest states no digest.', path));
+    if (!hasDigest)
+      notes.push(notApplicable(['file.digest'], 'The manifest states no digest.', path));
     if (rows !== undefined && !counted.has(path)) {
-      notes.push(skip(['file.rows'], 'The manifest states no row count.', path));
+      notes.push(notApplicable(['file.rows'], 'The manifest states no row count.', path));
     }
   }
   return notes;
@@ -93,7 +103,7 @@ async function signatureNotes({ release }: CheckContext): Promise<Note[]> {
   const report = await reportSignature(release, [], new Date(0));
   if (report.state === 'valid') return [];
   if (report.state === 'unsigned')
-    return [skip(['signature.invalid'], 'The release is not signed.')];
+    return [notApplicable(['signature.invalid'], 'The release is not signed.')];
   if (report.state === 'unchecked') return [skip(['signature.invalid'], sentence(report.reason))];
   const message = `${SIGNATURE_PATH} does not verify ${MANIFEST_PATH}. ${report.reason}`;
   return [observe('signature.invalid', fileSite(MANIFEST_PATH), message)];

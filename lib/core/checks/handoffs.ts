@@ -7,13 +7,18 @@ import type { RecordedEpisode } from '../release/episode-log';
 import type { Item } from '../release/items';
 import type { CheckContext } from './context';
 import type { Place } from './finding';
-import { observe, sentence, skip, type Note, type Site } from './notes';
+import { notApplicable, observe, sentence, skip, type Note, type Site } from './notes';
 
 export async function checkHandoffs(context: CheckContext): Promise<readonly Note[]> {
   const { release, memory } = context;
   const { handoffs, tables } = release;
   if (handoffs.length === 0) {
-    return [skip(['handoff.invalid', 'handoff.unsupported'], 'The release has no handoff notes.')];
+    return [
+      notApplicable(
+        ['handoff.invalid', 'handoff.unsupported'],
+        'The release has no handoff notes.',
+      ),
+    ];
   }
   const written = handoffs.map(({ text: json, file, line }) => [memory.number(json), file, line]);
   const invalid = await context.once(['handoff.invalid'], undefined, written, () =>

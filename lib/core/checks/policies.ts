@@ -1,7 +1,7 @@
 import { AGENT_AUDIENCE } from '../format/manifest';
 import { shown } from '../format/shown';
 import type { CheckContext } from './context';
-import { observe, skip, type Note } from './notes';
+import { notApplicable, observe, skip, type Note } from './notes';
 import { unknownOverrides } from './overrides';
 import { taskSite } from './tasks/parts';
 
@@ -13,7 +13,7 @@ export function checkPolicies({ release, stamps }: CheckContext, only = release.
   const { tasks, policies } = release;
   if (tasks.length === 0) {
     return [
-      skip(['policy.conflict', 'policy.unused'], 'The release has no tasks.'),
+      notApplicable(['policy.conflict', 'policy.unused'], 'The release has no tasks.'),
       ...unknownOverrides(policies),
     ];
   }

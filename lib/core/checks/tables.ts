@@ -9,7 +9,7 @@ import type { FindingCode } from './catalogue';
 import { keyPartsSql, nullKeySql } from './conditions';
 import type { CheckContext } from './context';
 import type { Example } from './finding';
-import { MAX_EXAMPLES, observe, skip, type Note } from './notes';
+import { MAX_EXAMPLES, notApplicable, observe, skip, type Note } from './notes';
 import { inSnapshot, TableSubject } from './table-subject';
 import { checkValues, VALUE_CODES } from './values';
 
@@ -18,7 +18,7 @@ const ALL_CODES: FindingCode[] = ['table.duplicate-key', 'table.orphan', ...VALU
 
 export async function checkTables(context: CheckContext): Promise<Note[]> {
   const { tables } = context.release;
-  if (tables.names.length === 0) return [skip(ALL_CODES, 'The release has no tables.')];
+  if (tables.names.length === 0) return [notApplicable(ALL_CODES, 'The release has no tables.')];
 
   const notes: (readonly Note[])[] = [];
   for (const [index, name] of tables.names.entries()) {
@@ -64,7 +64,7 @@ async function checkKey(subject: TableSubject): Promise<Note[]> {
   const names = keyColumns(table.spec);
   if (table.rows === 0) return [];
   if (names.length === 0)
-    return [skip(['table.duplicate-key'], 'The table has no key.', table.name)];
+    return [notApplicable(['table.duplicate-key'], 'The table has no key.', table.name)];
   if (table.key.length === 0) {
     const message = `Its key is ${names.join(', ')}, but it has no such column${inSnapshot(snapshot)}.`;
     const site = await subject.site(table.name, []);

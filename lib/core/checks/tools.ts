@@ -5,7 +5,7 @@ import { schemaFaults } from '../format/schema-faults';
 import { toolWrites, type Tool } from '../format/tool';
 import type { FindingCode } from './catalogue';
 import type { CheckContext } from './context';
-import { observe, sentence, skip, type Note, type Site } from './notes';
+import { notApplicable, observe, sentence, type Note, type Site } from './notes';
 import { toolLeaks } from './tool-leaks';
 
 const CODES: FindingCode[] = ['tool.invalid', 'tool.unguarded', 'tool.leak'];
@@ -13,7 +13,7 @@ const MAX_SCHEMA_DEPTH = 4;
 
 export async function checkTools(context: CheckContext): Promise<Note[]> {
   const { release, stamps } = context;
-  if (release.tools.length === 0) return [skip(CODES, 'The release has no tools.')];
+  if (release.tools.length === 0) return [notApplicable(CODES, 'The release has no tools.')];
 
   const notes: (readonly Note[])[] = [];
   const names = new Set<string>();
@@ -24,7 +24,7 @@ export async function checkTools(context: CheckContext): Promise<Note[]> {
       notes.push([observe('tool.invalid', site, 'An earlier tool has this name.')]);
     names.add(name);
     if (tool.declared) {
-      notes.push([skip(CODES, 'The tool is only declared, and has no contract.', name)]);
+      notes.push([notApplicable(CODES, 'The tool is only declared, and has no contract.', name)]);
       continue;
     }
     const invalid = async (): Promise<Note[]> =>

@@ -6,7 +6,7 @@ import { keyLabel } from '../../format/values';
 import type { History, RowHistory } from '../../grading/history';
 import type { Release } from '../../release/release';
 import type { BatchCheck } from '../context';
-import { observe, skip, type Note } from '../notes';
+import { notApplicable, observe, skip, type Note } from '../notes';
 import { replayAll } from './replay-all';
 import { episodeSite, type EpisodeSubject } from './subject';
 
@@ -21,7 +21,8 @@ export const END_ROWS: BatchCheck<EpisodeSubject> = {
     );
     return subjects.map((subject) => {
       const { id, episode, history } = subject;
-      if (!episode.end_rows || !history) return [skip([CODE], 'The episode has no end_rows.', id)];
+      if (!episode.end_rows || !history)
+        return [notApplicable([CODE], 'The episode has no end_rows.', id)];
       if (typeof history === 'string') return [skip([CODE], history, id)];
       return mismatches(release, subject, history);
     });

@@ -3,7 +3,7 @@ import { inBatches } from '../../release/episode-batches';
 import type { EpisodeLog, EpisodeSummary } from '../../release/episode-log';
 import { FINDING_CODES } from '../catalogue';
 import type { CheckContext } from '../context';
-import { skip, type Note } from '../notes';
+import { notApplicable, type Note } from '../notes';
 import { overlapping } from '../overlapping';
 import { AGAINST_CONTRACTS } from './contract';
 import { END_ROWS } from './end-rows';
@@ -33,7 +33,7 @@ export async function checkEpisodes(
   const summaries = only ?? log.inOrder;
   if (summaries.length === 0) {
     const codes = FINDING_CODES.filter((code) => code.startsWith('episode.'));
-    return [skip(codes, 'The release has no episodes.')];
+    return [notApplicable(codes, 'The release has no episodes.')];
   }
 
   const notes = new Map<EpisodeSummary, readonly Note[]>();

@@ -5,7 +5,7 @@ import { keyLabel } from '../../format/values';
 import type { Release } from '../../release/release';
 import type { BatchCheck } from '../context';
 import { reasonNotes } from '../coverage';
-import { observe, skip, type Note } from '../notes';
+import { notApplicable, observe, skip, type Note } from '../notes';
 import { argumentOf, episodeSite, eventLabel, eventSite, type EpisodeSubject } from './subject';
 
 /** These leave nothing under their key. */
@@ -99,7 +99,9 @@ function keyNotes(subject: EpisodeSubject): Note[] {
 
   const writes = events.some(({ type, outcome }) => type === 'call' && outcome === 'applied');
   if (writes && applied.size === 0) {
-    notes.push(skip(['episode.duplicate-effect'], 'Its writes carry no idempotency_key.', id));
+    notes.push(
+      notApplicable(['episode.duplicate-effect'], 'Its writes carry no idempotency_key.', id),
+    );
   }
   return notes;
 }

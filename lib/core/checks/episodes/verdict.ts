@@ -3,7 +3,7 @@ import { disagrees, type Grade } from '../../grading/grade';
 import { gradeEpisodes } from '../../grading/grade-episodes';
 import { counted } from '../../words';
 import type { BatchCheck } from '../context';
-import { MAX_EXAMPLES, observe, skip, type Note } from '../notes';
+import { MAX_EXAMPLES, notApplicable, observe, skip, type Note } from '../notes';
 import { episodeSite, type EpisodeSubject } from './subject';
 
 const CODE = 'episode.verdict';
@@ -20,7 +20,7 @@ export const VERDICTS: BatchCheck<EpisodeSubject> = {
 
 function verdictNotes(subject: EpisodeSubject, grade: Grade | undefined): Note[] {
   const { id } = subject;
-  if (!grade) return [skip([CODE], 'The episode has no recorded verdict.', id)];
+  if (!grade) return [notApplicable([CODE], 'The episode has no recorded verdict.', id)];
   if (grade.passed === null) return [skip([CODE], grade.reason ?? '', id)];
   if (!disagrees(grade)) return [];
 

@@ -8,7 +8,7 @@ import { looksLikeId, singular, snakeCase } from '../../mapping/names';
 import { isUnreadable } from '../../tables/load-table';
 import type { TableStore } from '../../tables/table-store';
 import type { CheckContext } from '../context';
-import { observe, skip, type Note } from '../notes';
+import { notApplicable, observe, skip, type Note } from '../notes';
 import { changesOf } from './parts';
 import { findRows } from './rows';
 import { hasSnapshot, NO_SNAPSHOT, type TaskSubject } from './subject';
@@ -39,7 +39,7 @@ export async function danglingArguments(
 
   return subjects.map((subject) => {
     const { id, site, task } = subject;
-    if (!task.reference) return [skip([CODE], 'The task has no reference.', id)];
+    if (!task.reference) return [notApplicable([CODE], 'The task has no reference.', id)];
     if (task.reference.calls.length === 0) return [];
     if (!hasSnapshot(release, task)) return [skip([CODE], NO_SNAPSHOT, id)];
     const dangling = (ids.get(subject) ?? [])

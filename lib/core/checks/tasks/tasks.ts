@@ -4,7 +4,7 @@ import type { Item } from '../../release/items';
 import { FINDING_CODES } from '../catalogue';
 import type { CheckContext } from '../context';
 import type { Example } from '../finding';
-import { MAX_EXAMPLES, observe, skip, type Note } from '../notes';
+import { MAX_EXAMPLES, notApplicable, observe, type Note } from '../notes';
 import { overlapping } from '../overlapping';
 import { findingId } from '../waivers';
 import { DO_NOTHING } from './do-nothing';
@@ -31,7 +31,7 @@ export async function checkTasks(
   const { release, memory, stamps } = context;
   if (release.tasks.length === 0) {
     const codes = FINDING_CODES.filter((code) => code.startsWith('task.'));
-    return [skip(codes, 'The release has no tasks.')];
+    return [notApplicable(codes, 'The release has no tasks.')];
   }
 
   const slotOf = ({ file, slot }: Item<Task>): string => `task ${slot} ${file}`;
