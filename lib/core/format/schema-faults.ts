@@ -1,4 +1,5 @@
 import { own } from '../collections';
+import { likelyWord } from '../near-miss';
 import { isInteger, isJsonObject, stringifyJson, type Json } from './json';
 
 /** A place in a JSON Schema that a validator would read otherwise than its author meant. */
@@ -83,23 +84,9 @@ export function schemaFaults(schema: Json, place: string): SchemaFault[] {
         schemaFaults(part, where + step),
       );
     }
-    const meant = Object.keys(RULES).find((known) => isSlipFor(keyword, known));
+    const meant = likelyWord(keyword, Object.keys(RULES));
     if (meant === undefined) return [];
     const message = `${where} is no keyword, so it has no effect. Was ${meant} meant?`;
     return [{ message, isCertain: false }];
   });
-}
-
-/** Whether two words differ only in case, separators, and one letter or one swapped pair. */
-function isSlipFor(written: string, known: string): boolean {
-  const plain = (word: string): string => word.toLowerCase().replace(/[_$-]/g, '');
-  const [left, right] = [plain(written), plain(known)];
-  if (left === right) return true;
-  if (right.length < 4 || Math.abs(left.length - right.length) > 1) return false;
-  const withOneDropped = (word: string): string[] => [
-    word,
-    ...Array.from(word, (_, at) => word.slice(0, at) + word.slice(at + 1)),
-  ];
-  const forms = withOneDropped(right);
-  return withOneDropped(left).some((form) => forms.includes(form));
 }
