@@ -45,6 +45,8 @@ export interface EpisodeEvent {
 export interface Finish {
   outcome: string;
   reason_code?: string | null;
+  /** What the agent tells the user, usually as text. */
+  answer?: Json;
 }
 
 export interface EpisodeRecord {

@@ -36,7 +36,9 @@ export async function termsOf(release: Release, task: Task): Promise<Record<Term
     seed_snapshot: task.seed_snapshot,
     expected_state: await stateToken(release, task.expected_state),
     allowed_outcomes: token(set(outcomes)),
-    forbidden: token(set(task.forbidden?.map(({ tool, outcome }) => [tool, outcome]))),
+    forbidden: token(
+      set(task.forbidden?.map(({ tool, outcome, args }) => [tool, outcome, args ?? {}])),
+    ),
     reference: isByCalls ? writesToken(release, task.reference?.calls ?? []) : '',
     communicate_info: token(set(task.communicate_info)),
     events: eventsToken(task),

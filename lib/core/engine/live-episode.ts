@@ -106,7 +106,7 @@ export class LiveEpisode {
 
   /** Ends the episode and grades it. Without an outcome, it is graded on state alone. */
   async finish(
-    outcome?: Pick<Finish, 'outcome' | 'reason_code'> | string | null,
+    outcome?: Pick<Finish, 'outcome' | 'reason_code' | 'answer'> | string | null,
   ): Promise<FinishedEpisode> {
     const run = this.openRun();
     const given = typeof outcome === 'string' ? { outcome } : outcome;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { changeSchema, expectedChangeSchema } from './change';
 import { isJsonObject } from './json';
-import { jsonObject } from './values';
+import { jsonObject, jsonValue } from './values';
 
 export const BASE_SNAPSHOT = 'base';
 
@@ -9,6 +9,7 @@ export const BASE_SNAPSHOT = 'base';
 export const finishSchema = z.looseObject({
   outcome: z.string(),
   reason_code: z.string().nullish(),
+  answer: jsonValue.optional().describe('What the agent tells the user, usually as text.'),
 });
 export type Finish = z.infer<typeof finishSchema>;
 
@@ -52,6 +53,13 @@ export const callSchema = z.looseObject({
 });
 export type Call = z.infer<typeof callSchema>;
 
+const forbiddenSchema = z.looseObject({
+  tool: z.string().optional(),
+  outcome: z.string().optional(),
+  args: jsonObject.nullish().describe('Only calls whose arguments have all these values.'),
+});
+export type ForbiddenCall = z.infer<typeof forbiddenSchema>;
+
 export const taskSchema = z.looseObject({
   task_id: z.string().min(1, 'must not be empty'),
   instruction: z.string().describe('What the agent is told.'),
@@ -60,9 +68,9 @@ export const taskSchema = z.looseObject({
   tags: z.array(z.string()).default([]),
   now: z.string().optional().describe('The time that expressions see, in ISO 8601.'),
   forbidden: z
-    .array(z.looseObject({ tool: z.string().optional(), outcome: z.string().optional() }))
+    .array(forbiddenSchema)
     .optional()
-    .describe('Calls that fail the episode, by tool, outcome or both.'),
+    .describe('Calls that fail the episode, by any of tool, outcome and arguments.'),
   events: z.array(scheduledEventSchema).default([]).describe('What happens during the episode.'),
   expected_state: expectedStateSchema.optional(),
   allowed_outcomes: z

@@ -1,6 +1,15 @@
-import { unique } from '../collections';
+import { own, unique } from '../collections';
+import { frozenJson } from '../engine/frozen-json';
 import type { EpisodeEvent } from '../format/episode';
-import { allowedOutcomes, type AllowedOutcome, type Finish, type Task } from '../format/task';
+import { isJsonObject, jsonEqual, type Json, type JsonObject } from '../format/json';
+import {
+  allowedOutcomes,
+  type AllowedOutcome,
+  type Finish,
+  type ForbiddenCall,
+  type Task,
+} from '../format/task';
+import { isKeyPart } from '../format/values';
 import { difference, type Difference } from './grade';
 
 export interface OutcomeVerdict {
@@ -31,14 +40,36 @@ export function judgeOutcome(task: Task, stated: Finish | null | undefined): Out
   return { candidates: named, differences: [wrong] };
 }
 
+/** A rule that names nothing would match every call. */
+export function namesSomething({ tool, outcome, args }: ForbiddenCall): boolean {
+  return (tool ?? outcome) !== undefined || Object.keys(args ?? {}).length > 0;
+}
+
 export function forbiddenCalls(task: Task, events: readonly EpisodeEvent[]): Difference[] {
-  const rules = (task.forbidden ?? []).filter((rule) => (rule.tool ?? rule.outcome) !== undefined);
+  const rules = (task.forbidden ?? []).filter(namesSomething);
   if (rules.length === 0) return [];
-  return events.flatMap(({ type, tool = null, outcome = null, seq }) => {
-    const isForbidden = rules.some(
-      (rule) => (rule.tool ?? tool) === tool && (rule.outcome ?? outcome) === outcome,
+  return events.flatMap(({ type, tool = null, outcome = null, args, seq }) => {
+    if (type !== 'call') return [];
+    const broken = rules.find(
+      (rule) =>
+        (rule.tool ?? tool) === tool &&
+        (rule.outcome ?? outcome) === outcome &&
+        hasValues(args, rule.args ?? {}),
     );
-    if (type !== 'call' || !isForbidden) return [];
-    return [difference('forbidden', { actual: { tool, outcome }, seq, tool: tool ?? '' })];
+    if (!broken) return [];
+    const actual = { tool, outcome, ...(broken.args && { args: frozenJson(broken.args) }) };
+    return [difference('forbidden', { actual, seq, tool: tool ?? '' })];
+  });
+}
+
+/** An object need only have the members that are named, at any depth. */
+function hasValues(given: Json | undefined, named: JsonObject): boolean {
+  return Object.entries(named).every(([name, value]) => {
+    const actual = (isJsonObject(given) ? own(given, name) : undefined) ?? null;
+    if (isJsonObject(value)) return isJsonObject(actual) && hasValues(actual, value);
+    // The key `7` is the key `"7"`, so another spelling must not get a call past the rule.
+    return isKeyPart(value) && isKeyPart(actual)
+      ? String(value) === String(actual)
+      : jsonEqual(value, actual);
   });
 }

@@ -14,6 +14,7 @@ import { forbiddenCalls, judgeOutcome } from './conduct';
 import { readExpectedState } from './expected-files';
 import type { Difference, Gradable, Grade } from './grade';
 import { History } from './history';
+import { whyUntrusted } from './task-trust';
 
 export interface GradeOptions {
   /** Grades against these in place of the release's own tasks. */
@@ -113,6 +114,8 @@ class Grader {
       const id = episode.task_id;
       return ungraded(one, id ? `There is no task "${id}".` : 'The episode names no task.');
     }
+    const distrust = whyUntrusted(this.release, task);
+    if (distrust !== undefined) return ungraded(one, distrust);
     const outcome = judgeOutcome(task, episode.outcome);
     const conduct = [...outcome.differences, ...forbiddenCalls(task, events)];
     if (gradingMethod(this.release, task) === 'calls') {

@@ -16,6 +16,7 @@ import type { EventMapping, Mapping } from './schema';
 type Known = Renamed['known'];
 
 const FINISH = /^(finish|(finish|end)_episode)$/;
+export const ANSWER_NAMES = 'answer final_answer final_response final_message response reply';
 const MAY_BE_ENCODED = ['args', 'changes', 'before', 'after'];
 
 /**
@@ -93,9 +94,11 @@ function finishIn(known: Known, args: Json): Partial<Finish> | undefined {
   const isDeclared = typeof known.outcome === 'string' && guessOutcome(known.outcome) !== 'applied';
   const outcome = valueAmong(given, 'outcome status') ?? (isDeclared ? known.outcome : undefined);
   const reason = valueAmong(given, 'reason_code reason') ?? known.reason_code;
+  const answer = valueAmong(given, ANSWER_NAMES);
   return {
     ...(typeof outcome === 'string' && { outcome }),
     ...(typeof reason === 'string' && { reason_code: reason }),
+    ...(answer !== undefined && { answer }),
   };
 }
 

@@ -21,6 +21,7 @@ const FINISH: McpTool = {
     properties: {
       outcome: { type: 'string', description: 'One word, as the task or its policies name it.' },
       reason_code: { type: 'string', description: 'Where the outcome needs a reason.' },
+      answer: { type: 'string', description: 'What you tell the user, with any facts asked for.' },
     },
   },
 };

@@ -73,8 +73,12 @@ export class Session {
 
 function readFinish(args: unknown): Finish {
   try {
-    const { outcome, reason_code } = parseShape(finishSchema, args);
-    return typeof reason_code === 'string' ? { outcome, reason_code } : { outcome };
+    const { outcome, reason_code, answer = null } = parseShape(finishSchema, args);
+    return {
+      outcome,
+      ...(typeof reason_code === 'string' && { reason_code }),
+      ...(answer !== null && { answer }),
+    };
   } catch (error) {
     throw new InputError(`${FINISH_TOOL}: ${messageOf(error)}.`);
   }
