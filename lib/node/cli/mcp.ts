@@ -3,7 +3,7 @@ import { Command } from 'commander';
 import { messageOf } from '../../core/errors';
 import { ExactJsonTransport } from '../mcp/transport';
 import { Recorder } from '../mcp/recorder';
-import { taskServer } from '../mcp/server';
+import { boxArguments, taskServer } from '../mcp/server';
 import { Session } from '../mcp/session';
 import { withRelease } from '../open-from-disk';
 import { STOP_SIGNALS } from '../scratch-folder';
@@ -35,7 +35,7 @@ function mcp(path: string, flags: McpFlags): Promise<void> {
     const recorder =
       flags.record === undefined ? undefined : Recorder.open(flags.record, flags.task);
     const session = await Session.start(release, flags.task, { recorder, agent: flags.agent });
-    const transport = new ExactJsonTransport(process.stdin, process.stdout);
+    const transport = new ExactJsonTransport(process.stdin, process.stdout, boxArguments);
     const stop = (): void => void transport.close();
     // The program's own handler exits at once on a closed pipe, before the episode is recorded.
     process.stdout.removeAllListeners('error').on('error', stop);

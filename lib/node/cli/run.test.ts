@@ -28,6 +28,12 @@ test('prints each event on a line, and the verdict apart from them', () => {
   expect(stderr).toMatch(/^Failed\.\n {2}extra orders\/O-1 status.*\n {2}outcome/);
 });
 
+test('a line ends only at a line feed', () => {
+  const note = 'a\u2028b\u2029c\u0085d';
+  const { stdout } = run(`{"tool": "ship",\r"args": {"id": "O-1", "note": "${note}"}}`);
+  expect(parseJson(stdout)).toMatchObject({ outcome: 'applied', args: { note } });
+});
+
 test('a contract that does not parse gives an error that names the tool and the expression', () => {
   const { stdout, stderr } = run(SHIP_IT, {
     tools: [{ ...SHIP, guards: [{ require: '1 <', reason_code: 'X' }] }],

@@ -1,13 +1,14 @@
-import { createInterface } from 'node:readline';
 import { Command } from 'commander';
 import { FINISH_TOOL } from '../../core/engine/contract/contract';
 import { startEpisode, type LiveEpisode } from '../../core/engine/live-episode';
 import { describeProblem, InputError } from '../../core/errors';
-import { lineProblem, parseObject } from '../../core/files/entries';
+import { lineProblem, parseObject, spanText } from '../../core/files/entries';
+import type { Span } from '../../core/files/splitters';
 import { jsonLinesText, type Json } from '../../core/format/json';
 import { finishSchema, type Finish } from '../../core/format/task';
 import { parseShape } from '../../core/format/values';
 import { describeDifference } from '../../core/grading/describe';
+import { inputLines } from '../input-lines';
 import { withRelease } from '../open-from-disk';
 import { examples, mapOption, RELEASE_HELP, type CommonOptions } from './options';
 import { checkPlayable, taskOption } from './play';
@@ -35,24 +36,21 @@ function run(
     const episode = await startEpisode(release, flags.task, { episodeId: flags.episode });
     clearProgress();
 
-    let number = 0;
-    try {
-      for await (const text of createInterface({ input: process.stdin, crlfDelay: Infinity })) {
-        number += 1;
-        if (text.trim() !== '') await play(episode, readLine(episode, text, number));
-      }
-    } finally {
-      // After a bad line, a writer that keeps the pipe open must not keep the command waiting.
-      process.stdin.destroy();
+    for await (const span of inputLines(process.stdin)) {
+      const line = readLine(episode, span);
+      if (line) await play(episode, line);
     }
   });
 }
 
 /** A line that is no call stops the run: skipping it would shift every later step. */
-function readLine(episode: LiveEpisode, text: string, line: number): Line {
+function readLine(episode: LiveEpisode, span: Span): Line | undefined {
+  const { line } = span;
   try {
+    const text = spanText(span).trim();
+    if (text === '') return undefined;
     if (episode.finished) throw new InputError(`it comes after ${FINISH_TOOL}`);
-    const { tool, args, actor } = parseObject(text.trim());
+    const { tool, args, actor } = parseObject(text);
     if (typeof tool !== 'string') throw new InputError('expected {"tool": name, "args": {…}}');
     if (tool === FINISH_TOOL) return { finish: parseShape(finishSchema, args ?? {}) };
     return typeof actor === 'string' ? { tool, args, actor } : { tool, args };

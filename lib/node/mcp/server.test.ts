@@ -10,6 +10,17 @@ import { hasSharedData, sharedPath, WITHOUT_SHARED_DATA } from '../../../test/sh
 import { jsonLinesText, memberAt, type Json, type JsonObject } from '../../core/format/json';
 import { parseJson } from '../../core/format/parse-json';
 
+const HELLO = {
+  jsonrpc: '2.0',
+  id: 1,
+  method: 'initialize',
+  params: {
+    protocolVersion: '2025-06-18',
+    capabilities: {},
+    clientInfo: { name: 't', version: '1' },
+  },
+};
+
 interface Connection {
   client: Client;
   pid: number;
@@ -129,7 +140,7 @@ test('the agent gets the instruction, policies and tools, and no evaluation trut
   const record = scratchFolder();
   const { client, call } = await connect(shopFolder({ tools: [SHIP, leaky], task }), 'T', record);
   const { tools } = await client.listTools();
-  expect(tools.map(({ name }) => name)).toEqual(['ship', 'leaky', 'finish']);
+  expect(tools.map(({ name }) => name)).toEqual(['ship', 'leaky', 'get_policies', 'finish']);
   expect(tools[0]?.inputSchema).toEqual(SHIP.input_schema);
   expect(client.getInstructions()).toMatch(/Ship O-1\.[^]*Ship small orders only/);
 
@@ -145,6 +156,38 @@ test('the agent gets the instruction, policies and tools, and no evaluation trut
   expect(JSON.stringify(seen)).not.toMatch(/classified|secret|OVER_LIMIT|passed/);
   expect(memberAt(linesIn(record, 'events.jsonl')[0], 'message')).toContain('classified-1');
   expect(await call('ship', { id: 'O-2' })).toBe('The episode has finished.');
+});
+
+test('a policy too long for the instructions comes through a tool, which is no step', async () => {
+  const policy = `---\nid: LONG\n---\n${'Be careful. '.repeat(300)}The end.`;
+  const any = { name: 'any', input_schema: { properties: { value: true, never: false } } };
+  const shop = { files: { 'policies/long.md': policy }, task: { policies: ['LONG'] } };
+  const record = scratchFolder();
+  const { client, call } = await connect(shopFolder({ ...shop, tools: [SHIP, any] }), 'T', record);
+  expect(client.getInstructions()).toMatch(/^[^]{0,200}`get_policies`[^]{0,200}$/);
+  expect(await call('get_policies', {})).toContain(policy);
+  await call('ship', { id: 'O-1' });
+  expect(linesIn(record, 'events.jsonl')).toMatchObject([{ seq: 1, step: 1, tool: 'ship' }]);
+  const { tools } = await client.listTools();
+  expect(tools[1]?.inputSchema.properties).toEqual({ value: {}, never: { not: {} } });
+});
+
+test('a call is recorded whatever its arguments are', () => {
+  const record = scratchFolder();
+  const given = [null, [1], 'text', { text: 'a\u2028b' }];
+  const calls = given.map((args, index) => {
+    const params = { name: 'say', arguments: args };
+    return { jsonrpc: '2.0', id: index + 2, method: 'tools/call', params };
+  });
+  waybill(['mcp', shopFolder({ tools: [{ name: 'say' }] }), '--task', 'T', '--record', record], {
+    input: [HELLO, ...calls].map((message) => JSON.stringify(message)).join('\n'),
+  });
+  expect(linesIn(record, 'events.jsonl')).toMatchObject([
+    { args: {}, outcome: 'read' },
+    { args: [1], outcome: 'invalid' },
+    { args: 'text', outcome: 'invalid' },
+    { args: given[3], outcome: 'read' },
+  ]);
 });
 
 test('bad calls are on disk as invalid by the time of their reply, and an abandoned episode is kept', async () => {
@@ -199,13 +242,8 @@ test('64-bit integers cross the wire exactly, and a bad line gets an answer', ()
     tools: [{ name: 'get', target: { table: 'lines', key: 'args.id' } }],
     files: { 'state/lines.jsonl': '{"id": 9007199254740992}\n{"id": 9007199254740993}' },
   });
-  const hello = {
-    protocolVersion: '2025-06-18',
-    capabilities: {},
-    clientInfo: { name: 't', version: '1' },
-  };
   const requests = jsonLinesText([
-    { jsonrpc: '2.0', id: 1, method: 'initialize', params: hello },
+    HELLO,
     {
       jsonrpc: '2.0',
       id: 2,

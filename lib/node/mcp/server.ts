@@ -1,10 +1,16 @@
-import { McpServer, type CallToolResult, type Tool as McpTool } from '@modelcontextprotocol/server';
-import type { AgentTool, AgentView } from '../../core/engine/agent-view';
+import {
+  McpServer,
+  type CallToolResult,
+  type JSONRPCMessage,
+  type Tool as McpTool,
+} from '@modelcontextprotocol/server';
+import type { AgentTool } from '../../core/engine/agent-view';
 import { FINISH_TOOL } from '../../core/engine/contract/contract';
 import type { Reply } from '../../core/engine/run';
 import { InputError } from '../../core/errors';
-import { stringifyJson } from '../../core/format/json';
+import { isJsonObject, stringifyJson, type Json } from '../../core/format/json';
 import { packageVersion } from '../package-root';
+import { fullBriefing, policiesToolName, shortBriefing } from './briefing';
 import type { Session } from './session';
 
 const MARKDOWN = 'text/markdown';
@@ -26,11 +32,12 @@ const FINISH: McpTool = {
   },
 };
 
-/** Offers the task as instructions, as a prompt and as resources, since clients differ in what they show. */
+/** Offers the task as instructions, as a prompt, as resources and through a tool, since clients differ in what they show. */
 export function taskServer(session: Session): McpServer {
   const { view } = session;
-  const text = briefing(view);
-  const mcp = new McpServer({ name: 'waybill', version: packageVersion() }, { instructions: text });
+  const text = fullBriefing(view);
+  const instructions = shortBriefing(view);
+  const mcp = new McpServer({ name: 'waybill', version: packageVersion() }, { instructions });
 
   mcp.registerPrompt('task', { description: 'The task and its policies.' }, () => ({
     messages: [{ role: 'user', content: { type: 'text', text } }],
@@ -47,13 +54,23 @@ export function taskServer(session: Session): McpServer {
     }));
   }
 
+  const policies: McpTool = {
+    name: policiesToolName(view),
+    description: 'Read the task in full, and the policies that you must follow.',
+    inputSchema: { type: 'object', properties: {} },
+    annotations: { readOnlyHint: true },
+  };
+  const tools = [...view.tools.map(listed), policies, FINISH];
+
   // With `registerTool`, the SDK would answer bad arguments and unknown tools itself, unlogged.
   const { server } = mcp;
   server.registerCapabilities({ tools: {} });
-  server.setRequestHandler('tools/list', () => ({ tools: [...view.tools.map(listed), FINISH] }));
+  server.setRequestHandler('tools/list', () => ({ tools }));
   server.setRequestHandler('tools/call', async ({ params }) => {
+    // Reading the briefing is no step, or it would shift the task's scheduled events.
+    if (params.name === policies.name) return { content: [{ type: 'text', text }] };
     try {
-      return toolResult(await session.call(params.name, params.arguments ?? {}));
+      return toolResult(await session.call(params.name, params.arguments?.given ?? {}));
     } catch (error) {
       if (error instanceof InputError) return failure(error.message);
       // Its message may quote a query, and so a hidden value.
@@ -64,18 +81,24 @@ export function taskServer(session: Session): McpServer {
   return mcp;
 }
 
-function briefing({ task, policies }: AgentView): string {
-  return [
-    `# Task ${task.task_id}`,
-    task.instruction,
-    ...(task.now === undefined ? [] : [`The time is ${task.now}.`]),
-    `When you are done, call \`${FINISH_TOOL}\` with the outcome.`,
-    ...policies.flatMap(({ id, text }) => [`# Policy ${id}`, text.trim()]),
-  ].join('\n\n');
+/** The SDK would turn away arguments that are no object, unlogged. In a box, they reach the episode. */
+export function boxArguments(message: JSONRPCMessage): JSONRPCMessage {
+  if (!('method' in message) || message.method !== 'tools/call') return message;
+  const { params } = message;
+  return { ...message, params: { ...params, arguments: { given: params?.arguments } } };
+}
+
+/** Clients refuse the whole list of tools over a property whose schema is `true` or `false`. */
+function asObjectSchema([name, schema]: [string, Json]): [string, Json] {
+  return [name, schema === true ? {} : schema === false ? { not: {} } : schema];
 }
 
 function listed({ name, description, input_schema, writes }: AgentTool): McpTool {
-  const inputSchema = { ...input_schema, type: 'object' } as const;
+  const { properties } = input_schema;
+  const spelt = isJsonObject(properties) && {
+    properties: Object.fromEntries(Object.entries(properties).map(asObjectSchema)),
+  };
+  const inputSchema = { ...input_schema, ...spelt, type: 'object' } as McpTool['inputSchema'];
   return { name, description, inputSchema, annotations: { readOnlyHint: !writes } };
 }
 

@@ -1,4 +1,3 @@
-import { createInterface, type Interface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
 import {
   parseJSONRPCMessage,
@@ -7,8 +6,11 @@ import {
   type Transport,
 } from '@modelcontextprotocol/server';
 import { messageOf } from '../../core/errors';
+import { spanText } from '../../core/files/entries';
+import type { Span } from '../../core/files/splitters';
 import { memberAt, stringifyJson, type Json } from '../../core/format/json';
 import { parseJson } from '../../core/format/parse-json';
+import { inputLines } from '../input-lines';
 
 /**
  * MCP's stdio framing, with exact integers. The SDK's own transport uses `JSON.parse`, which would
@@ -20,7 +22,6 @@ export class ExactJsonTransport implements Transport {
   onmessage?: (message: JSONRPCMessage) => void;
   readonly closed: Promise<void>;
   private markClosed: (() => void) | undefined;
-  private lines: Interface | undefined;
   private hasInput = true;
   /** The requests that have had no answer yet. */
   private readonly waiting = new Set<unknown>();
@@ -28,17 +29,14 @@ export class ExactJsonTransport implements Transport {
   constructor(
     private readonly input: Readable,
     private readonly output: Writable,
+    /** Sees each message before the SDK does. */
+    private readonly prepare: (message: JSONRPCMessage) => JSONRPCMessage,
   ) {
     this.closed = new Promise((resolve) => (this.markClosed = resolve));
   }
 
   start(): Promise<void> {
-    this.lines = createInterface({ input: this.input, crlfDelay: Infinity });
-    this.lines.on('line', (line) => this.receive(line));
-    this.lines.on('close', () => {
-      this.hasInput = false;
-      this.closeIfDone();
-    });
+    void this.read();
     return Promise.resolve();
   }
 
@@ -52,7 +50,6 @@ export class ExactJsonTransport implements Transport {
     const { markClosed } = this;
     this.markClosed = undefined;
     if (markClosed) {
-      this.lines?.close();
       this.input.destroy();
       this.onclose?.();
       markClosed();
@@ -60,11 +57,24 @@ export class ExactJsonTransport implements Transport {
     return Promise.resolve();
   }
 
-  private receive(line: string): void {
-    if (line.trim() === '') return;
+  private async read(): Promise<void> {
+    try {
+      for await (const span of inputLines(this.input)) this.receive(span);
+    } catch (error) {
+      // Closing destroys the input, which is no fault.
+      if (this.markClosed) this.onerror?.(new Error(messageOf(error)));
+    }
+    this.hasInput = false;
+    this.closeIfDone();
+  }
+
+  private receive(span: Span): void {
+    let line = '';
     let value: Json | undefined;
     let message: JSONRPCMessage;
     try {
+      line = spanText(span);
+      if (line.trim() === '') return;
       value = parseJson(line);
       message = parseJSONRPCMessage(value);
     } catch (error) {
@@ -81,7 +91,7 @@ export class ExactJsonTransport implements Transport {
       if (message.method === 'notifications/cancelled')
         this.waiting.delete(message.params?.requestId);
     }
-    this.onmessage?.(message);
+    this.onmessage?.(this.prepare(message));
   }
 
   /** A script that pipes its requests in and ends still gets every answer. */

@@ -1,0 +1,45 @@
+import type { AgentView } from '../../core/engine/agent-view';
+import { FINISH_TOOL } from '../../core/engine/contract/contract';
+
+/** Some clients drop the rest of a server's instructions without a word. */
+export const MAX_INSTRUCTIONS = 2048;
+
+const BREAK = '\n\n';
+
+/** The release's own tools keep their names, so this one gives way. */
+export function policiesToolName({ tools }: AgentView): string {
+  let name = 'get_policies';
+  while (tools.some((tool) => tool.name === name)) name = `task_${name}`;
+  return name;
+}
+
+export function fullBriefing(view: AgentView): string {
+  const policies = view.policies.flatMap(({ id, text }) => [`# Policy ${id}`, text.trim()]);
+  return [opening(view), ...closing(view), ...policies].join(BREAK);
+}
+
+/** The policies are given all or not at all, since one that is left out may override the others. */
+export function shortBriefing(view: AgentView): string {
+  const full = fullBriefing(view);
+  if (full.length <= MAX_INSTRUCTIONS) return full;
+
+  const first = `Before you act, call \`${policiesToolName(view)}\``;
+  const task = opening(view);
+  const whole = [task, ...closing(view), `${first} to read the policies that you must follow.`];
+  if (whole.join(BREAK).length <= MAX_INSTRUCTIONS) return whole.join(BREAK);
+
+  const cutShort = `The task is cut short here. ${first} to read all of it, with its policies.`;
+  const rest = ['…', cutShort, ...closing(view)].join(BREAK);
+  return task.slice(0, MAX_INSTRUCTIONS - rest.length).replace(/[\uD800-\uDBFF]$/, '') + rest;
+}
+
+function opening({ task }: AgentView): string {
+  return `# Task ${task.task_id}${BREAK}${task.instruction}`;
+}
+
+function closing({ task }: AgentView): string[] {
+  return [
+    ...(task.now === undefined ? [] : [`The time is ${task.now}.`]),
+    `When you are done, call \`${FINISH_TOOL}\` with the outcome.`,
+  ];
+}
