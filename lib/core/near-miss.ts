@@ -41,7 +41,8 @@ function slipsBetween(written: string, known: string): number {
 }
 
 function isPlural(many: string, one: string): boolean {
-  return many === `${one}s` || many === one.replace(/y$/, 'ies').replace(/(s|x|ch)$/, '$1es');
+  const endings = [`${one}s`, one.replace(/y$/, 'ies'), one.replace(/(s|x|ch)$/, '$1es')];
+  return endings.includes(many);
 }
 
 function letters(word: string): string {
