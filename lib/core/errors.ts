@@ -14,7 +14,7 @@ export function headlineOf(error: unknown): string {
 /** Something wrong with one file or line, which did not stop the rest from opening. */
 export interface Problem {
   /** `file.unread` is data that was passed over, in whole or in part. A `file.note` loses nothing. */
-  code: 'line.invalid' | 'file.unreadable' | 'file.unread' | 'file.note';
+  code: 'line.invalid' | 'file.unreadable' | 'file.unread' | 'file.note' | 'field.unknown';
   file: string;
   line?: number;
   message: string;

@@ -80,6 +80,14 @@ const ENTRIES = {
     why: 'These lines are left out, so the release holds less than it seems to.',
     mend: 'Correct or remove each line.',
   },
+  'field.unknown': {
+    severity: 'error',
+    subject: 'path',
+    waivable: false,
+    title: 'Misspelt or misplaced field',
+    why: 'It has no effect, so the rule that it states is off. Until it is corrected, such a task or tool is neither graded nor played.',
+    mend: 'Write the likely word, or move the field. If it is a field of your own, give it a name unlike the known one.',
+  },
   'signature.invalid': {
     severity: 'error',
     subject: 'path',

@@ -2,6 +2,7 @@ import { concatBytes, utf8, type Bytes } from '../bytes';
 import { InputError, messageOf, type Problem } from '../errors';
 import { isJsonObject, type JsonObject } from '../format/json';
 import { JsonSyntaxError, parseJson } from '../format/parse-json';
+import { SlipError } from '../format/slips';
 import { MAX_LINE_BYTES } from '../limits';
 import type { SourceFile } from './source';
 import { LineSplitter, ValueSplitter, type Span, type Splitter } from './splitters';
@@ -96,7 +97,8 @@ export function lineProblem(place: { file: string; line: number }, error: unknow
     const message = `not valid JSON: ${error.reason} (column ${error.column})`;
     return { code: 'line.invalid', file: place.file, line, message };
   }
-  return { code: 'line.invalid', file: place.file, line: place.line, message: messageOf(error) };
+  const code = error instanceof SlipError ? 'field.unknown' : 'line.invalid';
+  return { code, file: place.file, line: place.line, message: messageOf(error) };
 }
 
 export function unreadable(file: string, error: unknown): Problem {

@@ -6,6 +6,7 @@ export const changeSchema = z.looseObject({
   key: key.describe("The row's key. A list for a composite key."),
   op: z.enum(['insert', 'update', 'delete']).default('update'),
   set: jsonObject.default({}).describe('New values by column. Never the version column.'),
+  upsert: z.boolean().nullish().describe('An update inserts the row where it is missing.'),
 });
 export type Change = z.infer<typeof changeSchema>;
 

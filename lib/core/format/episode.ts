@@ -1,26 +1,12 @@
 import { z } from 'zod';
 import { eventChangeSchema, targetRowSchema } from './change';
+import { outcomeWord } from './outcomes';
 import { finishSchema } from './task';
 import { integer, jsonValue, key } from './values';
 
+export { isOutcome, OUTCOMES, type Outcome } from './outcomes';
+
 export const AGENT = 'agent';
-
-export const OUTCOMES = [
-  'applied',
-  'read',
-  'replayed',
-  'conflict',
-  'rejected',
-  'not_found',
-  'key_reused',
-  'invalid',
-  'error',
-] as const;
-export type Outcome = (typeof OUTCOMES)[number];
-
-export function isOutcome(word: string): word is Outcome {
-  return (OUTCOMES as readonly string[]).includes(word);
-}
 
 export const episodeSchema = z.looseObject({
   episode_id: z.string().min(1, 'must not be empty'),
@@ -43,8 +29,7 @@ export const eventSchema = z.looseObject({
   actor: z.string().default(AGENT),
   tool: z.string().nullish(),
   args: jsonValue.optional(),
-  /** One of `OUTCOMES`, or another tool's word that the mapping does not translate. */
-  outcome: z.string().nullish(),
+  outcome: outcomeWord.nullish(),
   reason_code: z.string().nullish(),
   /** The record that the event concerns, where no tool contract says so. */
   record: z.looseObject({ table: z.string(), key }).optional(),
@@ -55,5 +40,7 @@ export const eventSchema = z.looseObject({
   dropped: z.boolean().nullish(),
   text: z.string().nullish(),
   at: z.string().nullish(),
+  /** On a message that stands for the agent's `finish`: what it declared. */
+  finish: finishSchema.partial().nullish(),
 });
 export type EpisodeEvent = z.infer<typeof eventSchema>;

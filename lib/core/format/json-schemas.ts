@@ -5,7 +5,7 @@ import { episodeSchema, eventSchema } from './episode';
 import { handoffSchema } from './handoff';
 import { handoffManifestSchema } from './handoff-manifest';
 import type { JsonObject } from './json';
-import { FILE_KINDS, FORMAT, invariantSchema, tableSpecSchema } from './manifest';
+import { AGENT_AUDIENCE, FILE_KINDS, FORMAT, invariantSchema, tableSpecSchema } from './manifest';
 import { specSchema } from './spec';
 import { taskSchema } from './task';
 import { toolSchema } from './tool';
@@ -26,7 +26,7 @@ const listedFileSchema = z.looseObject({
 });
 
 /** What a writer should produce. The reader takes each part by itself, and forgives more. */
-const manifestSchema = z.looseObject({
+export const manifestSchema = z.looseObject({
   format: z.literal(FORMAT),
   release_id: releaseId.describe("From the SHA-256 of the manifest's RFC 8785 form without it."),
   name: z.string().optional(),
@@ -35,6 +35,10 @@ const manifestSchema = z.looseObject({
   files: z.array(listedFileSchema).describe('Every file but the manifest and its signature.'),
   tables: namedMap(tableSpecSchema).optional(),
   invariants: z.array(invariantSchema).optional(),
+  audience: z
+    .string()
+    .meta({ examples: [AGENT_AUDIENCE] })
+    .optional(),
 });
 
 const SOURCES = {

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { changeSchema, expectedChangeSchema } from './change';
 import { isJsonObject } from './json';
+import { outcomeWord } from './outcomes';
 import { jsonObject, jsonValue } from './values';
 
 export const BASE_SNAPSHOT = 'base';
@@ -47,15 +48,22 @@ const scheduledEventSchema = z.looseObject({
 });
 export type ScheduledEvent = z.infer<typeof scheduledEventSchema>;
 
+export const requestorSchema = z
+  .string()
+  .meta({ examples: ['assistant', 'user'] })
+  .describe('Who makes the call: the agent, unless this is "user".');
+
 export const callSchema = z.looseObject({
   tool: z.string(),
   args: jsonObject.default({}),
+  requestor: requestorSchema.nullish(),
+  compare_args: z.array(z.string()).nullish().describe('Grading by calls compares only these.'),
 });
 export type Call = z.infer<typeof callSchema>;
 
 const forbiddenSchema = z.looseObject({
   tool: z.string().optional(),
-  outcome: z.string().optional(),
+  outcome: outcomeWord.optional(),
   args: jsonObject.nullish().describe('Only calls whose arguments have all these values.'),
 });
 export type ForbiddenCall = z.infer<typeof forbiddenSchema>;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { requestorSchema } from './task';
 import { jsonObject, namedMap } from './values';
 
 const expression = z.string().describe('A CEL expression.');
@@ -37,6 +38,7 @@ export const toolSchema = z.looseObject({
   writes_inferred: z.boolean().optional(),
   /** Known only from calls to it. It may take other arguments, and there may be other tools. */
   observed: z.boolean().optional(),
+  requestor: requestorSchema.nullish(),
 });
 export type Tool = z.infer<typeof toolSchema>;
 

@@ -38,6 +38,7 @@ export function asUsualEvent(value: JsonObject): EpisodeEvent | undefined {
     mayBeInteger(value.resulting_version) &&
     mayBeBoolean(value.dropped) &&
     value.record === undefined &&
+    value.finish === undefined &&
     (changes === undefined || (Array.isArray(changes) && changes.every(isUsualChange)));
   if (!fits) return undefined;
   return (changes === undefined ? { changes: [], ...value } : value) as EpisodeEvent;
@@ -53,6 +54,7 @@ function isUsualChange(change: Json): boolean {
     mayBeInteger(change.previous_version) &&
     mayBeInteger(change.resulting_version) &&
     change.from === undefined &&
+    change.upsert === undefined &&
     change.derived === undefined
   );
 }

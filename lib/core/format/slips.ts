@@ -1,0 +1,208 @@
+import { z } from 'zod';
+import { InputError } from '../errors';
+import { likelyWord } from '../near-miss';
+import { isJsonObject, type Json, type JsonObject } from './json';
+import type { JsonPath } from './json-tree';
+import { couldBe, homesIn, knownBy, type Home, type Known } from './known-fields';
+import { parseShape } from './values';
+
+/** A field or word that is a near miss of a known one, and so has not the effect that was meant. */
+export interface Slip {
+  /** A misspelt field, a misspelt value, or something that is spelt well but stands elsewhere. */
+  kind: 'field' | 'word' | 'place';
+  path: JsonPath;
+  meant: string;
+  /** It holds a list or an object such as the likely field takes, which leaves little doubt. */
+  hasItsShape: boolean;
+  /** A clause without a full stop. */
+  message: string;
+}
+
+/** For what cannot be used at all while it has a slip. */
+export class SlipError extends InputError {}
+
+const words = (list: string): ReadonlySet<string> => new Set(list.split(' '));
+
+/** Words in their own right, which happen to be a letter from a known one. */
+const OTHER_WORDS = words(
+  'test tests next term teams types names ids titles tile roles ruler stop steps pool took tools ' +
+    'ready real leads heads writer written affects defects factor vector actors vault faults ' +
+    'parsed paused passes changed charges chances references preference results texts keep ' +
+    'site speed need feed seen date rates lines likes patch paths patent parents mode node ' +
+    'season reasons form game same time tape stable cable tablet masks agents agenda usages ' +
+    'versions formats domains kinds descriptions replaced answers targets won own',
+);
+
+/** These say something sensible almost anywhere, so they are never out of place. */
+const AT_HOME_ANYWHERE = words(
+  'id name title description text tags type kind version path table key row rows bytes columns ' +
+    'links tool actor step args answer result record from to at op task_id instruction tokens ' +
+    'cost_usd schema_version snapshot seed parent format sha256 files tables folders fields',
+);
+
+/** A call in a reference is often copied from a log, with what came of it. */
+const BESIDE_A_CALL = words('outcome reason_code changes');
+
+/** These only describe, so a second one beside them switches nothing off. */
+const DESCRIPTIVE = words('tags');
+
+const NAMES_REMEMBERED = 1_000;
+const LONG_NAME = 7;
+
+interface Suspicion {
+  meant: string | undefined;
+  homes: Home[];
+}
+
+/** Finds the slips in values of one shape. A sound value costs one look-up for each of its fields. */
+export class SlipFinder {
+  private readonly homes: Home[];
+  private readonly suspicions = new Map<Known, Map<string, Suspicion>>();
+  private readonly path: (string | number)[] = [];
+  private found: Slip[] = [];
+
+  constructor(readonly known: Known) {
+    this.homes = homesIn(known).filter(({ name }) => !AT_HOME_ANYWHERE.has(name));
+  }
+
+  find(value: Json): Slip[] {
+    this.found = [];
+    this.visit(this.known, value);
+    return this.found;
+  }
+
+  private visit(known: Known, value: Json | undefined): void {
+    if (typeof value === 'string') {
+      if (known.words.length > 0 && !known.words.includes(value)) this.word(known, value);
+    } else if (Array.isArray(value)) {
+      const { items } = known;
+      if (items) for (let at = 0; at < value.length; at += 1) this.enter(at, items, value[at]);
+    } else if (typeof value === 'object' && value !== null) {
+      const { fields, members, items } = known;
+      if (fields.size > 0 || members) {
+        for (const name in value) {
+          const inner = fields.get(name) ?? members;
+          if (inner) this.enter(name, inner, value[name]);
+          else this.stranger(known, value, name);
+        }
+      } else if (items) {
+        this.visit(items, value);
+      }
+    }
+  }
+
+  private enter(step: string | number, known: Known, value: Json | undefined): void {
+    if (typeof value !== 'object' && known.words.length === 0) return;
+    this.path.push(step);
+    this.visit(known, value);
+    this.path.pop();
+  }
+
+  private word(known: Known, written: string): void {
+    const meant = OTHER_WORDS.has(written) ? undefined : likelyWord(written, known.words);
+    if (meant === undefined) return;
+    const path = [...this.path];
+    const message = `unknown word "${written}" in ${dotted(path)}, probably a slip for "${meant}"`;
+    this.found.push({ kind: 'word', path, meant, hasItsShape: false, message });
+  }
+
+  private stranger(known: Known, holder: JsonObject, name: string): void {
+    const { meant, homes } = this.suspicionOf(known, name);
+    if (meant === undefined && homes.length === 0) return;
+    const value = holder[name] ?? null;
+    const path = [...this.path, name];
+    const isNested = typeof value === 'object';
+    const field = meant === undefined ? undefined : known.fields.get(meant);
+
+    if (meant !== undefined && field) {
+      const hasItsShape = isNested && couldBe(field, value);
+      const isBeside = Object.hasOwn(holder, meant);
+      if (isBeside && DESCRIPTIVE.has(meant)) return;
+      if ((isBeside || OTHER_WORDS.has(name.toLowerCase())) && !hasItsShape) return;
+      const message = `unknown field "${dotted(path)}", probably a slip for "${meant}"`;
+      this.found.push({ kind: 'field', path, meant, hasItsShape, message });
+      this.enter(name, field, value);
+      return;
+    }
+    if (this.path.at(-2) === 'calls' && BESIDE_A_CALL.has(name)) return;
+    const fitting = homes.filter((home) => couldBe(home.known, value));
+    const [first] = fitting;
+    if (!first) return;
+    const places = fitting.slice(0, 2).map(({ place }) => `"${place}"`);
+    const message = `the field "${dotted(path)}" has no effect there, and is probably meant as ${places.join(' or ')}`;
+    this.found.push({ kind: 'place', path, meant: first.name, hasItsShape: isNested, message });
+  }
+
+  /** A log may carry the same extra field on each of a million lines. */
+  private suspicionOf(known: Known, name: string): Suspicion {
+    let byName = this.suspicions.get(known);
+    if (!byName || byName.size > NAMES_REMEMBERED) {
+      this.suspicions.set(known, (byName = new Map<string, Suspicion>()));
+    }
+    let suspicion = byName.get(name);
+    if (!suspicion) {
+      const mayBeSlip = name.length >= LONG_NAME && !OTHER_WORDS.has(name);
+      suspicion = {
+        meant: likelyWord(name, [...known.fields.keys()]),
+        homes: this.homes.filter(
+          (home) => home.name === name || (mayBeSlip && likelyWord(name, [home.name])),
+        ),
+      };
+      byName.set(name, suspicion);
+    }
+    return suspicion;
+  }
+}
+
+function dotted(path: JsonPath): string {
+  return path.length === 1 ? String(path[0]) : z.core.toDotPath(path);
+}
+
+const finders = new WeakMap<z.ZodType, SlipFinder>();
+
+export function slipsIn(schema: z.ZodType, value: Json): Slip[] {
+  let finder = finders.get(schema);
+  if (!finder) finders.set(schema, (finder = new SlipFinder(knownBy(schema))));
+  return finder.find(value);
+}
+
+/** As `parseShape`, but a slip is refused too. */
+export function parseWithoutSlips<T>(schema: z.ZodType<T>, value: Json): T {
+  refuseSlips(slipsIn(schema, value));
+  return parseShape(schema, value);
+}
+
+export function refuseSlips(slips: readonly Slip[]): void {
+  if (slips.length > 0) throw new SlipError(describeSlips(slips));
+}
+
+export function describeSlips(slips: readonly Slip[]): string {
+  return slips
+    .slice(0, 3)
+    .map(({ message }) => message)
+    .join('; ');
+}
+
+/** A copy with each misspelling as it was probably meant, and without the fields out of place. */
+export function corrected(value: JsonObject, slips: readonly Slip[]): JsonObject {
+  // The innermost first, since their paths lead through the others as written.
+  const inOrder = slips.toSorted((left, right) => right.path.length - left.path.length);
+  return inOrder.reduce((whole, slip) => correct(whole, slip, 0) as JsonObject, value);
+}
+
+function correct(value: Json, slip: Slip, depth: number): Json {
+  const step = slip.path[depth];
+  if (step === undefined) return slip.meant;
+  const inner = (held: Json): Json => correct(held, slip, depth + 1);
+  if (Array.isArray(value)) return value.map((item, at) => (at === step ? inner(item) : item));
+  if (!isJsonObject(value)) return value;
+  const isLast = depth === slip.path.length - 1 && slip.kind !== 'word';
+  const entries = Object.entries(value);
+  if (!isLast) {
+    return Object.fromEntries(
+      entries.map(([name, held]) => [name, name === step ? inner(held) : held]),
+    );
+  }
+  const others = Object.fromEntries(entries.filter(([name]) => name !== step));
+  return slip.kind === 'place' ? others : { ...others, [slip.meant]: value[step] ?? null };
+}

@@ -1,0 +1,123 @@
+import type { z } from 'zod';
+import { own } from '../collections';
+import { InputError } from '../errors';
+import { episodeSchema, eventSchema } from '../format/episode';
+import { isJsonObject, jsonEqual, type Json, type JsonObject } from '../format/json';
+import { valueAt } from '../format/json-tree';
+import { anything, knownBy, type Known } from '../format/known-fields';
+import { corrected, SlipFinder, slipsIn, type Slip } from '../format/slips';
+import { taskSchema } from '../format/task';
+import { valueText } from '../format/values';
+import { readEpisode } from './episodes';
+import { readEvent } from './events';
+import { singular } from './names';
+import { tableCalled } from './record-names';
+import type { FieldMap, Mapping } from './schema';
+import { translateTask } from './tasks';
+
+export function taskSlips(value: JsonObject, mapping: Pick<Mapping, 'tasks' | 'tables'>): Slip[] {
+  const { tasks, tables } = mapping;
+  if (!tasks) return slipsIn(taskSchema, value);
+  const read: Read = (line, fields) => translateTask(line, { tables, tasks: { ...tasks, fields } });
+  // A state may be written by table, and a table may be called `charges` or `events`.
+  const isTable = ({ path }: Slip): boolean =>
+    path.length === 2 &&
+    path[0] === (tasks.fields.expected_state ?? 'expected_state') &&
+    tableCalled(path[1], tables) !== undefined;
+  return mappedSlips(taskSchema, value, tasks.fields, read).filter((slip) => !isTable(slip));
+}
+
+export function episodeSlips(value: JsonObject, mapping: Mapping['episodes']): Slip[] {
+  if (!mapping) return slipsIn(episodeSchema, value);
+  const read: Read = (line, fields) => readEpisode(line, { ...mapping, fields }, '');
+  return mappedSlips(episodeSchema, value, mapping.fields, read);
+}
+
+export function eventSlips(value: JsonObject, mapping: Pick<Mapping, 'events' | 'tables'>): Slip[] {
+  const { events, tables } = mapping;
+  if (!events) return slipsIn(eventSchema, value);
+  const read: Read = (line, fields) =>
+    readEvent(line, { tables, events: { ...events, fields } }, () => 0, '');
+  const isTranslated = ({ kind, path }: Slip): boolean =>
+    kind === 'word' && own(events.outcomes, valueText(valueAt(value, path) ?? null)) !== undefined;
+  return mappedSlips(eventSchema, value, events.fields, read).filter((slip) => !isTranslated(slip));
+}
+
+type Read = (line: JsonObject, fields: FieldMap) => unknown;
+
+/**
+ * A mapping understands many spellings and shapes, and some names in a line are columns. So each
+ * suspect is tried: it is a slip only if the line would be read otherwise once it is corrected.
+ */
+function mappedSlips(schema: z.ZodType, line: JsonObject, fields: FieldMap, read: Read): Slip[] {
+  const { finder, isForeign } = vocabularyOf(schema, fields);
+  const suspects = finder.find(line).filter((slip) => !isForeign || isSuspectAbroad(slip, fields));
+  if (suspects.length === 0) return suspects;
+
+  // Where every line has the slip, the mapping has never seen the field that was meant.
+  const known = knownBy(schema);
+  const unmapped = suspects.flatMap(({ kind, path, meant }): [string, string][] =>
+    kind === 'field' && path.length === 1 && known.fields.has(meant) ? [[meant, meant]] : [],
+  );
+  const reading = (slips: Slip[]): Json => {
+    try {
+      const all = { ...Object.fromEntries(unmapped), ...fields };
+      return knownParts(known, read(corrected(line, slips), all) as Json);
+    } catch (error) {
+      if (error instanceof InputError) return error.message;
+      throw error;
+    }
+  };
+  const misspelt = suspects.filter(({ kind }) => kind !== 'place');
+  return suspects.filter((slip) => {
+    const others = misspelt.filter((other) => other !== slip);
+    const asWritten = reading(others);
+    if (slip.kind !== 'place' && jsonEqual(asWritten, reading(misspelt))) return false;
+    if (slip.kind === 'word' || (slip.kind === 'field' && slip.hasItsShape)) return true;
+    const isUnread = jsonEqual(asWritten, reading([...others, { ...slip, kind: 'place' }]));
+    return isUnread || (slip.kind === 'field' && typeof asWritten === 'string');
+  });
+}
+
+/** Among another tool's names, a plain word such as `event` or `calls` is likely one of its own. */
+function isSuspectAbroad({ kind, path, meant, hasItsShape }: Slip, fields: FieldMap): boolean {
+  const name = String(path.at(-1));
+  if (kind === 'word' || meant.includes('_') || meant === 'forbidden') return true;
+  if (kind === 'place') return false;
+  const isInUse = path.length > 1 || Object.values(fields).includes(meant);
+  return isInUse || singular(name) !== singular(meant) || (hasItsShape && meant !== 'tags');
+}
+
+interface Vocabulary {
+  finder: SlipFinder;
+  /** The lines have names of their own, and do not merely lack a manifest. */
+  isForeign: boolean;
+}
+
+const vocabularies = new WeakMap<FieldMap, Vocabulary>();
+
+/** The format's fields, and beside them the names that the mapping gives. */
+function vocabularyOf(schema: z.ZodType, fields: FieldMap): Vocabulary {
+  let vocabulary = vocabularies.get(fields);
+  if (!vocabulary) {
+    const known = knownBy(schema);
+    const theirs = Object.entries(fields).map(([name, path]): [string, Known] => {
+      const [outer = path] = path.split('.');
+      return [outer, (outer === path ? known.fields.get(name) : undefined) ?? anything()];
+    });
+    vocabulary = {
+      finder: new SlipFinder({ ...known, fields: new Map([...known.fields, ...theirs]) }),
+      isForeign: Object.entries(fields).some(([name, path]) => name !== path),
+    };
+    vocabularies.set(fields, vocabulary);
+  }
+  return vocabulary;
+}
+
+/** A reading without the fields that are only carried along. */
+function knownParts(known: Known, value: Json | undefined): Json {
+  const { fields, items } = known;
+  if (Array.isArray(value)) return items ? value.map((item) => knownParts(items, item)) : value;
+  if (!isJsonObject(value) || fields.size === 0) return value ?? null;
+  return [...fields].map(([name, field]) => knownParts(field, own(value, name)));
+}
