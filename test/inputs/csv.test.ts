@@ -3,12 +3,18 @@ import Papa from 'papaparse';
 import { describe, expect, test } from 'vitest';
 import { describeProblem } from '../../lib/core/errors';
 import { readCsvRecords, type CsvRecord } from '../../lib/core/files/csv';
+import { memoryFile } from '../../lib/core/files/source';
+import type { JsonObject } from '../../lib/core/format/json';
 import { readingDoubts } from '../../lib/core/inspect/reading-doubts';
+import { csvLayout } from '../../lib/core/tables/csv-header';
+import { isoDate } from '../../lib/core/tables/csv-dates';
+import { countCsvRows } from '../../lib/core/tables/load-csv';
+import { plainNumber } from '../../lib/core/tables/numbers';
 import { scratchFolder, waybill } from '../command';
 import { utf16, writeFiles } from '../files';
 import { HOSTS, inChunks, problemsOf, rowsOf, TERMINAL } from './hosts';
 
-async function read(csv: string): Promise<{ rows: unknown[]; said: string[] }> {
+async function read(csv: string): Promise<{ rows: JsonObject[]; said: string[] }> {
   const release = await TERMINAL.open({ 't.csv': csv });
   const problems = (await problemsOf(release)).filter(({ code }) => code !== 'file.note');
   const said = [...problems, ...(await readingDoubts(release))].map(describeProblem);
@@ -57,7 +63,7 @@ test('any table reads back as it was written, however it arrives in chunks', asy
     fc.asyncProperty(rows, layout, fc.integer({ min: 1, max: 9 }), async (body, how, size) => {
       const file = inChunks('t.csv', Papa.unparse([...start, ...body], how), size, 69_990);
       const records: CsvRecord[] = [];
-      for await (const batch of readCsvRecords(file)) records.push(...batch);
+      for await (const batch of readCsvRecords(file, await csvLayout(file))) records.push(...batch);
       expect(records.map(({ fields }) => fields)).toEqual([...start, ...body]);
     }),
     { seed: 9, numRuns: 150 },
@@ -65,8 +71,8 @@ test('any table reads back as it was written, however it arrives in chunks', asy
 });
 
 test('drops the space after a separator only where the header has it too', async () => {
-  expect((await read('id, total\nO-1, 5\n')).rows).toEqual([{ id: 'O-1', total: 5 }]);
-  expect((await read('id,total\nO-1, 5\n')).rows).toEqual([{ id: 'O-1', total: ' 5' }]);
+  expect((await read('id, note\nO-1, x\n')).rows).toEqual([{ id: 'O-1', note: 'x' }]);
+  expect((await read('id,note\nO-1, x\n')).rows).toEqual([{ id: 'O-1', note: ' x' }]);
 });
 
 test('reads the unnamed index columns that pandas writes', async () => {
@@ -89,29 +95,147 @@ test('a bad line is named, and the lines below it still load', async () => {
   });
 });
 
+const ORDERS = [
+  { id: 'O-1', kg: 1250.5, due_on: '2026-03-04' },
+  { id: 'O-2', kg: -0.25, due_on: '2026-03-15' },
+];
+const CLEAN = 'id,kg,due_on\nO-1,1250.5,2026-03-04\nO-2,-0.25,2026-03-15\n';
+const below = (line: string): string => CLEAN.replace('\n', `\n${line}\n`);
+
+describe.each(HOSTS)('in the $name', ({ open }) => {
+  test('other spellings of numbers and dates give the same rows', async () => {
+    const files = [
+      'id;kg;due_on\nO-1;1.250,5;04.03.2026\nO-2;-0,25;15.03.2026\n',
+      'id;kg;due_on\nO-1;1\u00a0250,5;04/03/2026\nO-2;0,25-;15/03/2026\n',
+      'id,kg,due_on\nO-1,"1,250.5",3/4/2026\nO-2,(0.25),3/15/2026\n',
+      'id,kg,due_on\nO-1,"1250,5",4 Mar 2026\nO-2,"\u22120,25",15-Mar-2026\n',
+      'id,kg,due_on\nO-1,1.2505E+03,2026/03/04\nO-2,-2.5e-1,"Sunday, March 15, 2026"\n',
+      "id\tkg\tdue_on\nO-1\t 1'250.5 \t2026-3-4\nO-2\t-.25\t2026-03-15\n",
+      'id, kg, due_on\nO-1, "1,250.5", "Mar 4, 2026"\nO-2, -0.25, 2026-03-15\n',
+    ];
+    const release = await open(
+      Object.fromEntries(files.map((csv, at) => [`t${'abcdefg'[at]}.csv`, csv])),
+    );
+    expect(release.tables.names).toHaveLength(files.length);
+    for (const name of release.tables.names)
+      expect(await rowsOf(release, name), name).toEqual(ORDERS);
+    expect(await readingDoubts(release)).toEqual([]);
+  });
+
+  test('long decimals keep every digit', async () => {
+    const release = await open({
+      't.csv': 'id,n,f\n1,1234567890.123456789,0.30000000000000004\n2,0.5,1e-300\n',
+    });
+    expect(await rowsOf(release)).toEqual([
+      { id: 1, n: '1234567890.123456789', f: 0.30000000000000004 },
+      { id: 2, n: '0.500000000', f: 1e-300 },
+    ]);
+  });
+});
+
 test.each([
-  ['March report,,\n,,\nid,total,paid\nO-1,5,true\n', 'line 1 looks like a title, and line 3'],
-  ['March report\nid;total\nO-1;5\n', 'line 1 looks like a title, and line 2'],
-  ['id,total\nO-1,5\nO-2,7\nTotal,12\n', 'line 4: it is read as a row, but looks like a line of'],
-  ['id,total\nO-1,5\nO-2,7\n,12\n', 'line 4: it is read as a row, but looks like a line of'],
-  ['O-1,open\nO-2,shut\n', 'line 1: it is read as the header, but "O-1" looks like a value'],
-  ['id,due_on\nO-1,46082\n', "a spreadsheet's dates (46082 would be 2026-03-01)"],
-  ['id;price\nO-1;12,50\n', '"12,50" is not a plain number'],
-  ['id,price\nO-1,3\nO-2,N/A\n', '"N/A" is not a plain number'],
+  [`March report,,\n,,\n${CLEAN}`, 'line 1: "March report" is set aside as a title'],
+  [`orders\n${CLEAN.replaceAll(',', ';')}`, 'The header is on line 2'],
+  [`Orders, March\n\n${CLEAN.replaceAll(',', '\t')}`, 'The header is on line 3'],
+  [`# Exported: 1 March, 9:00, by Ada\n# Source: desk\n${CLEAN}`, 'The header is on line 3'],
+  [`Report,,\nExported,2026-04-01,\n,,\n${CLEAN}`, 'The header is on line 4'],
+  [`Order,Details,\n${CLEAN}`, 'The header is on line 2'],
+  [below(',kg,'), 'line 2: "kg" is set aside as a line of units'],
+  [below('Unit,[t/m2],-'), 'is set aside as a line of units'],
+  [`${CLEAN}Total,1250.25,\n`, 'line 4: "Total, 1250.25" is set aside as a line of totals'],
+  [`${CLEAN},1250.25,\n`, 'is set aside as a line of totals'],
+  [`${CLEAN}Grand total:,"1,250.25",\n\n`, 'is set aside as a line of totals'],
+])('sets aside and names what is no record in %j', async (csv, note) => {
+  expect(await read(csv)).toEqual({ rows: ORDERS, said: [expect.stringContaining(note)] });
+  expect(await countCsvRows(memoryFile('t.csv', csv))).toBe(2);
+});
+
+test.each<[string, unknown[]]>([
+  ['id,n\n1,""\n2,\n3,x\n', ['', null, 'x']],
+  ['id,n\n1,""\n2,5\n', [null, 5]],
+  ['"id","n"\n"1",""\n"2","x"\n', [null, 'x']],
+  ['n\nx\n""\na;b\nSmith, Ada\n', ['x', '', 'a;b', 'Smith, Ada']],
+  ['n\na;b\nc;d\n', ['a;b', 'c;d']],
+  ['n\n12,5\n3,25\n', [12.5, 3.25]],
+  ['id,n\n1,1E5\n2,2E3\n', ['1E5', '2E3']],
+  ['id,n\n1,007\n2,1.5\n', ['007', '1.5']],
+  ['id,n\n1,1e5\n2,0.5\n', [100_000, 0.5]],
+  ['id;n;kg\n1;1.234;0,5\n2;12;2\n', [1234, 12]],
+  ['id;n\n1;1 234\n2;12\n', [1234, 12]],
+  ['id;n\n1;612 345 678\n', ['612 345 678']],
   [
-    'id,weight\n,kg\nO-1,3\n',
-    '"kg" is not a plain number. If the line below the header holds units',
+    'id,n\n1,3/15/2026 1:05 PM\n2,3/4/2026 12:00 AM\n',
+    ['2026-03-15T13:05:00', '2026-03-04T00:00:00'],
   ],
-  ['id,rate\n,%\nO-1,3.5\nO-2,4\n', '"%" is not a plain number. If the line below'],
-  ['id,area\n,[m2]\nO-1,3\n', '"[m2]" is not a plain number. If the line below'],
-  ['id,price\nO-1,$3.00\nO-2,$-1.50\n', '"$3.00" is not a plain number'],
-  ['id,price\nO-1,3\nO-2,#DIV/0!\n', '"#DIV/0!" is not a plain number'],
-  ['id,price\nO-1,inf\nO-2,3\n', '"inf" is not a plain number. Write numbers'],
-  ['id,price\nO-1,3\nO-2,about 5\nO-3,4\nO-4,6\n', '"about 5" is not a plain number'],
-  ['id,price\nO-1,１２\nO-2,3\nO-3,4\nO-4,6\n', '"１２" is not a plain number. Write numbers'],
-  ['id,card\nO-1,4.11111E+15\n', 'a long number that a spreadsheet has rounded'],
-])('says where it is unsure of %j', async (csv, doubt) => {
-  expect((await read(csv)).said).toEqual([expect.stringContaining(doubt)]);
+  ['id,n,due\n1,01/02/2024,13/02/2024\n', ['2024-02-01']],
+  ['n,city,staff\nShell,Hull,5\nBP,York,7\nTotal,Paris,12\n', ['Shell', 'BP', 'Total']],
+  ['id,n,staff\n1,Shell,5\n2,BP,7\n3,Total,12\n', ['Shell', 'BP', 'Total']],
+  ['n,size,kg\nnail,m,\nbolt,s,5\n', ['nail', 'bolt']],
+  ['n,,\nAda,x,5\nBo,y,6\n', ['Ada', 'Bo']],
+  ['n,\nAda,\nBo,\n', ['Ada', 'Bo']],
+])('reads %j without a doubt', async (csv, values) => {
+  const { rows, said } = await read(csv);
+  expect([rows.map((row) => row.n), said]).toEqual([values, []]);
+});
+
+test.each([
+  ['id;n\nO-1;12\nO-2;1.234\n', '1.234', '"1.234" on line 3 may be 1.234 or 1234'],
+  ['id,n\nO-1,1.234\n', '1.234', '"1.234" on line 2 may be 1.234 or 1234'],
+  ['id,n\nO-1,"1,234"\n', '1,234', '"1,234" on line 2 may be 1.234 or 1234'],
+  ['id,kg,n\nO-1,0.5,"1,2"\n', '1,2', 'may be a list or a number'],
+  ['id;n\nO-1;1.5\nO-2;2,5\n', '2,5', '"2,5" on line 3 is not a plain number'],
+  ['id,n\nO-1,01/02/2024\n', '01/02/2024', 'on line 2 may be 2024-02-01 or 2024-01-02'],
+  ['id,n\nO-1,13/02/2024\nO-2,02/14/2024\n', '02/14/2024', 'has the day first, and'],
+  ['id,n\nO-1,13/02/24\n', '13/02/24', 'does not show which part is the year'],
+  ['id,n\nO-1,5\nO-2,7\nTotal,40\n', 40, 'line 4: "Total, 40" is read as a row, but may be'],
+  ['id,n,x\nO-1,5,a\nSubtotal,5,\nO-2,7,b\n', 7, 'line 3: "Subtotal, 5" is read as a row'],
+  ['n\n1,Ada\n2,Bo\n', '2,Bo', 'line 2: "1,Ada" is read as one value'],
+  ['id,n\nO-1,12.5 kg\nO-2,3 kg\n', '3 kg', '"12.5 kg" on line 2 is not a plain number'],
+  ['id,n\nO-1,3\nO-2,N/A\n', 'N/A', '"N/A" on line 3 is not a plain number'],
+  ['id,n\nO-1,furlongs\nO-2,3\n', '3', 'If that line holds units'],
+  ['id,n\nO-1,$3.00\nO-2,$-1.50\n', '$-1.50', '"$3.00" on line 2 is not a plain number'],
+  ['id,n\nO-1,3\nO-2,#DIV/0!\n', '#DIV/0!', '"#DIV/0!" on line 3 is not a plain number'],
+  ['id,n\nO-1,inf\nO-2,3\n', '3', '"inf" on line 2 is not a plain number. Write numbers'],
+  ['id,n\nO-1,3\nO-2,about 5\nO-3,4\nO-4,6\n', '6', '"about 5" on line 3 is not a plain'],
+  ['id,n\nO-1,１２\nO-2,3\nO-3,4\nO-4,6\n', '6', '"１２" on line 2 is not a plain number. Write'],
+  ['id,n\nO-1,4.11111E+15\n', '4.11111E+15', 'a long number that a spreadsheet has rounded'],
+  ['O-1,open\nO-2,shut\n', undefined, 'line 1: it is read as the header, but "O-1" looks like'],
+  ['id,due_on\nO-1,46082\n', undefined, '"46082" on line 2 would be 2026-03-01'],
+  ['Staff\nname,city\nAda,Hull\n', undefined, 'line 1 may be a title above a table of 2 columns'],
+])('keeps the value, and says where it is unsure of %j', async (csv, last, doubt) => {
+  const { rows, said } = await read(csv);
+  expect([rows.at(-1)?.n, said]).toEqual([last, [expect.stringContaining(doubt)]]);
+});
+
+test('a number reads back as the countries write it', () => {
+  const locale = fc.constantFrom(
+    ...(['en-US', 'en-IN', 'de-CH', 'de-DE', 'fr-FR', 'sv-SE'] as const),
+  );
+  fc.assert(
+    fc.property(fc.integer(), locale, (cents, where) => {
+      const written = (cents / 100).toLocaleString(where, { minimumFractionDigits: 2 });
+      const mark = written.at(-3) === ',' ? ',' : '.';
+      expect(plainNumber(written, mark)).toBe((cents / 100).toFixed(2));
+    }),
+    { seed: 3, numRuns: 500 },
+  );
+});
+
+test('a date reads back as the countries write it', () => {
+  const date = fc.date({
+    min: new Date('1900-01-01'),
+    max: new Date('2200-01-01'),
+    noInvalidDate: true,
+  });
+  const style = fc.constantFrom('medium' as const, 'long' as const, 'full' as const, undefined);
+  fc.assert(
+    fc.property(date, fc.constantFrom('en-US', 'en-GB'), style, (day, where, dateStyle) => {
+      const written = day.toLocaleDateString(where, { dateStyle, timeZone: 'UTC' });
+      const order = where === 'en-US' ? 'month' : 'day';
+      expect(isoDate(written, order)).toBe(day.toISOString().slice(0, 10));
+    }),
+    { seed: 4, numRuns: 300 },
+  );
 });
 
 test.each([

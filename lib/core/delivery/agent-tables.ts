@@ -46,7 +46,7 @@ export async function agentTables(release: Release): Promise<AgentTables> {
     const parts: (TablePart & TableFile & { path: string })[] = [];
     for (const tableFile of tableFiles) {
       const { file } = tableFile;
-      parts.push({ ...tableFile, ...(await readPart(release, file)), path: file.path });
+      parts.push({ ...tableFile, ...(await readPart(release, tableFile)), path: file.path });
     }
     refuseAbsentColumns(table, hidden, parts);
 
@@ -65,8 +65,10 @@ export async function agentTables(release: Release): Promise<AgentTables> {
   return { files, withheld };
 }
 
-function readPart({ tables: { warehouse } }: Release, file: SourceFile): Promise<TablePart> {
-  const read = isJsonFile(file.path) ? jsonPart : isCsvFile(file.path) ? csvPart : parquetPart;
+function readPart({ tables }: Release, { file, table }: TableFile): Promise<TablePart> {
+  if (isCsvFile(file.path)) return naming(file, () => csvPart(file, tables.spec(table)));
+  const { warehouse } = tables;
+  const read = isJsonFile(file.path) ? jsonPart : parquetPart;
   return warehouse.remember(['agent part', warehouse.identify([file])], () =>
     naming(file, () => read(file)),
   );

@@ -1,9 +1,14 @@
 import Papa from 'papaparse';
 import { utf8 } from '../bytes';
 import { InputError, type Problem } from '../errors';
+import { isFilled } from '../files/csv';
 import { readEntries } from '../files/entries';
 import type { SourceFile } from '../files/source';
-import { readCsvRows } from '../tables/load-csv';
+import type { TableSpec } from '../format/manifest';
+import type { Cell } from '../sql/connection';
+import { declaredSpellings } from '../tables/column-names';
+import { surveyCsv } from '../tables/csv-survey';
+import { readCsvCells } from '../tables/load-csv';
 import type { TablePart } from './table-part';
 import type { OutgoingFile } from './write-files';
 
@@ -68,16 +73,21 @@ function withoutMembers(object: string, hidden: ReadonlySet<string>): string {
   return `{${kept.join(',').trim()}}`.replace(LINE_BREAK, '');
 }
 
-export async function csvPart(file: SourceFile): Promise<TablePart> {
-  let columns: string[] = [];
-  let isEmpty = true;
-  for await (const { header, rows } of readCsvRows(file, refuse)) {
-    columns = header.names;
-    isEmpty &&= rows.length === 0;
-  }
-  return { columns, isEmpty, without: (hidden) => csvWithout(file, columns, hidden) };
+export async function csvPart(file: SourceFile, spec: TableSpec): Promise<TablePart> {
+  const survey = await surveyCsv(file);
+  survey.problems.forEach(refuse);
+  const columns = declaredSpellings(
+    survey.columns.map(({ name }) => name),
+    spec,
+  );
+  return {
+    columns,
+    isEmpty: survey.rows === 0,
+    without: (hidden) => csvWithout(file, columns, hidden),
+  };
 }
 
+/** The values as they were read. Titles, units and totals stay behind: they may tell what is hidden. */
 function csvWithout(
   file: SourceFile,
   columns: readonly string[],
@@ -87,10 +97,10 @@ function csvWithout(
   const options = {
     delimiter: /\.tsv$/i.test(path) ? '\t' : ',',
     newline: '\n',
-    quotes: (value: unknown) => ANY_DELIMITER.test(String(value)),
+    quotes: (value: unknown) => value === '' || ANY_DELIMITER.test(String(value)),
   };
   const isKept = columns.map((name) => !hidden.has(name));
-  const visible = (fields: readonly string[]): string[] => fields.filter((_, at) => isKept[at]);
+  const visible = (cells: readonly Cell[]): Cell[] => cells.filter((_, at) => isKept[at]);
   let count = 0;
   return {
     path,
@@ -98,11 +108,12 @@ function csvWithout(
     async *chunks() {
       count = 0;
       if (columns.length > 0) yield utf8(`${Papa.unparse([visible(columns)], options)}\n`);
-      for await (const { rows } of readCsvRows(file, refuse)) {
-        // A line of blanks is read as no row.
+      for await (const rows of readCsvCells(file)) {
+        // A line of blanks is read as no row. With one column, `""` keeps it.
         const kept = rows
-          .map(({ fields }) => visible(fields))
-          .filter((row) => row.some((field) => field.trim() !== ''));
+          .map(visible)
+          .map((row) => (row.length === 1 ? [row[0] ?? ''] : row))
+          .filter((row) => row.length === 1 || row.some((cell) => isFilled(cell ?? '')));
         count += kept.length;
         if (kept.length > 0) yield utf8(`${Papa.unparse(kept, options)}\n`);
       }

@@ -4,57 +4,82 @@ import { MAX_LINE_BYTES } from '../limits';
 import type { SourceFile } from './source';
 import { textChunks } from './text';
 
-const DELIMITERS = [',', ';', '\t', '|'];
 const HEAD_CHARACTERS = 64 * 1024;
-const EXCEL_SEPARATOR_LINE = /^"?sep=(.)"?[,;\t]*(\r\n?|\n)/i;
 
 export interface CsvRecord {
   line: number;
   fields: string[];
+  /** Which fields are in quotes. Absent where none is. */
+  quoted?: boolean[];
   fault?: string;
 }
 
+export interface CsvDialect {
+  delimiter: string;
+  /** A header written `a, b, c` shows that the space after a separator is no part of a value. */
+  isPadded: boolean;
+  /** The number of lines above the first record. */
+  skip: number;
+}
+
+/** The start of a file's text, which shows how it is laid out. */
+export async function csvHead(file: SourceFile): Promise<{ text: string; isWhole: boolean }> {
+  let text = '';
+  for await (const chunk of textChunks(file)) {
+    if ((text += chunk).length >= HEAD_CHARACTERS) return { text, isWhole: false };
+  }
+  return { text, isWhole: true };
+}
+
 /** A file's records, the header too and blank ones not, a batch at a time. */
-export async function* readCsvRecords(file: SourceFile): AsyncGenerator<CsvRecord[]> {
+export async function* readCsvRecords(
+  file: SourceFile,
+  dialect: CsvDialect,
+): AsyncGenerator<CsvRecord[]> {
   let splitter: CsvSplitter | undefined;
   let head = '';
   for await (const text of textChunks(file)) {
     if (splitter) {
       yield splitter.push(text);
     } else if ((head += text).length >= HEAD_CHARACTERS) {
-      splitter = new CsvSplitter(head);
+      splitter = new CsvSplitter(head, dialect);
       yield splitter.push('');
     }
   }
-  yield (splitter ?? new CsvSplitter(head)).finish();
+  yield (splitter ?? new CsvSplitter(head, dialect)).finish();
 }
 
-/** What another program must be told to read it: the separator, and the lines above the header. */
-export async function csvDialect(file: SourceFile): Promise<{ delimiter: string; skip: number }> {
-  let head = '';
-  for await (const text of textChunks(file)) {
-    if ((head += text).length >= HEAD_CHARACTERS) break;
-  }
-  return {
-    delimiter: new CsvSplitter(head).delimiter,
-    skip: EXCEL_SEPARATOR_LINE.test(head) ? 1 : 0,
-  };
+/** The first records of some text. Unless it `isWhole`, its last line may be cut and is left out. */
+export function firstCsvRecords(
+  { text, isWhole }: { text: string; isWhole: boolean },
+  dialect: CsvDialect,
+): CsvRecord[] {
+  const splitter = new CsvSplitter(text, dialect);
+  return isWhole ? splitter.finish() : splitter.push('');
+}
+
+export function isFilled(field: string): boolean {
+  return field.trim() !== '';
+}
+
+function withoutQuoted(text: string): string {
+  return text.replace(/"[^"]*"/g, '');
 }
 
 class CsvSplitter {
-  readonly delimiter: string;
   private readonly newline: '\n' | '\r';
   private pending: string;
-  private line: number;
+  private line = 1;
   /** The length of what was left over last time. */
   private leftOver = 0;
 
-  constructor(head: string) {
-    const stated = EXCEL_SEPARATOR_LINE.exec(head);
-    this.pending = head.slice(stated?.[0].length ?? 0);
-    this.line = stated ? 2 : 1;
-    this.delimiter = stated?.[1] ?? delimiterOf(this.pending);
+  constructor(
+    head: string,
+    private readonly dialect: CsvDialect,
+  ) {
+    this.pending = head;
     this.newline = /\r|\n/.test(head) && !withoutQuoted(head).includes('\n') ? '\r' : '\n';
+    while (this.line <= dialect.skip) this.dropLine();
   }
 
   push(text: string): CsvRecord[] {
@@ -82,19 +107,23 @@ class CsvSplitter {
     while (this.takeUntilFault(records, isLast)) {
       const fault = 'a quoted field is not closed, or has a quote inside it that is not doubled';
       records.push({ line: this.line, fields: [], fault });
-      const end = this.pending.indexOf(this.newline);
-      this.pending = end < 0 ? '' : this.pending.slice(end + 1);
-      this.line += 1;
+      this.dropLine();
     }
     return records;
   }
 
+  private dropLine(): void {
+    const end = this.pending.indexOf(this.newline);
+    this.pending = end < 0 ? '' : this.pending.slice(end + 1);
+    this.line += 1;
+  }
+
   private takeUntilFault(records: CsvRecord[], isLast: boolean): boolean {
-    const { pending, delimiter, newline } = this;
+    const { pending, dialect, newline } = this;
     let taken = 0;
     let isFaulty = false;
     Papa.parse<string[]>(pending, {
-      delimiter,
+      delimiter: dialect.delimiter,
       newline,
       step: ({ data: fields, errors, meta }, parser) => {
         const mayGoOn = !isLast && meta.cursor >= pending.length;
@@ -104,8 +133,10 @@ class CsvSplitter {
           return;
         }
         const raw = pending.slice(taken, meta.cursor);
-        if (fields.some((field) => field.trim() !== '')) {
-          records.push({ line: this.line, fields: withoutReturn(fields, raw) });
+        const record = recordOf(this.line, withoutReturn(fields, raw), raw, dialect);
+        // With one column, `""` is the only way to write a row whose value is empty.
+        if (record.fields.some(isFilled) || (fields.length === 1 && record.quoted)) {
+          records.push(record);
         }
         this.line += raw.split(newline).length - 1;
         taken = meta.cursor;
@@ -123,13 +154,29 @@ function withoutReturn(fields: string[], raw: string): string[] {
   return last.endsWith('\r') && !isOwn ? fields.with(-1, last.slice(0, -1)) : fields;
 }
 
-function withoutQuoted(text: string): string {
-  return text.replace(/"[^"]*"/g, '');
+function recordOf(line: number, split: string[], raw: string, dialect: CsvDialect): CsvRecord {
+  let { delimiter } = dialect;
+  let fields = split;
+  if (dialect.isPadded && split.some((field) => field.startsWith(' "'))) {
+    // A quote opens a field only straight after the separator.
+    delimiter += ' ';
+    fields = Papa.parse<string[]>(raw.replace(/\r?\n?$/, ''), { delimiter }).data[0] ?? split;
+  } else if (dialect.isPadded) {
+    fields = split.map((field, at) => (at > 0 && field.startsWith(' ') ? field.slice(1) : field));
+    if (raw.includes('"')) return { line, fields, quoted: quotedFields(split, raw, delimiter) };
+  }
+  if (!raw.includes('"')) return { line, fields };
+  return { line, fields, quoted: quotedFields(fields, raw, delimiter) };
 }
 
-/** Decided by the header alone, where decimal commas and prose cannot mislead. */
-function delimiterOf(head: string): string {
-  const header = /^.*\S.*$/m.exec(withoutQuoted(head))?.[0] ?? '';
-  const count = (delimiter: string): number => header.split(delimiter).length;
-  return DELIMITERS.reduce((best, next) => (count(next) > count(best) ? next : best));
+/** The parser does not say, so each field is found again in the record's text. */
+function quotedFields(fields: readonly string[], raw: string, delimiter: string): boolean[] {
+  let start = 0;
+  return fields.map((field) => {
+    const isQuoted = raw[start] === '"';
+    const doubled = isQuoted && field.includes('"') ? field.split('"').length - 1 : 0;
+    const end = start + field.length + doubled + (isQuoted ? 2 : 0);
+    start = raw.indexOf(delimiter, end) + delimiter.length;
+    return isQuoted;
+  });
 }

@@ -4,10 +4,10 @@ import { compareText, own } from '../collections';
 import { messageOf } from '../errors';
 import { countEntries, isJsonFile, isJsonLinesFile } from '../files/entries';
 import { digestOf, type HostHash } from '../files/hashing';
-import { readAll, type SourceFile } from '../files/source';
+import { findFile, readAll, type SourceFile, type FileSource } from '../files/source';
 import { refuseLfsPointer } from '../files/text';
 import { releaseIdOf, SIGNATURE_PATH, type FileKind } from '../format/manifest';
-import { countCsvRows, isCsvFile } from '../tables/load-csv';
+import { countCsvLines, countCsvRows, isCsvFile } from '../tables/load-csv';
 import { isParquetFile, readParquetFooter } from '../tables/parquet-footer';
 import { knownEntryCount } from './log/entry-index';
 import type { ListedFile, Manifest } from './read-manifest';
@@ -124,7 +124,7 @@ async function reportFiles(
       addFault(listed.name, 'missing', 'The manifest lists it, but the release does not have it.');
     } else {
       const message = rowsFault(listed, reports);
-      if (message) addFault(first, 'rows', message);
+      if (message && !(await statesCsvLines(listed, opened))) addFault(first, 'rows', message);
     }
   }
   const wrongId = manifest && (await releaseIdFault(manifest));
@@ -164,6 +164,16 @@ function rowsFault(listed: ListedFile, reports: Map<string, FileReport>): string
   if (listed.rows === undefined || counts.length === 0 || rows === listed.rows) return undefined;
   const subject = listed.paths.length > 1 ? `the parts of ${listed.name} have` : 'it has';
   return `The manifest states ${listed.rows} rows, but ${subject} ${rows}.`;
+}
+
+/** Whoever counted a CSV file's lines also counted its titles, units and totals. */
+async function statesCsvLines({ paths, rows }: ListedFile, opened: FileSource): Promise<boolean> {
+  if (!paths.every(isCsvFile)) return false;
+  let lines = 0;
+  for (const file of paths.flatMap((path) => findFile(opened, path) ?? [])) {
+    lines += await countCsvLines(file).catch(() => NaN);
+  }
+  return lines === rows;
 }
 
 async function releaseIdFault({ native, value, releaseId }: Manifest): Promise<string | undefined> {

@@ -21,6 +21,8 @@ export type ColumnKind =
 export interface Column {
   /** As the user's file has it. It never reaches SQL, where `Team` and `team` would collide. */
   name: string;
+  /** As a CSV header has it, where that differs in case from the name that the release declares. */
+  heading?: string;
   /** Its name in DuckDB. */
   id: string;
   kind: ColumnKind;

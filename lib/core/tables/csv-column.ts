@@ -1,105 +1,297 @@
 import { hasDateName } from '../engine/types/column-type';
+import { looksLikeId, singular, snakeCase } from '../mapping/names';
 import type { Column } from './column';
+import { isoDate, SHORT_YEAR, type DateOrder } from './csv-dates';
+import { NumberRange, plainNumber, type DecimalMark } from './numbers';
 
-const INTEGER = /^(0|-?[1-9]\d{0,18})$/;
-const FRACTION = /^-?(0|[1-9]\d{0,14})(\.\d{1,18})?$/;
+const WHOLE = /^(0|-?[1-9]\d*)$/;
+const PLAIN = /^-?(0|[1-9]\d*)(\.\d+)?$/;
+const ISO_DAY = /^\d{4}-\d\d-\d\d(?:$|[T ]\d\d:\d\d[\d:.]*(?:Z|[+-][\d:]+)?$)/;
+const CODE_NAME = /(^|_)(sku|zip|postcode|phone|mobile|tel|fax|ip|version|serial|isbn|ean)$/;
 const FORMATTED_NUMBER =
-  /^\s*[-+\u2212(]?(\p{Sc} ?-?)? ?\d[\d.,'\u00a0\u202f ]*\)?-? ?[%\p{Sc}]?\s*$/u;
-const ROUNDED_BY_SPREADSHEET = /^\d(\.\d+)?E\+\d\d$/;
+  /^\s*[-+\u2212(]?(\p{Sc} ?-?|[A-Z]{3} )? ?\d[\d.,'\u00a0\u202f ]*(e[+-]?\d+)?\)?-? ?[%\p{Sc}]?\s*$/iu;
+/** Matched against the words of a units row, and against what follows a number in a cell. */
+export const UNIT =
+  /^([kmcµμdn]?(g|m|l|L|s|W|Wh|V|A|J|Pa|Hz|N)[23²³]?|[kKMGT]i?B|t|lbs?|oz|ft|in|mi|h|hrs?|min|sec|(day|hour|minute|second|week|month|year|cent|unit|piece|item)s?|pcs?|ea|bar|psi|mph|rpm|ppm|kcal|°[CF]?|%|‰|\p{Sc}|USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|CNY|INR|SEK|NOK|DKK|PLN|BRL)(\/\p{L}{1,4}[23²³]?)?$/u;
+const ROUNDED_BY_SPREADSHEET = /^\d([.,]\d{1,5})?E\+(1[1-9]|2[01])$/;
 /** What programs and spreadsheets write where there is no number. */
 const NO_NUMBER = /^(n\/?a|nan|null|none|-?inf(inity)?|#n\/a|#[a-z/0]+[!?]|\\n|-)$/i;
-/** Digits alone, as in 007, +6421 or 021 555, are a code that is rightly text. */
-const CODE = /^\+?\d[\d ]*\d$/;
-const UNIT = /^\P{Nd}{1,12}[23]?[)\]]?$/u;
-/** With this many numbers for each word, the words are the exception. */
-const NUMBERS_PER_WORD = 3;
+/** Digits alone, as in 007, +6421, 021 555 or 1E5, are a code that is rightly text. */
+const CODE = /^\+?\d([\d ]*\d|\d*e\d+)$/i;
+/** Spellings that codes have too. They are numbers only in a column that has a fraction. */
+const LIKE_A_CODE = /^\+|^\(|-$|^\d+e\d+$/i;
+/** With this many numbers or dates for each word, the words are the exception. */
+const VALUES_PER_WORD = 3;
 const WORDS_THAT_SHOW_TEXT = 100;
 const DATE_WITH_DOTS = /^\d{1,4}\.\d{1,2}\.\d{1,4}/;
 /** Spreadsheets count days from 1899-12-30. These are the years 1954 to 2119. */
 const SERIAL_DAYS = { first: 20_000, last: 80_000, ofUnixEpoch: 25_569 };
 const DAY_MS = 86_400_000;
+const MARKS = ['.', ','] as const;
+const ORDERS = ['day', 'month'] as const;
+
+interface Sample {
+  value: string;
+  line: number;
+}
+
+/** What the whole file shows, which decides for a column that could be read in two ways. */
+export interface CsvStyle {
+  delimiter: string;
+  marks: ReadonlySet<DecimalMark>;
+  orders: ReadonlySet<DateOrder>;
+}
+
+export interface CsvColumn extends Omit<Column, 'id'> {
+  /** Some numbers are not written plainly, and this is their decimal mark. */
+  decimalMark?: DecimalMark;
+  /** Some dates are not written as ISO 8601, and this is their order. */
+  dateOrder?: DateOrder;
+  /** It holds text, and no dates, so `""` is the empty string and not a missing value. */
+  keepsEmpty?: boolean;
+}
+
+/** A field that is not empty, as the column holds it. */
+export function csvValue({ kind, decimalMark, dateOrder }: CsvColumn, field: string): string {
+  if (decimalMark) return plainNumber(field, decimalMark) ?? field;
+  if (dateOrder) return isoDate(field, dateOrder) ?? field;
+  return kind === 'boolean' ? field.trim() : field;
+}
 
 /** Learns a CSV column's type from its values. It gets one only where no value would lose a digit. */
-export class CsvColumn {
-  private first: string | undefined;
+export class CsvColumnLearner {
+  count = 0;
+  hasEmptyString = false;
+  /** Its name says that it holds ids or codes, which are never respelt. */
+  readonly isCode: boolean;
+  private first: Sample | undefined;
   private isBoolean = true;
-  private isInteger = true;
-  private isFraction = true;
   private isSerialDate: boolean;
-  private readonly scales = new Set<number>();
+
+  /** The readings that every value so far allows. */
+  private readonly ranges: Partial<Record<DecimalMark, NumberRange>> = {
+    '.': new NumberRange(),
+    ',': new NumberRange(),
+  };
+  private twoNumbers: Sample | undefined;
+  private unplain: Sample | undefined;
+  private codeLike: Sample | undefined;
+  private rounded: Sample | undefined;
+  private hasExponent = false;
+  private hasMark = false;
+  private spaced = 0;
+
+  private dates = 0;
+  private hasOtherDates = false;
+  private readonly onlyAs: Partial<Record<DateOrder, Sample>> = {};
+  private twoDates: Sample | undefined;
+  private shortYear: Sample | undefined;
+
   /** How many values are numbers to a person, and how many are anything else. */
   private numbers = 0;
   private words = 0;
   private hasCode = false;
   /** The first value that is neither a plain number nor a code. */
-  private odd: string | undefined;
-  private rounded: string | undefined;
+  private odd: Sample | undefined;
 
   constructor(readonly name: string) {
-    this.isSerialDate = hasDateName(name.toLowerCase().replaceAll(' ', '_'));
+    this.isSerialDate = hasDateName(snakeCase(name));
+    this.isCode = looksLikeId(name) || CODE_NAME.test(snakeCase(name));
   }
 
-  add(value: string): void {
-    this.first ??= value;
-    this.isBoolean &&= /^(true|false)$/i.test(value);
-    this.isInteger &&= isInt64(value);
-    this.isFraction &&= FRACTION.test(value);
-    if (this.isFraction) this.scales.add(value.split('.')[1]?.length ?? 0);
+  add(value: string, line: number): void {
+    this.count += 1;
+    this.first ??= { value, line };
+    this.isBoolean &&= /^\s*(true|false)\s*$/i.test(value);
     this.isSerialDate &&= Number(value) >= SERIAL_DAYS.first && Number(value) <= SERIAL_DAYS.last;
-    if (!this.isFraction && ROUNDED_BY_SPREADSHEET.test(value)) this.rounded ??= value;
-    if (this.words < WORDS_THAT_SHOW_TEXT || this.words < this.numbers) this.tally(value);
+    const isPlain = this.isNumeric && this.addNumber(value, line);
+    if (isPlain) this.numbers += 1;
+    else if (this.words < WORDS_THAT_SHOW_TEXT || this.words < this.numbers + this.dates) {
+      if (!this.addDate(value, line)) this.tally(value, line);
+    }
   }
 
-  settle(id: string): Column {
-    return { name: this.name, id, ...this.type(), warning: this.doubt() };
+  /** Whether every value is a number, in some spelling. */
+  get isNumeric(): boolean {
+    return this.ranges['.'] !== undefined || this.ranges[','] !== undefined;
   }
 
-  private tally(value: string): void {
-    if (FORMATTED_NUMBER.test(value) && !DATE_WITH_DOTS.test(value)) this.numbers += 1;
+  /** The decimal mark that its values prove. */
+  get shownMark(): DecimalMark | undefined {
+    const marks = MARKS.filter((mark) => this.ranges[mark]);
+    return marks.length === 1 && !this.isCode ? marks[0] : undefined;
+  }
+
+  get shownOrders(): DateOrder[] {
+    return this.holdsDates ? ORDERS.filter((order) => this.onlyAs[order]) : [];
+  }
+
+  /** Whether `value` is the sum of its numbers, as far as rounding each of them allows. */
+  addsUpTo(value: string): boolean {
+    return MARKS.some((mark) => {
+      const [range, total] = [this.ranges[mark], plainNumber(value, mark)];
+      if (!range || total === undefined || this.count === 0) return false;
+      const rounding = range.scale > 0 ? Math.sqrt(this.count) * 10 ** -range.scale : 0;
+      return Math.abs(range.sum - Number(total)) <= rounding + Math.abs(range.sum) * 1e-12;
+    });
+  }
+
+  settle(style: CsvStyle): CsvColumn {
+    const { name, first } = this;
+    if (!first && !this.hasEmptyString) return { name, kind: 'empty', type: 'VARCHAR' };
+    if (first && this.isBoolean) return { name, kind: 'boolean', type: 'BOOLEAN' };
+    const text = { name, kind: 'text', type: 'VARCHAR' } as const;
+    if (this.holdsDates) return { ...text, ...this.asDates(style) };
+    const reading = first && this.isNumeric ? this.asNumbers(style) : { warning: this.doubt() };
+    return { ...text, keepsEmpty: !('kind' in reading), ...reading };
+  }
+
+  /** Returns whether it is a plain number. */
+  private addNumber(value: string, line: number): boolean {
+    const { ranges } = this;
+    if (WHOLE.test(value)) {
+      ranges['.']?.add(value);
+      ranges[',']?.add(value);
+      return true;
+    }
+    const isPlain = PLAIN.test(value);
+    const [point, comma] = MARKS.map((mark) => {
+      const isOpen = ranges[mark] && (!this.isCode || (isPlain && mark === '.'));
+      const plain = isOpen ? plainNumber(value, mark) : undefined;
+      if (plain === undefined) ranges[mark] = undefined;
+      else ranges[mark]?.add(plain);
+      return plain;
+    });
+    if (point !== comma) this.twoNumbers ??= { value, line };
+    if (isPlain) return (this.hasMark = true);
+
+    this.unplain ??= { value, line };
+    if (ROUNDED_BY_SPREADSHEET.test(value)) this.rounded ??= { value, line };
+    else this.hasMark ||= /[.,]|e[+-]/i.test(value);
+    if (LIKE_A_CODE.test(value.trim())) this.codeLike ??= { value, line };
+    if (/\d \d/.test(value)) this.spaced += 1;
+    this.hasExponent ||= /e/i.test(value);
+    return false;
+  }
+
+  private asNumbers({ delimiter, marks }: CsvStyle): Partial<CsvColumn> {
+    const { twoNumbers, unplain, hasMark } = this;
+    const mayBeCodes = this.codeLike ?? this.rounded ?? (this.spaced === this.count || undefined);
+    if (mayBeCodes && !hasMark) return { warning: this.doubt() };
+
+    const [only, other] = marks;
+    const isOpen = twoNumbers && this.ranges['.'] && this.ranges[','] && !this.isCode;
+    const mark = this.shownMark ?? (isOpen && !other ? only : undefined);
+    let warning: string | undefined;
+    if (isOpen && !mark) {
+      const [fraction, whole] = [
+        twoNumbers.value.replace(',', '.'),
+        twoNumbers.value.replace(/[.,]/, ''),
+      ];
+      warning = `${quote(twoNumbers)} may be ${fraction} or ${whole}, and nothing in the file shows which. Write it as ${whole}, or with a fourth decimal place.`;
+      // Where commas separate fields, a point is nearly always the decimal mark.
+      if (unplain || delimiter === ';') return { warning: `It is read as text: ${warning}` };
+      warning = `It is read as decimals, but ${warning}`;
+    }
+    const name = snakeCase(this.name);
+    const mayBeLists = delimiter === ',' && (marks.has('.') || singular(name) !== name);
+    if (mark === ',' && unplain && mayBeLists && !this.ranges['.'] && this.mayBePairs) {
+      return {
+        warning: `It is read as text: ${quote(unplain)} may be a list or a number. Write numbers as 1234.50.`,
+      };
+    }
+    const type = this.ranges[mark ?? '.']?.type(this.hasExponent);
+    if (!type) return { warning: hasMark ? TOO_LONG : undefined };
+    const decimalMark = unplain || mark === ',' ? (mark ?? '.') : undefined;
+    return { ...type, decimalMark, warning: warning ?? this.doubtAboutSerialDates() };
+  }
+
+  private get mayBePairs(): boolean {
+    return /^\d+,[1-9]\d*$/.test(this.unplain?.value ?? '');
+  }
+
+  /** Returns whether it is a date. */
+  private addDate(value: string, line: number): boolean {
+    if (this.isCode || !/\d/.test(value)) return false;
+    if (!ISO_DAY.test(value)) {
+      const [day, month] = ORDERS.map((order) => isoDate(value, order));
+      if (day === undefined && month === undefined) {
+        if (!SHORT_YEAR.test(value)) return false;
+        this.shortYear ??= { value, line };
+      } else if (day === undefined || month === undefined) {
+        this.onlyAs[day === undefined ? 'month' : 'day'] ??= { value, line };
+      } else if (day !== month) {
+        this.twoDates ??= { value, line };
+      }
+      this.hasOtherDates = true;
+    }
+    this.dates += 1;
+    return true;
+  }
+
+  private get holdsDates(): boolean {
+    return this.dates > 0 && this.dates >= (this.words + this.numbers) * VALUES_PER_WORD;
+  }
+
+  private asDates({ orders }: CsvStyle): Partial<CsvColumn> {
+    const { twoDates, shortYear, onlyAs } = this;
+    const asWritten = (cause: string): Partial<CsvColumn> => ({
+      warning: `It is read as text: ${cause}. Write dates as 2026-03-01.`,
+    });
+    if (!this.hasOtherDates) return {};
+    if (shortYear) return asWritten(`${quote(shortYear)} does not show which part is the year`);
+    if (onlyAs.day && onlyAs.month) {
+      return asWritten(
+        `${quote(onlyAs.day)} has the day first, and ${quote(onlyAs.month)} the month`,
+      );
+    }
+    const [own] = this.shownOrders;
+    if (own || !twoDates) return { dateOrder: own ?? 'day' };
+    const [only, other] = orders;
+    if (only && !other) return { dateOrder: only };
+    // No country writes the month first with dots.
+    if (DATE_WITH_DOTS.test(twoDates.value)) return { dateOrder: 'day' };
+    const [day, month] = ORDERS.map((order) => isoDate(twoDates.value, order)?.slice(0, 10));
+    return asWritten(
+      `${quote(twoDates)} may be ${day} or ${month}, and nothing in the file shows which`,
+    );
+  }
+
+  private tally(value: string, line: number): void {
+    const unit = /^[-\d.,]*\d ?(\D.*)$/.exec(value)?.[1];
+    const isNumber = FORMATTED_NUMBER.test(value) || (!this.isCode && UNIT.test(unit ?? ''));
+    if (isNumber && !DATE_WITH_DOTS.test(value)) this.numbers += 1;
     else if (!NO_NUMBER.test(value)) this.words += 1;
-    if (FRACTION.test(value)) return;
+    if (PLAIN.test(value)) return;
+    if (ROUNDED_BY_SPREADSHEET.test(value)) this.rounded ??= { value, line };
     if (CODE.test(value)) this.hasCode = true;
-    else this.odd ??= value;
+    else this.odd ??= { value, line };
   }
 
-  private type(): Pick<Column, 'kind' | 'type'> {
-    if (this.first === undefined) return { kind: 'empty', type: 'VARCHAR' };
-    if (this.isBoolean) return { kind: 'boolean', type: 'BOOLEAN' };
-    if (this.isInteger) return { kind: 'integer', type: 'BIGINT' };
-    if (!this.isFraction) return { kind: 'text', type: 'VARCHAR' };
-    const [scale = 0] = this.scales;
-    // One decimal place throughout is how pandas writes integers once a null has made them floats.
-    return this.scales.size === 1 && scale > 1
-      ? { kind: 'decimal', type: `DECIMAL(38,${scale})` }
-      : { kind: 'float', type: 'DOUBLE' };
+  private doubtAboutSerialDates(): string | undefined {
+    if (!this.isSerialDate || !this.first) return undefined;
+    const days = Math.floor(Number(this.first.value)) - SERIAL_DAYS.ofUnixEpoch;
+    const day = new Date(days * DAY_MS).toISOString().slice(0, 10);
+    return `It is read as numbers, but they look like a spreadsheet's dates (${quote(this.first)} would be ${day}). Format the column as dates, and save it again.`;
   }
 
   private doubt(): string | undefined {
-    if (this.first === undefined) return undefined;
-    if (this.isSerialDate) {
-      const days = Math.floor(Number(this.first)) - SERIAL_DAYS.ofUnixEpoch;
-      const day = new Date(days * DAY_MS).toISOString().slice(0, 10);
-      return `It is read as numbers, but they look like a spreadsheet's dates (${this.first} would be ${day}). Format the column as dates, and save it again.`;
+    const { first, odd, numbers, words, rounded } = this;
+    if (rounded) {
+      return `It is read as text. ${quote(rounded)} looks like a long number that a spreadsheet has rounded.`;
     }
-    if (this.rounded !== undefined) {
-      return `It is read as text. ${this.rounded} looks like a long number that a spreadsheet has rounded.`;
+    if (!odd || numbers === 0 || (words > 0 && this.hasCode)) return undefined;
+    const because = `It is read as text, because ${quote(odd)} is not a plain number.`;
+    if (words === 1 && odd.line === first?.line && /^\P{Nd}{1,12}$/u.test(odd.value)) {
+      if (!NO_NUMBER.test(odd.value)) return `${because} If that line holds units, remove it.`;
     }
-    return this.doubtAboutNumbers();
-  }
-
-  private doubtAboutNumbers(): string | undefined {
-    const { first, odd, numbers, words } = this;
-    if (odd === undefined || numbers === 0 || (words > 0 && this.hasCode)) return undefined;
-    const because = `It is read as text, because "${odd}" is not a plain number.`;
-    if (words === 1 && odd === first && UNIT.test(odd) && !NO_NUMBER.test(odd)) {
-      return `${because} If the line below the header holds units, remove it.`;
-    }
-    if (words * NUMBERS_PER_WORD > numbers) return undefined;
-    return `${because} Write numbers as 1234.50, and leave a missing one empty.`;
+    if (words * VALUES_PER_WORD > numbers) return undefined;
+    return `${because} Write numbers as 1234.50, with any unit in the column's name, and leave a missing one empty.`;
   }
 }
 
-function isInt64(value: string): boolean {
-  if (!INTEGER.test(value)) return false;
-  return value.length < 19 || BigInt.asIntN(64, BigInt(value)) === BigInt(value);
+const TOO_LONG = 'It is read as text, because no type of number holds all of its digits.';
+
+function quote({ value, line }: Sample): string {
+  return `"${value}" on line ${line}`;
 }

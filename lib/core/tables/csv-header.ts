@@ -1,27 +1,68 @@
 import { InputError } from '../errors';
-import type { CsvRecord } from '../files/csv';
+import { csvHead, firstCsvRecords, isFilled, type CsvDialect, type CsvRecord } from '../files/csv';
+import type { SourceFile } from '../files/source';
+import { looksLikeId } from '../mapping/names';
 
-const MAX_TITLE_LINES = 10;
-const NAME = /^\s*[\p{L}_]/u;
+const DELIMITERS = [',', ';', '\t', '|'];
+const EXCEL_SEPARATOR_LINE = /^"?sep=(.)"?[,;\t]*(\r\n?|\n)/i;
+const MAX_TITLE_LINES = 30;
+const ROWS_COMPARED = 10;
+const NAME = /^\s*([\p{L}_#%]|\d+\p{L}|(19|20)\d\d\s*$)/u;
 const DATUM = /^\s*(-?\d+[.,]\d+|\d{4}-\d\d-\d\d.*)\s*$/;
+const NUMBERS_ONLY = /^[-+\d.,\s]+$/;
+
+/** Where a file's header is. `skip` counts every line above it. */
+export interface CsvLayout extends CsvDialect {
+  /** The first line of a title, or of other text above the header. */
+  title?: CsvRecord;
+}
 
 export interface CsvHeader {
   line: number;
   names: string[];
-  /** A header written `a, b, c` shows that the space after a separator is no part of a value. */
-  isPadded: boolean;
-  /** Why it may not be the header at all. */
-  doubt: string | undefined;
+  /** Every name is in quotes, as from a writer that quotes every field. */
+  isQuoted: boolean;
 }
 
 export function unnamed(index: number): string {
   return `column${index + 1}`;
 }
 
-export function readHeader(first: CsvRecord, later: readonly CsvRecord[]): CsvHeader {
-  const { fields, line, fault } = first;
+export async function csvLayout(file: SourceFile): Promise<CsvLayout> {
+  const head = await csvHead(file);
+  const stated = EXCEL_SEPARATOR_LINE.exec(head.text);
+  const skip = stated ? 1 : 0;
+  const split = (delimiter: string): CsvRecord[] =>
+    firstCsvRecords(head, { delimiter, isPadded: false, skip }).slice(
+      0,
+      MAX_TITLE_LINES + ROWS_COMPARED,
+    );
+  const layout = (delimiter: string, header: CsvRecord | undefined): CsvLayout => ({
+    delimiter,
+    isPadded: isPadded(header?.fields ?? []),
+    skip: header ? header.line - 1 : skip,
+  });
+
+  const delimiter = stated?.[1] ?? delimiterOf(head.text);
+  const records = split(delimiter);
+  const [first] = records;
+  if (!first || headsTheRest(records)) return layout(delimiter, first);
+
+  // A title tells nothing of the separator.
+  const readings = (stated ? [delimiter] : DELIMITERS).map((one) => ({ one, lines: split(one) }));
+  const [found] = readings
+    .flatMap(({ one, lines }) => {
+      const header = headerBelowTitle(lines);
+      return header ? [{ one, header, title: lines[0] }] : [];
+    })
+    .sort((a, b) => a.header.line - b.header.line || widthOf(b.header) - widthOf(a.header));
+  if (found) return { ...layout(found.one, found.header), title: found.title };
+  if (first.fields.length === 1) for (const { lines } of readings) refuseDoubtfulTitle(lines);
+  return layout(delimiter, first);
+}
+
+export function readHeader({ fields, line, quoted, fault }: CsvRecord): CsvHeader {
   if (fault !== undefined) throw new InputError(`in the header on line ${line}, ${fault}`);
-  refuseTitle(first, later.slice(0, MAX_TITLE_LINES));
   const names = fields.map((field, index) => field.trim() || unnamed(index));
   const seen = new Set<string>();
   for (const name of names) {
@@ -30,42 +71,120 @@ export function readHeader(first: CsvRecord, later: readonly CsvRecord[]): CsvHe
     }
     seen.add(name);
   }
-  const isPadded = fields.length > 1 && fields.slice(1).every((field) => /^ \S/.test(field));
-  return { line, names, isPadded, doubt: doubtAbout(fields, later[0]?.fields ?? []) };
+  return { line, names, isQuoted: quoted?.every(Boolean) ?? false };
 }
 
-/** A title would pass for a header of one column or, as a spreadsheet pads it, of blanks. */
-function refuseTitle(first: CsvRecord, later: readonly CsvRecord[]): void {
-  const filled = (fields: string[]): number => fields.filter((field) => field.trim()).length;
-  const isAlone = first.fields.length === 1;
-  if (!isAlone && filled(first.fields) * 2 >= first.fields.length) return;
-  // A lone title tells nothing of the separator, so the lines below it may not have been split.
-  const fieldsOf = ({ fields }: CsvRecord): string[] =>
-    isAlone ? fields.flatMap((field) => field.split(/[;\t]/)) : fields;
-  const width = isAlone ? fieldsOf(later.at(-1) ?? first).length : first.fields.length;
-  const header = later.find((record) => filled(fieldsOf(record)) >= width);
-  if (width < 2 || !header || !fieldsOf(header).every((field) => NAME.test(field))) return;
-  if (
-    isAlone &&
-    !later.slice(later.indexOf(header)).every((row) => fieldsOf(row).length >= width)
-  ) {
-    return;
-  }
-  throw new InputError(
-    `line ${first.line} looks like a title, and line ${header.line} like the header. ` +
-      'Remove the lines above the header',
-  );
-}
-
-function doubtAbout(fields: readonly string[], below: readonly string[]): string | undefined {
+/** A field of a supposed header that is written like the value below it. */
+export function valueAmongNames(
+  fields: readonly string[],
+  below: readonly string[],
+): string | undefined {
   const pattern = (text = ''): string => text.replace(/\d+/g, '0');
-  const datum = fields.find(
+  return fields.find(
     (field, index) =>
       /\d/.test(field) &&
       pattern(field) === pattern(below[index]) &&
       (DATUM.test(field) || index === 0),
   );
-  return datum === undefined
-    ? undefined
-    : `it is read as the header, but "${datum}" looks like a value. Name the columns on the first line`;
+}
+
+/** Decided by the first line alone, where decimal commas and prose cannot mislead. */
+function delimiterOf(head: string): string {
+  const header = /^.*\S.*$/m.exec(head.replace(/"[^"]*"/g, 'x'))?.[0] ?? '';
+  const count = (delimiter: string): number => header.split(delimiter).length;
+  return DELIMITERS.reduce((best, next) => (count(next) > count(best) ? next : best));
+}
+
+function isPadded(fields: readonly string[]): boolean {
+  return fields.length > 1 && fields.slice(1).every((field) => /^ \S/.test(field));
+}
+
+function filledIn({ fields }: CsvRecord): number {
+  return fields.filter(isFilled).length;
+}
+
+/** Without the empty fields that a spreadsheet adds at the end. */
+function widthOf({ fields }: CsvRecord): number {
+  return fields.findLastIndex(isFilled) + 1;
+}
+
+function isComment({ fields }: CsvRecord): boolean {
+  return /^#+ ?\p{L}.*[ :]/u.test(fields[0] ?? '');
+}
+
+function mostlyFit(header: CsvRecord, rows: readonly CsvRecord[]): boolean {
+  const fitting = rows.filter(
+    (row) => row.fields.length >= widthOf(header) && widthOf(row) <= header.fields.length,
+  );
+  return fitting.length * 2 >= rows.length;
+}
+
+/** The usual file: its first line names most of the fields that the other lines have. */
+function headsTheRest([first, ...rows]: readonly CsvRecord[]): boolean {
+  if (!first || first.fields.length === 1 || isComment(first)) return false;
+  const isFull = rows.every((row) => filledIn(row) <= filledIn(first));
+  return isFull && filledIn(first) > 1 && mostlyFit(first, rows);
+}
+
+/** The first line that names every column, if each line above it is too short to be the header. */
+function headerBelowTitle(records: readonly CsvRecord[]): CsvRecord | undefined {
+  return records.slice(0, MAX_TITLE_LINES + 1).find((header, at) => {
+    const [above, rows] = [records.slice(0, at), records.slice(at + 1, at + 1 + ROWS_COMPARED)];
+    const width = widthOf(header);
+    if (at === 0 || isComment(header) || !namesColumns(header, rows)) return false;
+    if (above.every(isComment)) return true;
+    // Only a line that names an id above values is surely the header of a line nearly as full.
+    const isSure =
+      header.fields.some(looksLikeId) && !above.some(({ fields }) => fields.some(looksLikeId));
+    const isShort = (line: CsvRecord): boolean =>
+      isComment(line) ||
+      filledIn(line) * 2 <= width ||
+      (filledIn(line) < width && (line.fields.length < width || isSure));
+    if (width < 2 || !above.every(isShort) || rows.some((row) => widthOf(row) > width))
+      return false;
+
+    const [{ fields: [title = ''] = [] } = {}] = above;
+    const hasNumbersBelow = header.fields.some(
+      (name, index) =>
+        !/\d/.test(name) &&
+        rows.some(({ fields }) => /\d/.test(fields[index] ?? '')) &&
+        rows.slice(1).every(({ fields }) => !/^\D{4,}$/.test(fields[index] ?? '')),
+    );
+    const isSetOff = header.line > (above.at(-1)?.line ?? 0) + 1;
+    const isLoneTitle =
+      above.every((line) => widthOf(line) === 1) &&
+      (above.every(({ fields }) => fields.length > 2) ||
+        (/\S\s+\S/.test(title) && rows.length > 0 && !isPadded(header.fields)));
+    const namesAnId = rows.length > 0 && header.fields.some(looksLikeId);
+    // Below a name and a few values, a value with a separator in it is no header.
+    const isList = above.length > 1 && /^[\p{Ll}_\d]+$/u.test(title) && !isSetOff;
+    return !isList && (hasNumbersBelow || isSetOff || isLoneTitle || namesAnId);
+  });
+}
+
+function namesColumns(header: CsvRecord, rows: readonly CsvRecord[]): boolean {
+  const names = header.fields.slice(0, widthOf(header));
+  return (
+    names.length > 0 &&
+    // pandas leaves its index without a name.
+    names.every((name, at) => NAME.test(name.replace(/^ ?"/, '')) || (at === 0 && name === '')) &&
+    valueAmongNames(names, rows[0]?.fields ?? []) === undefined &&
+    mostlyFit(header, rows)
+  );
+}
+
+/** Words above a table of words: one column whose values hold separators would look the same. */
+function refuseDoubtfulTitle([first, ...rest]: readonly CsvRecord[]): void {
+  const [second] = rest;
+  if (!first || !second || rest.length < 2 || second.fields.length < 2) return;
+  const isTable = rest.every(({ fields }) => fields.length === second.fields.length);
+  const isValues =
+    /^[\p{Ll}_\d]+$/u.test(first.fields[0] ?? '') ||
+    isPadded(second.fields) ||
+    rest.every(({ fields }) => fields.length === 2 && NUMBERS_ONLY.test(fields.join('')));
+  if (!isTable || isValues) return;
+  throw new InputError(
+    `line ${first.line} may be a title above a table of ${second.fields.length} columns, or the ` +
+      'name of the only column. Remove the title, or put each value in quotes',
+  );
 }

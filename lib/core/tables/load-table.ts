@@ -5,6 +5,7 @@ import type { SourceFile } from '../files/source';
 import type { SqlConnection } from '../sql/connection';
 import { quoteText } from '../sql/quote';
 import { columnId, type Column } from './column';
+import { foldedName } from './column-names';
 import { jsonSql } from './column-sql';
 import { isCsvFile, loadCsvPart } from './load-csv';
 import { loadJsonPart } from './load-json';
@@ -46,7 +47,18 @@ export async function loadTable(
     const partName = `${sqlName}_part${index}`;
     try {
       const part = await loaderFor(file)(sql, partName, file, report, firstRows);
-      parts.push({ ...part, sqlName: partName, partitions: partitionsOf(file.path) });
+      const columns = isCsvFile(file.path) ? speltAsBefore(part.columns, parts) : part.columns;
+      const named = columns.map((column) =>
+        column.warning && index > 0
+          ? { ...column, warning: `${column.warning} (${file.path})` }
+          : column,
+      );
+      parts.push({
+        ...part,
+        columns: named,
+        sqlName: partName,
+        partitions: partitionsOf(file.path),
+      });
     } catch (error) {
       problems.push(unreadable(file.path, error));
       await sql.query(`DROP TABLE IF EXISTS ${partName}`);
@@ -62,6 +74,18 @@ export async function loadTable(
   const columns = names.map((name, index) => combinedColumn(name, columnId(index), parts));
   await combineParts(sql, sqlName, columns, parts);
   return { sqlName, columns, rows, problems };
+}
+
+/** One table's CSV files may each have their header in another case. */
+function speltAsBefore(columns: Column[], earlier: readonly Part[]): Column[] {
+  const known = unique(earlier.flatMap((part) => part.columns.map(({ name }) => name)));
+  const free = known.filter((name) => !columns.some((column) => column.name === name));
+  return columns.map((column) => {
+    if (known.includes(column.name)) return column;
+    const at = free.findIndex((name) => foldedName(name) === foldedName(column.name));
+    const [name] = at < 0 ? [] : free.splice(at, 1);
+    return name === undefined ? column : { ...column, name };
+  });
 }
 
 function loaderFor({ path }: SourceFile): PartLoader {

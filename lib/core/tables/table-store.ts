@@ -4,7 +4,9 @@ import type { SourceFile } from '../files/source';
 import { keyColumns, type TableSpec } from '../format/manifest';
 import { BASE_SNAPSHOT } from '../format/task';
 import type { Column } from './column';
+import { declaredSpellings } from './column-names';
 import { glimpseOf } from './glimpse';
+import { isCsvFile } from './load-csv';
 import type { TableData } from './load-table';
 import type { Warehouse } from './warehouse';
 
@@ -76,7 +78,12 @@ export class TableStore {
     }
     const spec = this.spec(name);
     const declared = [...keyColumns(spec), ...(spec.columns ?? [])];
-    return this.tableOf(name, await this.warehouse.table(this.files(name, snapshot), declared));
+    const files = this.files(name, snapshot);
+    const data = await this.warehouse.table(files, declared);
+    return this.tableOf(
+      name,
+      files.some(({ path }) => isCsvFile(path)) ? respelt(data, spec) : data,
+    );
   }
 
   /** As `get`, but sooner, and only the first `GLIMPSE_ROWS` rows are sure to be there. */
@@ -101,4 +108,16 @@ export class TableStore {
       version: named(spec.version),
     };
   }
+}
+
+function respelt(data: TableData, spec: TableSpec): TableData {
+  const names = declaredSpellings(
+    data.columns.map(({ name }) => name),
+    spec,
+  );
+  const columns = data.columns.map((column, at) => {
+    const name = names[at] ?? column.name;
+    return name === column.name ? column : { ...column, name, heading: column.name };
+  });
+  return { ...data, columns };
 }

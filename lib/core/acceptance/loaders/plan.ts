@@ -1,12 +1,12 @@
 import { sha256Hex } from '../../bytes';
 import { own } from '../../collections';
-import { csvDialect } from '../../files/csv';
 import { isJsonFile } from '../../files/entries';
 import { findFile, type SourceFile } from '../../files/source';
 import type { TableFormat } from '../../format/spec';
 import { BASE_SNAPSHOT } from '../../format/task';
 import type { Release } from '../../release/release';
 import type { Column } from '../../tables/column';
+import { csvLayout } from '../../tables/csv-header';
 import { isCsvFile } from '../../tables/load-csv';
 import { isParquetFile } from '../../tables/parquet-footer';
 import { tableFormatOf } from '../layout';
@@ -105,6 +105,9 @@ function assumedFile(path: string): DataFile {
 
 async function dataFile(file: SourceFile): Promise<DataFile> {
   // A file that cannot be read has a finding of its own, and the loader will fail on it too.
-  const dialect = isCsvFile(file.path) && (await csvDialect(file).catch(() => undefined));
-  return { ...assumedFile(file.path), ...dialect };
+  const layout = isCsvFile(file.path) && (await csvLayout(file).catch(() => undefined));
+  return {
+    ...assumedFile(file.path),
+    ...(layout && { delimiter: layout.delimiter, skip: layout.skip }),
+  };
 }

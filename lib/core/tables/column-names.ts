@@ -1,0 +1,36 @@
+import { keyColumns, listedAsHidden, type TableSpec } from '../format/manifest';
+import { snakeCase } from '../mapping/names';
+
+/** Equal for `order_id`, `ORDER_ID`, `Order Id` and `orderId`. */
+export function foldedName(name: string): string {
+  return snakeCase(name).replaceAll('_', '') || name;
+}
+
+/**
+ * A CSV header's names, spelt as the table's settings spell them. Where those show that the whole
+ * header was recased, as `ORDER_ID` for `order_id`, the names that they do not mention follow.
+ */
+export function declaredSpellings(headings: readonly string[], spec: TableSpec): string[] {
+  const declared = [
+    ...keyColumns(spec),
+    ...(spec.version ? [spec.version] : []),
+    ...Object.keys(spec.links ?? {}),
+    ...listedAsHidden(spec),
+    ...(spec.columns ?? []),
+  ];
+  const folded = headings.map(foldedName);
+  const isAlone = (at: number): boolean =>
+    folded.filter((name) => name === folded[at]).length === 1;
+  const matches = headings.map((heading, at) =>
+    declared.includes(heading) || !isAlone(at)
+      ? undefined
+      : declared.find((name) => foldedName(name) === folded[at]),
+  );
+  const isRecased =
+    matches.some((name) => name !== undefined) &&
+    declared.every((name) => name === snakeCase(name)) &&
+    headings.every((heading) => !declared.includes(heading));
+  return headings.map(
+    (heading, at) => matches[at] ?? ((isRecased && isAlone(at) && snakeCase(heading)) || heading),
+  );
+}

@@ -1,0 +1,55 @@
+import { parseMoment } from '../engine/types/dates';
+
+/** Which comes first in a date such as 01/02/2024. */
+export type DateOrder = 'day' | 'month';
+
+const MONTHS =
+  'january february march april may june july august september october november december'.split(
+    ' ',
+  );
+const WEEKDAY = /^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +/i;
+const TIME =
+  /(?:T|,? +)(\d{1,2}):(\d\d)(?::(\d\d)([.,]\d{1,9})?)? ?([AP]M)? ?(Z|UTC|GMT)?([+-]\d\d(?::?\d\d)?)?$/i;
+const YEAR_FIRST = /^(\d{4})([-/.])(\d\d?)\2(\d\d?)$/;
+const YEAR_LAST = /^(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4})$/;
+const DAY_AND_NAME = /^(\d\d?)(?:st|nd|rd|th|\.)?[-/ ]([a-z]{3,9})\.?[-/, ] ?(\d{4})$/i;
+const NAME_AND_DAY = /^([a-z]{3,9})\.? (\d\d?)(?:st|nd|rd|th)?,? (\d{4})$/i;
+const MAX_LENGTH = 60;
+
+/** A date whose year has two digits, which leaves its century and its order open. */
+export const SHORT_YEAR = /^\s*\d\d?(?:([-/])(?:\d\d?|[a-z]{3})\1|\.\d\d\.)\d\d(\s|$)/i;
+
+/** A date, or a date and time, as ISO 8601. One that is written so already stays as it is. */
+export function isoDate(text: string, order: DateOrder): string | undefined {
+  if (text.length > MAX_LENGTH) return undefined;
+  const trimmed = text.trim().replaceAll('\u202f', ' ');
+  if (parseMoment(trimmed)) return trimmed;
+  const time = TIME.exec(trimmed);
+  const parts = dateParts(trimmed.slice(0, time?.index).replace(WEEKDAY, ''), order);
+  const clock = time ? isoTime(time) : '';
+  if (!parts || clock === undefined) return undefined;
+  const iso = parts.map((part) => part.padStart(2, '0')).join('-') + clock;
+  return parseMoment(iso) ? iso : undefined;
+}
+
+function dateParts(date: string, order: DateOrder): string[] | undefined {
+  const parts = (pattern: RegExp, ...places: number[]): string[] | undefined => {
+    const match = pattern.exec(date);
+    return match ? places.map((place) => match[place] ?? '') : undefined;
+  };
+  const numbered =
+    parts(YEAR_FIRST, 1, 3, 4) ??
+    (order === 'day' ? parts(YEAR_LAST, 4, 3, 1) : parts(YEAR_LAST, 4, 1, 3));
+  if (numbered) return numbered;
+  const named = parts(DAY_AND_NAME, 3, 2, 1) ?? parts(NAME_AND_DAY, 3, 1, 2);
+  const name = named?.[1]?.toLowerCase() ?? '';
+  return named?.with(1, String(MONTHS.findIndex((month) => month.startsWith(name)) + 1));
+}
+
+function isoTime(match: RegExpExecArray): string | undefined {
+  const [, hours, minutes = '', seconds = '00', fraction = '', half, utc, offset] = match;
+  if (half !== undefined && Number(hours) > 12) return undefined;
+  const hour = half ? (Number(hours) % 12) + (/p/i.test(half) ? 12 : 0) : Number(hours);
+  const zone = offset ?? (utc === undefined ? '' : 'Z');
+  return `T${String(hour).padStart(2, '0')}:${minutes}:${seconds}${fraction.replace(',', '.')}${zone}`;
+}

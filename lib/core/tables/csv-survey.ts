@@ -1,0 +1,215 @@
+import type { Problem } from '../errors';
+import { isFilled, readCsvRecords, type CsvRecord } from '../files/csv';
+import { lineProblem } from '../files/entries';
+import type { SourceFile } from '../files/source';
+import { counted } from '../words';
+import { CsvColumnLearner, type CsvColumn } from './csv-column';
+import {
+  csvLayout,
+  readHeader,
+  unnamed,
+  valueAmongNames,
+  type CsvHeader,
+  type CsvLayout,
+} from './csv-header';
+import { isUnitsRow, looksLikeSubtotal, totalsVerdict } from './csv-margins';
+
+const QUOTED_CHARACTERS = 60;
+
+/** What one pass over a whole file shows of how to read it. */
+export interface CsvSurvey {
+  layout: CsvLayout;
+  /** Absent where the file has no line. */
+  header: CsvHeader | undefined;
+  columns: CsvColumn[];
+  /** The lines of a units row below the header and a totals row at the end, which are no records. */
+  setAside: { units?: number; totals?: number };
+  /** As a manifest counts them: with the lines that cannot be read. */
+  rows: number;
+  problems: Problem[];
+}
+
+const surveys = new WeakMap<SourceFile, CsvSurvey>();
+
+/** Loading, counting and rewriting a file all rest on this, so it is made once. */
+export async function surveyCsv(file: SourceFile): Promise<CsvSurvey> {
+  const survey = surveys.get(file) ?? (await makeSurvey(file));
+  surveys.set(file, survey);
+  return survey;
+}
+
+/** The records below the header that fit it. The others go to `report`. */
+export async function* fittingRecords(
+  file: SourceFile,
+  layout: CsvLayout,
+  report: (problem: Problem) => void = () => undefined,
+): AsyncGenerator<{ header: CsvHeader; records: CsvRecord[] }> {
+  let header: CsvHeader | undefined;
+  for await (const batch of readCsvRecords(file, layout)) {
+    const first = header ? undefined : batch.shift();
+    if (first) header = readHeader(first);
+    if (!header) continue;
+
+    const records: CsvRecord[] = [];
+    for (const record of batch) {
+      if (header.names.length > 1 && !record.fault && !record.fields.some(isFilled)) continue;
+      // With one column there is no separator, so a comma is a part of the value.
+      if (header.names.length === 1 && record.fields.length > 1 && !record.quoted) {
+        record.fields = [record.fields.join(layout.delimiter)];
+      }
+      const fault = faultOf(record, header);
+      if (fault === undefined) records.push(record);
+      else report(lineProblem({ file: file.path, line: record.line }, fault));
+    }
+    yield { header, records };
+  }
+}
+
+/** A writer that quotes every field has only `""` for a missing value. */
+export function isEmptyString({ quoted }: CsvRecord, at: number, header: CsvHeader): boolean {
+  return quoted?.[at] === true && !(header.isQuoted && quoted.every(Boolean));
+}
+
+async function makeSurvey(file: SourceFile): Promise<CsvSurvey> {
+  const layout = await csvLayout(file);
+  const problems: Problem[] = [];
+  let faults = 0;
+  const report = (problem: Problem): void => {
+    faults += 1;
+    problems.push(problem);
+  };
+  const note = (line: number, message: string): void =>
+    void problems.push({ code: 'file.note', file: file.path, line, message });
+  if (layout.title) {
+    const { line } = layout.title;
+    note(
+      line,
+      `${quote(layout.title)} is set aside as a title. The header is on line ${layout.skip + 1}`,
+    );
+  }
+
+  let header: CsvHeader | undefined;
+  let learners: CsvColumnLearner[] = [];
+  let rows = 0;
+  const learn = (record: CsvRecord): void => {
+    rows += 1;
+    learners.forEach((learner, at) => {
+      const field = record.fields[at] ?? '';
+      if (field !== '') learner.add(field, record.line);
+      else if (header && isEmptyString(record, at, header)) learner.hasEmptyString = true;
+    });
+  };
+  // The first and last lines are held back, until the others show whether they are records.
+  let first: CsvRecord | undefined;
+  let last: CsvRecord | undefined;
+  let subtotal: CsvRecord | undefined;
+  let joined: CsvRecord | undefined;
+  for await (const batch of fittingRecords(file, layout, report)) {
+    if (!header) learners = batch.header.names.map((name) => new CsvColumnLearner(name));
+    header = batch.header;
+    if (learners.length === 1) {
+      joined ??= batch.records.find(({ fields, quoted }) => !quoted && /,\S/.test(fields.join()));
+    }
+    for (const record of batch.records) {
+      if (!first) {
+        first = record;
+        if (hasNumber(record)) learn(record);
+        continue;
+      }
+      if (last) learn(last);
+      if (last && !subtotal && looksLikeSubtotal(last)) subtotal = last;
+      last = record;
+    }
+  }
+
+  const setAside: CsvSurvey['setAside'] = {};
+  if (first && !hasNumber(first)) {
+    // A table of one row has only that one to judge by.
+    const judges = last && rows === 0 ? learnt(learners, last) : learners;
+    if (isUnitsRow(first, judges, rows || 1)) setAside.units = first.line;
+    if (setAside.units) note(first.line, `${quote(first)} is set aside as a line of units`);
+    else learn(first);
+  }
+  const datum = header && valueAmongNames(header.names, first?.fields ?? []);
+  if (header && datum !== undefined) {
+    note(
+      header.line,
+      `it is read as the header, but "${datum}" looks like a value. Name the columns on the first line`,
+    );
+  }
+  if (subtotal) {
+    note(
+      subtotal.line,
+      `${quote(subtotal)} is read as a row, but looks like a subtotal. Remove it if it is one`,
+    );
+  }
+  if (last) {
+    const verdict = totalsVerdict(last, learners, rows);
+    if (verdict === 'totals') {
+      setAside.totals = last.line;
+      note(last.line, `${quote(last)} is set aside as a line of totals`);
+    } else {
+      learn(last);
+    }
+    if (verdict === 'doubtful') {
+      note(
+        last.line,
+        `${quote(last)} is read as a row, but may be a line of totals. Remove it if it is one`,
+      );
+    }
+  }
+  if (joined && !learners[0]?.isNumeric) {
+    note(
+      joined.line,
+      `${quote(joined)} is read as one value, since the header names one column. Put it in quotes, or name the other columns`,
+    );
+  }
+  const columns = settled(learners, layout);
+  return { layout, header, columns, setAside, rows: rows + faults, problems };
+}
+
+/** Such a line holds no units. */
+function hasNumber({ fields }: CsvRecord): boolean {
+  return fields.some((field) => /^\W*\d/.test(field));
+}
+
+function learnt(
+  like: readonly CsvColumnLearner[],
+  { fields, line }: CsvRecord,
+): CsvColumnLearner[] {
+  return like.map(({ name }, at) => {
+    const learner = new CsvColumnLearner(name);
+    if (fields[at]) learner.add(fields[at], line);
+    return learner;
+  });
+}
+
+function settled(learners: readonly CsvColumnLearner[], { delimiter }: CsvLayout): CsvColumn[] {
+  const marks = new Set(learners.flatMap((learner) => learner.shownMark ?? []));
+  const orders = new Set(learners.flatMap((learner) => learner.shownOrders));
+  // One column has no separator to tell anything by.
+  const style = { delimiter: learners.length > 1 ? delimiter : '', marks, orders };
+  const columns = learners.map((learner) => learner.settle(style));
+  // A separator at the end of every line makes a column with no name and no value.
+  while (
+    learners[columns.length - 1]?.count === 0 &&
+    columns.at(-1)?.name === unnamed(columns.length - 1)
+  ) {
+    columns.pop();
+  }
+  return columns;
+}
+
+function faultOf({ fields, fault }: CsvRecord, { names }: CsvHeader): string | undefined {
+  if (fault !== undefined) return fault;
+  if (fields.length < names.length || fields.slice(names.length).some((field) => field !== '')) {
+    return `it has ${counted(fields.length, 'field')}, but the header has ${names.length}`;
+  }
+  const repeatsHeader = names.length > 1 && names.every((name, at) => name === fields[at]?.trim());
+  return repeatsHeader ? 'it repeats the header' : undefined;
+}
+
+function quote({ fields }: CsvRecord): string {
+  const text = fields.filter(isFilled).join(', ').replace(/\s+/g, ' ');
+  return `"${text.length > QUOTED_CHARACTERS ? `${text.slice(0, QUOTED_CHARACTERS)}…` : text}"`;
+}
