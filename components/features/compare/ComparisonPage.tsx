@@ -40,9 +40,9 @@ export function ComparisonPage({ counterpart }: { counterpart: Counterpart }): R
         <PageHeader title="Compare" actions={actions}>
           {data && (
             <>
-              <SideName side={data.before} isOpen={counterpart.isSwapped} />
-              <ArrowRight className="faint" aria-label="to" />
-              <SideName side={data.after} isOpen={!counterpart.isSwapped} />
+              <SideName when="Earlier" side={data.before} isOpen={counterpart.isSwapped} />
+              <ArrowRight className="faint" aria-hidden />
+              <SideName when="Later" side={data.after} isOpen={!counterpart.isSwapped} />
             </>
           )}
         </PageHeader>
@@ -64,9 +64,11 @@ export function ComparisonPage({ counterpart }: { counterpart: Counterpart }): R
 
 /** Two releases of one product often have the same name. */
 function SideName({
+  when,
   side: { name, source, id },
   isOpen,
 }: {
+  when: 'Earlier' | 'Later';
   side: Side;
   isOpen: boolean;
 }): ReactNode {
@@ -76,7 +78,7 @@ function SideName({
   const ofOther = isOriginal ? 'as it was opened' : source === name ? id : source;
   return (
     <span className="truncate" title={id ?? undefined}>
-      {name} <span className="faint">{isOpen ? ofOpen : ofOther}</span>
+      <strong>{when}:</strong> {name} <span className="faint">{isOpen ? ofOpen : ofOther}</span>
     </span>
   );
 }
@@ -93,7 +95,10 @@ function Differences({ comparison }: { comparison: Comparison }): ReactNode {
       run: () => navigate(viewOf(to)),
     })),
   );
-  if (!comparison.differs && comparison.warnings.length === 0) {
+  if (
+    comparison.differs === false &&
+    comparison.warnings.length + comparison.scores.notes.length === 0
+  ) {
     return (
       <EmptyState icon={Equal} title="The two releases hold the same">
         No row, task, policy, tool or other file differs, so old scores still compare.

@@ -2,10 +2,11 @@ import type { ReactNode } from 'react';
 import { TextDiff } from '@/components/diff/TextDiff';
 import { IdLink } from '@/components/release/links';
 import { Card } from '@/components/ui/Page';
-import type { PolicyChange, ToolChange } from '@/lib/core/compare/definitions';
 import { orderedLike, type FieldChange } from '@/lib/core/compare/fields';
 import type { Parts } from '@/lib/core/compare/parts';
+import { hasOtherRules, type PolicyChange } from '@/lib/core/compare/policies';
 import type { TaskChange } from '@/lib/core/compare/tasks';
+import type { ToolChange } from '@/lib/core/compare/tools';
 import { stringifyJson, type Json } from '@/lib/core/format/json';
 import { indentJson } from '@/lib/core/format/layout-json';
 import styles from './Compare.module.css';
@@ -81,7 +82,11 @@ export function PolicyChanges({ parts }: { parts: Parts<PolicyChange> }): ReactN
     <PartList
       kind="policy"
       parts={parts}
-      sections={{ 'Other rules': (one) => one.behaviour, 'Wording only': (one) => !one.behaviour }}
+      sections={{
+        'Other rules': hasOtherRules,
+        'Other prose, which may ask something else': (one) => one.prose && !hasOtherRules(one),
+        'Wording only': (one) => !one.behaviour,
+      }}
     >
       {({ id, before, after }) => (
         <ItemCard key={id} kind="policy" id={id}>

@@ -33,7 +33,7 @@ export function PartList<T extends Named>({
   const whole = useTabView()(tab);
   const isAtHand = useIsAtHand();
   const [total, count] = [countParts(parts), countParts(shown)];
-  if (total === 0) return <p className="soft">The two releases have the same {tab}.</p>;
+  if (total === 0) return <p className="soft">No difference was found in the {tab}.</p>;
   return (
     <>
       {count < total && (

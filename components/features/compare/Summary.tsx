@@ -6,8 +6,9 @@ import { Table } from '@/components/ui/Table';
 import type { Tone } from '@/components/ui/tone';
 import { Capped } from '@/components/ui/Capped';
 import type { Comparison } from '@/lib/core/compare/compare';
-import { describeRowCounts } from '@/lib/core/compare/describe';
+import { describeRowCounts, describeUnread } from '@/lib/core/compare/describe';
 import type { Named, Parts } from '@/lib/core/compare/parts';
+import { hasOtherRules } from '@/lib/core/compare/policies';
 import type { Scores } from '@/lib/core/compare/scores';
 import type { TableChange } from '@/lib/core/compare/tables';
 import { BASE_SNAPSHOT, taskLabel } from '@/lib/core/format/task';
@@ -31,7 +32,7 @@ interface Line {
 }
 
 export function Summary({ comparison }: { comparison: Comparison }): ReactNode {
-  const { scores, warnings } = comparison;
+  const { scores, differs } = comparison;
   return (
     <>
       <Section title="Do old scores still compare?">
@@ -44,25 +45,42 @@ export function Summary({ comparison }: { comparison: Comparison }): ReactNode {
           </ul>
         </Notice>
       </Section>
-      {warnings.length > 0 && (
-        <Notice tone="warn">
-          <strong>What cannot be read is missing from its side.</strong>
-          <Capped items={warnings} limit={3}>
-            {(shown) => shown.map((warning) => <div key={warning}>{warning}</div>)}
-          </Capped>
-        </Notice>
-      )}
+      <Doubts comparison={comparison} />
       <Section title="What differs">
-        <Card>
-          <Table label="What differs" loose>
-            {linesOf(comparison).map((line) => (
-              <SummaryRow key={line.title} {...line} />
-            ))}
-          </Table>
-        </Card>
+        {differs ? (
+          <Card>
+            <Table label="What differs" loose>
+              {linesOf(comparison).map((line) => (
+                <SummaryRow key={line.title} {...line} />
+              ))}
+            </Table>
+          </Card>
+        ) : (
+          <p className="soft">
+            {differs === null
+              ? 'No difference was found in what was read.'
+              : 'Nothing. The two releases hold the same.'}
+          </p>
+        )}
       </Section>
       {scores.affected.length > 0 && <Affected affected={scores.affected} />}
     </>
+  );
+}
+
+function Doubts({ comparison }: { comparison: Comparison }): ReactNode {
+  const { warnings } = comparison;
+  if (warnings.length === 0) return null;
+  const unread = describeUnread(comparison);
+  return (
+    <Section title="Doubts about reading">
+      <Notice tone={unread === undefined ? 'neutral' : 'warn'}>
+        {unread !== undefined && <strong>{unread}</strong>}
+        <Capped items={warnings} limit={3}>
+          {(shown) => shown.map((warning) => <div key={warning}>{warning}</div>)}
+        </Capped>
+      </Notice>
+    </Section>
   );
 }
 
@@ -99,10 +117,15 @@ function linesOf({
     { title: 'Tables changed', items: tables.changed.map(withNote), tab: 'tables' as const },
     ...whole('Tables', tables, 'tables'),
     ...whole('Snapshots', snapshots),
+    {
+      title: 'Policies with other rules',
+      items: policies.changed.filter(hasOtherRules),
+      tab: 'policies' as const,
+    },
     ...split(
-      policies.changed,
-      (one) => one.behaviour,
-      ['Policies with other rules', 'Policies reworded'],
+      policies.changed.filter((one) => !hasOtherRules(one)),
+      (one) => one.prose,
+      ['Policies with other prose', 'Policies reworded'],
       'policies',
     ),
     ...whole('Policies', policies, 'policies'),

@@ -1,14 +1,7 @@
-import { describeProblem, type Problem } from '../errors';
 import type { Release } from '../release/release';
-import {
-  compareInvariants,
-  comparePolicies,
-  compareTools,
-  type InvariantChange,
-  type PolicyChange,
-  type ToolChange,
-} from './definitions';
+import { Doubts } from './doubts';
 import { compareFiles } from './files';
+import { compareInvariants, type InvariantChange } from './invariants';
 import {
   countParts,
   mapPair,
@@ -18,9 +11,11 @@ import {
   type Pair,
   type Parts,
 } from './parts';
+import { comparePolicies, type PolicyChange } from './policies';
 import { judgeScores, type Scores } from './scores';
 import { compareTables, type TableChange } from './tables';
 import { compareTasks, type TaskChange } from './tasks';
+import { compareTools, type ToolChange } from './tools';
 
 export interface Side {
   name: string;
@@ -28,10 +23,13 @@ export interface Side {
   source: string;
   /** Null without a manifest, and for a release with a draft. */
   id: string | null;
+  /** Whether all of it was read. `warnings` says what was not. */
+  complete: boolean;
 }
 
 export interface Comparison extends Pair<Side> {
-  differs: boolean;
+  /** Null where no difference was found, but a side was not read in full. */
+  differs: boolean | null;
   scores: Scores;
   tables: Parts<TableChange>;
   tasks: Parts<TaskChange>;
@@ -42,7 +40,7 @@ export interface Comparison extends Pair<Side> {
   snapshots: Parts;
   /** All the rest, by bytes. An id is a kind of file, such as `events`, or a path. */
   files: Parts;
-  /** Lines that could not be read, and so are missing from their side. */
+  /** Doubts about reading either side, first of all what was not read. */
   warnings: string[];
 }
 
@@ -52,14 +50,8 @@ export async function compareReleases(
   releases: Pair,
 ): Promise<Comparison> {
   const { sql, sha256, progress = () => undefined } = inspection;
-  const warnings = new Set<string>();
-  const warn = (release: Release, problems: readonly Problem[]): void => {
-    for (const problem of problems.filter(({ code }) => code !== 'file.note'))
-      warnings.add(`${release.opened.name}: ${describeProblem(problem)}`);
-  };
-  for (const release of [releases.before, releases.after]) warn(release, release.problems);
-
-  const tables = await compareTables(releases, { sql, progress, warn, sha256 });
+  const doubts = await Doubts.of(releases);
+  const tables = await compareTables(releases, { sql, progress, doubts, sha256 });
   progress('Comparing tasks');
   const tasks = await compareTasks(releases);
   progress('Comparing the other files');
@@ -80,19 +72,23 @@ export async function compareReleases(
     },
     files: await compareFiles(releases, sha256),
   };
+  const sides = mapPair(releases, (release, side) => sideOf(release, doubts.isComplete(side)));
+  const isComplete = sides.before.complete && sides.after.complete;
+  const differs = Object.values(parts).some((part) => countParts(part) > 0);
   return {
-    ...mapPair(releases, sideOf),
-    differs: Object.values(parts).some((part) => countParts(part) > 0),
-    scores: await judgeScores(inspection, releases, parts),
+    ...sides,
+    differs: differs || isComplete ? differs : null,
+    scores: await judgeScores(inspection, releases, parts, isComplete),
     ...parts,
-    warnings: [...warnings],
+    warnings: doubts.warnings,
   };
 }
 
-function sideOf({ name, opened, manifest, draft }: Release): Side {
+function sideOf({ name, opened, manifest, draft }: Release, complete: boolean): Side {
   return {
     name,
     source: opened.name,
     id: draft.length === 0 ? (manifest?.releaseId ?? null) : null,
+    complete,
   };
 }

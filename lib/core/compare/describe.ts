@@ -2,26 +2,33 @@ import { structuredPatch } from 'diff';
 import { shown } from '../format/shown';
 import { BASE_SNAPSHOT } from '../format/task';
 import { counted, formatCount } from '../words';
-import type { PolicyChange, ToolChange } from './definitions';
+import type { Side } from './compare';
 import type { FieldChange } from './fields';
 import { nestedDiff } from './nested-diff';
-import type { Named, Parts } from './parts';
+import type { Named, Pair, Parts } from './parts';
+import { hasOtherRules, type PolicyChange } from './policies';
 import type { DiffReport, ListedRow, TableReport } from './report';
 import { ROW_OPS, type RowCounts } from './row-differences';
 import { describeSchemaChange } from './schema';
 import type { TaskChange } from './tasks';
+import type { ToolChange } from './tools';
 
 const ITEMS_SHOWN = 50;
+const PROSE = 'its prose changed, and may ask something else';
 const SIGNS = { added: '+', removed: '-', changed: '~' } as const;
 
 /** A comparison as lines for a terminal. */
 export function describeDiff(report: DiffReport): string[] {
   const { tables, tasks, policies, tools, invariants, snapshots, files, scores } = report;
-  if (!report.differs) return ['The two releases hold the same.'];
+  if (report.differs === false)
+    return ['The two releases hold the same.', ...indented(scores.notes)];
+  const unread = describeUnread(report);
   const only = (grading: boolean): TaskChange[] =>
     tasks.changed.filter((one) => one.grading === grading);
   const none = { added: [], removed: [] };
   return [
+    ...(unread === undefined ? [] : [unread, '']),
+    ...(report.differs ? [] : ['No difference was found in what was read.', '']),
     ...section('Tables', tables, tableLines),
     ...section('Snapshots', snapshots),
     ...section('Tasks added or removed', { ...tasks, changed: [] }),
@@ -43,6 +50,13 @@ export function describeDiff(report: DiffReport): string[] {
     `Do old scores still compare? ${scores.summary}`,
     ...indented(scores.notes),
   ];
+}
+
+/** Which side was not read in full, if any. */
+export function describeUnread({ before, after }: Pair<Side>): string | undefined {
+  if (before.complete && after.complete) return undefined;
+  if (!before.complete && !after.complete) return 'Neither release was read in full.';
+  return `The ${before.complete ? 'later' : 'earlier'} release was not read in full.`;
 }
 
 /** Of a changed item's lines, the first follows its id. */
@@ -110,12 +124,13 @@ function rowText({ id, key, snapshot, row, cells }: ListedRow): string {
   return key === null ? `${name}: ${shown(row)}` : name;
 }
 
-function policyLines({ behaviour, before, after }: PolicyChange): string[] {
+function policyLines(change: PolicyChange): string[] {
+  const { before, after } = change;
   const { hunks } = structuredPatch('', '', before, after, '', '', { context: 0 });
   const lines = hunks.flatMap((hunk) => hunk.lines).filter((line) => !line.startsWith('\\'));
   const more = lines.length - ITEMS_SHOWN;
   return [
-    behaviour ? 'its rules changed' : 'wording only',
+    hasOtherRules(change) ? 'its rules changed' : change.prose ? PROSE : 'wording only',
     ...lines.slice(0, ITEMS_SHOWN).map((line) => `${line.charAt(0)} ${line.slice(1)}`),
     ...(more > 0 ? [`and ${counted(more, 'more line')} (see --json)`] : []),
   ];

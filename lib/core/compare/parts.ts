@@ -71,3 +71,13 @@ export function countParts({ added, removed, changed }: Parts): number {
 export function namesOf(entries: readonly (readonly [string, unknown])[]): Named[] {
   return entries.map(([id]) => ({ id }));
 }
+
+export function compareNamed<T, Changed extends Named>(
+  items: Pair<readonly T[]>,
+  idOf: (item: T) => string,
+  compare: (pair: Named & Pair<T>) => Changed | undefined,
+): Parts<Changed> {
+  const { added, removed, both } = matchById(items, idOf);
+  const changed = both.flatMap((pair) => compare(pair) ?? []);
+  return { added: namesOf(added), removed: namesOf(removed), changed };
+}

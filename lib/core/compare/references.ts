@@ -12,8 +12,8 @@ const TASKS_PER_BATCH = 1_000;
 export interface ReferenceRuns {
   /** The tasks whose reference fares differently. */
   affected: (Named & Divergence)[];
-  /** How many have no reference that can be run in both. */
-  unknown: number;
+  /** Those that have no reference that can be run in both. */
+  unknown: string[];
 }
 
 /**
@@ -54,5 +54,6 @@ export async function runInBoth(
       if (divergence) affected.push({ id: after.task_id, ...divergence });
     });
   }
-  return { affected, unknown: ids.length - runnable.length };
+  const run = new Set(runnable.map(({ after }) => after.task_id));
+  return { affected, unknown: ids.filter((id) => !run.has(id)) };
 }

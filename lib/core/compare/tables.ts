@@ -1,9 +1,10 @@
 import { unique } from '../collections';
-import { describeProblem, InputError, type Problem } from '../errors';
+import { describeProblem, InputError } from '../errors';
 import type { HostHash } from '../files/hashing';
-import type { Progress, Release } from '../release/release';
+import type { Progress } from '../release/release';
 import type { SqlConnection } from '../sql/connection';
 import type { Table } from '../tables/table-store';
+import type { Doubts } from './doubts';
 import { token } from './fields';
 import { haveSameBytes } from './files';
 import { awaitPair, mapPair, matchById, namesOf, type Named, type Pair, type Parts } from './parts';
@@ -30,7 +31,7 @@ interface Channels {
   sql: SqlConnection;
   progress: Progress;
   sha256: HostHash;
-  warn: (release: Release, problems: readonly Problem[]) => void;
+  doubts: Doubts;
 }
 
 export async function compareTables(
@@ -51,7 +52,7 @@ export async function compareTables(
 async function compareTable(
   releases: Pair,
   id: string,
-  { sql, warn, sha256 }: Channels,
+  { sql, doubts, sha256 }: Channels,
 ): Promise<TableChange> {
   const schema = specChanges(mapPair(releases, ({ tables }) => tables.spec(id)));
   const snapshots: SnapshotChange[] = [];
@@ -61,10 +62,13 @@ async function compareTable(
     const folders = mapPair(files, (all) =>
       token(all.map(({ path }) => path.match(/[^/]+=[^/]*\//g))),
     );
-    if (folders.before === folders.after && (await haveSameBytes(files, sha256))) continue;
+    if (folders.before === folders.after && (await haveSameBytes(files, sha256))) {
+      await doubts.addAlike(id, snapshot);
+      continue;
+    }
 
     const tables = await loadBoth(releases, id, snapshot);
-    mapPair(releases, (release, side) => warn(release, tables[side].problems));
+    mapPair(tables, (table, side) => doubts.add(side, table.problems));
     schema.push(...columnChanges(tables, files));
     const differences = await RowDifferences.of(releases.before.tables.warehouse, tables);
     const { counts, columns } = await differences.count(sql);

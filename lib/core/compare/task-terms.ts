@@ -1,4 +1,4 @@
-import { groupBy, omit } from '../collections';
+import { groupBy, omit, own } from '../collections';
 import { hasDateName } from '../engine/types/column-type';
 import { InputError } from '../errors';
 import type { ExpectedChange } from '../format/change';
@@ -8,12 +8,15 @@ import { keyTexts, rowId } from '../format/values';
 import { isWrite, PROTOCOL_ARGUMENTS } from '../grading/by-calls';
 import { readExpectedState } from '../grading/expected-files';
 import { gradingMethod } from '../grading/grade-episodes';
+import { looksLikeId } from '../mapping/names';
 import type { Release } from '../release/release';
 import { bag, set, token } from './fields';
 import { plainMoment } from './spellings';
+import { rewardBasis, tauPartOf, tauTerms } from './tau-terms';
+import { otherMembers, unlessEmpty } from './wording';
 
-/** What decides whether an agent passes a task, each with how a change of it is told. */
-export const TERMS = {
+/** The fields that are known to decide whether an agent passes, each with how a change is told. */
+const REASONS: Record<string, string> = {
   seed_snapshot: 'It starts from another snapshot',
   expected_state: 'The expected state changed',
   allowed_outcomes: 'The allowed outcomes changed',
@@ -22,34 +25,59 @@ export const TERMS = {
   communicate_info: 'What the agent must tell the user changed',
   events: 'The scheduled events changed',
   now: 'The time that the tools see changed',
-} as const;
-export type Term = keyof typeof TERMS;
+  'tau.reward_basis': 'The reward basis changed',
+  'tau.actions': 'The calls that the reward requires changed',
+  'tau.env_assertions': 'The assertions on the environment changed',
+  'tau.nl_assertions': 'The assertions that a model judges changed',
+  'tau.initial_state': 'It starts from another initial state',
+  'tau.user_tools': "The user's tools changed",
+  'tau.required_documents': 'The documents that it requires changed',
+};
 
-/** A task's terms as tokens, in which mere spelling and order have no part. */
-export async function termsOf(release: Release, task: Task): Promise<Record<Term, string>> {
+/** Its wording, and what is compared by other means. */
+const NO_TERMS = ['task_id', 'instruction', 'policies', 'tau'];
+
+export function describeTerm(term: string): string {
+  return own(REASONS, term) ?? `The field ${term} changed, and is not known to be wording`;
+}
+
+/** By field, all that is not known to be wording, as tokens in which spelling and order have no part. */
+export async function termsOf(release: Release, task: Task): Promise<Record<string, string>> {
   const outcomes = [];
-  for (const { outcome, reason_codes: codes, expected_state: state } of allowedOutcomes(task)) {
-    outcomes.push([outcome, set(codes), state && (await stateToken(release, state))]);
+  for (const { reason_codes: codes, expected_state: state, ...rest } of allowedOutcomes(task)) {
+    outcomes.push([otherMembers(rest), set(codes), state && (await stateToken(release, state))]);
   }
-  const isByCalls = gradingMethod(release, task) === 'calls';
-  return {
+  const calls = task.reference?.calls ?? [];
+  const basis = rewardBasis(task);
+  const isTau = release.origin === 'tau2' || tauPartOf(task) !== undefined;
+  const writes = gradingMethod(release, task) === 'calls' ? writesOf(release, calls) : undefined;
+  const forbidden = task.forbidden?.map((rule) =>
+    otherMembers({ ...rule, args: unlessEmpty(rule.args) }),
+  );
+  const known = {
     seed_snapshot: task.seed_snapshot,
     expected_state: await stateToken(release, task.expected_state),
     allowed_outcomes: token(set(outcomes)),
-    forbidden: token(
-      set(task.forbidden?.map(({ tool, outcome, args }) => [tool, outcome, args ?? {}])),
+    forbidden: token(set(forbidden)),
+    reference: token(
+      writes && [bag(writes.map(comparedCall)), isTau && basis.includes('DB') && replayed(writes)],
     ),
-    reference: isByCalls ? writesToken(release, task.reference?.calls ?? []) : '',
-    communicate_info: token(set(task.communicate_info)),
+    communicate_info: token(set(basis.includes('COMMUNICATE') ? task.communicate_info : [])),
     events: eventsToken(task),
     now: plainMoment(task.now ?? ''),
+    'tau.actions': token(set(basis.includes('ACTION') ? calls.map(comparedCall) : [])),
+    ...tauTerms(task),
   };
+  const others = Object.entries(otherMembers(task, [...NO_TERMS, ...Object.keys(known)]));
+  return { ...known, ...Object.fromEntries(others.map(([name, value]) => [name, token(value)])) };
 }
 
 async function stateToken(release: Release, state: ExpectedState | undefined): Promise<string> {
   try {
-    const { changes, ignore, unordered } = await readExpectedState(release, state);
-    return token([changesToken(changes), set(ignore), set(unordered)]);
+    const { changes, ignore, unordered, ...rest } = await readExpectedState(release, state);
+    // Reading a file's rows marks each of them so.
+    const implied = typeof state === 'string' ? ['upsert'] : [];
+    return token([changesToken(changes, implied), set(ignore), set(unordered), otherMembers(rest)]);
   } catch (error) {
     if (error instanceof InputError) return error.message;
     throw error;
@@ -57,15 +85,14 @@ async function stateToken(release: Release, state: ExpectedState | undefined): P
 }
 
 /** Order counts only among the changes of one row. */
-function changesToken(changes: readonly ExpectedChange[]): string[] {
+function changesToken(changes: readonly ExpectedChange[], implied: string[] = []): string[] {
   const byRow = groupBy(changes, (change) =>
     change.key === undefined ? change : rowId(change.table, change.key),
   );
-  const plain = ({ table, key, op, set: values }: ExpectedChange): unknown => [
-    table,
+  const plain = ({ key, set: values, ...rest }: ExpectedChange): unknown => [
     key === undefined ? null : keyTexts(key),
-    op,
     withPlainMoments(values),
+    otherMembers(rest, implied),
   ];
   return bag([...byRow.values()].map((ofRow) => ofRow.map(plain)));
 }
@@ -83,26 +110,38 @@ function withPlainMoments(values: JsonObject = {}): JsonObject {
 function eventsToken({ events }: Task): string {
   const inOrder = events.toSorted((left, right) => left.step - right.step);
   return token(
-    inOrder.map(({ step, tool, fault, changes = [] }) => [
-      step,
-      tool,
-      fault,
+    inOrder.map(({ changes = [], ...rest }) => [
+      otherMembers(rest, ['actor']),
       changesToken(changes),
     ]),
   );
 }
 
-/** As grading by calls sees a reference: its writes in any order, by the arguments that it compares. */
-function writesToken(release: Release, calls: readonly Call[]): string {
-  const writes = calls.filter(({ tool }) => isWrite(release, tool));
-  return token(bag(writes.map(comparedCall)));
+function writesOf(release: Release, calls: readonly Call[]): Call[] {
+  return calls.filter(({ tool }) => isWrite(release, tool));
 }
 
-function comparedCall({ tool, args, requestor, compare_args: only }: Call): unknown {
+/**
+ * tau2-bench replays the writes to make the state that it expects. So every argument counts, and
+ * so does their order where they name the same record.
+ */
+function replayed(writes: readonly Call[]): string[] {
+  const uses = writes.flatMap((call) => {
+    const ids = Object.entries(call.args).filter(([name]) => looksLikeId(name));
+    const whole = comparedCall({ ...call, compare_args: null });
+    return (ids.length > 0 ? ids : [whole]).map((id) => ({ id: token(id), whole }));
+  });
+  const byId = groupBy(uses, ({ id }) => id);
+  return bag([...byId.values()].map((ofId) => ofId.map(({ whole }) => whole)));
+}
+
+/** As grading by calls sees one: by the arguments that it compares. */
+function comparedCall({ tool, args, requestor, compare_args: only, ...rest }: Call): unknown {
   const names = Array.isArray(only) ? only.map(String) : undefined;
   const stated = Object.entries(names ? args : omit(args, PROTOCOL_ARGUMENTS));
   const compared = stated.filter(
     ([name, value]) => value !== null && (names?.includes(name) ?? true),
   );
-  return [tool, requestor === 'user', names && set(names), Object.fromEntries(compared)];
+  const others = otherMembers(rest, ['info']);
+  return [tool, requestor === 'user', names && set(names), Object.fromEntries(compared), others];
 }

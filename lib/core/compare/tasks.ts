@@ -1,5 +1,5 @@
 import { expectedPaths } from '../checks/tasks/parts';
-import { setOwn, unique } from '../collections';
+import { omit, own, setOwn, unique } from '../collections';
 import { policyRules } from '../engine/policy-rules';
 import type { JsonObject } from '../format/json';
 import { shown } from '../format/shown';
@@ -9,7 +9,9 @@ import { gradingMethod } from '../grading/grade-episodes';
 import type { Item } from '../release/items';
 import { changedFields, type FieldChange } from './fields';
 import { awaitPair, mapPair, matchById, namesOf, type Named, type Pair, type Parts } from './parts';
-import { TERMS, termsOf, type Term } from './task-terms';
+import { describeTerm, termsOf } from './task-terms';
+import { tauPartOf } from './tau-terms';
+import { unparsedChanges } from './unparsed';
 
 export interface TaskChange extends Named {
   /** An agent that does the same in both may get another verdict. */
@@ -39,7 +41,7 @@ export class TaskComparer {
     return changes;
   }
 
-  async changedTerms(items: Pair<Item<Task>>): Promise<Term[]> {
+  async changedTerms(items: Pair<Item<Task>>): Promise<string[]> {
     const { releases } = this;
     const tasks = mapPair(items, ({ value }) => value);
     const isSelfContained =
@@ -49,24 +51,37 @@ export class TaskComparer {
     if (isSelfContained && this.isSameText(items)) return [];
     const before = await termsOf(releases.before, tasks.before);
     const after = await termsOf(releases.after, tasks.after);
-    return (Object.keys(TERMS) as Term[]).filter((term) => before[term] !== after[term]);
+    return Object.keys({ ...before, ...after }).filter(
+      (term) => own(before, term) !== own(after, term),
+    );
   }
 
   async compare(items: Pair<Item<Task>>): Promise<TaskChange | undefined> {
     const tasks = mapPair(items, ({ value }) => value);
-    const own = this.isSameText(items) ? [] : changedFields(tasks);
+    const written = this.isSameText(items) ? [] : changedFields(mapPair(tasks, fieldsOf));
     const terms = await this.changedTerms(items);
     const files = terms.length > 0 ? await this.changedFiles(tasks) : [];
     // A policy's own edit is like a contract's: calls may go differently, but grading reads no rule.
-    const rules = own.some(({ field }) => field === 'policies') ? this.changedRules(tasks) : [];
+    const rules = written.some(({ field }) => field === 'policies') ? this.changedRules(tasks) : [];
     const reasons = [
-      ...unique(terms.map((term) => termReason(term, own, files))),
+      ...unique(terms.map((term) => termReason(term, written, files))),
       ...rules.map(describeRule),
     ];
-    if (own.length === 0 && reasons.length === 0) return undefined;
+    const unparsed = reasons.length === 0 ? this.unparsed(items) : [];
+    reasons.push(...unparsed.map(({ field }) => `A part of ${field} that is not read changed`));
+    if (written.length === 0 && reasons.length === 0) return undefined;
     const isTerm = ({ field }: FieldChange): boolean => terms.some((term) => term === field);
-    const fields = [...own.filter(isTerm), ...files, ...own.filter((one) => !isTerm(one))];
+    const rest = written.filter(
+      (one) => !isTerm(one) && !unparsed.some(({ field }) => field === one.field),
+    );
+    const fields = [...written.filter(isTerm), ...files, ...unparsed, ...rest];
     return { id: tasks.after.task_id, grading: reasons.length > 0, reasons, fields };
+  }
+
+  private unparsed(items: Pair<Item<Task>>): FieldChange[] {
+    if (items.before.text === items.after.text) return [];
+    const { before, after } = mapPair(this.releases, ({ mapping }) => mapping.tasks !== undefined);
+    return before === after ? unparsedChanges(items, before) : [];
   }
 
   private async changedFiles(tasks: Pair<Task>): Promise<FieldChange[]> {
@@ -95,13 +110,21 @@ export class TaskComparer {
   }
 }
 
-function termReason(term: Term, own: FieldChange[], files: FieldChange[]): string {
+/** Each member of `tau` is a field of its own, since some of them grade and some do not. */
+function fieldsOf(task: Task): object {
+  const tau = tauPartOf(task);
+  if (!tau) return task;
+  const each = Object.entries(tau).map(([name, value]) => [`tau.${name}`, value] as const);
+  return { ...omit(task, ['tau']), ...Object.fromEntries(each) };
+}
+
+function termReason(term: string, written: FieldChange[], files: FieldChange[]): string {
   const isInFile =
     (term === 'expected_state' || term === 'allowed_outcomes') &&
     files.length > 0 &&
-    !own.some(({ field }) => field === term);
-  if (!isInFile) return TERMS[term];
-  return `${TERMS.expected_state} in ${files.map(({ field }) => field).join(' and ')}`;
+    !written.some(({ field }) => field === term);
+  if (!isInFile) return describeTerm(term);
+  return `${describeTerm('expected_state')} in ${files.map(({ field }) => field).join(' and ')}`;
 }
 
 function describeRule({ field, before, after }: FieldChange): string {

@@ -1,5 +1,6 @@
 import { LineCounter, parseDocument, type Document } from 'yaml';
 import { z } from 'zod';
+import { omit } from '../collections';
 import { messageOf } from '../errors';
 import { exactInteger, type JsonObject } from './json';
 import { describeIssue, integer, jsonObject, shapeIssues } from './values';
@@ -27,6 +28,8 @@ export interface Policy {
   team: string | null;
   rules: JsonObject;
   overrides: string[];
+  /** The members of the front matter that are none of these. */
+  others: Record<string, unknown>;
   /** The Markdown below the front matter. */
   body: string;
   /** The whole file. */
@@ -61,6 +64,7 @@ export function parsePolicy(path: string, text: string): Policy {
     team: fields.team ?? null,
     rules: fields.rules ?? {},
     overrides: fields.overrides ?? [],
+    others: omit(fields, Object.keys(frontMatterSchema.shape)),
     body,
     text,
     issues,

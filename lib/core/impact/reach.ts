@@ -1,9 +1,10 @@
 import { expectedPaths, fileAt, toolsNamedBy } from '../checks/tasks/parts';
 import { findingId } from '../checks/waivers';
 import { omit, own } from '../collections';
-import { comparePolicies, compareTools } from '../compare/definitions';
 import { token } from '../compare/fields';
 import { mapPair, type Pair } from '../compare/parts';
+import { comparePolicies, hasOtherRules } from '../compare/policies';
+import { compareTools } from '../compare/tools';
 import { hasContracts } from '../engine/setting';
 import type { Task } from '../format/task';
 import type { Waiver } from '../format/waiver';
@@ -105,7 +106,7 @@ function withoutSharedEnds<T>(left: Item<T>[], right: Item<T>[]): [Item<T>[], It
 
 function changedPolicyIds(releases: Pair): Set<string> {
   const { added, removed, changed } = comparePolicies(releases);
-  const inForce = changed.filter(({ behaviour }) => behaviour);
+  const inForce = changed.filter(hasOtherRules);
   return new Set([...added, ...removed, ...inForce].map(({ id }) => id));
 }
 

@@ -2,11 +2,12 @@ import { Command, InvalidArgumentError } from 'commander';
 import { describeDiff } from '../../core/compare/describe';
 import { diffReport } from '../../core/compare/report';
 import { ReleaseReader, type Release } from '../../core/release/release';
+import { formatCount } from '../../core/words';
 import { diskSource } from '../disk-source';
 import { readMappingEdit, withRelease } from '../open-from-disk';
 import { nativeSha256 } from '../sha256';
 import { examples, jsonOption, RELEASE_HELP, type CommonOptions } from './options';
-import { EXIT_FAILED, print, printJson, showProgress, warn } from './terminal';
+import { EXIT_COULD_NOT_RUN, EXIT_FAILED, print, printJson, showProgress, warn } from './terminal';
 
 const ROWS_IN_TEXT = 10;
 const ROWS_IN_JSON = 1_000;
@@ -52,9 +53,12 @@ function diff(earlier: string, later: string, flags: DiffFlags): Promise<void> {
       rows,
     );
     for (const warning of report.warnings.slice(0, WARNINGS_SHOWN)) warn(`warning: ${warning}`);
+    const more = report.warnings.length - WARNINGS_SHOWN;
+    if (more > 0) warn(`warning: and ${formatCount(more)} more (see --json)`);
     if (flags.json) printJson(report);
     else print(describeDiff(report).join('\n'));
     if (report.differs) process.exitCode = EXIT_FAILED;
+    else if (report.differs === null) process.exitCode = EXIT_COULD_NOT_RUN;
   });
 }
 

@@ -1,0 +1,37 @@
+import { own } from '../collections';
+import { parseObject } from '../files/entries';
+import { visitScalars, type Json } from '../format/json';
+import { longNumbersIn, quoteLongNumbers } from '../format/long-numbers';
+import { valueText } from '../format/values';
+import type { Item } from '../release/items';
+import { changedFields, set, token, type FieldChange } from './fields';
+import { mapPair, type Pair } from './parts';
+import { WORDING } from './wording';
+
+/**
+ * The fields, as they are written, that differ in something which reading them leaves out: the last
+ * digits of a long decimal, or a member for which a mapping has no place.
+ */
+export function unparsedChanges(items: Pair<Item<object>>, isMapped: boolean): FieldChange[] {
+  const { before, after } = items;
+  if (!isMapped && longNumbersIn(before.text).length + longNumbersIn(after.text).length === 0)
+    return [];
+  const written = mapPair(items, ({ text }) => parseObject(quoteLongNumbers(text)));
+  const kept = mapPair(items, ({ value }) => {
+    const texts = new Set<string>();
+    visitScalars(value as Json, (scalar) => texts.add(valueText(scalar)));
+    return texts;
+  });
+  const lostIn = (field: string, side: keyof Pair): string => {
+    const lost: Json[] = [];
+    const take = (scalar: Json, name: string): void => {
+      if (scalar !== null && !WORDING.includes(name) && !kept[side].has(valueText(scalar)))
+        lost.push([name, scalar]);
+    };
+    visitScalars(own(written[side], field) ?? null, take, field);
+    return token(set(lost));
+  };
+  return changedFields(written).filter(
+    ({ field }) => lostIn(field, 'before') !== lostIn(field, 'after'),
+  );
+}
