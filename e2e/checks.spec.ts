@@ -16,7 +16,7 @@ function checkInTerminal(...args: string[]): CheckReport {
 test('a sound release is ready to ship, until an edit breaks a task', async ({ app }) => {
   await app.openSample();
   await expect(app.section('Can I ship this?')).toHaveText(
-    'Ready to shipNo findings. Every check ran, but it is not signed yet.',
+    /^Ready to shipRead \d+ tables, 8 tasks and \d+ episodes\. No findings\. Every check that applies ran, but it is not signed yet\.$/,
   );
   await app.go('Checks');
   await app.click('Coverage');

@@ -1,10 +1,11 @@
-import { ChevronsUpDown, Search } from 'lucide-react';
+import { ChevronsUpDown, CircleHelp, Search } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { FindingsMark } from '@/components/release/findings/marks';
 import { ViewLink } from '@/components/release/links';
 import { Badge, Kbd } from '@/components/ui/Badge';
 import { Spinner } from '@/components/ui/Feedback';
 import { Logo } from '@/components/ui/Logo';
+import { headline, reasonsText, tally } from '@/lib/core/checks/wording';
 import { BASE_SNAPSHOT } from '@/lib/core/format/task';
 import { formatCount } from '@/lib/core/words';
 import { useChanges } from '@/lib/state/changes';
@@ -74,8 +75,19 @@ function ChecksMark(): ReactNode {
   const { data, error, loading } = useChecks();
   if (loading) return <Spinner />;
   if (error !== undefined) return <Badge tone="danger">not run</Badge>;
-  if (data?.findings.every(({ waived }) => waived)) return <span className={styles.count}>0</span>;
-  return <FindingsMark findings={data?.findings} />;
+  if (!data) return null;
+  const { readiness, findings } = data;
+  if (readiness.answer === 'could-not-tell') {
+    const { tone, text } = headline(data);
+    const { warnings } = tally(findings);
+    return (
+      <Badge tone={tone} icon={CircleHelp} title={`${text}: ${reasonsText(readiness)}`}>
+        {warnings > 0 ? formatCount(warnings) : 'unsure'}
+      </Badge>
+    );
+  }
+  if (findings.every(({ waived }) => waived)) return <span className={styles.count}>0</span>;
+  return <FindingsMark findings={findings} />;
 }
 
 function TableLinks(): ReactNode {

@@ -3,11 +3,11 @@ import type { ReactNode } from 'react';
 import { Button } from '@/components/ui/Button';
 import { EmptyState, Notice, ProgressBar, Spinner } from '@/components/ui/Feedback';
 import { Segmented } from '@/components/ui/Field';
-import { Card, Page, PageBody, PageHeader } from '@/components/ui/Page';
+import { Card, Page, PageBody, PageHeader, Section } from '@/components/ui/Page';
 import { Table } from '@/components/ui/Table';
 import { CATALOGUE } from '@/lib/core/checks/catalogue';
-import type { CheckReport, Unchecked } from '@/lib/core/checks/finding';
-import { tallyText } from '@/lib/core/checks/wording';
+import type { CheckReport, SkipCause, Unchecked } from '@/lib/core/checks/finding';
+import { tallyText, uncheckedByCause } from '@/lib/core/checks/wording';
 import { groupBy } from '@/lib/core/collections';
 import { useChecks } from '@/lib/state/checks';
 import { reportFailure } from '@/lib/state/draft';
@@ -23,6 +23,12 @@ const TABS = [
   { value: 'unchecked', label: 'Not checked' },
   { value: 'coverage', label: 'Coverage' },
 ];
+
+const SKIP_NOTES: Record<SkipCause, string> = {
+  'broke-down': 'These broke down before they gave an answer',
+  'lacked-input': 'These lacked their input, so they have neither passed nor failed',
+  'not-applicable': 'The release has nothing for these to look at',
+};
 
 export function Checks(): ReactNode {
   const release = useRelease();
@@ -88,25 +94,32 @@ function NotChecked({ unchecked }: { unchecked: Unchecked[] }): ReactNode {
     );
   return (
     <PageBody narrow>
-      <p className="soft">
-        These checks lacked their input, so they have neither passed nor failed.
-      </p>
-      {[...groupBy(unchecked, ({ reason }) => reason)].map(([reason, entries]) => (
-        <Card key={reason} head={<strong className="prose">{reason}</strong>}>
-          <Table label="Checks that could not run" loose>
-            {entries.map(({ code, subject }, index) => (
-              <tr key={index}>
-                <td>
-                  {CATALOGUE[code].title} <span className="faint">{subject}</span>
-                </td>
-                <td style={{ textAlign: 'right' }}>
-                  <code className="faint">{code}</code>
-                </td>
-              </tr>
-            ))}
-          </Table>
-        </Card>
+      {uncheckedByCause(unchecked).map(({ cause, title, entries }) => (
+        <Section key={cause} title={title} note={SKIP_NOTES[cause]}>
+          {[...groupBy(entries, ({ reason }) => reason)].map(([reason, same]) => (
+            <SkippedChecks key={reason} reason={reason} entries={same} />
+          ))}
+        </Section>
       ))}
     </PageBody>
+  );
+}
+
+function SkippedChecks({ reason, entries }: { reason: string; entries: Unchecked[] }): ReactNode {
+  return (
+    <Card head={<strong className="prose">{reason}</strong>}>
+      <Table label="Checks that could not run" loose>
+        {entries.map(({ code, subject }, index) => (
+          <tr key={index}>
+            <td>
+              {CATALOGUE[code].title} <span className="faint">{subject}</span>
+            </td>
+            <td style={{ textAlign: 'right' }}>
+              <code className="faint">{code}</code>
+            </td>
+          </tr>
+        ))}
+      </Table>
+    </Card>
   );
 }

@@ -1,15 +1,15 @@
-import { CircleCheck, SearchX, X } from 'lucide-react';
+import { CircleCheck, CircleHelp, SearchX, X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { ViewLink } from '@/components/release/links';
+import { Doubts } from '@/components/release/findings/Readiness';
 import { matchesSearch } from '@/components/release/ListAndDetail';
 import { Button } from '@/components/ui/Button';
 import { Capped } from '@/components/ui/Capped';
-import { EmptyState } from '@/components/ui/Feedback';
+import { EmptyState, Notice } from '@/components/ui/Feedback';
 import { SearchInput, Segmented, Select } from '@/components/ui/Field';
 import { Card, PageBody, Toolbar } from '@/components/ui/Page';
 import { CATALOGUE } from '@/lib/core/checks/catalogue';
 import type { CheckReport, Finding } from '@/lib/core/checks/finding';
-import { tally } from '@/lib/core/checks/wording';
+import { headline, readText, tally } from '@/lib/core/checks/wording';
 import { groupBy } from '@/lib/core/collections';
 import { formatCount } from '@/lib/core/words';
 import { standingOf } from '@/lib/state/checks';
@@ -27,18 +27,13 @@ const GROUPINGS = [
 export function Findings({ report }: { report: CheckReport }): ReactNode {
   const { q = '', show = '', by = '', code, subject } = useRoute((route) => route.params);
   if (report.findings.length === 0) {
-    return (
+    return report.readiness.answer === 'ready' ? (
       <EmptyState icon={CircleCheck} title="No findings">
-        {report.unchecked.length === 0 ? (
-          'Every check ran, and found nothing wrong.'
-        ) : (
-          <>
-            The checks that ran found nothing wrong.{' '}
-            <ViewLink view={{ screen: 'checks', path: ['unchecked'] }}>
-              Some could not run.
-            </ViewLink>
-          </>
-        )}
+        Every check that applies ran, and found nothing wrong.
+      </EmptyState>
+    ) : (
+      <EmptyState icon={CircleHelp} title={headline(report).text}>
+        {readText(report.read)}. <Doubts readiness={report.readiness} />
       </EmptyState>
     );
   }
@@ -100,6 +95,11 @@ export function Findings({ report }: { report: CheckReport }): ReactNode {
         )}
       </Toolbar>
       <PageBody>
+        {report.readiness.answer === 'could-not-tell' && (
+          <Notice tone={headline(report).tone}>
+            <strong>{headline(report).text}.</strong> <Doubts readiness={report.readiness} />
+          </Notice>
+        )}
         {shown.length === 0 && (
           <EmptyState icon={SearchX} title="No finding matches">
             Try fewer words, or show all.

@@ -1,4 +1,11 @@
-import { CircleCheck, CircleHelp, CircleX, ClipboardCheck, type LucideIcon } from 'lucide-react';
+import {
+  CircleCheck,
+  CircleHelp,
+  CircleX,
+  ClipboardCheck,
+  Minus,
+  type LucideIcon,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Answered } from '@/components/release/Answered';
 import { ViewLink } from '@/components/release/links';
@@ -30,8 +37,9 @@ import { Problems } from './Preview';
 const LOOKS: Record<Status, { tone: Tone; icon: LucideIcon; label: string }> = {
   unmet: { tone: 'danger', icon: CircleX, label: 'Unmet' },
   met: { tone: 'ok', icon: CircleCheck, label: 'Met' },
-  unchecked: { tone: 'neutral', icon: CircleHelp, label: 'Unchecked' },
+  unchecked: { tone: 'warn', icon: CircleHelp, label: 'Unchecked' },
 };
+const NO_REQUIREMENT = { tone: 'neutral', icon: Minus, label: 'Not required' } as const;
 
 export function Acceptance({ review }: { review: SpecReview }): ReactNode {
   const { spec } = review;
@@ -78,7 +86,9 @@ function Results({
   const { name } = useSummary();
   const onlyOpen = useParam('only') === 'open';
   const [tone, verdict] = verdictOf(requirements);
-  const shown = requirements.filter(({ status }) => !onlyOpen || status !== 'met');
+  const shown = requirements.filter(
+    ({ status, steering }) => !onlyOpen || (status !== 'met' && !steering),
+  );
   const filter = (
     <Checkbox
       checked={onlyOpen}
@@ -113,12 +123,12 @@ function Results({
 }
 
 function verdictOf(requirements: readonly Requirement[]): [Tone, string] {
-  const { met, unmet, unchecked } = countByStatus(requirements.filter(({ steering }) => !steering));
-  if (unmet > 0) return ['warn', `falls short of ${counted(unmet, 'requirement')}.`];
+  const { met, unmet, unchecked } = countByStatus(requirements);
+  if (unmet > 0) return ['danger', `falls short of ${counted(unmet, 'requirement')}.`];
   if (unchecked > 0) {
     return [
-      'neutral',
-      `shows no shortfall, but ${counted(unchecked, 'requirement')} could not be measured.`,
+      'warn',
+      `cannot be said to meet the spec: ${counted(unchecked, 'requirement')} could not be measured.`,
     ];
   }
   return met > 0
@@ -126,8 +136,8 @@ function verdictOf(requirements: readonly Requirement[]): [Tone, string] {
     : ['neutral', 'is asked for nothing that can be measured.'];
 }
 
-function Row({ status, path, asked, delivered, place }: Requirement): ReactNode {
-  const { tone, icon, label } = LOOKS[status];
+function Row({ status, steering, path, asked, delivered, place }: Requirement): ReactNode {
+  const { tone, icon, label } = steering ? NO_REQUIREMENT : LOOKS[status];
   return (
     <tr>
       <td>

@@ -21,6 +21,7 @@ export function useOverride(): Override {
   if (error !== undefined) label = 'Export although the checks could not run';
   else if (loading || !data) label = 'Export without waiting for the checks';
   else if (errors > 0) label = `Export with ${counted(errors, 'open error')}`;
+  else if (!data.ok) label = 'Export although a check broke down';
   const state = `${revision} ${label ?? ''}`;
   return {
     label,

@@ -1,20 +1,40 @@
-import { CircleCheck, CircleX, TriangleAlert } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { CircleCheck, CircleHelp, CircleX, TriangleAlert } from 'lucide-react';
+import { Fragment, type ReactNode } from 'react';
 import { Notice, ProgressBar } from '@/components/ui/Feedback';
 import { CATALOGUE } from '@/lib/core/checks/catalogue';
-import { tally, tallyText } from '@/lib/core/checks/wording';
-import { groupBy, unique } from '@/lib/core/collections';
+import type { CheckReport, ReadinessReason } from '@/lib/core/checks/finding';
+import { headline, readText, tallyText } from '@/lib/core/checks/wording';
+import { groupBy } from '@/lib/core/collections';
 import { counted } from '@/lib/core/words';
 import { standingOf, useChecks } from '@/lib/state/checks';
+import type { View } from '@/lib/state/route';
 import { ViewLink } from '../links';
 import styles from './Readiness.module.css';
 
 const KINDS_SHOWN = 4;
-const LOOKS = {
-  danger: { icon: CircleX, verdict: 'Not ready to ship' },
-  warn: { icon: TriangleAlert, verdict: 'Read the warnings first' },
-  ok: { icon: CircleCheck, verdict: 'Ready to ship' },
+const ICONS = { danger: CircleX, warn: TriangleAlert, ok: CircleCheck };
+const NOT_CHECKED: View = { screen: 'checks', path: ['unchecked'] };
+const DOUBT_VIEWS: Partial<Record<ReadinessReason['cause'], View>> = {
+  'broke-down': NOT_CHECKED,
+  'not-measured': NOT_CHECKED,
+  'lacked-input': NOT_CHECKED,
+  unread: { screen: 'checks', params: { code: 'file.unread' } },
+  'no-tasks': { screen: 'tasks' },
 };
+
+/** What stood in the way of an answer, each as a sentence that leads to it. */
+export function Doubts({ readiness }: Pick<CheckReport, 'readiness'>): ReactNode {
+  return readiness.reasons.map(({ cause, text }) => {
+    const view = DOUBT_VIEWS[cause];
+    return (
+      view && (
+        <Fragment key={cause}>
+          <ViewLink view={view}>{text.charAt(0).toUpperCase() + text.slice(1)}</ViewLink>.{' '}
+        </Fragment>
+      )
+    );
+  });
+}
 
 /** Answers "can I ship this?". While the checks run, it makes no claim. */
 export function Readiness(): ReactNode {
@@ -31,32 +51,25 @@ export function Readiness(): ReactNode {
     );
   }
 
-  const counts = tally(data.findings);
-  // Signing comes after this question, so a missing signature does not cloud its answer.
-  const codes = unique(data.unchecked.map(({ code }) => code));
-  const unchecked = codes.filter((code) => code !== 'signature.invalid').length;
-  const tone = counts.errors > 0 ? 'danger' : counts.warnings > 0 ? 'warn' : 'ok';
-  const { icon: Icon, verdict } = LOOKS[tone];
+  const { tone, text } = headline(data);
+  const { answer } = data.readiness;
+  const Icon = answer === 'could-not-tell' ? CircleHelp : ICONS[tone];
   const worst = data.findings.filter(
-    (finding) => standingOf(finding) === (tone === 'danger' ? 'errors' : 'warnings'),
+    (finding) => standingOf(finding) === (answer === 'not-ready' ? 'errors' : 'warnings'),
   );
   const kinds = [...groupBy(worst, ({ code }) => code)];
+  const isUnsigned = data.unchecked.some(({ code }) => code === 'signature.invalid');
   return (
     <section className={styles.readiness} data-tone={tone} aria-label="Can I ship this?">
       <Icon />
       <div className="grow">
-        <h2>{tone === 'ok' && unchecked > 0 ? 'No errors in what could be checked' : verdict}</h2>
+        <h2>{text}</h2>
         <p>
-          <ViewLink view={{ screen: 'checks' }}>{tallyText(data)}</ViewLink>.{' '}
-          {unchecked === 0 ? (
-            `Every check ran${codes.length > 0 ? ', but it is not signed yet' : ''}.`
+          {readText(data.read)}. <ViewLink view={{ screen: 'checks' }}>{tallyText(data)}</ViewLink>.{' '}
+          {answer === 'ready' ? (
+            `Every check that applies ran${isUnsigned ? ', but it is not signed yet' : ''}.`
           ) : (
-            <>
-              <ViewLink view={{ screen: 'checks', path: ['unchecked'] }}>
-                {counted(codes.length, 'check')}
-              </ViewLink>{' '}
-              could not run in full.
-            </>
+            <Doubts readiness={data.readiness} />
           )}
         </p>
       </div>

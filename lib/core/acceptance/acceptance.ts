@@ -33,6 +33,11 @@ export async function acceptance(
     ...(await episodeRequirements(release, spec)),
     ...layoutRequirements(release, spec),
   );
+  if (spec.environment_faults?.length) {
+    const measure = unchecked('the data cannot show which faults its environment had');
+    const asked = spec.environment_faults.join(', ');
+    requirements.push(requirement(['environment_faults'], asked, measure));
+  }
   for (const [name, table] of Object.entries(spec.tables ?? {})) {
     requirements.push(
       ...(await tableRequirements(inspection, name, table)),
@@ -66,7 +71,6 @@ function steeringFields({ manifest }: Release, spec: Spec): Requirement[] {
   const fields = [
     { field: 'name', asked: spec.name, stated: manifest?.name },
     { field: 'seed', asked: spec.seed?.toString(), stated: manifest?.seed },
-    { field: 'environment_faults', asked: spec.environment_faults?.join(', ') },
   ];
   return fields.flatMap(({ field, asked, stated }): Requirement[] => {
     if (!asked) return [];

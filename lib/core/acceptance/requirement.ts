@@ -18,7 +18,7 @@ export interface Requirement extends Measure {
   field: string;
   path: JsonPath;
   asked: string;
-  /** It steers the generator, and says nothing that the data could show. */
+  /** It only steers the generator, and is no requirement. */
   steering?: true;
 }
 
@@ -34,9 +34,10 @@ export function unchecked(reason: string): Measure {
   return { status: 'unchecked', delivered: reason };
 }
 
+/** What only steers the generator is not counted. */
 export function countByStatus(requirements: readonly Requirement[]): Record<Status, number> {
   const counts = { met: 0, unmet: 0, unchecked: 0 };
-  for (const { status } of requirements) counts[status] += 1;
+  for (const { status, steering } of requirements) if (!steering) counts[status] += 1;
   return counts;
 }
 

@@ -83,7 +83,8 @@ function shareRequirement(
   const wanted = share * total;
   const rounded = formatCount(Math.round(wanted * 10) / 10);
   const gap = Math.abs(count - wanted);
-  const isMet = gap <= 1 + ROUNDING;
+  // Rounding may cost one task, but never turns some into none, or none into some.
+  const isMet = gap <= 1 + ROUNDING && share > 0 === count > 0;
   // Among few tasks, a share that is met can look far out.
   const remark = isMet && gap >= 0.5 ? ', within one task' : '';
   return requirement(

@@ -91,7 +91,8 @@ describe('a sound release', () => {
     expect(report).toMatchObject({
       ok: true,
       findings: [],
-      unchecked: [{ code: 'signature.invalid' }],
+      readiness: { answer: 'ready', reasons: [] },
+      unchecked: [{ code: 'signature.invalid', cause: 'not-applicable' }],
     });
   });
 
@@ -195,6 +196,7 @@ describe("another tool's release", () => {
     expect(named(report)).toEqual(['episode.stale-write run-1']);
     expect(report.unchecked).toContainEqual({
       code: 'episode.version-gap',
+      cause: 'lacked-input',
       reason: '3 episodes: The log does not state every row version.',
     });
   });

@@ -26,6 +26,8 @@ export interface Finding {
   message: string;
   file?: string;
   line?: number;
+  /** It is against the buyer's spec, which no waiver in the release covers. */
+  waivable?: false;
   waived?: true;
   waiver_reason?: string;
   /** How many rows, lines, steps or references are wrong. `examples` holds the first few. */
@@ -37,9 +39,10 @@ export interface Finding {
 /** Only `not-applicable` is no failure to tell, and only `broke-down` makes `ok` false. */
 export type SkipCause = 'not-applicable' | 'lacked-input' | 'broke-down';
 
-/** A check that lacked its input or broke down, and so has neither passed nor failed. */
+/** A check that has neither passed nor failed. */
 export interface Unchecked {
   code: FindingCode;
+  cause: SkipCause;
   /** Absent where the entry stands for several subjects; `reason` then says how many. */
   subject?: string;
   reason: string;
@@ -75,9 +78,29 @@ export interface Coverage {
   doNothing: { judged: number; passes: string[] };
 }
 
+export interface ReadCounts {
+  tables: number;
+  tasks: number;
+  episodes: number;
+}
+
+export interface ReadinessReason {
+  cause: 'errors' | 'broke-down' | 'not-measured' | 'unread' | 'no-tasks' | 'lacked-input';
+  /** A clause, such as "there are no tasks". */
+  text: string;
+}
+
+export interface Readiness {
+  answer: 'ready' | 'not-ready' | 'could-not-tell';
+  /** Empty only for a release that is ready. */
+  reasons: ReadinessReason[];
+}
+
 export interface CheckReport {
-  /** No error is left unwaived. */
+  /** No error is left unwaived, no check broke down, and a spec that was given was measured. */
   ok: boolean;
+  readiness: Readiness;
+  read: ReadCounts;
   /** Errors first, then in the catalogue's order. */
   findings: Finding[];
   unchecked: Unchecked[];

@@ -21,6 +21,7 @@ export interface Observation extends Site {
   /** How many more observations have been folded into this one. */
   others: number;
   severity?: Severity;
+  waivable?: false;
   /** It counts only if some check reports this fact. */
   provided?: string;
 }

@@ -15,7 +15,7 @@ it("writes a page in which all of a release's words are text", async () => {
   expect(page).not.toMatch(/<(img|script|link|a|iframe)\b|url\(|https?:/);
   expect(page).toContain('&#60;img src=x');
   for (const words of [
-    'The release has errors',
+    'Not ready to ship',
     '1 waived',
     'tasks.jsonl:9',
     'Not checked',

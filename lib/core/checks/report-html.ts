@@ -4,10 +4,19 @@ import { counted, formatCount } from '../words';
 import { CATALOGUE } from './catalogue';
 import type { CheckReport, Coverage, Finding, TaskGroup } from './finding';
 import { REPORT_STYLE } from './report-style';
-import { locationOf, tally, tallyText, uncheckedByReason } from './wording';
+import {
+  headline,
+  locationOf,
+  readText,
+  reasonsText,
+  tallyText,
+  uncheckedByCause,
+  uncheckedByReason,
+} from './wording';
 
 const FINDINGS_PER_CODE = 500;
 const GROUPS_SHOWN = 30;
+const TONES = { ok: 'good', warn: 'warning', danger: 'error' };
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'";
 
 export interface ReleaseFacts {
@@ -64,11 +73,11 @@ export function reportHtml({ name, id, edits = 0 }: ReleaseFacts, report: CheckR
 }
 
 function verdict(report: CheckReport): Markup {
-  const tone = report.ok ? (tally(report.findings).warnings > 0 ? 'warning' : 'good') : 'error';
-  const codes = new Set(report.unchecked.map(({ code }) => code)).size;
-  return html`<section class="card verdict ${tone}">
-    <strong>${report.ok ? 'The release passes its checks' : 'The release has errors'}</strong>
-    <p>${tallyText(report)}. ${codes > 0 && `${counted(codes, 'check')} could not run in full.`}</p>
+  const { tone, text } = headline(report);
+  const reasons = reasonsText(report.readiness);
+  return html`<section class="card verdict ${TONES[tone]}">
+    <strong>${text}${reasons && `: ${reasons}`}</strong>
+    <p>${readText(report.read)}. ${tallyText(report)}.</p>
   </section>`;
 }
 
@@ -108,22 +117,21 @@ function findingBlock(finding: Finding): Markup {
 }
 
 function unchecked(report: CheckReport): Part {
-  const rows = uncheckedByReason(report.unchecked).map(
-    ({ reason, codes }) =>
-      html`<tr>
-        <td>${reason}</td>
-        <td class="codes">${codes.map((code) => html`<code>${code}</code><br />`)}</td>
-      </tr>`,
-  );
-  return (
-    rows.length > 0 &&
-    html`<h2>Not checked</h2>
+  return uncheckedByCause(report.unchecked).map(({ title, entries }) => {
+    const rows = uncheckedByReason(entries).map(
+      ({ reason, codes }) =>
+        html`<tr>
+          <td>${reason}</td>
+          <td class="codes">${codes.map((code) => html`<code>${code}</code><br />`)}</td>
+        </tr>`,
+    );
+    return html`<h2>${title}</h2>
       <div class="card">
         <table>
           ${rows}
         </table>
-      </div>`
-  );
+      </div>`;
+  });
 }
 
 function coverage(covered: Coverage): Markup {

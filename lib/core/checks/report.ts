@@ -1,7 +1,7 @@
 import { counted, formatCount } from '../words';
 import { CATALOGUE, FINDING_CODES, type FindingCode, type SubjectKind } from './catalogue';
 import type { Finding, Unchecked } from './finding';
-import { condense, type Note, type Observation } from './notes';
+import { condense, type Note, type Observation, type Skip } from './notes';
 
 const NOUNS: Record<SubjectKind, [string, string?]> = {
   path: ['file'],
@@ -46,36 +46,44 @@ function findingOf(observation: Observation): Finding {
     message: others === 0 ? message : `${message} (And ${formatCount(others)} more.)`,
     ...(file !== undefined && { file }),
     ...(line !== undefined && { line }),
+    ...(observation.waivable === false && { waivable: false }),
     count,
     place,
     examples,
   };
 }
 
-/** One entry for each code and reason, however many subjects share them. */
+/** One entry for each code, cause and reason, however many subjects share them. */
 export function uncheckedOf(notes: readonly Note[]): Unchecked[] {
-  const byCode = new Map<FindingCode, Map<string, Set<string>>>(
+  const byCode = new Map<FindingCode, Map<string, [Skip, Set<string>]>>(
     FINDING_CODES.map((code) => [code, new Map()]),
   );
   for (const note of notes) {
     if (note.kind !== 'skip') continue;
+    const id = note.cause + note.reason;
     for (const code of note.codes) {
-      const reasons = byCode.get(code);
-      const subjects = reasons?.get(note.reason) ?? new Set();
-      reasons?.set(note.reason, note.subject === undefined ? subjects : subjects.add(note.subject));
+      const groups = byCode.get(code);
+      const group = groups?.get(id) ?? [note, new Set<string>()];
+      if (note.subject !== undefined) group[1].add(note.subject);
+      groups?.set(id, group);
     }
   }
-  return [...byCode].flatMap(([code, reasons]) =>
-    [...reasons].map(([reason, subjects]) => entryOf(code, reason, subjects)),
+  return [...byCode].flatMap(([code, groups]) =>
+    [...groups.values()].map(([first, subjects]) => entryOf(code, first, subjects)),
   );
 }
 
-function entryOf(code: FindingCode, reason: string, subjects: ReadonlySet<string>): Unchecked {
+function entryOf(
+  code: FindingCode,
+  { cause, reason }: Skip,
+  subjects: ReadonlySet<string>,
+): Unchecked {
   const [subject] = subjects;
-  if (subject === undefined) return { code, reason };
-  if (subjects.size === 1) return { code, subject, reason };
+  if (subject === undefined) return { code, cause, reason };
+  if (subjects.size === 1) return { code, cause, subject, reason };
   return {
     code,
+    cause,
     reason: `${counted(subjects.size, ...NOUNS[CATALOGUE[code].subject])}: ${reason}`,
   };
 }

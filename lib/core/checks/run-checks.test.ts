@@ -171,7 +171,12 @@ describe('a run', () => {
     expect(named(report)).toEqual(['policy.unused X']);
     expect(report.unchecked).toContainEqual({
       code: 'table.orphan',
+      cause: 'broke-down',
       reason: '5 columns: The check could not run: out of memory.',
+    });
+    expect(report).toMatchObject({
+      ok: false,
+      readiness: { answer: 'could-not-tell', reasons: [{ cause: 'broke-down' }] },
     });
     expect(named(await check(release))).toContain('table.orphan hires.depot_id');
   });

@@ -5,11 +5,12 @@ import { CheckContext, type CheckOptions } from './context';
 import { coverageOf } from './coverage';
 import { checkEpisodes } from './episodes/episodes';
 import { checkReleaseFiles } from './files';
-import type { CheckReport } from './finding';
+import type { CheckReport, ReadCounts } from './finding';
 import { checkHandoffs } from './handoffs';
 import { checkInvariants } from './invariants';
 import type { Note } from './notes';
 import { checkPolicies } from './policies';
+import { judgeRelease } from './readiness';
 import { factsOf, findingsOf, uncheckedOf } from './report';
 import { checkSpecs } from './spec';
 import { checkTables } from './tables';
@@ -74,10 +75,16 @@ export async function runChecks(
   const notes = byFamily.flat();
   const facts = factsOf(notes);
   const findings = applyWaivers(release, findingsOf(notes, facts));
+  const found = { read: await readCounts(release), findings, unchecked: uncheckedOf(notes) };
+  return { ...judgeRelease(found), ...found, coverage: coverageOf(release, notes, facts) };
+}
+
+async function readCounts(release: Release): Promise<ReadCounts> {
+  // A log that fails to load has already been reported as a breakdown.
+  const log = await release.episodes().catch(() => undefined);
   return {
-    ok: findings.every(({ severity, waived }) => severity !== 'error' || waived),
-    findings,
-    unchecked: uncheckedOf(notes),
-    coverage: coverageOf(release, notes, facts),
+    tables: release.tables.names.length,
+    tasks: release.tasks.length,
+    episodes: log?.inOrder.length ?? 0,
   };
 }

@@ -10,7 +10,7 @@ import { messageOf } from '../errors';
 import type { SourceFile } from '../files/source';
 import { readText } from '../files/text';
 import type { CheckContext } from './context';
-import { observe, sentence, skip, type Note, type Observation } from './notes';
+import { brokeDown, observe, sentence, skip, type Note, type Observation } from './notes';
 
 /** Holds the release against the spec that was given, and against its own. */
 export async function checkSpecs(
@@ -63,17 +63,18 @@ async function holdAgainst(
   return requirements.flatMap(
     ({ field, path, asked, delivered, status, place, steering }): Note[] => {
       if (status === 'met' || steering) return [];
-      if (status === 'unchecked')
-        return [skip(['spec.unmet'], `Not measured: ${delivered}.`, field)];
+      if (status === 'unchecked') {
+        const left = isInRelease ? skip : brokeDown;
+        return [left(['spec.unmet'], `Not measured: ${delivered}.`, field)];
+      }
       const line = lineOf(path);
       const inSpec = { kind: 'line', file, line } as const;
       const site = { subject: field, file, line, place: isInRelease ? inSpec : (place ?? inSpec) };
       const message = `Asked: ${asked}. Delivered: ${delivered}.`;
-      return [
-        observe('spec.unmet', site, message, {
-          examples: [{ text: message, place: place ?? inSpec }],
-        }),
-      ];
+      const examples = [{ text: message, place: place ?? inSpec }];
+      const unmet = observe('spec.unmet', site, message, { examples });
+      // The seller writes the waivers, and the buyer the spec that is given.
+      return [isInRelease ? unmet : { ...unmet, waivable: false }];
     },
   );
 }

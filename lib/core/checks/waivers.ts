@@ -20,7 +20,8 @@ export function applyWaivers(release: Release, findings: readonly Finding[]): Fi
   const waivers = release.waivers.filter(({ value }) => subjects.has(value.subject));
   const reasons = new Map(waivers.map(({ value }) => [findingId(value), value.reason]));
   return findings.map((finding) => {
-    const reason = CATALOGUE[finding.code].waivable ? reasons.get(findingId(finding)) : undefined;
+    const waivable = finding.waivable ?? CATALOGUE[finding.code].waivable;
+    const reason = waivable ? reasons.get(findingId(finding)) : undefined;
     return reason === undefined ? finding : { ...finding, waived: true, waiver_reason: reason };
   });
 }

@@ -9,8 +9,8 @@ export function describeAcceptance(
 ): string[] {
   const rows = [
     HEADINGS,
-    ...requirements.map(({ status, field, asked, delivered }) => [
-      RESULTS[status],
+    ...requirements.map(({ status, steering, field, asked, delivered }) => [
+      steering ? 'n/a' : RESULTS[status],
       field,
       asked,
       delivered,
@@ -28,10 +28,11 @@ export function describeAcceptance(
 }
 
 export function acceptanceJson(requirements: readonly Requirement[]): object[] {
-  return requirements.map(({ field, status, asked, delivered }) => ({
+  return requirements.map(({ field, status, asked, delivered, steering }) => ({
     field,
     status,
     asked,
     delivered,
+    ...(steering && { required: false }),
   }));
 }

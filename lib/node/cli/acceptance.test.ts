@@ -33,6 +33,27 @@ describe('waybill check --spec', () => {
     expect(stdout).toContain('asked.json:2  tables.orders.min_rows: Asked: at least 2 rows.');
   });
 
+  it.each([
+    ['{"dates": {"from": "2026-01-01", "to": "2026-02-01"}}', 1],
+    ['{"task_count": 3}', 1],
+    ['{"name": "Shop", "seed": 4, "tables": {"orders": {}}}', 0],
+  ])('passes only if all that %s requires was measured', (spec, expected) => {
+    const cwd = folderWithSpec(spec);
+    const { status, stdout } = waybill(['check', 'shop', '--spec', 'asked.json', '--json'], {
+      cwd,
+    });
+    expect([status, (JSON.parse(stdout) as CheckReport).ok]).toEqual([expected, expected === 0]);
+  });
+
+  it('lets a waiver cover the release’s own spec, and never the buyer’s', () => {
+    const cwd = writeFiles(folderWithSpec('{"tasks": 5}'), {
+      'shop/spec.json': '{"tasks": 5}',
+      'shop/waivers.jsonl': '{"code": "spec.unmet", "subject": "tasks", "reason": "Later"}',
+    });
+    expect(waybill(['check', 'shop'], { cwd }).status).toBe(0);
+    expect(waybill(['check', 'shop', '--spec', 'asked.json'], { cwd }).status).toBe(1);
+  });
+
   it('does not run on a bad spec', () => {
     const cwd = folderWithSpec('{\n"tasks": -1}');
     const { status, stderr } = waybill(['check', 'shop', '--spec', 'asked.json'], { cwd });

@@ -31,7 +31,7 @@ describe('waybill check', () => {
     expect(readFileSync(page, 'utf8')).toContain('Task id is repeated');
 
     const json = JSON.parse(waybill(['check', folder, '--json']).stdout) as CheckReport;
-    expect(Object.keys(json)).toEqual(['ok', 'findings', 'unchecked']);
+    expect(Object.keys(json)).toEqual(['ok', 'readiness', 'read', 'findings', 'unchecked']);
     expect(json).toMatchObject({
       ok: false,
       findings: [

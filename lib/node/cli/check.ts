@@ -6,7 +6,15 @@ import { CATALOGUE } from '../../core/checks/catalogue';
 import type { CheckReport, Finding } from '../../core/checks/finding';
 import { releaseFacts, reportHtml } from '../../core/checks/report-html';
 import { runChecks } from '../../core/checks/run-checks';
-import { locationOf, tallyText, uncheckedByReason } from '../../core/checks/wording';
+import {
+  headline,
+  locationOf,
+  readText,
+  reasonsText,
+  tallyText,
+  uncheckedByCause,
+  uncheckedByReason,
+} from '../../core/checks/wording';
 import { groupBy } from '../../core/collections';
 import { InputError } from '../../core/errors';
 import { readingDoubts } from '../../core/inspect/reading-doubts';
@@ -66,7 +74,7 @@ async function check(path: string, flags: CheckFlags): Promise<void> {
     const report = await checkRelease(release, spec);
     const requirements =
       spec && (await acceptance({ release, sql: release.tables.warehouse.sql }, spec));
-    const { ok, findings, unchecked } = report;
+    const { ok, readiness, read, findings, unchecked } = report;
     warnOfProblems(await readingDoubts(release));
     if (flags.html !== undefined) {
       // Here a draft is at most the mapping from --map, which is no edit of the user's.
@@ -74,7 +82,14 @@ async function check(path: string, flags: CheckFlags): Promise<void> {
     }
     if (flags.json) {
       const table = requirements && { acceptance: acceptanceJson(requirements) };
-      printJson({ ok, findings: findings.map(withoutPlaces), unchecked, ...table });
+      printJson({
+        ok,
+        readiness,
+        read,
+        findings: findings.map(withoutPlaces),
+        unchecked,
+        ...table,
+      });
     } else {
       const table = spec && requirements ? describeAcceptance(spec.path, requirements) : [];
       print([...table, ...describeReport(release, report)].join('\n'));
@@ -96,12 +111,12 @@ function withoutPlaces({ place, examples: listed, ...finding }: Finding): object
 
 function describeReport(release: Release, report: CheckReport): string[] {
   const groups = groupBy(report.findings, (one) => `${labelOf(one)} ${one.code}`);
-  const reasons = uncheckedByReason(report.unchecked);
   const { judged, passes } = report.coverage.doNothing;
   const lines = [...groups.values()].flatMap(describeGroup);
-  if (reasons.length > 0) {
+  for (const { title, entries } of uncheckedByCause(report.unchecked)) {
+    const reasons = uncheckedByReason(entries);
     lines.push(
-      'Not checked',
+      title,
       ...reasons
         .slice(0, REASONS_SHOWN)
         .map(({ reason, codes }) => `  ${reason} (${codes.join(', ')})`),
@@ -114,7 +129,19 @@ function describeReport(release: Release, report: CheckReport): string[] {
       `An agent that does nothing passes ${formatCount(passes.length)} of ${formatCount(judged)} tasks.`,
     );
   }
-  return [...lines, `${release.name}: ${tallyText(report).toLowerCase()}.`];
+  return [
+    ...lines,
+    `${readText(report.read)}.`,
+    describeAnswer(report),
+    `${release.name}: ${tallyText(report).toLowerCase()}.`,
+  ];
+}
+
+function describeAnswer(report: CheckReport): string {
+  const { readiness } = report;
+  if (readiness.answer === 'ready') return `${headline(report).text}.`;
+  const answer = readiness.answer === 'not-ready' ? 'Not ready' : 'Could not tell';
+  return `${answer}: ${reasonsText(readiness)}.`;
 }
 
 function labelOf({ severity, waived }: Finding): string {

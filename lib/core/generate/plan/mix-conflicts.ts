@@ -2,7 +2,7 @@ import type { Spec, SpecConflict } from '../../format/spec';
 import { counted, formatShare } from '../../words';
 import type { Domain } from '../domain';
 import { DEFAULTS } from '../domains';
-import { solveMix, type Shares } from './mix';
+import { leastFor, solveMix, type Shares } from './mix';
 import { complicationCounts, possibleFamilies, sharesOf } from './slots';
 
 /** Enough tasks that shares which disagree cannot hide in the rounding of a small pilot. */
@@ -73,6 +73,11 @@ function explain(domain: Domain, shares: Shares, tasks: number): SpecConflict {
   );
   if (only !== undefined) {
     const total = totalOf(shares, only);
+    const needed = [...shares.values()].reduce((sum, share) => sum + leastFor(share, tasks), 0);
+    if (total <= 1.001 && needed > tasks) {
+      const message = `Each share above 0 needs a task, so these do not fit in ${counted(tasks, 'task')}.`;
+      return { fields: ['tasks', ...fields], message };
+    }
     const rest =
       total > 1 ? 'which is more than all the tasks' : 'and nothing is left for the rest';
     return { fields, message: `These shares add up to ${formatShare(total)}, ${rest}.` };

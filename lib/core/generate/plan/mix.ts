@@ -80,10 +80,15 @@ function divide(tasks: number, shares: Shares, field: string, names: readonly st
     const path = `${field}.${name}`;
     const share = shares.get(path);
     if (share === undefined) return { path, certain: 0, optional: tasks };
-    const certain = Math.floor(share * tasks + ROUNDING);
-    return { path, certain, optional: roundUp(share * tasks) - certain };
+    const certain = leastFor(share, tasks);
+    return { path, certain, optional: Math.max(0, roundUp(share * tasks) - certain) };
   });
   return { parts, spare: parts.reduce((left, { certain }) => left - certain, tasks) };
+}
+
+/** The fewest tasks that meet a share. One above 0 needs a task, however small it is. */
+export function leastFor(share: number, tasks: number): number {
+  return Math.max(Math.floor(share * tasks + ROUNDING), Math.sign(share * tasks));
 }
 
 function roundUp(count: number): number {

@@ -2,7 +2,7 @@ import { compareText } from '../../collections';
 import { COMPLICATIONS, type Complication, type Spec } from '../../format/spec';
 import type { Domain, Family, Slot } from '../domain';
 import type { Random } from '../random';
-import type { MixCell, Shares } from './mix';
+import { leastFor, type MixCell, type Shares } from './mix';
 
 const SHARE_FIELDS = ['families', 'outcomes', 'complications'] as const;
 
@@ -37,6 +37,7 @@ export function complicationCounts(
     Math.max(
       total(cells.filter(({ family }) => family.implies === complication)),
       Math.round((spec.complications?.[complication] ?? 0) * total(cells)),
+      leastFor(spec.complications?.[complication] ?? 0, total(cells)),
     );
   return {
     mid_episode_change: count('mid_episode_change'),
