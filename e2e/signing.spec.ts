@@ -3,6 +3,7 @@ import { chmodSync, copyFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { changeOneByte, unzip, verifyWithStockTools } from './support/stock-tools';
 import { expect, test } from './support/test';
+import { YARD } from './support/yard';
 
 function sshKey(path: string, passphrase: string): string {
   execFileSync('ssh-keygen', [
@@ -87,4 +88,42 @@ test('a key with a passphrase is answered with a command that works', async ({ a
   copyFileSync(key, join(folder, 'locked'));
   execSync(command, { cwd: folder, stdio: 'pipe' });
   expect(verifyWithStockTools(folder, signers)).toContain('Good "waybill" signature');
+});
+
+test('the only copy of a key is never destroyed unasked, and its signer’s name is kept', async ({
+  app,
+  page,
+}) => {
+  const dialog = page.getByRole('dialog');
+  const remember = page.getByLabel('Remember it in this browser');
+  await app.open(YARD);
+  await app.go('Export');
+  await app.click('Create a key');
+  await app.click('Remove');
+  await expect(dialog).toContainText('You have not downloaded it');
+  await app.click('Cancel');
+  const asked = page.waitForEvent('dialog');
+  await page.evaluate(() => void setTimeout(() => location.reload()));
+  await (await asked).dismiss();
+
+  await remember.click();
+  await expect(remember).toBeChecked();
+  await page.getByLabel('For the buyer').fill('ada@yard.example');
+  await page.reload();
+  await remember.click();
+  await expect(dialog).toContainText('you can never sign with it again');
+  await app.click('Cancel');
+  await page.reload();
+  await expect(remember).toBeChecked();
+  await expect(page.getByLabel('For the buyer')).toHaveValue('ada@yard.example');
+  await app.download('Export signed zip');
+  await expect(app.main).toContainText('-I ada@yard.example');
+
+  await remember.click();
+  await app.click('Stop remembering it');
+  await expect(app.section('Signing key')).toContainText('lost when this tab closes');
+  await app.click('Remove');
+  await app.click('Remove it');
+  await page.reload();
+  await expect(page.getByRole('button', { name: 'Create a key' })).toBeVisible();
 });

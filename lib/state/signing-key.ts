@@ -1,6 +1,7 @@
 import { create } from 'zustand';
 import { explainStorageError } from '@/lib/browser/storage/errors';
 import { removeKey, storedKey, storeKey } from '@/lib/browser/storage/keys';
+import { readLocal, writeLocal } from '@/lib/browser/storage/local';
 import { InputError, messageOf } from '@/lib/core/errors';
 import {
   fingerprint,
@@ -11,8 +12,8 @@ import {
   type PublicKey,
   type SigningKey,
 } from '@/lib/core/signing/keys';
-import { LockedKeyError, parsePrivateKey } from '@/lib/core/signing/private-key';
-import { readPickedText } from './files';
+import { formatPrivateKey, LockedKeyError, parsePrivateKey } from '@/lib/core/signing/private-key';
+import { download, readPickedText } from './files';
 
 export interface HeldKey {
   publicKey: PublicKey;
@@ -23,6 +24,8 @@ export interface HeldKey {
   isRemembered: boolean;
   /** The file that it was loaded from. A key created here has none. */
   fileName: string | null;
+  /** In this tab, the user has loaded or downloaded its private key file. */
+  hasFile: boolean;
 }
 
 export const DEFAULT_IDENTITY = 'publisher@example.com';
@@ -33,6 +36,31 @@ export const useSigningKey = create<{ key: HeldKey | null; identity: string }>((
   identity: '',
 }));
 
+/** Closing the tab would destroy the key. */
+export function isOnlyInMemory({ hasFile, isRemembered }: HeldKey): boolean {
+  return !hasFile && !isRemembered;
+}
+
+function askBeforeLeaving(event: Event): void {
+  event.preventDefault();
+}
+
+useSigningKey.subscribe(({ key }) => {
+  if (key && isOnlyInMemory(key)) addEventListener('beforeunload', askBeforeLeaving);
+  else removeEventListener('beforeunload', askBeforeLeaving);
+});
+
+/** The buyer's `allowed_signers` pairs a name with a key, so the name is kept for as long as it may return. */
+export function nameSigner(identity: string): void {
+  const { key } = useSigningKey.getState();
+  if (key) writeLocal(`signer.${key.fingerprint}`, identity);
+  useSigningKey.setState({ identity });
+}
+
+function signerOf(key: HeldKey): string | null {
+  return readLocal(`signer.${key.fingerprint}`);
+}
+
 async function hold(
   publicKey: PublicKey,
   signing: SigningKey | undefined,
@@ -42,11 +70,16 @@ async function hold(
     publicKey,
     signing,
     fileName,
+    hasFile: fileName !== null,
     isRemembered: false,
     fingerprint: await fingerprint(publicKey),
   };
   const comment = /^[\w.+-]+@[\w.-]+$/.test(signing?.comment ?? '') ? signing?.comment : undefined;
-  useSigningKey.setState(({ identity }) => ({ key, identity: identity || (comment ?? '') }));
+  const { key: other, identity } = useSigningKey.getState();
+  // After a double click on Create, or once the remembered key has turned up.
+  if (other) return;
+  useSigningKey.setState({ key });
+  nameSigner(signerOf(key) ?? (identity || (comment ?? '')));
 }
 
 export async function createKey(): Promise<void> {
@@ -72,9 +105,10 @@ export async function recallKey(): Promise<void> {
   if (!stored) return;
   const { key: signing, fileName, identity } = stored;
   const { publicKey } = signing;
-  const held = { publicKey, signing, fileName, fingerprint: await fingerprint(publicKey) };
+  const named = { publicKey, signing, fileName, fingerprint: await fingerprint(publicKey) };
+  const held = { ...named, hasFile: false, isRemembered: true };
   useSigningKey.setState(({ key }) =>
-    key ? {} : { key: { ...held, isRemembered: true }, identity },
+    key ? {} : { key: held, identity: signerOf(held) ?? identity },
   );
 }
 
@@ -89,7 +123,18 @@ export async function rememberKey(held: HeldKey, isRemembered: boolean): Promise
   } catch (error) {
     throw new InputError(`The stored key is unchanged: ${explainStorageError(error)}.`);
   }
-  useSigningKey.setState({ key: { ...held, isRemembered } });
+  change(held, { isRemembered });
+}
+
+export function downloadKey(held: HeldKey, signing: SigningKey): void {
+  download('waybill-key', [formatPrivateKey(signing)]);
+  change(held, { hasFile: true });
+}
+
+function change({ fingerprint: which }: HeldKey, changes: Partial<HeldKey>): void {
+  useSigningKey.setState(({ key }) =>
+    key?.fingerprint === which ? { key: { ...key, ...changes } } : {},
+  );
 }
 
 export async function forgetKey(): Promise<void> {

@@ -9,11 +9,14 @@ import { Confirm } from '@/components/ui/Overlay';
 import { Card } from '@/components/ui/Page';
 import { messageOf } from '@/lib/core/errors';
 import { allowedSignersLine } from '@/lib/core/signing/allowed-signers';
-import { formatPrivateKey, signCommand } from '@/lib/core/signing/private-key';
+import { signCommand } from '@/lib/core/signing/private-key';
 import { copyText, download } from '@/lib/state/files';
 import {
   DEFAULT_IDENTITY,
+  downloadKey,
   forgetKey,
+  isOnlyInMemory,
+  nameSigner,
   rememberKey,
   useSigningKey,
   type HeldKey,
@@ -22,19 +25,30 @@ import { useJob } from '@/lib/state/use-job';
 import styles from './Export.module.css';
 
 export function KeyCard({ held }: { held: HeldKey }): ReactNode {
-  const { signing, fileName, fingerprint, isRemembered } = held;
+  const { signing, fileName, fingerprint, isRemembered, hasFile } = held;
   const job = useJob();
-  const [isAsking, setAsking] = useState(false);
+  const [asking, setAsking] = useState<'remove' | 'forget'>();
   const remove = (): void => job.run('Removing the key', forgetKey);
+  const remember = (wanted: boolean): void =>
+    job.run('Storing the key', () => rememberKey(held, wanted));
+  const readable = signing && 'seed' in signing && fileName === null ? signing : undefined;
+  const downloadButton = readable && (
+    <Button icon={Download} onClick={() => downloadKey(held, readable)}>
+      Private key
+    </Button>
+  );
   const head = (
     <>
       <KeyRound className="faint" />
       <strong className="truncate">
-        {fileName ?? (isRemembered ? 'Remembered key' : 'New key')}
+        {fileName ?? (isRemembered ? 'Remembered key' : readable ? 'New key' : 'Key in this tab')}
       </strong>
       <Badge>Ed25519</Badge>
       <span className="grow" />
-      <Button variant="quiet" onClick={isRemembered ? () => setAsking(true) : remove}>
+      <Button
+        variant="quiet"
+        onClick={hasFile && !isRemembered ? remove : () => setAsking('remove')}
+      >
         Remove
       </Button>
     </>
@@ -42,28 +56,23 @@ export function KeyCard({ held }: { held: HeldKey }): ReactNode {
   return (
     <Card head={head} padded>
       <code className="prose soft">{fingerprint}</code>
-      {signing && 'seed' in signing && fileName === null && (
-        <Notice
-          tone="warn"
-          actions={
-            <Button
-              icon={Download}
-              onClick={() => download('waybill-key', [formatPrivateKey(signing)])}
-            >
-              Private key
-            </Button>
-          }
-        >
-          {isRemembered
-            ? 'Once this tab closes, it can no longer be downloaded.'
-            : 'It is lost when this tab closes. Download it to sign later releases.'}
+      {readable && (
+        <Notice tone={hasFile ? 'neutral' : 'warn'} actions={downloadButton}>
+          {hasFile
+            ? 'Keep the downloaded file private. Load it to sign later releases.'
+            : isRemembered
+              ? 'Once this tab closes, it can no longer be downloaded.'
+              : 'It is lost when this tab closes. Download it to sign later releases.'}
         </Notice>
+      )}
+      {!readable && isOnlyInMemory(held) && (
+        <Notice tone="warn">It is lost when this tab closes, unless you remember it again.</Notice>
       )}
       {signing && (
         <div>
           <Checkbox
             checked={isRemembered}
-            onChange={(wanted) => job.run('Storing the key', () => rememberKey(held, wanted))}
+            onChange={(wanted) => (wanted || hasFile ? remember(wanted) : setAsking('forget'))}
           >
             Remember it in this browser
           </Checkbox>
@@ -85,14 +94,20 @@ export function KeyCard({ held }: { held: HeldKey }): ReactNode {
         </>
       )}
       <BuyerLine held={held} />
-      {isAsking && (
+      {asking && (
         <Confirm
-          title="Remove this key?"
-          action="Remove it"
-          onConfirm={remove}
-          onClose={() => setAsking(false)}
+          title={asking === 'remove' ? 'Remove this key?' : 'Stop remembering this key?'}
+          action={asking === 'remove' ? 'Remove it' : 'Stop remembering it'}
+          onConfirm={asking === 'remove' ? remove : () => remember(false)}
+          onClose={() => setAsking(undefined)}
         >
-          <p>Unless you have its private key file, you can never sign with it again.</p>
+          <p>
+            {asking === 'forget' && 'It is then lost when this tab closes. '}
+            {readable && !hasFile
+              ? 'You have not downloaded it, so you could never sign with it again.'
+              : 'Unless you have its private key file, you can never sign with it again.'}
+          </p>
+          {!hasFile && downloadButton && <div>{downloadButton}</div>}
         </Confirm>
       )}
     </Card>
@@ -118,7 +133,7 @@ function BuyerLine({ held }: { held: HeldKey }): ReactNode {
           id="identity"
           placeholder={DEFAULT_IDENTITY}
           value={identity}
-          onChange={({ target }) => useSigningKey.setState({ identity: target.value })}
+          onChange={({ target }) => nameSigner(target.value)}
         />
         <Button
           icon={Download}

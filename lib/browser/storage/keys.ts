@@ -2,6 +2,7 @@ import { equalBytes } from '@/lib/core/bytes';
 import type { PublicKey } from '@/lib/core/signing/keys';
 import { database, type StoredKey } from './database';
 import { StorageUnavailableError } from './errors';
+import { askToPersistOnce } from './space';
 
 const SLOT = 'signing';
 
@@ -27,6 +28,7 @@ async function changeSlot(publicKey: PublicKey, stored: StoredKey | undefined): 
 export async function storeKey(stored: StoredKey): Promise<void> {
   if (stored.key.sealed.extractable) throw new Error('A key that can be read is never stored.');
   await changeSlot(stored.key.publicKey, stored);
+  askToPersistOnce();
 }
 
 export function removeKey(publicKey: PublicKey): Promise<void> {

@@ -26,6 +26,14 @@ export async function askToPersist(): Promise<boolean> {
   return (await manager()?.persist()) ?? false;
 }
 
+let hasAsked = false;
+
+/** Some browsers ask the user, so this is done once a page, and no save waits for the answer. */
+export function askToPersistOnce(): void {
+  if (!hasAsked) askToPersist().catch(() => undefined);
+  hasAsked = true;
+}
+
 /** The copies of releases' files take nearly all of the room, and can be opened or generated again. */
 export async function removeCopies(): Promise<void> {
   await (await database()).clear('files');

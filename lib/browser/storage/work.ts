@@ -3,6 +3,7 @@ import { sameWork, type Work, type WorkKey, type WorkKind } from '@/lib/core/wor
 import { database, type Schema } from './database';
 import { NotStoredError, OvertakenError } from './errors';
 import { tellOtherTabs } from './news';
+import { askToPersistOnce } from './space';
 import { holdUnstored, releaseUnstored, unstoredRecord } from './unstored';
 
 export type WorkTransaction = IDBPTransaction<Schema, WorkKind[], 'readwrite'>;
@@ -37,6 +38,7 @@ export async function inTransaction(
     throw error;
   }
   await transaction.done;
+  askToPersistOnce();
 }
 
 export async function applyWrite<Kind extends WorkKind>(
