@@ -136,7 +136,6 @@ test('reviews survive a reload, and export and import as JSONL', async ({ app, p
   await app.idle();
   await page.reload();
   await expect(page.getByLabel('Note', { exact: true })).toHaveValue('Used a new key.');
-  await expect(app.section('Your review').getByRole('button', { name: 'step 4' })).toBeVisible();
 
   await app.go('Episodes');
   await app.click('1 review');
@@ -158,6 +157,40 @@ test('reviews survive a reload, and export and import as JSONL', async ({ app, p
   await expect(app.main.getByTitle('Your review')).toHaveText(['task', 'agent']);
 });
 
+test('notes stay on their steps, are found by a search, and are offered to an export', async ({
+  app,
+  page,
+}) => {
+  const note = page.getByLabel('Note', { exact: true });
+  await app.openSample();
+  await app.jump('EP-11');
+  await page.keyboard.type('mFirst.\nMSecond.\nk');
+  await expect(note).toHaveValue('');
+  await page.keyboard.type('mA zebra.\n');
+  await expect(app.main.getByRole('img', { name: /^Your note/ })).toHaveCount(2);
+  await app.click('3 notes');
+  await page.getByRole('listitem').filter({ hasText: 'Second.' }).getByRole('button').click();
+  await expect(page.getByLabel('Note 2')).toHaveValue('Second.');
+  await page.getByLabel('Delete this note').first().dblclick();
+  await expect(note).toHaveValue('Second.');
+  await app.click('Undo');
+  await expect(note).toHaveValue('First.');
+
+  await app.go('Export');
+  await app.open(await app.download('Export zip without signing'));
+  await app.go('Episodes');
+  await app.click('Carry over 1 review');
+  await page.getByRole('searchbox').fill('ZEBRA');
+  await expect(app.main).toContainText('Your note: A zebra.');
+  await expect(app.main.getByTitle('3 notes')).toBeVisible();
+  await app.main.getByRole('link', { name: 'EP-11' }).click();
+  await expect(note).toHaveValue('A zebra.');
+
+  await app.click('Verdict');
+  await page.keyboard.press('f');
+  await expect(page).toHaveURL(/play.*fork=EP-11/);
+});
+
 test('a handoff is drafted from the events, edited and kept, and a false claim in it is marked', async ({
   app,
   page,
@@ -172,6 +205,11 @@ test('a handoff is drafted from the events, edited and kept, and a false claim i
   const note = app.group('HO-3');
   await expect(note).toContainText(/blocked.*Blockersdispatch_hire: conflict/);
   await expect(note).toContainText('Changedhires/H-1001 not in the events');
+  await expect(note).toContainText('about hires/H-1002');
+  await app.click('Edit HO-3');
+  await app.replaceInEditor('"hires/H-1001"', '"hires/H-1003"');
+  await app.click('Keep the note');
+  await expect(note).toContainText('Changedhires/H-1003');
   await note.getByRole('link', { name: 'hires/H-1002' }).first().click();
   await expect(app.section('Handoff notes')).toContainText('HO-3');
 });

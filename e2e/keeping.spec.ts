@@ -99,9 +99,19 @@ test('two tabs cannot overwrite each other, even before one has heard of the oth
   for (const tab of [other, app]) await show(tab, 'episodes/EP-1');
   await note(app).fill('Mine came first.');
   await app.idle();
+  await note(other).fill('Mine too.');
+  await expect(page.getByLabel('Note 2')).toBeVisible();
+  await other.page.reload();
+  await other.idle();
+  const first = await note(app).inputValue();
+  await note(app).fill('Mended.');
+  await app.idle();
   await note(other).fill('Too late.');
   await expect(messages(other)).toContainText('another tab changed the review of EP-1 first');
-  await expect(note(other)).toHaveValue('Mine came first.');
+  await expect(note(other)).toHaveValue('Mended.');
+  await expect(other.page.getByLabel('Note 2')).toHaveValue(
+    first === 'Mine too.' ? 'Mine came first.' : 'Mine too.',
+  );
   await show(other, 'policies/care');
   await expect(other.main).toContainText('Take notes.');
 
@@ -198,7 +208,20 @@ test('what the first version stored still opens, and a newer version is named', 
   await app.click('Backup');
   expect(JSON.parse(readFileSync(await app.download('Download a backup'), 'utf8'))).toMatchObject({
     edits: [{ edit: { text: 'Take heed.' }, savedAt: 0 }],
-    reviews: [{ review: { note: 'Too quick.' }, savedAt: 0 }],
+    reviews: expect.arrayContaining([
+      {
+        fingerprint,
+        id: '["EP-1"]',
+        review: expect.objectContaining({ fault: 'agent' }) as object,
+        savedAt: 0,
+      },
+      {
+        fingerprint,
+        id: '["EP-1","0"]',
+        review: expect.objectContaining({ note: 'Too quick.' }) as object,
+        savedAt: 0,
+      },
+    ]) as object,
     mappings: [{ text: '{}', savedAt: 0 }],
     signers: [{ principals: ['publisher@example.com'] }],
     specs: [],

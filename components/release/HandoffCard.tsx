@@ -1,10 +1,12 @@
-import { NotebookPen, TriangleAlert } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { NotebookPen, Pencil, TriangleAlert } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
 import { Badge } from '@/components/ui/Badge';
+import { Button } from '@/components/ui/Button';
 import { Card } from '@/components/ui/Page';
 import { JsonTree } from '@/components/values/JsonTree';
 import { omit, own } from '@/lib/core/collections';
 import type { Handoff } from '@/lib/core/format/handoff';
+import { recordReference } from '@/lib/core/format/handoff-manifest';
 import { keyColumns } from '@/lib/core/format/manifest';
 import { valueText } from '@/lib/core/format/values';
 import { useFindingsBy } from '@/lib/state/checks';
@@ -13,6 +15,7 @@ import { useAnswer } from '@/lib/state/use-answer';
 import { episodeView } from '@/lib/state/views';
 import { FindingNotices } from './findings/FindingNotices';
 import styles from './HandoffCard.module.css';
+import { HandoffDialog } from './HandoffDialog';
 import { LinkedText } from './linked-values';
 import { RecordLink, ViewLink } from './links';
 
@@ -33,6 +36,7 @@ const CLAIMS = ['changed_artifacts', 'commands_and_results'];
 export function HandoffCard({ handoff }: { handoff: Handoff }): ReactNode {
   const { manifest, episode_id: episodeId, handoff_id: id } = handoff;
   const { goal, status } = manifest;
+  const [isEditing, setEditing] = useState(false);
   const unsupported =
     useAnswer('unsupportedEntries', { handoff }, { priority: 'summary' }).data ?? [];
   // Unsupported claims are marked where they stand.
@@ -49,8 +53,14 @@ export function HandoffCard({ handoff }: { handoff: Handoff }): ReactNode {
           {valueText(status).replaceAll('_', ' ')}
         </Badge>
       )}
+      {handoff.record && (
+        <span className="faint truncate">
+          about <RecordLink record={handoff.record}>{recordReference(handoff.record)}</RecordLink>
+        </span>
+      )}
       <span className="grow" />
       {episodeId && <ViewLink view={episodeView(episodeId, handoff.seq)}>{episodeId}</ViewLink>}
+      <Button variant="quiet" icon={Pencil} label={`Edit ${id}`} onClick={() => setEditing(true)} />
     </>
   );
   return (
@@ -83,6 +93,7 @@ export function HandoffCard({ handoff }: { handoff: Handoff }): ReactNode {
         <summary>Other fields</summary>
         <JsonTree value={omit(manifest, ['goal', 'status', ...PARTS.map(({ field }) => field)])} />
       </details>
+      {isEditing && <HandoffDialog note={{ handoff }} onClose={() => setEditing(false)} />}
     </Card>
   );
 }

@@ -7,6 +7,7 @@ import { HOME } from '@/lib/state/route';
 import { navigate, useRoute } from '@/lib/state/router';
 import { toggleTheme } from '@/lib/state/theme';
 import { EarlierDraftNotice } from './EarlierDraftNotice';
+import { EarlierReviewsNotice } from './EarlierReviewsNotice';
 import { ErrorBoundary } from './ErrorBoundary';
 import { showKeys } from './KeysDialog';
 import { Palette } from './Palette';
@@ -64,6 +65,7 @@ export function Workspace(): ReactNode {
       <Rail onSearch={() => setJumping(true)} />
       <main ref={main} className={styles.main} tabIndex={-1}>
         <EarlierDraftNotice />
+        {(screen === 'overview' || screen === 'episodes') && <EarlierReviewsNotice />}
         <ErrorBoundary key={screen} resetOn={item}>
           <Screen />
         </ErrorBoundary>

@@ -3,33 +3,52 @@ import { create } from 'zustand';
 import { OvertakenError } from '@/lib/browser/storage/errors';
 import { watchWork } from '@/lib/browser/storage/news';
 import { changeReviews, loadReviews } from '@/lib/browser/storage/reviews';
-import { readReviews, type Review } from '@/lib/core/debug/review';
+import {
+  byEpisode,
+  newReviews,
+  readReviews,
+  reviewId,
+  reviewLines,
+  type EpisodeReview,
+  type Review,
+} from '@/lib/core/debug/review';
 import { blobFile } from '@/lib/core/files/source';
 import { jsonLinesText } from '@/lib/core/format/json';
-import { counted } from '@/lib/core/words';
+import { counted, formatCount } from '@/lib/core/words';
 import { whileBusy } from './activity';
 import { download } from './files';
 import { toast } from './notices';
 import { useRelease } from './release-context';
 import type { OpenRelease } from './session';
 
-type Reviews = ReadonlyMap<string, Review>;
+export type Reviews = ReadonlyMap<string, EpisodeReview>;
 const NONE: Reviews = new Map();
 
-const useLoaded = create<{ fingerprint: string | null; reviews: Reviews }>(() => ({
+const useLoaded = create<{ fingerprint: string | null; all: Review[]; reviews: Reviews }>(() => ({
   fingerprint: null,
+  all: [],
   reviews: NONE,
 }));
 
 /** They are read once each time that a release is opened. */
-let loadedFor: OpenRelease['client'] | undefined;
+let loadedFor: OpenRelease | undefined;
+let saves = 0;
+
+function show(fingerprint: string, all: Review[]): void {
+  useLoaded.setState({ fingerprint, all, reviews: byEpisode(all) });
+}
+
+function shown({ fingerprint }: OpenRelease): Review[] {
+  const loaded = useLoaded.getState();
+  return loaded.fingerprint === fingerprint ? loaded.all : [];
+}
 
 async function load(fingerprint: string): Promise<void> {
+  const savesBefore = saves;
   const stored = await loadReviews(fingerprint);
-  useLoaded.setState({
-    fingerprint,
-    reviews: new Map(stored.map((review) => [review.episode_id, review])),
-  });
+  // What was read would take back a key that has been pressed since.
+  if (saves === savesBefore) show(fingerprint, stored);
+  else await load(fingerprint);
 }
 
 export function followReviews(): () => void {
@@ -40,36 +59,40 @@ export function followReviews(): () => void {
   });
 }
 
-/** The user's reviews of the open release's episodes. They are kept outside the release. */
+/** The user's reviews of the open release, by episode. They are kept outside the release. */
 export function useReviews(): Reviews {
-  const { fingerprint, client } = useRelease();
+  const release = useRelease();
+  const { fingerprint } = release;
   useEffect(() => {
-    if (loadedFor === client) return;
-    loadedFor = client;
+    if (loadedFor?.client === release.client && loadedFor.fingerprint === fingerprint) return;
+    loadedFor = release;
     // Without storage there are no reviews, and saving one will say why.
     whileBusy(load(fingerprint)).catch(() => undefined);
-  }, [fingerprint, client]);
+  }, [release, fingerprint]);
   return useLoaded((loaded) => (loaded.fingerprint === fingerprint ? loaded.reviews : NONE));
 }
 
+/** Unlike any other tab's or person's, and later ones sort later. */
+export function newNoteId(): string {
+  const [random = 0] = crypto.getRandomValues(new Uint32Array(1));
+  return `${Date.now().toString(36)}-${random.toString(36)}`;
+}
+
 /** A review with neither a fault nor a note is removed. */
-export async function saveReviews(
-  { fingerprint }: OpenRelease,
-  changed: readonly Review[],
-): Promise<void> {
-  const isEmpty = ({ fault, note }: Review): boolean => fault === null && note === '';
-  const loaded = useLoaded.getState();
-  const reviews = new Map(loaded.fingerprint === fingerprint ? loaded.reviews : NONE);
+export async function saveReviews(release: OpenRelease, changed: readonly Review[]): Promise<void> {
+  const { fingerprint } = release;
+  const byId = new Map(shown(release).map((review) => [reviewId(review), review]));
   const changes = changed.map((review) => ({
-    episodeId: review.episode_id,
-    review: isEmpty(review) ? undefined : review,
-    seen: reviews.get(review.episode_id),
+    review,
+    isRemoved: review.fault === null && review.note === '',
+    seen: byId.get(reviewId(review)),
   }));
-  for (const { episodeId, review } of changes) {
-    if (review) reviews.set(episodeId, review);
-    else reviews.delete(episodeId);
+  for (const { review, isRemoved } of changes) {
+    if (isRemoved) byId.delete(reviewId(review));
+    else byId.set(reviewId(review), review);
   }
-  useLoaded.setState({ fingerprint, reviews });
+  saves += 1;
+  show(fingerprint, [...byId.values()]);
 
   try {
     await whileBusy(changeReviews(fingerprint, changes));
@@ -80,7 +103,8 @@ export async function saveReviews(
 }
 
 export function exportReviews({ summary }: OpenRelease, reviews: Reviews): void {
-  download(`${summary.name} reviews.jsonl`, [jsonLinesText([...reviews.values()])]);
+  const lines = [...reviews.values()].flatMap(reviewLines);
+  download(`${summary.name} reviews.jsonl`, [jsonLinesText(lines)]);
 }
 
 export async function importReviews(
@@ -90,19 +114,22 @@ export async function importReviews(
 ): Promise<void> {
   const all = await readReviews(blobFile(file.name, file));
   const known = all.filter(({ episode_id: id }) => episodeIds.has(id));
-  const replaced = known.filter(({ episode_id: id }) =>
-    useLoaded.getState().reviews.has(id),
-  ).length;
-  const foreign = known.filter(
-    ({ release_id: id }) => id !== null && id !== release.summary.id,
-  ).length;
-  await saveReviews(release, known);
+  const added = newReviews(shown(release), known);
+  const mine = new Set(shown(release).map(reviewId));
+  const count = (reviews: Review[]): number => byEpisode(reviews).size;
+  const replaced = count(added.filter((review) => mine.has(reviewId(review))));
+  const foreign = count(
+    added.filter(({ release_id: id }) => id !== null && id !== release.summary.id),
+  );
+  const present = count(known) - count(added);
+  const unknown = count(all) - count(known);
+  await saveReviews(release, added);
   const news = [
-    `Imported ${counted(known.length, 'review')}.`,
-    replaced > 0 && `${replaced} replaced one of yours.`,
-    foreign > 0 && `${foreign} came from a release with another id.`,
-    all.length > known.length &&
-      `${all.length - known.length} named no episode of this release, and were left out.`,
+    `Imported ${counted(count(added), 'review')}.`,
+    present > 0 && `You already had ${formatCount(present)}.`,
+    replaced > 0 && `${formatCount(replaced)} changed a fault that you had marked.`,
+    foreign > 0 && `${formatCount(foreign)} came from a release with another id.`,
+    unknown > 0 && `${formatCount(unknown)} named no episode of this release, and were left out.`,
   ];
-  toast(news.filter(Boolean).join(' '), all.length > known.length ? 'danger' : 'ok');
+  toast(news.filter(Boolean).join(' '), unknown > 0 ? 'danger' : 'ok');
 }

@@ -1,4 +1,4 @@
-import { SearchX, TriangleAlert, UserCheck } from 'lucide-react';
+import { MessageSquareText, SearchX, TriangleAlert, UserCheck } from 'lucide-react';
 import { useMemo, type ReactNode } from 'react';
 import { VerdictBadge } from '@/components/release/badges';
 import { FindingsMark } from '@/components/release/findings/marks';
@@ -10,10 +10,10 @@ import { SearchInput, Segmented } from '@/components/ui/Field';
 import { Toolbar } from '@/components/ui/Page';
 import { useDebounced } from '@/components/ui/use-debounced';
 import { VirtualList } from '@/components/ui/VirtualList';
-import type { EventHit } from '@/lib/core/debug/search-events';
+import { searchNotes, type EventHit } from '@/lib/core/debug/search-events';
 import type { Verdict } from '@/lib/core/debug/triage';
 import type { EpisodeSummary } from '@/lib/core/release/episode-log';
-import { formatCount } from '@/lib/core/words';
+import { counted, formatCount } from '@/lib/core/words';
 import { useFindingsBy } from '@/lib/state/checks';
 import { useReviews } from '@/lib/state/reviews';
 import { setParams, useParam } from '@/lib/state/router';
@@ -62,7 +62,12 @@ export function EpisodeList({ episodes, verdicts }: EpisodeListProps): ReactNode
   const filter = FILTERS.find(({ value }) => value === chosen);
   const text = useDebounced(search.trim(), TYPING_PAUSE_MS);
   const found = useAnswer('searchEvents', text === '' ? null : { text }, { keepPrevious: true });
-  const hits = found.data;
+  const reviews = useReviews();
+  // The user's own words come before the log's.
+  const hits = useMemo(
+    () => new Map([...(found.data ?? []), ...searchNotes(reviews, text)]),
+    [found.data, reviews, text],
+  );
   const isSearching = found.loading || text !== search.trim();
 
   const rows = useMemo(
@@ -75,7 +80,7 @@ export function EpisodeList({ episodes, verdicts }: EpisodeListProps): ReactNode
   );
   const shown = useMemo(() => {
     const matches = ({ id, taskId, agent, outcome }: EpisodeSummary): boolean =>
-      text === '' || hits?.has(id) === true || matchesSearch(text, id, taskId, agent, outcome);
+      text === '' || hits.has(id) || matchesSearch(text, id, taskId, agent, outcome);
     return rows.filter((row) => (filter?.keeps(row) ?? true) && matches(row.episode));
   }, [rows, text, filter, hits]);
 
@@ -90,14 +95,14 @@ export function EpisodeList({ episodes, verdicts }: EpisodeListProps): ReactNode
     () => verdicts?.filter(({ method }) => method === 'calls').length ?? 0,
     [verdicts],
   );
-  const rowHeight = hits?.size ? ROW_HEIGHT.withHit : ROW_HEIGHT.plain;
+  const rowHeight = hits.size > 0 ? ROW_HEIGHT.withHit : ROW_HEIGHT.plain;
 
   return (
     <>
       <Toolbar>
         <SearchInput
           className={styles.search}
-          label="Search ids, messages and arguments"
+          label="Search ids, messages and arguments, or notes"
           value={search}
           onChange={(q) => setParams({ q }, { replace: true })}
         />
@@ -124,7 +129,7 @@ export function EpisodeList({ episodes, verdicts }: EpisodeListProps): ReactNode
         </EmptyState>
       )}
       <VirtualList key={rowHeight} label="Episodes" items={shown} rowHeight={rowHeight}>
-        {(row) => <EpisodeRow row={row} hit={hits?.get(row.episode.id)} />}
+        {(row) => <EpisodeRow row={row} hit={hits.get(row.episode.id)} />}
       </VirtualList>
     </>
   );
@@ -133,7 +138,7 @@ export function EpisodeList({ episodes, verdicts }: EpisodeListProps): ReactNode
 function EpisodeRow({ row, hit }: { row: Row; hit: EventHit | undefined }): ReactNode {
   const { episode, verdict } = row;
   const { id, taskId, agent, passed, calls, writes, refusals, costUsd } = episode;
-  const fault = useReviews().get(id)?.fault;
+  const { mark, notes = [] } = useReviews().get(id) ?? {};
   const none = <span className="faint">–</span>;
   return (
     <div className={styles.entry}>
@@ -147,9 +152,14 @@ function EpisodeRow({ row, hit }: { row: Row; hit: EventHit | undefined }): Reac
             <bdi>{id}</bdi>
           </ViewLink>
           <FindingsMark findings={useFindingsBy('episode').get(id)} />
-          {fault && (
+          {mark && (
             <Badge tone="accent" icon={UserCheck} title="Your review">
-              {fault}
+              {mark.fault}
+            </Badge>
+          )}
+          {notes.length > 0 && (
+            <Badge tone="accent" icon={MessageSquareText} title={counted(notes.length, 'note')}>
+              {formatCount(notes.length)}
             </Badge>
           )}
         </span>
@@ -175,6 +185,7 @@ function EpisodeRow({ row, hit }: { row: Row; hit: EventHit | undefined }): Reac
       </div>
       {hit && (
         <div className={`${styles.hit} truncate`}>
+          {hit.isNote && <span className="soft">Your note: </span>}
           {hit.before}
           <mark>{hit.match}</mark>
           {hit.after}

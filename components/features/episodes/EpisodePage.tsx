@@ -4,9 +4,10 @@ import { PlaceContext } from '@/components/release/links';
 import { StepsContext } from '@/components/release/StepLink';
 import { Segmented } from '@/components/ui/Field';
 import { Page, PageBody, Toolbar } from '@/components/ui/Page';
+import { groupBy } from '@/lib/core/collections';
 import type { Diagnosis } from '@/lib/core/debug/diagnosis';
 import { momentName } from '@/lib/core/debug/moment';
-import type { Timeline } from '@/lib/core/inspect/timeline';
+import type { Step, Timeline } from '@/lib/core/inspect/timeline';
 import { useCommands } from '@/lib/state/commands';
 import { useReviews } from '@/lib/state/reviews';
 import { useParam } from '@/lib/state/router';
@@ -46,25 +47,31 @@ export function EpisodePage({
     },
   ]);
 
-  // A note that names no event of this episode stands at its end.
-  const notesAt = useMemo(() => {
-    const indexOf = (seq: number | null | undefined): number => {
-      const index = steps.findIndex(({ event }) => event.seq === seq);
-      return index < 0 ? steps.length - 1 : index;
-    };
-    return stepsToCome > 0
-      ? []
-      : handoffs.map((handoff) => ({ handoff, index: indexOf(handoff.seq) }));
-  }, [steps, handoffs, stepsToCome]);
-  const notes = useMemo(() => {
-    const reviewed = steps.findIndex(({ event }) => review?.note && event.seq === review.seq);
-    return new Map([
-      [reviewed, 'Your note'],
-      ...notesAt.map(
-        ({ handoff, index }) => [index, `Handoff note ${handoff.handoff_id}`] as const,
-      ),
-    ]);
-  }, [steps, notesAt, review]);
+  const handoffsAt = useMemo(
+    () =>
+      stepsToCome > 0
+        ? []
+        : handoffs.map((handoff) => ({ handoff, index: stepOf(steps, handoff.seq) })),
+    [steps, handoffs, stepsToCome],
+  );
+  const notesAt = useMemo(
+    () =>
+      (review?.notes ?? [])
+        .map((note) => ({ note, index: stepOf(steps, note.seq) }))
+        .filter(({ note, index }) => stepsToCome === 0 || steps[index]?.event.seq === note.seq),
+    [steps, review, stepsToCome],
+  );
+  const marks = useMemo(() => {
+    const all = [
+      ...notesAt.map(({ note, index }) => ({ index, text: `Your note: ${note.note}` })),
+      ...handoffsAt.map(({ handoff, index }) => ({
+        index,
+        text: `Handoff note ${handoff.handoff_id}`,
+      })),
+    ];
+    const groups = [...groupBy(all, ({ index }) => index)];
+    return new Map(groups.map(([index, own]) => [index, own.map(({ text }) => text).join('\n')]));
+  }, [notesAt, handoffsAt]);
 
   // Links lead to a record as this step left it, and from the verdict as the episode did.
   const seq = (view === 'step' ? step : steps.at(-1))?.event.seq ?? 0;
@@ -74,8 +81,14 @@ export function EpisodePage({
       <Toolbar>
         <Segmented label="View" value={view} choices={VIEWS} onChange={show} />
         <span className="grow" />
-        {view === 'step' && step && (
-          <StepActions episode={episode} step={step} moment={moment} agentView={agentView} />
+        {step && (
+          <StepActions
+            episode={episode}
+            step={step}
+            moment={moment}
+            agentView={agentView}
+            isShown={view === 'step'}
+          />
         )}
       </Toolbar>
       {view === 'step' && (
@@ -83,14 +96,16 @@ export function EpisodePage({
           episodeId={id}
           index={current}
           agentView={agentView}
-          handoffs={notesAt.flatMap(({ handoff, index }) => (index === current ? [handoff] : []))}
+          handoffs={handoffsAt.flatMap(({ handoff, index }) =>
+            index === current ? [handoff] : [],
+          )}
         />
       )}
       {view === 'compare' && <CallComparison episode={episode} />}
       {view === 'verdict' && (
         <PageBody>
           <Answered answer={diagnosis}>
-            {(data) => <VerdictPane diagnosis={data} notes={notesAt} />}
+            {(data) => <VerdictPane diagnosis={data} notes={handoffsAt} />}
           </Answered>
         </PageBody>
       )}
@@ -109,15 +124,21 @@ export function EpisodePage({
               stepsToCome={stepsToCome}
               current={current}
               onSeek={seek}
-              notes={notes}
+              notes={marks}
               agentView={agentView}
             >
               {pane}
             </Stepper>
           )}
         </PlaceContext>
-        <ReviewBar episodeId={id} seq={step?.event.seq ?? null} />
+        <ReviewBar episodeId={id} current={current} notes={notesAt} />
       </StepsContext>
     </Page>
   );
+}
+
+/** A note that names no event of this episode stands at its end. */
+function stepOf(steps: readonly Step[], seq: number | null | undefined): number {
+  const index = steps.findIndex(({ event }) => event.seq === seq);
+  return index < 0 ? Math.max(0, steps.length - 1) : index;
 }

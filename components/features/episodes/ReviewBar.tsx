@@ -1,13 +1,18 @@
-import { useContext, useRef, type ReactNode } from 'react';
+import { MessageSquareText } from 'lucide-react';
+import { useContext, useState, type ReactNode } from 'react';
 import { StepLink, StepsContext } from '@/components/release/StepLink';
-import { Input, Segmented } from '@/components/ui/Field';
+import { Button } from '@/components/ui/Button';
+import { Segmented } from '@/components/ui/Field';
+import { Popover } from '@/components/ui/Overlay';
 import { FAULTS, type Fault } from '@/lib/core/debug/cause';
-import type { Review } from '@/lib/core/debug/review';
+import type { Note, Review } from '@/lib/core/debug/review';
+import { counted } from '@/lib/core/words';
 import { useCommands } from '@/lib/state/commands';
 import { reportFailure } from '@/lib/state/draft';
 import { useRelease } from '@/lib/state/release-context';
 import { saveReviews, useReviews } from '@/lib/state/reviews';
-import styles from './Episodes.module.css';
+import styles from './ReviewBar.module.css';
+import { StepNotes } from './StepNotes';
 
 const CHOICES = FAULTS.map((fault, index) => ({
   value: fault,
@@ -15,62 +20,92 @@ const CHOICES = FAULTS.map((fault, index) => ({
   key: String(index + 1),
 }));
 
-/** `seq` is the step on screen, which a note is about once it is written or rewritten. */
-export function ReviewBar({
-  episodeId,
-  seq,
-}: {
-  episodeId: string;
-  seq: number | null;
-}): ReactNode {
-  const release = useRelease();
-  const review = useReviews().get(episodeId);
-  const noted = useContext(StepsContext).steps.findIndex(({ event }) => event.seq === review?.seq);
-  const note = useRef<HTMLInputElement>(null);
+export interface PlacedNote {
+  note: Note;
+  /** The step that shows it. */
+  index: number;
+}
 
-  const save = (changes: Partial<Review>): void => {
-    const blank = {
-      episode_id: episodeId,
-      fault: null,
-      note: '',
-      seq: null,
-      release_id: release.summary.id,
-    };
-    saveReviews(release, [{ ...blank, ...review, ...changes }]).catch(reportFailure);
+interface ReviewBarProps {
+  episodeId: string;
+  /** The step on screen. */
+  current: number;
+  notes: readonly PlacedNote[];
+}
+
+export function ReviewBar({ episodeId, current, notes }: ReviewBarProps): ReactNode {
+  const release = useRelease();
+  const { mark } = useReviews().get(episodeId) ?? {};
+  const { steps } = useContext(StepsContext);
+  const blank: Review = {
+    episode_id: episodeId,
+    fault: null,
+    note: '',
+    seq: null,
+    release_id: release.summary.id,
   };
-  const mark = (fault: Fault | ''): void =>
-    save({ fault: fault === '' || fault === review?.fault ? null : fault });
-  useCommands([
-    ...CHOICES.map(({ value, key }) => ({
+  const save = (review: Review): void => void saveReviews(release, [review]).catch(reportFailure);
+  const blame = (fault: Fault | ''): void =>
+    save({ ...blank, ...mark, fault: fault === '' || fault === mark?.fault ? null : fault });
+  useCommands(
+    CHOICES.map(({ value, key }) => ({
       title: `Mark as the ${value}’s fault`,
       keys: [key],
-      run: () => mark(value),
+      run: () => blame(value),
     })),
-    { title: 'Write a note on this step', keys: ['m'], run: () => note.current?.focus() },
-  ]);
+  );
 
+  const seq = steps[current]?.event.seq ?? null;
+  const here = notes.filter(({ note, index }) => index === current || note.seq === seq);
   return (
     <section className={styles.review} aria-label="Your review" tabIndex={-1}>
-      <span className="soft">Whose fault?</span>
-      <Segmented<Fault | ''>
-        label="Fault"
-        value={review?.fault ?? ''}
-        choices={CHOICES}
-        onChange={mark}
+      <div className={styles.side}>
+        <span className="soft">Whose fault?</span>
+        <Segmented<Fault | ''>
+          label="Fault"
+          value={mark?.fault ?? ''}
+          choices={CHOICES}
+          onChange={blame}
+        />
+      </div>
+      <StepNotes
+        key={seq}
+        notes={here.map(({ note }) => note)}
+        blank={{ ...blank, seq }}
+        onSave={save}
       />
-      <Input
-        ref={note}
-        className="grow"
-        aria-label="Note"
-        placeholder="A note on this step (m)"
-        value={review?.note ?? ''}
-        onChange={({ target: { value } }) => save({ note: value, seq: value === '' ? null : seq })}
-        // Out of the field, letters are commands again.
-        onKeyDown={({ key, currentTarget }) =>
-          (key === 'Enter' || key === 'Escape') && currentTarget.closest('section')?.focus()
-        }
-      />
-      {noted >= 0 && <StepLink index={noted} />}
+      {notes.length > 0 && <AllNotes notes={notes} />}
     </section>
+  );
+}
+
+function AllNotes({ notes }: { notes: readonly PlacedNote[] }): ReactNode {
+  const { steps, seek } = useContext(StepsContext);
+  const [isOpen, setOpen] = useState(false);
+  const visit = (index: number): void => {
+    setOpen(false);
+    seek(index);
+  };
+  const trigger = <Button icon={MessageSquareText}>{counted(notes.length, 'note')}</Button>;
+  return (
+    <Popover
+      label="Your notes on this episode"
+      trigger={trigger}
+      open={isOpen}
+      onOpenChange={setOpen}
+    >
+      <StepsContext value={{ steps, seek: visit }}>
+        <ul className={styles.all}>
+          {notes.map(({ note, index }) => (
+            <li key={note.note_id}>
+              <StepLink index={index}>
+                {steps[index]?.event.seq === note.seq ? undefined : 'episode'}
+              </StepLink>
+              <p className="prose">{note.note}</p>
+            </li>
+          ))}
+        </ul>
+      </StepsContext>
+    </Popover>
   );
 }

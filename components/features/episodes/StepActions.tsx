@@ -1,18 +1,20 @@
 import { Eye, GitFork, NotebookPen, Table2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
+import { HandoffDialog } from '@/components/release/HandoffDialog';
 import { Button } from '@/components/ui/Button';
 import { AGENT, type Episode } from '@/lib/core/format/episode';
 import type { Step } from '@/lib/core/inspect/timeline';
 import { useCommands } from '@/lib/state/commands';
 import { useSummary } from '@/lib/state/release-context';
 import { navigate, setParams } from '@/lib/state/router';
-import { HandoffDialog } from './HandoffDialog';
 
 interface StepActionsProps {
   episode: Episode;
   step: Step;
   moment: string;
   agentView: boolean;
+  /** Beside the verdict and the comparison, the step's keys work without its buttons. */
+  isShown: boolean;
 }
 
 export function StepActions({
@@ -20,6 +22,7 @@ export function StepActions({
   step: { event, record, diffs },
   moment,
   agentView,
+  isShown,
 }: StepActionsProps): ReactNode {
   const { episode_id: id, task_id: taskId } = episode;
   const [isWriting, setWriting] = useState(false);
@@ -46,12 +49,18 @@ export function StepActions({
   const toggleView = (): void =>
     setParams({ agent: agentView ? undefined : '1' }, { replace: true });
   useCommands([
-    { title: 'Show only what the agent could see', keys: ['a'], run: toggleView },
+    ...(isShown
+      ? [{ title: 'Show only what the agent could see', keys: ['a'], run: toggleView }]
+      : []),
     { title: 'Show the records as of this step', keys: ['s'], run: showState },
     { title: 'Write a handoff from here', keys: ['h'], run: () => setWriting(true) },
     ...(canFork ? [{ title: 'Fork from this step', keys: ['f'], run: fork }] : []),
   ]);
 
+  const dialog = isWriting && (
+    <HandoffDialog note={{ episodeId: id, seq: event.seq }} onClose={() => setWriting(false)} />
+  );
+  if (!isShown) return dialog;
   return (
     <span className="row" style={{ gap: 0 }}>
       <Button
@@ -84,9 +93,7 @@ export function StepActions({
       >
         Handoff
       </Button>
-      {isWriting && (
-        <HandoffDialog episodeId={id} seq={event.seq} onClose={() => setWriting(false)} />
-      )}
+      {dialog}
     </span>
   );
 }

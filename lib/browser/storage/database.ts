@@ -6,7 +6,12 @@ import {
   type StoreNames,
 } from 'idb';
 import type { StorableKey } from '@/lib/core/signing/keys';
-import type { RecentRelease, Work, WorkKey } from '@/lib/core/workspace/workspace';
+import {
+  storedReviews,
+  type RecentRelease,
+  type Work,
+  type WorkKey,
+} from '@/lib/core/workspace/workspace';
 import type { GivenFiles } from '../given-files';
 import { StorageUnavailableError } from './errors';
 
@@ -51,6 +56,13 @@ const UPGRADES: ((db: Database, upgrade: Upgrade) => Promise<void> | void)[] = [
       const store = upgrade.objectStore(name);
       for (const record of await store.getAll()) await store.put({ ...record, savedAt: 0 });
     }
+  },
+  async (db, upgrade) => {
+    const records = await upgrade.objectStore('reviews').getAll();
+    db.deleteObjectStore('reviews');
+    const reviews = db.createObjectStore('reviews', { keyPath: ['fingerprint', 'id'] });
+    reviews.createIndex('fingerprint', 'fingerprint');
+    await Promise.all(records.flatMap(storedReviews).map((record) => reviews.put(record)));
   },
 ];
 

@@ -1,12 +1,15 @@
+import { byEpisode } from '@/lib/core/debug/review';
 import type { RecentRelease } from '@/lib/core/workspace/workspace';
 import type { GivenFiles } from '../given-files';
 import { database } from './database';
 import { tellOtherTabs } from './news';
+import { loadReviews } from './reviews';
 
 const KEPT_WITHOUT_WORK = 8;
 
 export interface Recent extends RecentRelease {
   edits: number;
+  /** How many episodes have a fault or a note. */
   reviews: number;
   hasFiles: boolean;
 }
@@ -16,7 +19,7 @@ export async function listRecents(): Promise<Recent[]> {
   const recents = (await db.getAll('releases')).map(async (release) => ({
     ...release,
     edits: await db.countFromIndex('edits', 'fingerprint', release.fingerprint),
-    reviews: await db.countFromIndex('reviews', 'fingerprint', release.fingerprint),
+    reviews: byEpisode(await loadReviews(release.fingerprint)).size,
     hasFiles: (await db.count('files', release.fingerprint)) > 0,
   }));
   return (await Promise.all(recents)).sort((left, right) => right.openedAt - left.openedAt);

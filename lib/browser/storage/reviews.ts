@@ -1,13 +1,12 @@
-import type { Review } from '@/lib/core/debug/review';
+import { reviewId, type Review } from '@/lib/core/debug/review';
 import type { StoredReview } from '@/lib/core/workspace/workspace';
 import { database } from './database';
 import { unstoredRecords } from './unstored';
 import { expectUnchanged, storeWork, type WorkTransaction, type Write } from './work';
 
 export interface ReviewChange {
-  episodeId: string;
-  /** Absent to remove it. */
-  review: Review | undefined;
+  review: Review;
+  isRemoved: boolean;
   /** The review that this tab showed when the change was made. */
   seen: Review | undefined;
 }
@@ -16,7 +15,7 @@ export interface ReviewChange {
 export async function loadReviews(fingerprint: string): Promise<Review[]> {
   const stored = await (await database()).getAllFromIndex('reviews', 'fingerprint', fingerprint);
   const held = unstoredRecords('reviews').filter((record) => record.fingerprint === fingerprint);
-  return [...stored, ...held].map(({ review }) => review);
+  return [...new Map([...stored, ...held].map(({ id, review }) => [id, review])).values()];
 }
 
 export function changeReviews(
@@ -24,10 +23,11 @@ export function changeReviews(
   changes: readonly ReviewChange[],
 ): Promise<void> {
   const recordOf = (review: Review | undefined): StoredReview | undefined =>
-    review && { fingerprint, review, savedAt: Date.now() };
-  const writes = changes.map(({ episodeId, review, seen }) => {
-    const write: Write<'reviews'> = { key: [fingerprint, episodeId], record: recordOf(review) };
-    return { ...write, seen: recordOf(seen), what: `the review of ${episodeId}` };
+    review && { fingerprint, id: reviewId(review), review, savedAt: Date.now() };
+  const writes = changes.map(({ review, isRemoved, seen }) => {
+    const record = isRemoved ? undefined : recordOf(review);
+    const write: Write<'reviews'> = { key: [fingerprint, reviewId(review)], record };
+    return { ...write, seen: recordOf(seen), what: `the review of ${review.episode_id}` };
   });
   const guard = async (transaction: WorkTransaction): Promise<void> => {
     for (const write of writes) await expectUnchanged(transaction, 'reviews', write);

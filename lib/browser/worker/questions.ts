@@ -9,7 +9,8 @@ import { addRecording } from '@/lib/core/engine/add-episodes';
 import { play, playAsEpisode, taskWithPlay } from '@/lib/core/inspect/play';
 import { compareEpisode } from '@/lib/core/debug/align';
 import { diagnose, unloggedChanges } from '@/lib/core/debug/diagnosis';
-import { draftHandoff, handoffEdit, unsupportedEntries } from '@/lib/core/debug/handoffs';
+import { addHandoff, changeHandoff, handoffSubjects } from '@/lib/core/debug/handoff-editing';
+import { draftHandoff, unsupportedEntries } from '@/lib/core/debug/handoffs';
 import { searchEvents } from '@/lib/core/debug/search-events';
 import { rowHistory } from '@/lib/core/debug/state-at';
 import { failuresAround, verdicts } from '@/lib/core/debug/triage';
@@ -68,9 +69,11 @@ import { exportManifest, exportZip } from './export';
 export const questions = {
   ...editQuestions,
   acceptance,
+  addHandoff,
   allProblems,
   carryOver,
   changedRows,
+  changeHandoff,
   comparableEpisodes,
   compareEpisode,
   comparison,
@@ -92,7 +95,7 @@ export const questions = {
   failuresAround,
   fileLines,
   fileReports,
-  handoffEdit,
+  handoffSubjects,
   incomingLinks,
   listEpisodes,
   listTasks,

@@ -1,17 +1,13 @@
 import { unique } from '../collections';
-import { InputError } from '../errors';
 import { AGENT, isOutcome, type EpisodeEvent } from '../format/episode';
 import type { Handoff } from '../format/handoff';
 import { recordReference, unchangedClaims } from '../format/handoff-manifest';
-import { stringifyJson, type JsonObject } from '../format/json';
+import type { JsonObject } from '../format/json';
 import { valueText } from '../format/values';
 import type { Inspection } from '../inspect/context';
 import { timeline, type Step } from '../inspect/timeline';
-import { filesOfKind } from '../mapping/resolve';
-import type { DraftEdit } from '../release/draft';
 import { isRefusal } from '../release/episode-log';
 
-const HANDOFFS_PATH = 'handoffs.jsonl';
 const NOTE_SCHEMA_VERSION = '1.1';
 
 export interface NotePlace {
@@ -118,26 +114,4 @@ function nextSafeAction(events: readonly EpisodeEvent[]): string {
   if (last?.outcome === 'rejected')
     return 'Do not retry the rejected call unchanged. See what the policy says for its reason.';
   return 'Read the records again before any write.';
-}
-
-export async function handoffEdit(
-  inspection: Inspection,
-  { episodeId, seq, manifest }: NotePlace & { manifest: JsonObject },
-): Promise<DraftEdit> {
-  const { release } = inspection;
-  const { steps } = await timeline(inspection, { id: episodeId });
-  const record = steps.findLast((step) => step.event.seq <= seq && step.record)?.record;
-  const taken = new Set(release.handoffs.map(({ value }) => value.handoff_id));
-  let number = taken.size + 1;
-  while (taken.has(`HO-${number}`)) number += 1;
-
-  const path =
-    filesOfKind(release.files, release.mapping, 'handoffs').find(
-      (file) => !file.path.endsWith('.json'),
-    )?.path ?? HANDOFFS_PATH;
-  const kind = release.mapping.files[path]?.kind ?? 'handoffs';
-  if (kind !== 'handoffs')
-    throw new InputError(`Notes are kept in ${path}, but this release reads it as "${kind}".`);
-  const note = { handoff_id: `HO-${number}`, episode_id: episodeId, seq, record, manifest };
-  return { kind: 'entry', path, slot: note.handoff_id, before: null, text: stringifyJson(note) };
 }

@@ -1,11 +1,13 @@
 import type { EpisodeEvent } from '../format/episode';
 import { visitScalars } from '../format/json';
 import type { Inspection } from '../inspect/context';
+import type { EpisodeReview } from './review';
 
 const CONTEXT_CHARACTERS = 50;
 
 export interface EventHit {
-  seq: number;
+  seq: number | null;
+  isNote?: boolean;
   before: string;
   match: string;
   after: string;
@@ -34,12 +36,31 @@ export async function searchEvents(
   return hits;
 }
 
+/** By episode, the first of the user's notes with the text, in any casing. */
+export function searchNotes(
+  reviews: ReadonlyMap<string, EpisodeReview>,
+  text: string,
+): Map<string, EventHit> {
+  const wanted = text.trim().toLowerCase();
+  const hits = new Map<string, EventHit>();
+  if (wanted === '') return hits;
+  for (const [id, { notes }] of reviews) {
+    const [hit] = notes.flatMap(({ seq, note }) => hitAmong([note], seq, wanted) ?? []);
+    if (hit) hits.set(id, { ...hit, isNote: true });
+  }
+  return hits;
+}
+
 function hitIn({ seq, text, tool, args }: EpisodeEvent, wanted: string): EventHit | undefined {
   const texts = [text ?? '', tool ?? ''];
   visitScalars(
     args ?? null,
     (value, name) => value !== null && texts.push(`${name}: ${String(value)}`),
   );
+  return hitAmong(texts, seq, wanted);
+}
+
+function hitAmong(texts: string[], seq: number | null, wanted: string): EventHit | undefined {
   const found = texts.find((one) => one.toLowerCase().includes(wanted));
   if (found === undefined) return undefined;
   const start = found.toLowerCase().indexOf(wanted);

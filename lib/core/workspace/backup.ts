@@ -8,11 +8,11 @@ import { parseJson } from '../format/parse-json';
 import { parseShape } from '../format/values';
 import { waiverSchema } from '../format/waiver';
 import { draftEditSchema, editId, type Draft } from '../release/draft';
-import type { Workspace } from './workspace';
+import { storedReviews, type Workspace } from './workspace';
 
 const FORMAT_NAME = 'waybill-workspace';
 /** Raise it for any change that an older Waybill would misread, and go on reading the older ones. */
-const BACKUP_VERSION = 1;
+const BACKUP_VERSION = 2;
 
 const time = z.number().min(0).max(8.64e15);
 const fingerprint = z.string().min(1, 'must not be empty');
@@ -36,7 +36,9 @@ const workspaceSchema: z.ZodType<Workspace> = z.object({
       .object({ fingerprint, edit: draftEditSchema, createdAt: time, savedAt: time })
       .transform((record) => ({ ...record, id: editId(record.edit) })),
   ),
-  reviews: listOf(z.object({ fingerprint, review: reviewSchema, savedAt: time })),
+  reviews: listOf(z.object({ fingerprint, review: reviewSchema, savedAt: time })).transform(
+    (records) => records.flatMap(storedReviews),
+  ),
   specs: listOf(z.object({ name: z.string(), text: z.string(), savedAt: time })),
   mappings: listOf(
     z.object({

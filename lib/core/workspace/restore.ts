@@ -111,7 +111,8 @@ function isPresent({ records, replaces }: Restorable): boolean {
 
 const LABELS: { [Kind in WorkKind]: (record: Work[Kind]) => string } = {
   edits: ({ edit }) => editLabel(edit),
-  reviews: ({ review }) => `Review of ${review.episode_id}`,
+  reviews: ({ review: { episode_id: id, note } }) =>
+    note === '' ? `Review of ${id}` : `Review of ${id}: “${note}”`,
   specs: ({ name }) => `Spec “${name}”`,
   mappings: () => 'Mapping and waivers',
   signers: ({ principals, key }) => `Trust in ${principals.join(', ')} (…${key.slice(-12)})`,

@@ -3,7 +3,7 @@ import { editId, type DraftEdit } from '../release/draft';
 import { backupText, parseBackup } from './backup';
 import { overtakenEdit } from './overtaken';
 import { planRestore } from './restore';
-import { emptyWorkspace, type StoredEdit, type Workspace } from './workspace';
+import { emptyWorkspace, storedReviews, type StoredEdit, type Workspace } from './workspace';
 
 const task = (slot: number, instruction: string): DraftEdit => ({
   kind: 'entry',
@@ -50,7 +50,11 @@ describe('a backup', () => {
   const review = { episode_id: 'EP-1', fault: null, note: 'é', seq: 2, release_id: null };
   const workspace: Workspace = {
     ...withEdits(task(1, 'Mine'), RENAME),
-    reviews: [{ fingerprint: 'f1', review: { ...review, ticket: 2n ** 60n }, savedAt: 2 }],
+    reviews: storedReviews({
+      fingerprint: 'f1',
+      review: { ...review, ticket: 2n ** 60n },
+      savedAt: 2,
+    }),
     specs: [{ name: 'Pilot', text: '{"tasks": ', savedAt: 3 }],
     mappings: [
       { shape: 's', fingerprint: 'f1', releaseName: 'Depot', text: '{}', waivers: [], savedAt: 4 },
@@ -68,7 +72,7 @@ describe('a backup', () => {
   });
 
   test.each([
-    ['{"format": "waybill-workspace/2"}', 'made by a newer Waybill (waybill-workspace/2)'],
+    ['{"format": "waybill-workspace/3"}', 'made by a newer Waybill (waybill-workspace/3)'],
     ['{"format": "waybill/1"}', 'not a Waybill backup'],
     [backupText(workspace).slice(0, 200), 'Nothing was restored'],
     ['{"format": "waybill-workspace/1", "specs": [{"name": 1}]}', 'specs[0].name'],

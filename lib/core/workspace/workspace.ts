@@ -1,4 +1,4 @@
-import type { Review } from '../debug/review';
+import { reviewId, splitLine, type Review } from '../debug/review';
 import { stringifyJson } from '../format/json';
 import type { Waiver } from '../format/waiver';
 import type { DraftEdit } from '../release/draft';
@@ -30,7 +30,13 @@ export interface StoredEdit extends Dated {
 
 export interface StoredReview extends Dated {
   fingerprint: string;
+  id: string;
   review: Review;
+}
+
+/** A record of older storage or an older backup holds an episode's fault and its one note together. */
+export function storedReviews({ review: line, ...rest }: Omit<StoredReview, 'id'>): StoredReview[] {
+  return splitLine(line).map((review) => ({ ...rest, id: reviewId(review), review }));
 }
 
 export interface SavedSpec extends Dated {
@@ -72,7 +78,7 @@ export type WorkKey = string | [string, string];
 
 const KEYS: { [Kind in WorkKind]: (record: Work[Kind]) => WorkKey } = {
   edits: ({ fingerprint, id }) => [fingerprint, id],
-  reviews: ({ fingerprint, review }) => [fingerprint, review.episode_id],
+  reviews: ({ fingerprint, id }) => [fingerprint, id],
   specs: ({ name }) => name,
   mappings: ({ shape }) => shape,
   signers: ({ key, principals }) => `${key} ${principals.join(',')}`,

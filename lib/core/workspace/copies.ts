@@ -1,0 +1,14 @@
+import type { ReleaseSummary } from '../inspect/summary';
+import type { RecentRelease } from './workspace';
+
+type Lineage = Pick<ReleaseSummary, 'id' | 'parent' | 'name'> & { shape: string };
+
+/**
+ * Whether a release is an export or another copy of one that was opened before. Two with unrelated
+ * ids are not, whatever their names: another seed gives other episodes under the same ids.
+ */
+export function isCopyOf({ id, parent, name, shape }: Lineage, earlier: RecentRelease): boolean {
+  if (earlier.releaseId !== null) return earlier.releaseId === id || earlier.releaseId === parent;
+  // An export of files without an id keeps their name, and gains an id.
+  return earlier.name === name && (id !== null || earlier.shape === shape);
+}
