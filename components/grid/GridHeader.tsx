@@ -32,6 +32,7 @@ export function GridHeader({ column, sort, onSort, children }: GridHeaderProps):
         type="button"
         className={clsx(styles.title, column.alignRight && styles.right)}
         title={name}
+        data-repeats=""
         onClick={() => onSort?.(nextSort)}
         onKeyDown={(event) => {
           if (!event.shiftKey || !/^Arrow(Left|Right)$/.test(event.key)) return;

@@ -4,6 +4,7 @@ import '@/lib/state/page-setup';
 import { useEffect, useState, type ReactNode } from 'react';
 import { Welcome } from '@/components/features/welcome/Welcome';
 import { startKeepingFocus } from '@/components/ui/keep-focus';
+import { startSinglePresses } from '@/components/ui/single-press';
 import { ChecksContext } from '@/lib/state/checks';
 import { startKeys } from '@/lib/state/commands';
 import { followOtherTabs } from '@/lib/state/draft';
@@ -36,6 +37,7 @@ export function App(): ReactNode {
       startTheme(),
       startKeys(),
       startKeepingFocus(),
+      startSinglePresses(),
       followOtherTabs(),
       followReviews(),
       followSigners(),

@@ -11,7 +11,10 @@ interface Look {
   label?: string;
 }
 
-export type ButtonProps = Look & ComponentProps<'button'>;
+export interface ButtonProps extends Look, ComponentProps<'button'> {
+  /** It only moves the view, so each click of a double click counts. */
+  repeats?: boolean;
+}
 
 function classesOf({ variant = 'default', large, label }: Look, className?: string): string {
   return clsx(
@@ -28,13 +31,21 @@ export function Button({
   large,
   icon: Icon,
   label,
+  repeats,
   className,
   children,
   ...rest
 }: ButtonProps): ReactNode {
   const classes = classesOf({ variant, large, label }, className);
   return (
-    <button type="button" className={classes} aria-label={label} title={label} {...rest}>
+    <button
+      type="button"
+      className={classes}
+      aria-label={label}
+      title={label}
+      data-repeats={repeats ? '' : undefined}
+      {...rest}
+    >
       {Icon && <Icon />}
       {children}
     </button>

@@ -2,7 +2,7 @@ import clsx from 'clsx';
 import { X } from 'lucide-react';
 import { Dialog as RadixDialog, Popover as RadixPopover } from 'radix-ui';
 import { useState, type ReactNode } from 'react';
-import { Button } from './Button';
+import { Button, type ButtonProps } from './Button';
 import { recoverFocus } from './keep-focus';
 import styles from './Overlay.module.css';
 
@@ -67,11 +67,13 @@ export function Dialog({ title, bare, wide, onClose, actions, children }: Dialog
   return (
     <RadixDialog.Root open onOpenChange={onClose}>
       <RadixDialog.Portal>
-        <RadixDialog.Overlay className={styles.backdrop} />
+        <RadixDialog.Overlay className={styles.backdrop} data-backdrop onClick={onClose} />
         <RadixDialog.Content
           className={clsx(styles.dialog, wide && styles.wide)}
           aria-describedby={undefined}
           onCloseAutoFocus={giveBackFocus}
+          // The backdrop closes it on a click: a mere press may be the second half of a double click.
+          onPointerDownOutside={(event) => event.preventDefault()}
           // In an editor, Escape closes its suggestions or its search.
           onEscapeKeyDown={(event) =>
             event.target instanceof Element &&
@@ -124,5 +126,38 @@ export function Confirm({ title, action, onConfirm, onClose, children }: Confirm
     <Dialog title={title} onClose={onClose} actions={actions}>
       {children}
     </Dialog>
+  );
+}
+
+interface ConfirmButtonProps extends Omit<ButtonProps, 'onClick'> {
+  question: string;
+  consequence: string;
+  action: string;
+  onConfirm: () => void;
+}
+
+/** For an action that loses work. */
+export function ConfirmButton({
+  question,
+  consequence,
+  action,
+  onConfirm,
+  ...button
+}: ConfirmButtonProps): ReactNode {
+  const [isAsking, setAsking] = useState(false);
+  return (
+    <>
+      <Button {...button} onClick={() => setAsking(true)} />
+      {isAsking && (
+        <Confirm
+          title={question}
+          action={action}
+          onConfirm={onConfirm}
+          onClose={() => setAsking(false)}
+        >
+          <p>{consequence}</p>
+        </Confirm>
+      )}
+    </>
   );
 }

@@ -120,6 +120,7 @@ function Member({ label, openLevels = 0, ...tree }: JsonTreeProps & { label: str
         type="button"
         className={styles.fold}
         aria-expanded={isOpen}
+        data-repeats=""
         onClick={() => setOpen(!isOpen)}
       >
         <ChevronRight />

@@ -100,6 +100,7 @@ export function ChangedRows({
             <Button
               variant="quiet"
               icon={ChevronLeft}
+              repeats
               label="Previous rows"
               disabled={page === 1}
               onClick={() => show({ page: String(page - 1) })}
@@ -107,6 +108,7 @@ export function ChangedRows({
             <Button
               variant="quiet"
               icon={ChevronRight}
+              repeats
               label="Next rows"
               disabled={page === lastPage}
               onClick={() => show({ page: String(page + 1) })}

@@ -23,10 +23,17 @@ export function ExampleTask({ task, position, total }: ExampleTaskProps): ReactN
       <Button
         variant="quiet"
         icon={ChevronLeft}
+        repeats
         label="Previous example"
         onClick={() => move(-1)}
       />
-      <Button variant="quiet" icon={ChevronRight} label="Next example" onClick={() => move(1)} />
+      <Button
+        variant="quiet"
+        icon={ChevronRight}
+        repeats
+        label="Next example"
+        onClick={() => move(1)}
+      />
     </>
   );
   const head = (

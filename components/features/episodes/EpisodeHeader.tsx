@@ -52,11 +52,18 @@ export function EpisodeHeader({
       </span>
       <Button
         icon={ChevronUp}
+        repeats
         label="Previous failure"
         disabled={!previous}
         onClick={() => open(previous)}
       />
-      <Button icon={ChevronDown} label="Next failure" disabled={!next} onClick={() => open(next)} />
+      <Button
+        icon={ChevronDown}
+        repeats
+        label="Next failure"
+        disabled={!next}
+        onClick={() => open(next)}
+      />
     </>
   );
   const ending =

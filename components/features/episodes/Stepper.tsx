@@ -60,6 +60,7 @@ export function Stepper({
         <Button
           variant="quiet"
           icon={ChevronLeft}
+          repeats
           label="Previous step"
           disabled={current <= 0}
           onClick={() => seek(current - 1)}
@@ -70,6 +71,7 @@ export function Stepper({
         <Button
           variant="quiet"
           icon={ChevronRight}
+          repeats
           label="Next step"
           disabled={current >= last}
           onClick={() => seek(current + 1)}
@@ -78,6 +80,7 @@ export function Stepper({
         <span className="grow" />
         <Button
           variant="quiet"
+          repeats
           title="Press c"
           disabled={nextChange < 0}
           onClick={() => seek(nextChange)}

@@ -19,6 +19,7 @@ export function LinePreviews({ lines }: { lines: readonly LinePreview[] }): Reac
       <Button
         variant="quiet"
         icon={ChevronLeft}
+        repeats
         label="Previous line"
         disabled={index === 0}
         onClick={() => setIndex(index - 1)}
@@ -26,6 +27,7 @@ export function LinePreviews({ lines }: { lines: readonly LinePreview[] }): Reac
       <Button
         variant="quiet"
         icon={ChevronRight}
+        repeats
         label="Next line"
         disabled={index === lines.length - 1}
         onClick={() => setIndex(index + 1)}
