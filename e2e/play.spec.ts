@@ -20,6 +20,7 @@ test('a task is played through a conflict, reset, finished and kept as an episod
   await app.play('dispatch_hire', { expected_version: 'one', idempotency_key: 'a' });
   await expect(seen).toContainText('invalid');
   await app.click('Reset');
+  await app.click('Start again');
   await expect(app.main).toContainText('No calls yet');
 
   await app.play('get_hire', {});

@@ -1,12 +1,12 @@
-import { useState } from 'react';
+import { useEffect, useMemo, useState } from 'react';
 import { z } from 'zod';
 import { pickedFiles } from '@/lib/browser/pick-files';
-import { readLocal, writeLocal } from '@/lib/browser/storage/local';
+import { readLocal, watchLocal, writeLocal } from '@/lib/browser/storage/local';
+import { playedCallSchema } from '@/lib/core/debug/play-name';
 import type { AddedEpisodes } from '@/lib/core/engine/add-episodes';
 import { stringifyJson } from '@/lib/core/format/json';
 import { tryParseJson } from '@/lib/core/format/parse-json';
 import { finishSchema } from '@/lib/core/format/task';
-import { jsonValue } from '@/lib/core/format/values';
 import type { Play } from '@/lib/core/inspect/play';
 import { counted } from '@/lib/core/words';
 import { updateDraft } from './draft';
@@ -15,31 +15,34 @@ import { useRelease } from './release-context';
 import type { OpenRelease } from './session';
 import { ask } from './use-answer';
 
-const storedPlaySchema = z.object({
-  calls: z.array(z.object({ tool: z.string(), args: jsonValue, actor: z.string().optional() })),
+const movesSchema = z.object({
+  calls: z.array(
+    playedCallSchema.extend({
+      /** In a fork: which of the recording's later calls this is, played as recorded. */
+      recorded: z.number().optional(),
+    }),
+  ),
   finish: finishSchema.nullish(),
 });
+export type Moves = z.infer<typeof movesSchema>;
 
 /** The user's play of one task, or of one fork of an episode. It is kept until they reset it. */
 export function usePlay(
   taskId: string,
   fork?: { name: string; calls: Play['calls'] },
-): [Play, (next: Omit<Play, 'taskId'>) => void] {
+): [Moves, (next: Moves) => void] {
   const key = `play.${useRelease().fingerprint}.${taskId}${fork ? `.${fork.name}` : ''}`;
-  const [moves, setMoves] = useState<Omit<Play, 'taskId'>>(
-    () =>
-      storedPlaySchema.safeParse(tryParseJson(readLocal(key) ?? '')).data ?? {
-        calls: fork?.calls ?? [],
-      },
-  );
-  const keep = ({ calls, finish }: Omit<Play, 'taskId'>): void => {
-    setMoves({ calls, finish });
-    writeLocal(
-      key,
-      calls.length === 0 && finish === undefined ? null : stringifyJson({ calls, finish }),
-    );
+  const [stored, setStored] = useState(() => readLocal(key));
+  // The next call here would otherwise write over those made in another tab.
+  useEffect(() => watchLocal(key, setStored), [key]);
+  const moves = useMemo(() => movesSchema.safeParse(tryParseJson(stored ?? '')).data, [stored]);
+  const keep = ({ calls, finish }: Moves): void => {
+    const isEmpty = calls.length === 0 && finish === undefined;
+    const text = isEmpty ? null : stringifyJson({ calls, finish });
+    setStored(text);
+    writeLocal(key, text);
   };
-  return [{ taskId, ...moves }, keep];
+  return [moves ?? { calls: fork?.calls ?? [] }, keep];
 }
 
 export async function keepEpisodes({

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { parsePlayName } from '@/lib/core/debug/play-name';
 import { tryParseJson } from '@/lib/core/format/parse-json';
 import { BASE_SNAPSHOT } from '@/lib/core/format/task';
 import { keyTexts } from '@/lib/core/format/values';
@@ -79,7 +80,13 @@ export function recordView({ table, key }: RecordRef, snapshot?: string, trail?:
   };
 }
 
+/** The page of a recorded episode, or of the play that `id` names. */
 export function episodeView(id: string, seq?: number | null): View {
+  const play = parsePlayName(id);
+  if (play) {
+    const params = { fork: play.fork?.episodeId, step: play.fork?.step.toString() };
+    return { screen: 'play', path: [play.taskId], params };
+  }
   return { screen: 'episodes', path: [id], params: { seq: seq?.toString() } };
 }
 

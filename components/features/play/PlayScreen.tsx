@@ -1,23 +1,30 @@
-import { FastForward, Play as PlayIcon, RotateCcw } from 'lucide-react';
+import { Play as PlayIcon } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { Answered } from '@/components/release/Answered';
 import { LinkedText } from '@/components/release/linked-values';
 import { IdLink, PlaceContext } from '@/components/release/links';
-import { Button } from '@/components/ui/Button';
 import { EmptyState } from '@/components/ui/Feedback';
 import { Facts, Page, PageBody, PageHeader, Section } from '@/components/ui/Page';
 import { Split } from '@/components/ui/Split';
+import { momentName } from '@/lib/core/debug/moment';
+import { playName } from '@/lib/core/debug/play-name';
 import type { Task } from '@/lib/core/format/task';
+import { toolWrites } from '@/lib/core/format/tool';
 import type { Item } from '@/lib/core/release/items';
 import { counted } from '@/lib/core/words';
-import { usePlay } from '@/lib/state/play';
+import { usePlay, type Moves } from '@/lib/state/play';
 import { useRelease, useSummary } from '@/lib/state/release-context';
 import { useParam, useRoute } from '@/lib/state/router';
 import { useAnswer } from '@/lib/state/use-answer';
 import { CallForm } from './CallForm';
 import { FinishForm, KeepRun } from './Finish';
-import { forkAt, type Fork } from './fork';
+import { forkAt, unplayedCalls, type Fork } from './fork';
+import { PlayActions } from './PlayActions';
 import { PlayedSteps } from './PlayedSteps';
+import { RecordedCalls } from './RecordedCalls';
+
+/** Past every event, so that a link is right even before the last call has been answered. */
+const LATEST = Number.MAX_SAFE_INTEGER;
 
 export function PlayScreen(): ReactNode {
   const id = useRoute((route) => route.path[0]) ?? '';
@@ -53,19 +60,28 @@ export function PlayScreen(): ReactNode {
 
 function PlayTask({ item, fork }: { item: Item<Task>; fork?: Fork }): ReactNode {
   const task = item.value;
-  const [play, setPlay] = usePlay(task.task_id, fork);
-  const { fingerprint } = useRelease();
-  const start = fork?.calls ?? [];
-  // The recording's calls that this play has not yet matched with one of its own.
-  const remaining = fork?.later.slice(play.calls.length - start.length) ?? [];
+  const [moves, setMoves] = usePlay(task.task_id, fork);
+  const play = { taskId: task.task_id, ...moves };
+  const { fingerprint, summary } = useRelease();
+  const writes = (name: string): boolean =>
+    summary.tools.some((tool) => tool.name === name && toolWrites(tool));
   const played = useAnswer('play', play, { keepPrevious: true });
   // Null follows the newest thing: the last step, or the verdict once there is one.
   const [chosen, setChosen] = useState<number | null>(null);
-  const move = (next: Parameters<typeof setPlay>[0]): void => {
-    setPlay(next);
+  // A finish that is taken back leaves its words in the form.
+  const [stated, setStated] = useState(fork?.finish);
+  const move = (next: Moves): void => {
+    if (play.finish) setStated(play.finish);
+    setMoves(next);
     setChosen(null);
   };
   const isFinished = play.finish !== undefined;
+  const episodeId = playName({ ...play, fork });
+  const placeAt = (seq = LATEST): { snapshot: string; moment: string } => ({
+    snapshot: task.seed_snapshot,
+    moment: momentName({ episodeId, seq, agentView: false }),
+  });
+  const now = placeAt();
 
   const before = (
     <>
@@ -77,14 +93,8 @@ function PlayTask({ item, fork }: { item: Item<Task>; fork?: Fork }): ReactNode 
       <span className="faint">/</span>
     </>
   );
-  const reset = (
-    <Button
-      icon={RotateCcw}
-      disabled={play.calls.length === start.length && !isFinished}
-      onClick={() => move({ calls: start })}
-    >
-      Reset
-    </Button>
+  const actions = (
+    <PlayActions moves={moves} fixed={fork?.calls.length ?? 0} now={now.moment} onMove={move} />
   );
   const controls = (
     <PageBody>
@@ -110,18 +120,14 @@ function PlayTask({ item, fork }: { item: Item<Task>; fork?: Fork }): ReactNode 
             model={fork?.later[0]}
             onCall={(call) => move({ calls: [...play.calls, call] })}
           />
-          {remaining.length > 0 && (
-            <Button
-              icon={FastForward}
-              onClick={() => move({ calls: [...play.calls, ...remaining] })}
-            >
-              Play the next {counted(remaining.length, 'call')} as recorded
-            </Button>
+          {fork && (
+            <RecordedCalls
+              key={play.calls.length}
+              unplayed={unplayedCalls(fork, play.calls, writes)}
+              onPlay={(calls) => move({ calls: [...play.calls, ...calls] })}
+            />
           )}
-          <FinishForm
-            model={fork?.finish}
-            onFinish={(finish) => move({ calls: play.calls, finish })}
-          />
+          <FinishForm model={stated} onFinish={(finish) => move({ calls: play.calls, finish })} />
         </>
       )}
     </PageBody>
@@ -129,7 +135,9 @@ function PlayTask({ item, fork }: { item: Item<Task>; fork?: Fork }): ReactNode 
   const timeline = (
     <Answered whole answer={played}>
       {({ steps, grade }) => (
-        <PlayedSteps steps={steps} grade={grade} chosen={chosen} onChoose={setChosen} />
+        <PlaceContext value={chosen === null ? now : placeAt(steps[chosen]?.event.seq)}>
+          <PlayedSteps steps={steps} grade={grade} chosen={chosen} onChoose={setChosen} />
+        </PlaceContext>
       )}
     </Answered>
   );
@@ -138,15 +146,15 @@ function PlayTask({ item, fork }: { item: Item<Task>; fork?: Fork }): ReactNode 
       <PageHeader
         before={before}
         title={fork ? `Fork at step ${fork.step}` : 'Play'}
-        actions={reset}
+        actions={actions}
       >
-        <span className="faint">
+        <span className="faint truncate">
           {counted(play.calls.length, 'call')}
           {isFinished && ', finished'}
           {fork && '. The recording stays as it is'}
         </span>
       </PageHeader>
-      <PlaceContext value={{ snapshot: task.seed_snapshot }}>
+      <PlaceContext value={now}>
         <Split label="Resize the controls" firstSize="37%" first={controls} second={timeline} />
       </PlaceContext>
     </Page>

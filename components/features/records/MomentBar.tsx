@@ -6,6 +6,7 @@ import { eventTitle } from '@/components/timeline/event-look';
 import { Button } from '@/components/ui/Button';
 import { Checkbox } from '@/components/ui/Field';
 import { momentName, type Moment } from '@/lib/core/debug/moment';
+import { runLabel } from '@/lib/core/debug/play-name';
 import { useCommands } from '@/lib/state/commands';
 import { setParams } from '@/lib/state/router';
 import { useAnswer } from '@/lib/state/use-answer';
@@ -39,12 +40,13 @@ export function MomentBar({ moment }: { moment: Moment }): ReactNode {
       <span className="truncate">
         As of{' '}
         <ViewLink view={episodeView(episodeId, event?.seq)}>
-          <strong>{episodeId}</strong>,{' '}
+          <strong>{runLabel(episodeId)}</strong>,{' '}
           {event ? `${stepLabel(event)}: ${eventTitle(event)}` : 'at its start'}
         </ViewLink>
       </span>
       <Button
         variant="quiet"
+        repeats
         icon={ChevronLeft}
         label="Before the last change"
         disabled={previous === undefined}
@@ -52,6 +54,7 @@ export function MomentBar({ moment }: { moment: Moment }): ReactNode {
       />
       <Button
         variant="quiet"
+        repeats
         icon={ChevronRight}
         label="After the next change"
         disabled={next === undefined}

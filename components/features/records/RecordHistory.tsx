@@ -9,6 +9,7 @@ import { Capped } from '@/components/ui/Capped';
 import { Card, Section } from '@/components/ui/Page';
 import { Table } from '@/components/ui/Table';
 import type { Moment } from '@/lib/core/debug/moment';
+import { runLabel } from '@/lib/core/debug/play-name';
 import type { RowVersion } from '@/lib/core/debug/state-at';
 import type { RecordAddress } from '@/lib/core/inspect/record';
 import { fieldsBetween } from '@/lib/core/inspect/row-diff';
@@ -26,7 +27,7 @@ export function RecordHistory({
 }): ReactNode {
   const history = useAnswer('rowHistory', { table, key, episodeId: moment.episodeId });
   return (
-    <Section title="Versions" note={`In ${moment.episodeId}`}>
+    <Section title="Versions" note={`In ${runLabel(moment.episodeId)}`}>
       <Answered answer={history}>
         {(versions) =>
           versions.length === 0 ? (

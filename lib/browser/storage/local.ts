@@ -34,3 +34,12 @@ export function localKeys(prefix: string, area: Area = 'localStorage'): string[]
     return [];
   }
 }
+
+/** Hears what other tabs write under `key`. */
+export function watchLocal(key: string, listener: (value: string | null) => void): () => void {
+  const hear = (event: StorageEvent): void => {
+    if (event.key === `waybill.${key}`) listener(event.newValue);
+  };
+  addEventListener('storage', hear);
+  return () => removeEventListener('storage', hear);
+}

@@ -3,6 +3,7 @@
  * and link that knows snapshots knows moments too.
  */
 export interface Moment {
+  /** A recorded episode's id, or a `playName`. */
   episodeId: string;
   /** The state just after this event. Below the first `seq`, the state that the episode starts from. */
   seq: number;

@@ -1,4 +1,6 @@
 import { explainEvents, type Explanation } from '../debug/explain';
+import { parsePlayName, type NamedPlay } from '../debug/play-name';
+import { startEpisode } from '../engine/live-episode';
 import { changedRecords, Replay } from '../engine/replay';
 import { targetOf } from '../engine/target';
 import { InputError } from '../errors';
@@ -102,6 +104,8 @@ async function readTimeline(
   maxEvents?: number,
 ): Promise<Timeline> {
   const { release, sql } = inspection;
+  const play = parsePlayName(id);
+  if (play) return playedTimeline(inspection, id, play);
   const [recorded] = await (await release.episodes()).read(sql, [id], maxEvents);
   if (!recorded) throw new InputError(`This release has no episode "${id}".`);
   const { episode, events, eventPlaces } = recorded;
@@ -114,5 +118,21 @@ async function readTimeline(
     handoffs: release.handoffs
       .map(({ value }) => value)
       .filter(({ episode_id: episodeId }) => episodeId === id),
+  };
+}
+
+async function playedTimeline(
+  inspection: Inspection,
+  id: string,
+  { taskId, calls }: NamedPlay,
+): Promise<Timeline> {
+  const { release } = inspection;
+  const live = await startEpisode(release, taskId);
+  for (const { tool, args, actor } of calls) await live.call(tool, args, actor);
+  return {
+    episode: { episode_id: id, task_id: taskId },
+    snapshot: snapshotOfTask(release, live.task),
+    steps: await stepsOf(inspection, live.task, live.events),
+    handoffs: [],
   };
 }

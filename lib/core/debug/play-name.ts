@@ -1,0 +1,46 @@
+import { z } from 'zod';
+import { stringifyJson } from '../format/json';
+import { tryParseJson } from '../format/parse-json';
+import { jsonValue } from '../format/values';
+
+const PREFIX = 'play:';
+
+export const playedCallSchema = z.object({
+  tool: z.string(),
+  args: jsonValue,
+  actor: z.string().optional(),
+});
+
+const namedPlaySchema = z.object({
+  taskId: z.string(),
+  calls: z.array(playedCallSchema),
+  fork: z.object({ episodeId: z.string(), step: z.number() }).optional(),
+});
+export type NamedPlay = z.infer<typeof namedPlaySchema>;
+
+/**
+ * Stands for a play wherever a moment has an episode's id. It holds the calls themselves, so an
+ * address shows the same state in any tab, whatever is played afterwards.
+ */
+export function playName({ taskId, calls, fork }: NamedPlay): string {
+  return (
+    PREFIX +
+    stringifyJson({
+      taskId,
+      calls: calls.map(({ tool, args, actor }) => ({ tool, args, actor })),
+      fork: fork && { episodeId: fork.episodeId, step: fork.step },
+    })
+  );
+}
+
+export function parsePlayName(id: string): NamedPlay | undefined {
+  if (!id.startsWith(PREFIX)) return undefined;
+  return namedPlaySchema.safeParse(tryParseJson(id.slice(PREFIX.length))).data;
+}
+
+/** What a moment's episode is called on a screen. */
+export function runLabel(id: string): string {
+  const play = parsePlayName(id);
+  if (!play) return id;
+  return play.fork ? `your fork of ${play.fork.episodeId}` : `your play of ${play.taskId}`;
+}
