@@ -16,7 +16,7 @@ import type { JsonObject } from '@/lib/core/format/json';
 import { jsonTree, nearestSpan } from '@/lib/core/format/json-tree';
 import { toolSchema, type Tool } from '@/lib/core/format/tool';
 import type { ShapeIssue } from '@/lib/core/format/values';
-import { asDeclaration } from '@/lib/core/release/content';
+import { asDeclaration } from '@/lib/core/release/read-tool';
 import type { Item } from '@/lib/core/release/items';
 import { updateDraft } from '@/lib/state/draft';
 import { useSummary } from '@/lib/state/release-context';

@@ -8,6 +8,7 @@ import type { Item } from '../release/items';
 import type { CheckContext } from './context';
 import type { Place } from './finding';
 import { notApplicable, observe, sentence, skip, type Note, type Site } from './notes';
+import { slipNotes } from './slips';
 
 export async function checkHandoffs(context: CheckContext): Promise<readonly Note[]> {
   const { release, memory } = context;
@@ -28,7 +29,8 @@ export async function checkHandoffs(context: CheckContext): Promise<readonly Not
     const inputs = [written, tables.names, (await release.episodes()).id];
     return context.once(['handoff.unsupported'], undefined, inputs, () => claimNotes(context));
   });
-  return [...invalid, ...unsupported];
+  const slips = handoffs.flatMap((item) => slipNotes(item.value, siteOf(item)));
+  return [...slips, ...invalid, ...unsupported];
 }
 
 function siteOf({ value, file, line }: Item<Handoff>): Site {

@@ -6,9 +6,11 @@ import { toolWrites, type Tool } from '../format/tool';
 import type { FindingCode } from './catalogue';
 import type { CheckContext } from './context';
 import { notApplicable, observe, sentence, type Note, type Site } from './notes';
+import { slipNotes } from './slips';
 import { toolLeaks } from './tool-leaks';
 
 const CODES: FindingCode[] = ['tool.invalid', 'tool.unguarded', 'tool.leak'];
+const PORTABLE_NAME = /^[\w-]{1,64}$/;
 const MAX_SCHEMA_DEPTH = 4;
 
 export async function checkTools(context: CheckContext): Promise<Note[]> {
@@ -16,6 +18,7 @@ export async function checkTools(context: CheckContext): Promise<Note[]> {
   if (release.tools.length === 0) return [notApplicable(CODES, 'The release has no tools.')];
 
   const notes: (readonly Note[])[] = [];
+  const nameNotes: Note[] = [];
   const names = new Set<string>();
   for (const { value: tool, file, line } of release.tools) {
     const { name } = tool;
@@ -23,6 +26,8 @@ export async function checkTools(context: CheckContext): Promise<Note[]> {
     if (names.has(name))
       notes.push([observe('tool.invalid', site, 'An earlier tool has this name.')]);
     names.add(name);
+    notes.push(slipNotes(tool, site));
+    nameNotes.push(...refusedName(tool, site));
     if (tool.declared) {
       notes.push([notApplicable(CODES, 'The tool is only declared, and has no contract.', name)]);
       continue;
@@ -40,16 +45,21 @@ export async function checkTools(context: CheckContext): Promise<Note[]> {
       await context.guard(['tool.leak'], name, leaks),
     );
   }
-  return notes.flat();
+  // The first of a finding's notes gives it its severity, so the mild ones come last.
+  return [...notes.flat(), ...nameNotes];
 }
 
-/** The first of a finding's notes gives it its severity, so the certain ones lead. */
 function misreadSchema(tool: Tool, site: Site): Note[] {
-  return schemaFaults(tool.input_schema, 'input_schema')
-    .sort((left, right) => Number(right.isCertain) - Number(left.isCertain))
-    .map(({ message, isCertain }) =>
-      observe('tool.invalid', site, message, isCertain ? {} : { severity: 'warning' }),
-    );
+  return schemaFaults(tool.input_schema, 'input_schema').map((message) =>
+    observe('tool.invalid', site, message),
+  );
+}
+
+/** The engine can run such a tool, but one such name makes a model's API refuse the whole request. */
+function refusedName({ name }: Tool, site: Site): Note[] {
+  if (PORTABLE_NAME.test(name)) return [];
+  const message = `MCP clients and model APIs may refuse the name "${name}". Use at most 64 of a-z, A-Z, 0-9, _ and -.`;
+  return [observe('tool.invalid', site, message, { severity: 'warning' })];
 }
 
 function unguarded(tool: Tool, site: Site): Note[] {

@@ -2,7 +2,7 @@ import { contractIssues, type ContractIssue } from '../engine/contract-issues';
 import { parseObject } from '../files/entries';
 import type { Tool } from '../format/tool';
 import type { Inspection } from '../inspect/context';
-import { readTool } from '../release/content';
+import { readTool } from '../release/read-tool';
 import type { Item } from '../release/items';
 import { pickItem } from './subjects';
 

@@ -1,6 +1,6 @@
 import { InputError } from '../errors';
 import { AGENT, type Episode, type EpisodeEvent } from '../format/episode';
-import { finishSchema, type Finish, type Task } from '../format/task';
+import { finishSchema, taskLabel, type Finish, type Task } from '../format/task';
 import { parseShape } from '../format/values';
 import type { Grade } from '../grading/grade';
 import { gradeEpisode } from '../grading/grade-episodes';
@@ -9,6 +9,7 @@ import { frozenJson } from './frozen-json';
 import type { Version } from './replay';
 import { Run, type Answer } from './run';
 import { settingOf, taskNamed, type Setting } from './setting';
+import { slipsOfTask } from './slipped';
 import type { Journal } from './state/run-state';
 import { settle } from './state/snapshot';
 
@@ -55,6 +56,10 @@ export class LiveEpisode {
     readonly task: Task,
     private readonly options: EpisodeOptions = {},
   ) {
+    const slips = slipsOfTask(release, task);
+    if (slips !== undefined) {
+      throw new InputError(`${taskLabel(task.task_id)} cannot be played: ${slips}.`);
+    }
     this.setting = settingOf(release, task);
     this.firstId = options.episodeId ?? `${task.task_id}-run`;
     this.run = this.newRun(this.firstId);

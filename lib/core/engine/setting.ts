@@ -1,7 +1,7 @@
 import { describeProblem, InputError } from '../errors';
 import type { Task } from '../format/task';
 import type { Tool } from '../format/tool';
-import { brokenToolPrefix } from '../release/content';
+import { brokenToolPrefix } from '../release/read-tool';
 import type { Release } from '../release/release';
 import { toCel } from './cel/convert';
 import { FINISH_TOOL } from './contract/contract';

@@ -1,8 +1,9 @@
-import { LineCounter, parseDocument, type Document } from 'yaml';
+import { isMap, isScalar, LineCounter, parseDocument, type Document } from 'yaml';
 import { z } from 'zod';
 import { omit } from '../collections';
 import { messageOf } from '../errors';
-import { exactInteger, type JsonObject } from './json';
+import { exactInteger, type Json, type JsonObject } from './json';
+import { slipsIn } from './slips';
 import { describeIssue, integer, jsonObject, shapeIssues } from './values';
 
 const name = z.union([z.string(), integer.transform(String)], 'must be text');
@@ -36,6 +37,8 @@ export interface Policy {
   text: string;
   /** What is wrong with the front matter. While there is any, the policy has no rules. */
   issues: PolicyIssue[];
+  /** Its misspelt fields. While there is any, its tasks are neither played nor graded. */
+  slips: PolicyIssue[];
 }
 
 export const FRONT_MATTER = /^---[ \t]*\r?\n([^]*?)(?<=\n)(?:---|\.\.\.)[ \t]*(?:\r?\n|$)/;
@@ -50,7 +53,11 @@ const NEAR_MISSES: [RegExp, string][] = [
 export function parsePolicy(path: string, text: string): Policy {
   const match = FRONT_MATTER.exec(text);
   const body = text.slice(match?.[0].length ?? 0);
-  const { fields, issues } = match ? readFrontMatter(match[1] ?? '') : withoutFrontMatter(text);
+  const {
+    fields,
+    issues,
+    slips = [],
+  } = match ? readFrontMatter(match[1] ?? '') : withoutFrontMatter(text);
   const id =
     fields.id ??
     path
@@ -68,12 +75,14 @@ export function parsePolicy(path: string, text: string): Policy {
     body,
     text,
     issues,
+    slips,
   };
 }
 
 interface FrontMatterReading {
   fields: FrontMatter;
   issues: PolicyIssue[];
+  slips?: PolicyIssue[];
 }
 
 function withoutFrontMatter(text: string): FrontMatterReading {
@@ -92,13 +101,19 @@ function readFrontMatter(yaml: string): FrontMatterReading {
     return { fields: {}, issues };
   }
   try {
-    const result = frontMatterSchema.safeParse(plainValue(document));
-    if (result.success) return { fields: result.data, issues: [] };
+    const value = plainValue(document);
+    const names = isMap(document.contents) ? document.contents.items.map(({ key }) => key) : [];
+    const slips = slipsIn(frontMatterSchema, value as Json).map(({ path, message }) => {
+      const name = names.find((key) => isScalar(key) && key.value === path[0]);
+      return { line: lineAt(name?.range[0] ?? 0), message };
+    });
+    const result = frontMatterSchema.safeParse(value);
+    if (result.success) return { fields: result.data, issues: [], slips };
     const issues = shapeIssues(result.error.issues).map((issue) => {
       const node = document.getIn(issue.path, true) as { range?: number[] } | undefined;
       return { line: lineAt(node?.range?.[0] ?? 0), message: describeIssue(issue) };
     });
-    return { fields: {}, issues };
+    return { fields: {}, issues, slips };
   } catch (error) {
     return { fields: {}, issues: [{ line: 1, message: messageOf(error) }] };
   }

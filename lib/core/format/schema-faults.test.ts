@@ -1,23 +1,29 @@
 import { expect, test } from 'vitest';
 import type { JsonObject } from './json';
-import { schemaFaults } from './schema-faults';
+import type { JsonPath } from './json-tree';
+import { schemaFaults, schemaSlips } from './schema-faults';
 
-test.each<[JsonObject, string, boolean]>([
-  [{ properties: { id: { type: 'strng' } } }, 's.properties.id.type is "strng", and must be', true],
-  [{ properties: { id: 'string' } }, 's.properties.id is "string", and must be a schema', true],
-  [{ items: { required: true } }, 's.items.required is true, and must be a list of names', true],
-  [{ anyOf: [true, { minimum: '1' }] }, 's.anyOf.1.minimum is "1", and must be a number', true],
-  [{ additionalProperties: 'false' }, 'is "false", and must be a schema', true],
-  [{ requried: ['id'] }, 's.requried is no keyword, so it has no effect. Was required', false],
-  [{ min_length: 1 }, 'Was minLength meant?', false],
-])('%j', (schema, words, isCertain) => {
-  expect(schemaFaults(schema, 's')).toEqual([
-    { message: expect.stringContaining(words) as string, isCertain },
-  ]);
+test.each<[JsonObject, string]>([
+  [{ properties: { id: { type: 'strng' } } }, 's.properties.id.type is "strng", and must be'],
+  [{ properties: { id: 'string' } }, 's.properties.id is "string", and must be a schema'],
+  [{ items: { required: true } }, 's.items.required is true, and must be a list of names'],
+  [{ anyOf: [true, { minimum: '1' }] }, 's.anyOf.1.minimum is "1", and must be a number'],
+  [{ additionalProperties: 'false' }, 'is "false", and must be a schema'],
+])('%j', (schema, words) => {
+  expect(schemaFaults(schema, 's')).toEqual([expect.stringContaining(words)]);
+});
+
+test.each<[JsonObject, JsonPath, string]>([
+  [{ requried: ['id'] }, ['requried'], 'required'],
+  [{ anyOf: [{ min_length: 1 }] }, ['anyOf', 0, 'min_length'], 'minLength'],
+  [{ properties: { 'a.b': { type: 'strng' } } }, ['properties', 'a.b', 'type'], 'string'],
+])('a slip in %j', (schema, path, meant) => {
+  expect(schemaSlips(schema, [])).toMatchObject([{ path, meant }]);
 });
 
 test('annotations, other tools’ keywords and arguments named like keywords are no faults', () => {
   const argument = { type: ['string', 'null'], title: 'T', example: 1, nullable: true, const: 'a' };
   const schema = { $id: 'x', 'x-ui': { type: 1 }, properties: { type: argument, requried: true } };
   expect(schemaFaults(schema, 's')).toEqual([]);
+  expect(schemaSlips({ ...schema, 'x-enum': [1] }, [])).toEqual([]);
 });

@@ -1,29 +1,27 @@
 import { own } from '../collections';
 import { likelyWord } from '../near-miss';
 import { isInteger, isJsonObject, stringifyJson, type Json } from './json';
-
-/** A place in a JSON Schema that a validator would read otherwise than its author meant. */
-export interface SchemaFault {
-  message: string;
-  /** False for an unknown keyword, which JSON Schema allows and ignores. */
-  isCertain: boolean;
-}
+import type { JsonPath } from './json-tree';
+import { misspeltField, misspeltWord, type Slip } from './slips';
 
 interface Rule {
   wants: string;
   holds: (value: Json) => boolean;
-  /** The schemas inside the value, by the step that leads to each. */
-  parts?: (value: Json) => [string, Json][];
+  /** The schemas inside the value, by the steps that lead to each. */
+  parts?: (value: Json) => [JsonPath, Json][];
 }
 
 const TYPES = ['string', 'integer', 'number', 'boolean', 'object', 'array', 'null'];
 
 const isSchema = (value: Json): boolean => typeof value === 'boolean' || isJsonObject(value);
 const isType = (value: Json): boolean => typeof value === 'string' && TYPES.includes(value);
-const members = (value: Json): [string, Json][] =>
-  Object.entries(value as object).map(([name, part]) => [`.${name}`, part as Json]);
+const members = (value: Json): [JsonPath, Json][] =>
+  Object.entries(value as object).map(([name, part]) => [
+    [Array.isArray(value) ? Number(name) : name],
+    part as Json,
+  ]);
 
-const SCHEMA: Rule = { wants: 'a schema', holds: isSchema, parts: (value) => [['', value]] };
+const SCHEMA: Rule = { wants: 'a schema', holds: isSchema, parts: (value) => [[[], value]] };
 const SCHEMA_LIST: Rule = { wants: 'a list of schemas', holds: Array.isArray, parts: members };
 
 const RULES_BY_KEYWORDS: Record<string, Rule> = {
@@ -52,7 +50,7 @@ const RULES_BY_KEYWORDS: Record<string, Rule> = {
   items: {
     wants: 'a schema',
     holds: (value) => isSchema(value) || Array.isArray(value),
-    parts: (value) => (Array.isArray(value) ? members(value) : [['', value]]),
+    parts: (value) => (Array.isArray(value) ? members(value) : [[[], value]]),
   },
   'allOf anyOf oneOf prefixItems': SCHEMA_LIST,
   'properties patternProperties dependentSchemas $defs definitions': {
@@ -68,25 +66,41 @@ const RULES = Object.fromEntries(
   ),
 );
 
-/** The validator takes any schema, so a `"type": "strng"` would just refuse every call. */
-export function schemaFaults(schema: Json, place: string): SchemaFault[] {
-  const wrong = (where: string, value: Json, wants: string): SchemaFault[] => [
-    { message: `${where} is ${stringifyJson(value)}, and must be ${wants}.`, isCertain: true },
+/** Notes that happen to be a letter from a keyword. */
+const ANNOTATIONS = /^(x-.*|when|cost|definition)$/;
+const KEYWORDS = [...Object.keys(RULES), 'const', 'dependentRequired'];
+
+/** The validator takes any schema, so a `"minimum": "1"` would not do what its author meant. */
+export function schemaFaults(schema: Json, place: string): string[] {
+  const wrong = (where: string, value: Json, wants: string): string[] => [
+    `${where} is ${stringifyJson(value)}, and must be ${wants}.`,
   ];
   if (!isJsonObject(schema)) return isSchema(schema) ? [] : wrong(place, schema, 'a schema');
 
-  return Object.entries(schema).flatMap(([keyword, value]): SchemaFault[] => {
+  return Object.entries(schema).flatMap(([keyword, value]) => {
     const where = `${place}.${keyword}`;
     const rule = own(RULES, keyword);
-    if (rule) {
-      if (!rule.holds(value)) return wrong(where, value, rule.wants);
-      return (rule.parts?.(value) ?? []).flatMap(([step, part]) =>
-        schemaFaults(part, where + step),
-      );
+    if (rule && !rule.holds(value)) return wrong(where, value, rule.wants);
+    return (rule?.parts?.(value) ?? []).flatMap(([steps, part]) =>
+      schemaFaults(part, [where, ...steps].join('.')),
+    );
+  });
+}
+
+/** JSON Schema ignores a keyword that it does not know, so `requried` requires nothing. */
+export function schemaSlips(schema: Json, path: JsonPath): Slip[] {
+  return Object.entries(isJsonObject(schema) ? schema : {}).flatMap(([keyword, value]): Slip[] => {
+    const where = [...path, keyword];
+    const rule = own(RULES, keyword);
+    if (keyword === 'type' && typeof value === 'string') {
+      const meant = likelyWord(value, TYPES);
+      return meant === undefined ? [] : [misspeltWord(where, value, meant)];
     }
-    const meant = likelyWord(keyword, Object.keys(RULES));
-    if (meant === undefined) return [];
-    const message = `${where} is no keyword, so it has no effect. Was ${meant} meant?`;
-    return [{ message, isCertain: false }];
+    if (rule) {
+      const parts = rule.holds(value) ? (rule.parts?.(value) ?? []) : [];
+      return parts.flatMap(([steps, part]) => schemaSlips(part, [...where, ...steps]));
+    }
+    const meant = ANNOTATIONS.test(keyword) ? undefined : likelyWord(keyword, KEYWORDS);
+    return meant === undefined ? [] : [misspeltField(where, meant)];
   });
 }

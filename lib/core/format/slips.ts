@@ -101,9 +101,7 @@ export class SlipFinder {
   private word(known: Known, written: string): void {
     const meant = OTHER_WORDS.has(written) ? undefined : likelyWord(written, known.words);
     if (meant === undefined) return;
-    const path = [...this.path];
-    const message = `unknown word "${written}" in ${dotted(path)}, probably a slip for "${meant}"`;
-    this.found.push({ kind: 'word', path, meant, hasItsShape: false, message });
+    this.found.push(misspeltWord([...this.path], written, meant));
   }
 
   private stranger(known: Known, holder: JsonObject, name: string): void {
@@ -118,9 +116,8 @@ export class SlipFinder {
       const hasItsShape = isNested && couldBe(field, value);
       const isBeside = Object.hasOwn(holder, meant);
       if (isBeside && DESCRIPTIVE.has(meant)) return;
-      if ((isBeside || OTHER_WORDS.has(name.toLowerCase())) && !hasItsShape) return;
-      const message = `unknown field "${dotted(path)}", probably a slip for "${meant}"`;
-      this.found.push({ kind: 'field', path, meant, hasItsShape, message });
+      if ((isBeside || isOwnWord(name)) && !hasItsShape) return;
+      this.found.push({ ...misspeltField(path, meant), hasItsShape });
       this.enter(name, field, value);
       return;
     }
@@ -128,9 +125,8 @@ export class SlipFinder {
     const fitting = homes.filter((home) => couldBe(home.known, value));
     const [first] = fitting;
     if (!first) return;
-    const places = fitting.slice(0, 2).map(({ place }) => `"${place}"`);
-    const message = `the field "${dotted(path)}" has no effect there, and is probably meant as ${places.join(' or ')}`;
-    this.found.push({ kind: 'place', path, meant: first.name, hasItsShape: isNested, message });
+    const places = fitting.slice(0, 2).map(({ place }) => place);
+    this.found.push(misplacedField(path, first.name, places));
   }
 
   /** A log may carry the same extra field on each of a million lines. */
@@ -141,7 +137,7 @@ export class SlipFinder {
     }
     let suspicion = byName.get(name);
     if (!suspicion) {
-      const mayBeSlip = name.length >= LONG_NAME && !OTHER_WORDS.has(name);
+      const mayBeSlip = name.length >= LONG_NAME && !isOwnWord(name);
       suspicion = {
         meant: likelyWord(name, [...known.fields.keys()]),
         homes: this.homes.filter(
@@ -152,6 +148,27 @@ export class SlipFinder {
     }
     return suspicion;
   }
+}
+
+export function misspeltField(path: JsonPath, meant: string): Slip {
+  const message = `the field "${dotted(path)}" is unknown, and is probably meant as "${meant}"`;
+  return { kind: 'field', path, meant, hasItsShape: false, message };
+}
+
+export function misspeltWord(path: JsonPath, written: string, meant: string): Slip {
+  const message = `the word "${written}" in ${dotted(path)} is unknown, and is probably meant as "${meant}"`;
+  return { kind: 'word', path, meant, hasItsShape: false, message };
+}
+
+export function misplacedField(path: JsonPath, meant: string, homes: readonly string[]): Slip {
+  const places = homes.map((place) => `"${place}"`).join(' or ');
+  const message = `the field "${dotted(path)}" has no effect there, and is probably meant as ${places}`;
+  return { kind: 'place', path, meant, hasItsShape: false, message };
+}
+
+/** `x-type` is how an extension names a field of its own. */
+export function isOwnWord(name: string): boolean {
+  return OTHER_WORDS.has(name.toLowerCase()) || /^x-/i.test(name);
 }
 
 function dotted(path: JsonPath): string {
@@ -176,7 +193,7 @@ export function refuseSlips(slips: readonly Slip[]): void {
   if (slips.length > 0) throw new SlipError(describeSlips(slips));
 }
 
-export function describeSlips(slips: readonly Slip[]): string {
+export function describeSlips(slips: readonly Pick<Slip, 'message'>[]): string {
   return slips
     .slice(0, 3)
     .map(({ message }) => message)
@@ -205,4 +222,33 @@ function correct(value: Json, slip: Slip, depth: number): Json {
   }
   const others = Object.fromEntries(entries.filter(([name]) => name !== step));
   return slip.kind === 'place' ? others : { ...others, [slip.meant]: value[step] ?? null };
+}
+
+/** Under a symbol, slips follow a task or tool into its copies, and stay out of its JSON. */
+const SLIPS = Symbol('slips');
+
+export function slipsOf(value: object | undefined): readonly Slip[] {
+  return (value as { [SLIPS]?: readonly Slip[] } | undefined)?.[SLIPS] ?? [];
+}
+
+/**
+ * Reads a value, and notes its slips on it. One that they make unreadable is read as it was
+ * probably meant, so that it is listed and can be corrected.
+ */
+export function readDespite<T extends object>(
+  slips: readonly Slip[],
+  value: JsonObject,
+  read: (value: JsonObject) => T,
+): T {
+  if (slips.length === 0) return read(value);
+  let reason = '';
+  for (const form of [value, corrected(value, slips)]) {
+    try {
+      return { ...read(form), [SLIPS]: slips };
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      reason = error.message;
+    }
+  }
+  throw new SlipError(`${reason}; ${describeSlips(slips)}`);
 }

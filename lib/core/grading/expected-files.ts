@@ -2,9 +2,10 @@ import { describeProblem, InputError, type Problem } from '../errors';
 import { lineProblem, readEntries } from '../files/entries';
 import type { SourceFile } from '../files/source';
 import { targetRowSchema, type ExpectedChange } from '../format/change';
+import type { JsonObject } from '../format/json';
 import { keyColumns } from '../format/manifest';
+import { parseWithoutSlips } from '../format/slips';
 import type { ExpectedState, StateDiff } from '../format/task';
-import { parseShape } from '../format/values';
 import { entryEditsOf } from '../release/draft';
 import { applyEntryEdits } from '../release/draft-files';
 import type { Release } from '../release/release';
@@ -51,8 +52,8 @@ async function editedFileAt(release: Release, path: string): Promise<SourceFile 
   return edited;
 }
 
-function asChange(release: Release, value: unknown): ExpectedChange {
-  const { table, key: stated, row } = parseShape(targetRowSchema, value);
+function asChange(release: Release, value: JsonObject): ExpectedChange {
+  const { table, key: stated, row } = parseWithoutSlips(targetRowSchema, value);
   const keyNames = keyColumns(release.tables.spec(table));
   const key = stated ?? (row ? keyOfRow(keyNames, row) : undefined);
   if (row)

@@ -5,8 +5,9 @@ import { memberAt } from '../format/json';
 import { tryParseJson } from '../format/parse-json';
 import type { Task } from '../format/task';
 import { convertTauTasks, isTauTasks } from '../import/tau/tasks';
+import { readTaskWithSlips } from '../mapping/mapped-slips';
 import type { Mapping } from '../mapping/schema';
-import { inferTaskMapping, readTask } from '../mapping/tasks';
+import { inferTaskMapping } from '../mapping/tasks';
 import type { Release } from '../release/release';
 
 export interface OtherTask {
@@ -52,7 +53,7 @@ export async function readOtherTaskEntries(
   const mapping = mappingFor(release, entries);
   const tasks = entries.flatMap((entry) => {
     try {
-      return [{ task: readTask(entry.value, mapping), text: entry.text }];
+      return [{ task: readTaskWithSlips(entry.value, mapping), text: entry.text }];
     } catch (error) {
       problems.push(lineProblem(entry, error));
       return [];

@@ -4,11 +4,12 @@ import type { Release } from '../release/release';
 import { namesSomething } from './conduct';
 import { FINISH_TOOL } from '../engine/contract/contract';
 import { toolsByName } from '../engine/setting';
+import { slipsOfTask, slipsOfTools } from '../engine/slipped';
 
 /** Says, as a clause without a full stop, what is wrong with a task. */
 type Test = (release: Release, task: Task) => string | undefined;
 
-const TESTS: readonly Test[] = [idleForbiddenRule];
+const TESTS: readonly Test[] = [slipsOfTask, slipsOfItsTools, idleForbiddenRule];
 
 /** Why no episode can be graded against this task, as a sentence. Nothing where they can. */
 export function whyUntrusted(release: Release, task: Task): string | undefined {
@@ -17,6 +18,10 @@ export function whyUntrusted(release: Release, task: Task): string | undefined {
     if (fault !== undefined) return `The task cannot be trusted: ${fault}.`;
   }
   return undefined;
+}
+
+function slipsOfItsTools(release: Release, { reference }: Task): string | undefined {
+  return slipsOfTools(release, reference?.calls ?? []);
 }
 
 /** A rule that no call can match lets through the very call that its author meant. */

@@ -47,6 +47,8 @@ export function readListedChange(
     rows.map((row) => keyOfRow(keyNames, row)).find((found) => found !== undefined) ??
     (context.record?.table === table ? context.record.key : undefined);
   const op = isField ? 'update' : (operationOf(item) ?? values.op);
+  const mayBeNew =
+    item.upsert === true || (op === undefined && nameAmong(item, 'row') !== undefined);
   return {
     table,
     key,
@@ -55,7 +57,7 @@ export function readListedChange(
     from: values.from,
     previous_version: asInteger(valueAmong(item, PREVIOUS_VERSION_NAMES)),
     resulting_version: asInteger(valueAmong(item, RESULTING_VERSION_NAMES)),
-    ...(op === undefined && nameAmong(item, 'row') !== undefined && { upsert: true }),
+    ...(mayBeNew && { upsert: true }),
   };
 }
 

@@ -5,15 +5,23 @@ import { episodeSchema, eventSchema } from '../format/episode';
 import { isJsonObject, jsonEqual, type Json, type JsonObject } from '../format/json';
 import { valueAt } from '../format/json-tree';
 import { anything, knownBy, type Known } from '../format/known-fields';
-import { corrected, SlipFinder, slipsIn, type Slip } from '../format/slips';
-import { taskSchema } from '../format/task';
+import { corrected, readDespite, SlipFinder, slipsIn, type Slip } from '../format/slips';
+import { taskSchema, type Task } from '../format/task';
 import { valueText } from '../format/values';
 import { readEpisode } from './episodes';
 import { readEvent } from './events';
 import { singular } from './names';
 import { tableCalled } from './record-names';
 import type { FieldMap, Mapping } from './schema';
-import { translateTask } from './tasks';
+import { readTask, translateTask } from './tasks';
+
+/** As `readTask`, with the task's slips noted on it. */
+export function readTaskWithSlips(
+  value: JsonObject,
+  mapping: Pick<Mapping, 'tasks' | 'tables'>,
+): Task {
+  return readDespite(taskSlips(value, mapping), value, (line) => readTask(line, mapping));
+}
 
 export function taskSlips(value: JsonObject, mapping: Pick<Mapping, 'tasks' | 'tables'>): Slip[] {
   const { tasks, tables } = mapping;

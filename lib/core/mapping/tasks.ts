@@ -13,7 +13,7 @@ import {
   valueAmong,
   type FieldGuesses,
 } from './fields';
-import { taskChanges, translateScheduled } from './scheduled';
+import { STEP_NAMES, taskChanges, translateScheduled } from './scheduled';
 import type { Mapping, TaskMapping } from './schema';
 
 export const TASK_FIELDS: FieldGuesses = {
@@ -94,7 +94,7 @@ export function translateTask(
     seed_snapshot: snapshot && (own(mapping.snapshots, snapshot) ?? snapshot),
     policies: asList(known.policies)?.map(policyId),
     tags: asList(known.tags)?.map(asId),
-    events: asList(known.events)?.map((event) =>
+    events: asList(known.events ?? loneEvent(rest.events))?.map((event) =>
       translateScheduled(event, context, mapping.first_step),
     ),
     expected_state: translateExpected(state, context),
@@ -102,7 +102,13 @@ export function translateTask(
       translateOutcome(item, context),
     ),
     reference: translateReference(known.reference),
+    // One that is no list must not vanish, and take its rule with it.
+    forbidden: asList(known.forbidden ?? rest.forbidden),
   };
+}
+
+function loneEvent(value: Json | undefined): Json | undefined {
+  return isJsonObject(value) && nameAmong(value, STEP_NAMES) !== undefined ? value : undefined;
 }
 
 function policyId(reference: Json): Json | undefined {
@@ -155,6 +161,8 @@ function translateReference(value: Json | undefined): unknown {
       ? {
           tool: valueAmong(call, TOOL_NAMES),
           args: valueAmong(call, ARGUMENTS_NAMES) ?? undefined,
+          ...(call.requestor !== undefined && { requestor: call.requestor }),
+          ...(call.compare_args !== undefined && { compare_args: call.compare_args }),
         }
       : call,
   );

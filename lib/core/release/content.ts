@@ -1,29 +1,29 @@
-import { own } from '../collections';
 import { idSites } from '../edit/id-sites';
 import { EntryRenamer } from '../edit/rename-entry';
 import { renamesIn } from '../edit/renames';
-import { InputError, messageOf, type Problem } from '../errors';
+import type { Problem } from '../errors';
 import { unreadable, type Entry } from '../files/entries';
 import type { SourceFile } from '../files/source';
 import { readText } from '../files/text';
 import { handoffSchema, type Handoff } from '../format/handoff';
-import { isJsonObject, type JsonObject } from '../format/json';
+import { handoffManifestSchema } from '../format/handoff-manifest';
+import type { JsonObject } from '../format/json';
 import type { FileKind } from '../format/manifest';
 import { parsePolicy, type Policy } from '../format/policy';
+import { parseWithoutSlips, readDespite, slipsIn } from '../format/slips';
 import type { Task } from '../format/task';
-import { toolSchema, type Tool } from '../format/tool';
+import type { Tool } from '../format/tool';
 import { parseShape } from '../format/values';
 import { waiverSchema, type Waiver } from '../format/waiver';
 import { MAX_LINE_BYTES } from '../limits';
-import { valueAmong } from '../mapping/fields';
 import { stemOf } from '../mapping/infer-files';
-import { soundsLikeRead } from '../mapping/outcome-words';
+import { readTaskWithSlips } from '../mapping/mapped-slips';
 import { filesOfKind } from '../mapping/resolve';
 import type { Mapping } from '../mapping/schema';
-import { readTask } from '../mapping/tasks';
 import type { Warehouse } from '../tables/warehouse';
 import type { Draft } from './draft';
 import { readItems, type Item, type ItemSource } from './items';
+import { readTool } from './read-tool';
 
 /** The parts of a release that are small enough to hold in memory. */
 export interface Content {
@@ -69,17 +69,18 @@ export async function readContent(
       policies.push(policy);
       for (const issue of policy.issues)
         report({ code: 'line.invalid', file: file.path, ...issue });
+      for (const slip of policy.slips) report({ code: 'field.unknown', file: file.path, ...slip });
     } catch (error) {
       report(unreadable(file.path, error));
     }
   }
   return {
     tasks: await items('tasks', [mapping.tasks, mapping.tables], (value) =>
-      readTask(value, mapping),
+      readTaskWithSlips(value, mapping),
     ),
     tools: await items('tools', [mapping.tools], (value) => readTool(value, mapping)),
     handoffs: await items('handoffs', [], readHandoff),
-    waivers: await items('waivers', [], (value) => parseShape(waiverSchema, value)),
+    waivers: await items('waivers', [], (value) => parseWithoutSlips(waiverSchema, value)),
     policies,
   };
 }
@@ -88,43 +89,14 @@ async function readPolicy(file: SourceFile): Promise<Policy> {
   return parsePolicy(file.path, await readText(file, MAX_LINE_BYTES));
 }
 
-export function readTool(value: JsonObject, mapping: Mapping): Tool {
-  const tool = parseTool(asDeclaration(value) ?? value);
-  const writes = tool.declared ? own(mapping.tools?.writes, tool.name) : undefined;
-  return writes === undefined ? tool : { ...tool, writes, writes_inferred: undefined };
-}
-
-/** How the problem begins that tells of a tool which was left out. */
-export function brokenToolPrefix(name: string): string {
-  return `the tool "${name}" cannot be read: `;
-}
-
-function parseTool(value: JsonObject): Tool {
-  try {
-    return parseShape(toolSchema, value);
-  } catch (error) {
-    if (typeof value.name !== 'string') throw error;
-    throw new InputError(brokenToolPrefix(value.name) + messageOf(error));
-  }
-}
-
-/** A function definition for a model's API has a name and a schema, and so is a declared tool. */
-export function asDeclaration(value: JsonObject): JsonObject | undefined {
-  const definition = isJsonObject(value.function) ? value.function : value;
-  const schema =
-    'input_schema' in definition ? undefined : valueAmong(definition, 'parameters input_schema');
-  if (schema === undefined || typeof definition.name !== 'string') return undefined;
-  return {
-    writes: !soundsLikeRead(definition.name),
-    writes_inferred: !('writes' in definition),
-    ...definition,
-    input_schema: schema,
-    declared: true,
-  };
-}
+const WHOLE_HANDOFF = handoffSchema.extend({ manifest: handoffManifestSchema });
 
 function readHandoff(value: JsonObject, place: Pick<Entry, 'file' | 'index'>): Handoff {
   const isBare = !('manifest' in value) && !('handoff_id' in value);
   const handoffId = `${stemOf(place.file)}#${place.index + 1}`;
-  return parseShape(handoffSchema, isBare ? { handoff_id: handoffId, manifest: value } : value);
+  return readDespite(
+    slipsIn(isBare ? handoffManifestSchema : WHOLE_HANDOFF, value),
+    value,
+    (line) => parseShape(handoffSchema, isBare ? { handoff_id: handoffId, manifest: line } : line),
+  );
 }

@@ -27,6 +27,7 @@ import {
 import { statedTableSpec } from '../mapping/manifest-tables';
 import { singular } from '../mapping/names';
 import type { FileRole, ManifestMapping } from '../mapping/schema';
+import { foreignManifestSlips, manifestSlips, slipProblems } from './slip-problems';
 
 const OTHER_MANIFEST = /^((.*[-_.])?manifest|release|metadata|datapackage)\.json$/i;
 
@@ -75,9 +76,11 @@ export async function readManifest(
     );
   if (!file) return null;
 
+  let written: string;
   let value: JsonObject;
   try {
-    value = parseObject(await readText(file));
+    written = await readText(file);
+    value = parseObject(written);
   } catch (error) {
     report(unreadable(file.path, error));
     return null;
@@ -120,6 +123,8 @@ export async function readManifest(
     return role ? paths.map((path): [string, FileRole] => [path, role]) : [];
   });
   const owner = native ? saved : mapping;
+  const slips = owner ? foreignManifestSlips(value, files) : manifestSlips(value);
+  slipProblems(file.path, written, slips).forEach((problem) => report(problem));
   const specs = Object.entries(isJsonObject(value.tables) ? value.tables : {});
   const tables = owner
     ? ownerTables(specs, native ? [] : files)

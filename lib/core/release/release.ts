@@ -6,7 +6,7 @@ import { InputError, type Problem } from '../errors';
 import { unreadable } from '../files/entries';
 import { adviceOnFormats, locateRelease } from '../files/locate';
 import { findFile, type FileSource, type SourceFile } from '../files/source';
-import { readJson } from '../files/text';
+import { readJson, readText } from '../files/text';
 import { MANIFEST_PATH, SIGNATURE_PATH, type Invariant, type TableSpec } from '../format/manifest';
 import type { Task } from '../format/task';
 import { convertTau, isTauDomain } from '../import/tau/convert';
@@ -21,6 +21,7 @@ import { editedFile, emptyEntryFile } from './draft-files';
 import { EpisodeLog } from './episode-log';
 import type { Item } from './items';
 import { readManifest, type Manifest } from './read-manifest';
+import { mappingSlips, slipProblems } from './slip-problems';
 
 export type Origin = 'waybill' | 'other' | 'tau2';
 export type Progress = (label: string, fraction?: number) => void;
@@ -217,8 +218,13 @@ export async function readSavedMapping(
   report: (problem: Problem) => void,
 ): Promise<Mapping | undefined> {
   const file = files.find(({ path }) => path === MAPPING_PATH);
+  if (!file) return undefined;
   try {
-    return file && parseMapping(await readJson(file));
+    const value = await readJson(file);
+    const slips = mappingSlips(value);
+    const text = slips.length > 0 ? await readText(file) : '';
+    slipProblems(MAPPING_PATH, text, slips).forEach((problem) => report(problem));
+    return parseMapping(value);
   } catch (error) {
     report(unreadable(MAPPING_PATH, error));
     return undefined;

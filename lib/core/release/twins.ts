@@ -1,4 +1,5 @@
 import { jsonEqual, type Json } from '../format/json';
+import { slipsOf } from '../format/slips';
 import type { SqlConnection } from '../sql/connection';
 
 interface Read {
@@ -27,7 +28,10 @@ export class Twins {
   shared<T>(text: string, value: T): { text: string; value: T } {
     const twin = this.byText.get(text);
     // Another mapping may read the same text otherwise.
-    const isSame = twin !== undefined && jsonEqual(twin.value as Json, value as Json);
+    const isSame =
+      twin !== undefined &&
+      jsonEqual(twin.value as Json, value as Json) &&
+      slipsOf(twin.value as object).length === slipsOf(value as object).length;
     const read = isSame ? (twin as { text: string; value: T }) : { text, value };
     this.own.push(read);
     return read;

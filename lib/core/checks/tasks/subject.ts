@@ -1,10 +1,11 @@
 import { runScripts, type ScriptRun } from '../../engine/scripts';
 import { hasContracts, toolsByName } from '../../engine/setting';
+import { slipsOfTask, slipsOfTools } from '../../engine/slipped';
 import { InputError, type Problem } from '../../errors';
 import { lineProblem, readEntries } from '../../files/entries';
 import { targetRowSchema } from '../../format/change';
+import { parseWithoutSlips } from '../../format/slips';
 import type { ExpectedState, Task } from '../../format/task';
-import { parseShape } from '../../format/values';
 import { readExpectedState } from '../../grading/expected-files';
 import type { Item } from '../../release/items';
 import type { Release } from '../../release/release';
@@ -64,7 +65,7 @@ async function expectedFileNotes(
   for await (const entries of readEntries(file, (problem) => problems.push(problem))) {
     for (const entry of entries) {
       try {
-        parseShape(targetRowSchema, entry.value);
+        parseWithoutSlips(targetRowSchema, entry.value);
       } catch (fault) {
         problems.push(lineProblem(entry, fault));
       }
@@ -81,6 +82,7 @@ export function hasSnapshot({ tables }: Release, task: Task): boolean {
 }
 
 export const NO_SNAPSHOT = "The task's snapshot is not in the release.";
+const HAS_SLIPS = 'The task, or a policy or tool that it uses, has a misspelt or misplaced field.';
 export const NO_CONTRACTS = 'The tools have no contracts to run.';
 
 /** Why calls of these tools cannot be run for a task, if they cannot. */
@@ -92,6 +94,8 @@ export function obstacleToRunning(
   if (!hasContracts(release) || tools.some((name) => toolsByName(release).get(name)?.declared)) {
     return NO_CONTRACTS;
   }
+  const calls = tools.map((tool) => ({ tool }));
+  if ((slipsOfTask(release, task) ?? slipsOfTools(release, calls)) !== undefined) return HAS_SLIPS;
   return hasSnapshot(release, task) ? undefined : NO_SNAPSHOT;
 }
 

@@ -6,6 +6,7 @@ import type { CheckContext } from '../context';
 import type { Example } from '../finding';
 import { MAX_EXAMPLES, notApplicable, observe, type Note } from '../notes';
 import { overlapping } from '../overlapping';
+import { slipNotes } from '../slips';
 import { findingId } from '../waivers';
 import { DO_NOTHING } from './do-nothing';
 import { INSTRUCTION_LEAKS } from './leaks';
@@ -57,7 +58,12 @@ export async function checkTasks(
       }
     });
   });
-  return [...repeatedIds(tasks), ...withoutRepeats(tasks.flatMap((item) => notes.get(item) ?? []))];
+  const slips = tasks.flatMap((item) => slipNotes(item.value, taskSite(item)));
+  return [
+    ...slips,
+    ...repeatedIds(tasks),
+    ...withoutRepeats(tasks.flatMap((item) => notes.get(item) ?? [])),
+  ];
 }
 
 function repeatedIds(tasks: readonly Item<Task>[]): Note[] {

@@ -4,8 +4,12 @@ import { toolsByName } from '../../engine/setting';
 import { settleAll, Snapshot } from '../../engine/state/snapshot';
 import { ROWS_NEEDED } from '../../engine/state/snapshot-table';
 import type { ExpectedChange } from '../../format/change';
-import type { StateDiff } from '../../format/task';
+import { isOutcome, OUTCOMES } from '../../format/outcomes';
+import type { StateDiff, Task } from '../../format/task';
 import { keyLabel, rowId } from '../../format/values';
+import { namesSomething } from '../../grading/conduct';
+import { likelyWord } from '../../near-miss';
+import type { Release } from '../../release/release';
 import type { BatchCheck, CheckContext } from '../context';
 import { fact, observe, sentence, skip, type Note } from '../notes';
 import { inSnapshot } from '../table-subject';
@@ -52,6 +56,7 @@ function otherNames({ release, stamps }: CheckContext, { id, site, task }: TaskS
     .missing.map((policy) =>
       observe(CODE, site, `It lists the policy "${policy}", which the release lacks.`),
     );
+  notes.push(...idleRules(release, task).map((message) => observe(CODE, site, message)));
   const unknown = toolsNamedBy(task).filter(
     ({ tool }) => tool !== FINISH_TOOL && !toolsByName(release).has(tool),
   );
@@ -62,6 +67,17 @@ function otherNames({ release, stamps }: CheckContext, { id, site, task }: TaskS
     notes.push(observe(CODE, site, `${where} names the tool "${tool}", which the release lacks.`));
   }
   return notes;
+}
+
+/** A rule that no call can match. A near miss of an outcome has a finding of its own. */
+function idleRules({ mapping }: Release, { forbidden = [] }: Task): string[] {
+  return forbidden.flatMap((rule, index) => {
+    const { outcome } = rule;
+    if (!namesSomething(rule)) return `forbidden[${index}] names no tool, outcome or arguments.`;
+    const isKnown = outcome === undefined || isOutcome(outcome) || mapping.events !== undefined;
+    if (isKnown || likelyWord(outcome, OUTCOMES) !== undefined) return [];
+    return `forbidden[${index}] names the outcome "${outcome}". A call's outcomes are ${OUTCOMES.join(', ')}.`;
+  });
 }
 
 /** The tables, columns and rows that one task names. */

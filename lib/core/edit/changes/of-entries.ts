@@ -2,7 +2,7 @@ import { own } from '../../collections';
 import { parseObject } from '../../files/entries';
 import { valueText } from '../../format/values';
 import { readTask } from '../../mapping/tasks';
-import { readTool } from '../../release/content';
+import { readTool } from '../../release/read-tool';
 import { editId, type EntryEdit } from '../../release/draft';
 import type { Release } from '../../release/release';
 import { renamersFor } from '../drafted-files';

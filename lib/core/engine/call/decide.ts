@@ -5,6 +5,7 @@ import { contractOf, describeFlaw, type Contract } from '../contract/contract';
 import { Fault } from '../fault';
 import type { Version } from '../replay';
 import type { Setting } from '../setting';
+import { slipsOfTool } from '../slipped';
 import type { RunState, StoredCall } from '../state/run-state';
 import { jsonToken } from '../types/scalar-types';
 import { Evaluation, type Target } from './evaluation';
@@ -40,6 +41,8 @@ export function decide(setting: Setting, state: RunState, request: Request): Dec
     const message = setting.whyUnread(name);
     return message ? { ...refusal('error'), message } : invalid(`There is no tool "${name}".`);
   }
+  const slips = slipsOfTool(tool);
+  if (slips !== undefined) return { ...refusal('error'), message: `${name} cannot run: ${slips}` };
   if (!isJsonObject(args)) return invalid(`${name}: the arguments must be an object.`);
 
   const contract = contractOf(tool);

@@ -1,0 +1,70 @@
+import { omit, own } from '../collections';
+import { InputError, messageOf } from '../errors';
+import { isJsonObject, type JsonObject } from '../format/json';
+import { schemaSlips } from '../format/schema-faults';
+import { misplacedField, readDespite, slipsIn, type Slip } from '../format/slips';
+import { toolSchema, type Tool } from '../format/tool';
+import { parseShape } from '../format/values';
+import { nameAmong } from '../mapping/fields';
+import { soundsLikeRead } from '../mapping/outcome-words';
+import type { Mapping } from '../mapping/schema';
+
+const SCHEMA_NAMES = 'parameters input_schema';
+const CONTRACT_PARTS = ['target', 'reads', 'guards', 'effects'];
+
+export function readTool(value: JsonObject, mapping: Mapping): Tool {
+  const tool = readDespite(toolSlips(value), value, parseTool);
+  const writes = tool.declared ? own(mapping.tools?.writes, tool.name) : undefined;
+  return writes === undefined ? tool : { ...tool, writes, writes_inferred: undefined };
+}
+
+/** How the problem begins that tells of a tool which was left out. */
+export function brokenToolPrefix(name: string): string {
+  return `the tool "${name}" cannot be read: `;
+}
+
+function parseTool(value: JsonObject): Tool {
+  try {
+    return parseShape(toolSchema, asDeclaration(value) ?? value);
+  } catch (error) {
+    if (typeof value.name !== 'string') throw error;
+    throw new InputError(brokenToolPrefix(value.name) + messageOf(error));
+  }
+}
+
+/** A function definition for a model's API has a name and a schema, and so is a declared tool. */
+export function asDeclaration(value: JsonObject): JsonObject | undefined {
+  const definition = definitionIn(value);
+  const name = 'input_schema' in definition ? undefined : nameAmong(definition, SCHEMA_NAMES);
+  if (name === undefined || typeof definition.name !== 'string') return undefined;
+  return {
+    writes: !soundsLikeRead(definition.name),
+    writes_inferred: !('writes' in definition),
+    ...definition,
+    input_schema: definition[name] ?? null,
+    declared: true,
+  };
+}
+
+function definitionIn(value: JsonObject): JsonObject {
+  return isJsonObject(value.function) ? value.function : value;
+}
+
+export function toolSlips(value: JsonObject): Slip[] {
+  const definition = definitionIn(value);
+  const isContract = CONTRACT_PARTS.some((part) => Object.hasOwn(value, part));
+  if (!isContract && asDeclaration(value)) {
+    const rest = omit(definition, [nameAmong(definition, SCHEMA_NAMES) ?? '']);
+    const outer = definition === value ? [] : ['function'];
+    return slipsIn(toolSchema, rest).map((slip) => ({ ...slip, path: [...outer, ...slip.path] }));
+  }
+  const schema = value.declared === true ? undefined : value.input_schema;
+  if (!isJsonObject(schema)) return slipsIn(toolSchema, value);
+  // One closing brace too late puts the rest of a contract inside its schema.
+  const swallowed = CONTRACT_PARTS.filter((part) => typeof own(schema, part) === 'object');
+  return [
+    ...slipsIn(toolSchema, value),
+    ...swallowed.map((part) => misplacedField(['input_schema', part], part, [part])),
+    ...schemaSlips(schema, ['input_schema']),
+  ];
+}
