@@ -231,6 +231,10 @@ export function slipsOf(value: object | undefined): readonly Slip[] {
   return (value as { [SLIPS]?: readonly Slip[] } | undefined)?.[SLIPS] ?? [];
 }
 
+export function withSlips<T extends object>(value: T, slips: readonly Slip[]): T {
+  return { ...value, [SLIPS]: slips };
+}
+
 /**
  * Reads a value, and notes its slips on it. One that they make unreadable is read as it was
  * probably meant, so that it is listed and can be corrected.
@@ -244,7 +248,7 @@ export function readDespite<T extends object>(
   let reason = '';
   for (const form of [value, corrected(value, slips)]) {
     try {
-      return { ...read(form), [SLIPS]: slips };
+      return withSlips(read(form), slips);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       reason = error.message;

@@ -4,6 +4,7 @@ import { hasContracts, toolsByName } from '../engine/setting';
 import { settleAll, Snapshot, type Job } from '../engine/state/snapshot';
 import { InputError } from '../errors';
 import { isJsonObject } from '../format/json';
+import { describeSlips, slipsOf } from '../format/slips';
 import { allowedOutcomes, type ExpectedState, type StateDiff, type Task } from '../format/task';
 import { inBatches } from '../release/episode-batches';
 import type { Release } from '../release/release';
@@ -116,6 +117,9 @@ class Grader {
     }
     const distrust = whyUntrusted(this.release, task);
     if (distrust !== undefined) return ungraded(one, distrust);
+    if (slipsOf(episode).length > 0) {
+      return ungraded(one, `The log cannot be trusted: ${describeSlips(slipsOf(episode))}.`);
+    }
     const outcome = judgeOutcome(task, episode.outcome);
     const conduct = [...outcome.differences, ...forbiddenCalls(task, events)];
     if (gradingMethod(this.release, task) === 'calls') {

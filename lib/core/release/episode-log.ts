@@ -4,11 +4,13 @@ import type { Episode, EpisodeEvent } from '../format/episode';
 import { readEpisode } from '../mapping/episodes';
 import { finishOf, readEvent } from '../mapping/events';
 import { LogReader } from '../mapping/log-reader';
+import { episodeSlips, eventSlips } from '../mapping/mapped-slips';
 import { findOwnLogs } from '../mapping/own-logs';
 import { filesOfKind } from '../mapping/resolve';
 import type { Mapping } from '../mapping/schema';
 import { takeTurn, type SqlConnection } from '../sql/connection';
 import { EntryIndex, type Accept, type StoredEntry } from './log/entry-index';
+import { LogSlips } from './log/log-slips';
 import { NO_ENTRY } from './log/page';
 import { Roster, type EpisodeSummary } from './log/roster';
 import { scanEntries, type TextSearch } from './log/scan';
@@ -47,6 +49,7 @@ export class EpisodeLog {
   readonly problems: Problem[] = [];
   /** By episode, for the events that are read through a mapping. */
   readonly mappedSeqs = new Map<string, SeqRange>();
+  private readonly slips = new LogSlips((problem) => this.problems.push(problem));
   private readonly roster = new Roster();
   private readonly episodeLines = new EntryIndex();
   private readonly eventLines = new EntryIndex();
@@ -133,6 +136,7 @@ export class EpisodeLog {
       recorded?.events.push(this.eventOf(stored));
       recorded?.eventPlaces.push({ file: stored.file, line: stored.facts.line });
     });
+    for (const recorded of found.values()) recorded.episode = this.slips.marked(recorded.episode);
     return [...found.values()].map(completeEpisode);
   }
 
@@ -164,7 +168,9 @@ export class EpisodeLog {
   private episodeTaker(file: string, reader: LogReader): Accept {
     const { episodes, events } = this.mappingOf(file);
     return (entry, number) => {
-      const episode = readEpisode(entry.value, episodes, file);
+      const episode = this.slips.read(entry, episodeSlips(entry.value, episodes), () =>
+        readEpisode(entry.value, episodes, file),
+      );
       if (episodes && !events) reader.doubtEpisode(entry);
       return { episode: this.roster.addEpisode(episode, number), previous: NO_ENTRY, count: 0 };
     };
@@ -174,7 +180,9 @@ export class EpisodeLog {
     const mapping = this.mappingOf(file);
     const isCounted = mapping.events !== undefined && mapping.events.fields.seq === undefined;
     return (entry, number) => {
-      const event = reader.event(entry, mapping);
+      const event = this.slips.read(entry, eventSlips(entry.value, mapping), () =>
+        reader.event(entry, mapping),
+      );
       if (mapping.events) this.noteSeq(event);
       const { episode, previous } = this.roster.addEvent(event, number);
       return { episode, previous, count: isCounted ? event.seq : 0 };
