@@ -32,19 +32,29 @@ export function sharedColumns(columns: Pair<readonly Column[]>): SharedColumn[] 
 function comparable({ before, after }: Pair<Column>): (column: Column) => string {
   if (before.type === after.type) return ({ id }) => id;
   const has = (kind: ColumnKind): boolean => before.kind === kind || after.kind === kind;
-  // A long integer would equal its neighbours as a double.
-  if (has('float') && !has('integer')) return (column) => asType(textSql(column), ['DOUBLE']);
+  if (has('float')) return (column) => asFloat(textSql(column));
   if (isNumeric(before.kind) || isNumeric(after.kind)) return (column) => asNumber(textSql(column));
   if (has('date') || has('timestamp')) return (column) => asMoment(textSql(column));
-  if (has('time')) return (column) => asType(textSql(column), ['TIME']);
+  if (has('time')) return (column) => asTime(textSql(column));
   if (has('boolean')) return (column) => `lower(${textSql(column)})`;
   return textSql;
 }
 
-/** As the first of the types that it parses as, or else as it is. */
-function asType(text: string, types: string[]): string {
-  const casts = types.map((type) => `CAST(TRY_CAST(${text} AS ${type}) AS VARCHAR)`);
-  return `coalesce(${casts.join(', ')}, ${text})`;
+/** The double gives the sign and size, and the digits tell apart the numbers that it rounds alike. */
+function asFloat(text: string): string {
+  const digits = `trim(regexp_replace(${text}, '[eE].*|[-.]', '', 'g'), '0')`;
+  return `CASE WHEN regexp_full_match(${text}, '-?(0|[1-9]\\d*)(\\.\\d+)?([eE][+-]?\\d+)?')
+    THEN concat(TRY_CAST(${text} AS DOUBLE) + 0, ' ', ${digits})
+    WHEN regexp_full_match(${text}, '(?i)nan|-?inf(inity)?') THEN CAST(TRY_CAST(${text} AS DOUBLE) AS VARCHAR)
+    ELSE ${text} END`;
+}
+
+function asTime(text: string): string {
+  return `coalesce(CAST(TRY_CAST(${text} AS TIME) AS VARCHAR) || '+' || ${beyondMicros(text)}, ${text})`;
+}
+
+function beyondMicros(text: string): string {
+  return `rtrim(regexp_extract(${text}, '\\.\\d{6}(\\d+)', 1), '0')`;
 }
 
 /** `12.50` is `12.5`, and `12.0` is `12`. A cast would round, and would take `007` for `7`. */
@@ -60,6 +70,5 @@ function asMoment(text: string): string {
     * (CAST(${zone}.h AS BIGINT) * 60 + coalesce(TRY_CAST(${zone}.m AS BIGINT), 0)) END`;
   const local = `regexp_replace(${text}, '(:\\d\\d(?:\\.\\d+)?)(Z|[+-]\\d\\d:?(\\d\\d)?)$', '\\1')`;
   const micros = `epoch_us(TRY_CAST(${local} AS TIMESTAMP)) - (${minutes}) * 60000000`;
-  const nanos = `rtrim(regexp_extract(${text}, '\\.\\d{6}(\\d+)', 1), '0')`;
-  return `coalesce('@' || CAST(${micros} AS VARCHAR) || '.' || ${nanos}, ${text})`;
+  return `coalesce('@' || CAST(${micros} AS VARCHAR) || '.' || ${beyondMicros(text)}, ${text})`;
 }

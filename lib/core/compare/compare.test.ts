@@ -8,21 +8,15 @@ import {
   SHIP_TOOL,
   shipping,
 } from '../../../test/depot-fixture';
+import { diff } from '../../../test/diff-fixture';
 import { parquet, type Files } from '../../../test/files';
 import { openFiles } from '../../../test/releases';
 import { memorySource } from '../files/source';
 import { jsonFileText, jsonLinesText, type JsonObject } from '../format/json';
 import { openRelease } from '../release/release';
 import { orderedLike } from './fields';
-import { diffReport, type DiffReport, type TableReport } from './report';
+import { diffReport, type TableReport } from './report';
 import { describeSchemaChange } from './schema';
-
-async function diff(earlier: Files, later: Files, limit = 100): Promise<DiffReport> {
-  const before = await openFiles(earlier);
-  const { sql } = before.tables.warehouse;
-  const after = await openRelease(memorySource('later', later), sql);
-  return diffReport({ sql }, { before, after }, limit);
-}
 
 async function tableDiff(
   spec: JsonObject,

@@ -6,7 +6,8 @@ import type { SourceFile } from '../files/source';
 import { readExpectedState } from '../grading/expected-files';
 import type { Release } from '../release/release';
 import { isParquetFile, readParquetFooter } from '../tables/parquet-footer';
-import { refuseMisread } from '../tables/parquet-types';
+import { leavesOf, refuseMisread } from '../tables/parquet-types';
+import type { Table } from '../tables/table-store';
 import { awaitPair, mapPair, type Pair } from './parts';
 
 const SIDES = ['before', 'after'] as const;
@@ -41,6 +42,34 @@ export class Doubts {
       ? await footerProblems(files)
       : (await tables.get(table, snapshot)).problems;
     for (const side of SIDES) this.add(side, found);
+  }
+
+  /** An INT96 time has nanoseconds that no reader here keeps, so a difference in them would be missed. */
+  async addColumns(
+    side: keyof Pair,
+    { columns }: Table,
+    files: readonly SourceFile[],
+  ): Promise<void> {
+    const file = files[0]?.path ?? '';
+    const footers = await Promise.all(
+      files.filter(({ path }) => isParquetFile(path)).map(readParquetFooter),
+    );
+    const isCut = (name: string): boolean =>
+      footers
+        .flatMap((footer) => footer.columns)
+        .some(
+          (column) =>
+            column.element.name === name && leavesOf(column).some(({ type }) => type === 'INT96'),
+        );
+    for (const { name, warning } of columns) {
+      if (warning === undefined) continue;
+      const message = `the column "${name}": ${warning}`;
+      this.add(side, [
+        isCut(name)
+          ? { code: 'file.unread', file, message: `${message} Its nanoseconds are not compared.` }
+          : { code: 'file.note', file, message },
+      ]);
+    }
   }
 
   isComplete(side: keyof Pair): boolean {

@@ -1,7 +1,8 @@
 import { own } from '../collections';
 import type { Json, JsonObject } from '../format/json';
+import { quoteLongNumbers } from '../format/long-numbers';
 import { keyLabel, isKey, type Key } from '../format/values';
-import { queryNumber, type SqlConnection } from '../sql/connection';
+import { queryNumber, type Cell, type SqlConnection } from '../sql/connection';
 import { rowToJson } from '../tables/column';
 import { textSql } from '../tables/column-sql';
 import type { Table } from '../tables/table-store';
@@ -174,5 +175,9 @@ async function rowsAt(
     `SELECT ${['pos', ...columns.map(textSql)].join(', ')} FROM ${sqlName}
      WHERE pos IN (${positions.join(', ')})`,
   );
-  return new Map(rows.map(([position, ...cells]) => [position, rowToJson(columns, cells)]));
+  const exact = (cell: Cell, index: number): Cell =>
+    cell !== null && columns[index]?.kind === 'json' ? quoteLongNumbers(cell) : cell;
+  return new Map(
+    rows.map(([position, ...cells]) => [position, rowToJson(columns, cells.map(exact))]),
+  );
 }

@@ -1,5 +1,6 @@
 import { momentText, parseMoment } from '../engine/types/dates';
 import { isJsonObject, type Json } from '../format/json';
+import { quoteLongNumbers } from '../format/long-numbers';
 import { queryNumber, type SqlConnection } from '../sql/connection';
 import { cellToJson } from '../tables/column';
 import { createTextTable, INSERT_BATCH_ROWS } from '../tables/part';
@@ -48,7 +49,7 @@ function plainNested(raw: string, rules: { dropsNulls: boolean; unquotes: boolea
   if (!/^["[{]/.test(raw)) return raw;
   let value: Json;
   try {
-    value = cellToJson('json', raw);
+    value = cellToJson('json', quoteLongNumbers(raw));
   } catch {
     // The text side of a column may hold anything.
     return raw;

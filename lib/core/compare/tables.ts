@@ -1,9 +1,11 @@
 import { unique } from '../collections';
 import { describeProblem, InputError } from '../errors';
 import type { HostHash } from '../files/hashing';
-import type { Progress } from '../release/release';
+import { BASE_SNAPSHOT } from '../format/task';
+import type { Progress, Release } from '../release/release';
 import type { SqlConnection } from '../sql/connection';
-import type { Table } from '../tables/table-store';
+import { withNanoseconds } from '../tables/parquet-nanoseconds';
+import { TableStore, type Table } from '../tables/table-store';
 import type { Doubts } from './doubts';
 import { token } from './fields';
 import { haveSameBytes } from './files';
@@ -70,7 +72,9 @@ async function compareTable(
     const tables = await loadBoth(releases, id, snapshot);
     mapPair(tables, (table, side) => doubts.add(side, table.problems));
     schema.push(...columnChanges(tables, files));
-    const differences = await RowDifferences.of(releases.before.tables.warehouse, tables);
+    const exact = await withEveryDigit(releases, tables, snapshot);
+    await awaitPair(exact, (table, side) => doubts.addColumns(side, table, files[side]));
+    const differences = await RowDifferences.of(releases.before.tables.warehouse, exact);
     const { counts, columns } = await differences.count(sql);
     if (counts.added + counts.removed + counts.changed === 0) continue;
     snapshots.push({
@@ -98,15 +102,39 @@ export async function rowDifferences(
   snapshot: string,
 ): Promise<RowDifferences> {
   const tables = await loadBoth(releases, table, snapshot);
-  return RowDifferences.of(releases.before.tables.warehouse, tables);
+  const exact = await withEveryDigit(releases, tables, snapshot);
+  return RowDifferences.of(releases.before.tables.warehouse, exact);
+}
+
+/** Loaded again, where the usual reading leaves out nanoseconds. */
+function withEveryDigit(
+  releases: Pair,
+  tables: Pair<Table>,
+  snapshot: string,
+): Promise<Pair<Table>> {
+  return awaitPair(releases, async (release, side) => {
+    const table = tables[side];
+    if (!table.columns.some(({ warning }) => warning !== undefined)) return table;
+    const files = release.tables.files(table.name, snapshot);
+    const copies = await Promise.all(files.map(withNanoseconds));
+    if (copies.every((copy, index) => copy === files[index])) return table;
+    const held = copies.map((file) => ({ file, table: table.name, snapshot: BASE_SNAPSHOT }));
+    return readable(
+      release,
+      await new TableStore(release.tables.warehouse, held, release.tables.specs).get(table.name),
+    );
+  });
+}
+
+function loadBoth(releases: Pair, name: string, snapshot: string): Promise<Pair<Table>> {
+  return awaitPair(releases, async (release) =>
+    readable(release, await release.tables.get(name, snapshot)),
+  );
 }
 
 /** Rows that cannot be read would pass for removed or added ones, so they are refused. */
-function loadBoth(releases: Pair, name: string, snapshot: string): Promise<Pair<Table>> {
-  return awaitPair(releases, async (release) => {
-    const table = await release.tables.get(name, snapshot);
-    const problem = table.problems.find(({ code }) => code === 'file.unreadable');
-    if (!problem) return table;
-    throw new InputError(`${release.opened.name} cannot be compared. ${describeProblem(problem)}`);
-  });
+function readable({ opened }: Release, table: Table): Table {
+  const problem = table.problems.find(({ code }) => code === 'file.unreadable');
+  if (!problem) return table;
+  throw new InputError(`${opened.name} cannot be compared. ${describeProblem(problem)}`);
 }

@@ -1,7 +1,7 @@
 import { own } from '../collections';
 import { parseObject } from '../files/entries';
 import { visitScalars, type Json } from '../format/json';
-import { longNumbersIn, quoteLongNumbers } from '../format/long-numbers';
+import { quoteLongNumbers } from '../format/long-numbers';
 import { valueText } from '../format/values';
 import type { Item } from '../release/items';
 import { changedFields, set, token, type FieldChange } from './fields';
@@ -13,14 +13,14 @@ import { WORDING } from './wording';
  * digits of a long decimal, or a member for which a mapping has no place.
  */
 export function unparsedChanges(items: Pair<Item<object>>, isMapped: boolean): FieldChange[] {
-  const { before, after } = items;
-  if (!isMapped && longNumbersIn(before.text).length + longNumbersIn(after.text).length === 0)
+  const texts = mapPair(items, ({ text }) => quoteLongNumbers(text));
+  if (!isMapped && texts.before === items.before.text && texts.after === items.after.text)
     return [];
-  const written = mapPair(items, ({ text }) => parseObject(quoteLongNumbers(text)));
+  const written = mapPair(texts, (text) => parseObject(text));
   const kept = mapPair(items, ({ value }) => {
-    const texts = new Set<string>();
-    visitScalars(value as Json, (scalar) => texts.add(valueText(scalar)));
-    return texts;
+    const scalars = new Set<string>();
+    visitScalars(value as Json, (scalar) => scalars.add(valueText(scalar)));
+    return scalars;
   });
   const lostIn = (field: string, side: keyof Pair): string => {
     const lost: Json[] = [];

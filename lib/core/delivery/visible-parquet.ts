@@ -9,7 +9,9 @@ import {
 import type { Bytes } from '../bytes';
 import { InputError } from '../errors';
 import type { SourceFile } from '../files/source';
+import { durationMetadata, durationsOf } from '../tables/parquet-durations';
 import { readParquetMetadata } from '../tables/parquet-footer';
+import { leavesOf } from '../tables/parquet-types';
 import { PARQUET_MAGIC, plainFooter } from '../tables/plain-footer';
 import type { TablePart } from './table-part';
 
@@ -75,7 +77,8 @@ function project(
   });
 
   const schema = [{ name: 'schema', num_children: visible.length }, ...visible.flatMap(elementsOf)];
-  return { ranges, footer: plainFooter({ ...metadata, schema, row_groups: groups }) };
+  const stated = durationMetadata(visible.flatMap(leavesOf), durationsOf(metadata));
+  return { ranges, footer: plainFooter({ ...metadata, schema, row_groups: groups }, stated) };
 }
 
 function elementsOf({ element, children }: SchemaTree): SchemaElement[] {

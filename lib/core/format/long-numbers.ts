@@ -1,26 +1,38 @@
+import { stringifyJson, type Json } from './json';
+
 /** A double holds any number of up to 15 digits, so only a longer run of them is looked at. */
-const LONG_RUN = /\d[\d.]{16}/;
+const LONG_RUN = /\d[\d.]{16,}(?:[eE][+-]?\d+)?/g;
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?/g;
+/** A noncharacter, which Unicode keeps for a program's own use. */
+export const NUMBER_MARK = '\ufdd0';
+const MARKED = new RegExp(`"${NUMBER_MARK}(-?\\d[\\d.eE+-]*)"`, 'g');
 
 function significantDigits(number: string): string {
-  return number.replace(/e.*|[-.]/gi, '').replace(/^0+|0+$/g, '');
+  const digits = number.replace(/e.*|[-.]/gi, '');
+  let end = digits.length;
+  while (digits[end - 1] === '0') end -= 1;
+  return digits.slice(0, end).replace(/^0+/, '');
 }
 
 /** Whether parsing a JSON number would round it. Integers of any length are kept exactly. */
 function isRounded(token: string): boolean {
   if (token.startsWith('"') || !/[.e]/i.test(token)) return false;
-  return significantDigits(token) !== significantDigits(String(Number(token)));
+  const held = String(Number(token));
+  return held !== token && significantDigits(token) !== significantDigits(held);
 }
 
-/** The numbers in a JSON text that have more digits than a double holds. */
-export function longNumbersIn(json: string): string[] {
-  return LONG_RUN.test(json) ? (json.match(STRING_OR_NUMBER) ?? []).filter(isRounded) : [];
-}
-
-/** The same JSON with each such number as a string, after `mark`, so that parsing keeps its digits. */
+/**
+ * The same JSON with each number that a double cannot hold as a string, after `mark`, so that
+ * parsing keeps its digits.
+ */
 export function quoteLongNumbers(json: string, mark = ''): string {
-  if (!LONG_RUN.test(json)) return json;
+  if (!json.match(LONG_RUN)?.some(isRounded)) return json;
   return json.replace(STRING_OR_NUMBER, (token) =>
-    isRounded(token) ? JSON.stringify(mark + token.replace(/(\.\d*[1-9])0+$/, '$1')) : token,
+    isRounded(token) ? `"${mark}${token.replace(/^(-?\d+\.\d*[1-9])0+$/, '$1')}"` : token,
   );
+}
+
+/** The text of a value whose long numbers were quoted after `NUMBER_MARK`. */
+export function withLongNumbers(value: Json): string {
+  return stringifyJson(value).replace(MARKED, '$1');
 }

@@ -1,14 +1,16 @@
 import { own } from '../collections';
-import { readEntries } from '../files/entries';
+import { parseObject, readEntries, type Entry } from '../files/entries';
 import type { SourceFile } from '../files/source';
-import { stringifyJson, type Json } from '../format/json';
+import { stringifyJson, type Json, type JsonObject } from '../format/json';
+import { NUMBER_MARK, quoteLongNumbers, withLongNumbers } from '../format/long-numbers';
 import { valueText } from '../format/values';
 import { looksLikeId } from '../mapping/names';
 import type { Cell } from '../sql/connection';
 import { columnId, type Column, type ColumnKind } from './column';
+import { NumberRange, plainNumber } from './numbers';
 import { INSERT_BATCH_ROWS, loadTextRows, type PartLoader } from './part';
 
-type Seen = 'string' | 'boolean' | 'integer' | 'long' | 'float' | 'other';
+type Seen = 'string' | 'boolean' | 'integer' | 'long' | 'float' | 'decimal' | 'other';
 
 const INT64_LIMIT = 2n ** 63n;
 const WHOLE_FLOAT = /\d(\.0+|[eE]\+?\d+)\s*[,}]/;
@@ -17,8 +19,12 @@ const TOKEN = /("[^"\\]*(?:\\.[^"\\]*)*")(\s*:\s*-?\d+[.eE])?|[{}[\]]/g;
 /** Reads the file twice, so that a column's type rests on every row without holding them all. */
 export const loadJsonPart: PartLoader = async (sql, sqlName, file, report) => {
   const seen = new Map<string, Set<Seen>>();
+  let hasLongNumbers = false;
   for await (const entries of readEntries(file, report)) {
-    for (const { value: row, text } of entries) {
+    for (const entry of entries) {
+      const { text } = entry;
+      const row = exactRow(entry);
+      hasLongNumbers ||= row !== entry.value;
       for (const [name, value] of Object.entries(row)) {
         if (!seen.has(name)) seen.set(name, new Set());
         if (value !== null) seen.get(name)?.add(classify(value));
@@ -26,13 +32,41 @@ export const loadJsonPart: PartLoader = async (sql, sqlName, file, report) => {
       for (const name of writtenAsFloats(text)) seen.get(name)?.add('float');
     }
   }
+  const decimals = await decimalTypes(file, seen);
   const columns = [...seen].map(([name, classes], index) => ({
     name,
     id: columnId(index),
-    ...typeFor(classes),
+    ...(decimals.get(name) ?? typeFor(classes)),
   }));
-  return loadTextRows(sql, sqlName, columns, rowBatches(file, columns));
+  return loadTextRows(sql, sqlName, columns, rowBatches(file, columns, hasLongNumbers));
 };
+
+/** With each number that a double would round as marked text. */
+function exactRow({ value, text }: Entry): JsonObject {
+  const quoted = quoteLongNumbers(text, NUMBER_MARK);
+  return quoted === text ? value : parseObject(quoted);
+}
+
+/** For the columns of numbers that have such a one, a decimal of every digit, where there is one. */
+async function decimalTypes(
+  file: SourceFile,
+  seen: ReadonlyMap<string, ReadonlySet<Seen>>,
+): Promise<Map<string, Pick<Column, 'kind' | 'type'> | undefined>> {
+  const names = [...seen.keys()].filter((name) => seen.get(name)?.has('decimal'));
+  if (names.length === 0) return new Map();
+  const ranges = new Map(names.map((name) => [name, new NumberRange()]));
+  for await (const entries of readEntries(file, () => undefined)) {
+    for (const row of entries.map(exactRow)) {
+      for (const [name, range] of ranges) {
+        const value = own(row, name) ?? null;
+        const plain = plainNumber(withLongNumbers(value), '.');
+        if (plain !== undefined) range.add(plain);
+        else if (value !== null) ranges.delete(name);
+      }
+    }
+  }
+  return new Map([...ranges].map(([name, range]) => [name, range.exactType()]));
+}
 
 /** The members written as `1.0`, which parsing alone cannot tell from `1`. */
 function writtenAsFloats(text: string): string[] {
@@ -48,7 +82,7 @@ function writtenAsFloats(text: string): string[] {
 }
 
 function classify(value: Json): Seen {
-  if (typeof value === 'string') return 'string';
+  if (typeof value === 'string') return value.startsWith(NUMBER_MARK) ? 'decimal' : 'string';
   if (typeof value === 'boolean') return 'boolean';
   if (typeof value === 'number') return Number.isSafeInteger(value) ? 'integer' : 'float';
   if (typeof value === 'bigint' && value >= -INT64_LIMIT && value < INT64_LIMIT) return 'long';
@@ -66,11 +100,17 @@ function typeFor(classes: Set<Seen>): { kind: ColumnKind; type: string } {
   return { kind: 'json', type: 'VARCHAR' };
 }
 
-async function* rowBatches(file: SourceFile, columns: Column[]): AsyncGenerator<Cell[][]> {
+async function* rowBatches(
+  file: SourceFile,
+  columns: Column[],
+  hasLongNumbers: boolean,
+): AsyncGenerator<Cell[][]> {
+  const write = hasLongNumbers ? withLongNumbers : stringifyJson;
   let batch: Cell[][] = [];
   for await (const entries of readEntries(file, () => undefined)) {
-    for (const { value: row } of entries) {
-      batch.push(columns.map((column) => toCell(column, own(row, column.name) ?? null)));
+    for (const entry of entries) {
+      const row = hasLongNumbers ? exactRow(entry) : entry.value;
+      batch.push(columns.map((column) => toCell(column, own(row, column.name) ?? null, write)));
     }
     if (batch.length >= INSERT_BATCH_ROWS) {
       yield batch;
@@ -80,7 +120,7 @@ async function* rowBatches(file: SourceFile, columns: Column[]): AsyncGenerator<
   yield batch;
 }
 
-function toCell(column: Column, value: Json): Cell {
+function toCell({ kind }: Column, value: Json, write: (value: Json) => string): Cell {
   if (value === null) return null;
-  return column.kind === 'json' ? stringifyJson(value) : valueText(value);
+  return kind === 'json' || kind === 'decimal' ? write(value) : valueText(value);
 }

@@ -1,9 +1,12 @@
+import type { SchemaTree } from 'hyparquet';
 import { InputError } from '../errors';
-import { queryNumber } from '../sql/connection';
+import { queryNumber, type SqlConnection } from '../sql/connection';
 import { quoteName } from '../sql/quote';
 import { columnId, kindOfType, type Column } from './column';
+import { exactIntervalSql, intervalSql, type Durations } from './parquet-durations';
 import { readParquetFooter } from './parquet-footer';
-import { refuseMisread, settledType, warningFor } from './parquet-types';
+import { keepsNanoseconds } from './parquet-nanoseconds';
+import { convertedSql, leavesOf, refuseMisread, settledType, warningFor } from './parquet-types';
 import type { PartLoader } from './part';
 
 export const loadParquetPart: PartLoader = async (sql, sqlName, file, _report, firstRows) => {
@@ -29,7 +32,38 @@ export const loadParquetPart: PartLoader = async (sql, sqlName, file, _report, f
     if (type !== loadedType) await sql.query(`ALTER TABLE ${sqlName} ALTER ${id} TYPE ${type}`);
     const { element } = column;
     const kind = element.logical_type?.type === 'NULL' ? 'empty' : kindOfType(type);
-    columns.push({ name: element.name, id, kind, type, warning: warningFor(column) });
+    const loaded: Column = { name: element.name, id, kind, type, warning: warningFor(column) };
+    const place = { sql, sqlName, isExact: keepsNanoseconds(file) };
+    columns.push(await withIntervals(place, loaded, column, footer.durations));
   }
   return { columns, rows };
 };
+
+async function withIntervals(
+  { sql, sqlName, isExact }: { sql: SqlConnection; sqlName: string; isExact: boolean },
+  column: Column,
+  schema: SchemaTree,
+  durations: Durations,
+): Promise<Column> {
+  const units = leavesOf(schema).flatMap((leaf) => durations.get(leaf) ?? []);
+  if (units.length === 0) return column;
+  const { id } = column;
+  const cut = convertedSql(id, column.type, schema, (value, leaf) =>
+    durations.get(leaf) === 'ns' ? `${value} // 1000 * 1000` : value,
+  );
+  const losing = `SELECT count(*) FROM ${sqlName} WHERE ${id} IS DISTINCT FROM ${cut}`;
+  const isCut = !isExact && units.includes('ns') && (await queryNumber(sql, losing)) > 0;
+
+  const value = convertedSql(id, column.type, schema, (held, leaf) => {
+    const unit = durations.get(leaf);
+    if (unit === 'ns' && isExact) return exactIntervalSql(held);
+    return unit ? intervalSql(held, unit) : held;
+  });
+  const [described] = await sql.query(`DESCRIBE SELECT ${value} FROM ${sqlName}`);
+  const type = described?.[1] ?? 'INTERVAL';
+  await sql.query(`ALTER TABLE ${sqlName} ALTER ${id} TYPE ${type} USING ${value}`);
+  const warning = isCut
+    ? 'It is stored in nanoseconds, and an interval holds only microseconds.'
+    : column.warning;
+  return { ...column, kind: kindOfType(type), type, warning };
+}

@@ -3,9 +3,11 @@ import { startsWithBytes, utf8 } from '../bytes';
 import { InputError, messageOf } from '../errors';
 import type { SourceFile } from '../files/source';
 import { refuseLfsPointer } from '../files/text';
+import { durationsOf, type Durations } from './parquet-durations';
 
 export interface ParquetFooter {
   columns: SchemaTree[];
+  durations: Durations;
   rowGroups: number[];
   /** Summed over row groups: some writers leave the file's own total at 0. */
   rows: number;
@@ -64,6 +66,7 @@ function footerOf(metadata: FileMetaData): ParquetFooter {
     );
   return {
     columns: parquetSchema(metadata).children,
+    durations: durationsOf(metadata),
     rowGroups,
     rows: sum(rowGroups),
     decodedBytes: sum(chunkBytes),

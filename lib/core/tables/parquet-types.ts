@@ -5,7 +5,7 @@ import { structField, typeArguments } from './column-sql';
 
 const MAX_DECIMAL_DIGITS = 38;
 
-function leavesOf(column: SchemaTree): SchemaElement[] {
+export function leavesOf(column: SchemaTree): SchemaElement[] {
   return column.children.length === 0 ? [column.element] : column.children.flatMap(leavesOf);
 }
 
@@ -57,13 +57,49 @@ function settledLeaf(type: string, leaf: SchemaElement): string {
   return isText ? 'VARCHAR' : type;
 }
 
+/** SQL for a column of this type, with each leaf as `convert` gives it. */
+export function convertedSql(
+  value: string,
+  type: string,
+  column: SchemaTree,
+  convert: (value: string, leaf: SchemaElement) => string,
+): string {
+  const leaves = leavesOf(column);
+  const walk = (inner: string, innerType: string, depth: number): string => {
+    const item = `item${depth}`;
+    const each = (list: string, itemType: string): string =>
+      `list_transform(${list}, lambda ${item}: ${walk(item, itemType, depth + 1)})`;
+    if (innerType.endsWith('[]')) return each(inner, innerType.slice(0, -2));
+    if (innerType.startsWith('MAP(')) {
+      const [key = '', held = ''] = typeArguments(innerType);
+      return `map(${each(`map_keys(${inner})`, key)}, ${each(`map_values(${inner})`, held)})`;
+    }
+    if (innerType.startsWith('STRUCT(')) {
+      const members = typeArguments(innerType)
+        .map(structField)
+        .map(
+          ({ name, fieldType }, index) =>
+            `${quoteName(name)} := ${walk(`struct_extract_at(${inner}, ${index + 1})`, fieldType, depth + 1)}`,
+        );
+      return `CASE WHEN ${inner} IS NOT NULL THEN struct_pack(${members.join(', ')}) END`;
+    }
+    const leaf = leaves.shift();
+    return leaf ? convert(inner, leaf) : inner;
+  };
+  return walk(value, type, 0);
+}
+
+export function isZonedNanoseconds({ logical_type: logical }: SchemaElement): boolean {
+  return logical?.type === 'TIMESTAMP' && logical.unit === 'NANOS' && logical.isAdjustedToUTC;
+}
+
 /** Why a column's values may not be what the file holds. */
 export function warningFor(column: SchemaTree): string | undefined {
-  for (const { type, logical_type: logical } of leavesOf(column)) {
-    if (type === 'INT96') {
+  for (const leaf of leavesOf(column)) {
+    if (leaf.type === 'INT96') {
       return 'It is stored as INT96, an old timestamp type. Years outside 1678–2261 may be wrong.';
     }
-    if (logical?.type === 'TIMESTAMP' && logical.unit === 'NANOS' && logical.isAdjustedToUTC) {
+    if (isZonedNanoseconds(leaf)) {
       return 'It is stored in nanoseconds with a time zone, which DuckDB reads to the microsecond.';
     }
   }

@@ -1,4 +1,4 @@
-import type { ColumnChunk, ConvertedType, FileMetaData, SchemaElement } from 'hyparquet';
+import type { ColumnChunk, ConvertedType, FileMetaData, KeyValue, SchemaElement } from 'hyparquet';
 import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
 import { writeMetadata } from 'hyparquet-writer/src/metadata.js';
 import { utf8, type Bytes } from '../bytes';
@@ -6,13 +6,11 @@ import { withTypedRowGroups } from './empty-footer';
 
 export const PARQUET_MAGIC = utf8('PAR1');
 
-/** The end of a Parquet file, with only what a reader needs: no statistics, indexes or metadata. */
-export function plainFooter({
-  version,
-  created_by,
-  schema,
-  row_groups: groups,
-}: FileMetaData): Bytes {
+/** The end of a Parquet file, with only what a reader needs: no statistics, indexes or writer's metadata. */
+export function plainFooter(
+  { version, created_by, schema, row_groups: groups }: FileMetaData,
+  stated?: KeyValue[],
+): Bytes {
   const metadata: FileMetaData = {
     version,
     // Readers go by this name to work around the faults of old writers.
@@ -27,6 +25,7 @@ export function plainFooter({
         0n,
       ),
     })),
+    key_value_metadata: stated,
     metadata_length: 0,
   };
   const writer = new ByteWriter();

@@ -34,3 +34,26 @@ pq.write_table(pa.table(nested), "nested.parquet")
 wide = pa.array([decimal.Decimal("1.50")], pa.decimal256(50, 2))
 pq.write_table(pa.table({"price": wide}), "wide.parquet")
 pq.write_table(pa.table([[1], [2]], names=["a", "a"]), "twice.parquet")
+
+HOUR = 3600
+waits = {
+    "secret": ["x", "y"],
+    "count": [HOUR, None],
+    "s": pa.array([HOUR, None], pa.duration("s")),
+    "ms": pa.array([HOUR * 10**3, -1500], pa.duration("ms")),
+    "us": pa.array([HOUR * 10**6, 1], pa.duration("us")),
+    "ns": pd.to_timedelta(["1h", "49h"]).as_unit("ns"),
+    "legs": pa.array(
+        [[{"stop": 7, "took": 90}], None],
+        pa.list_(pa.struct({"stop": pa.int64(), "took": pa.duration("s")})),
+    ),
+}
+pq.write_table(pa.table(waits), "waits.parquet")
+
+for name, last in {"fine": 1, "finer": 2}.items():
+    nanoseconds = {
+        "id": [1, 2, 3],
+        "seen": pa.array([last, 5, 5], pa.timestamp("ns", "UTC")),
+        "took": pa.array([5, last, 5], pa.duration("ns")),
+    }
+    pq.write_table(pa.table(nanoseconds), f"{name}.parquet")
