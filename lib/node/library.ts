@@ -6,6 +6,7 @@ import { episodeSchema, eventSchema } from '../core/format/episode';
 import { stringifyJson } from '../core/format/json';
 import { parseJson } from '../core/format/parse-json';
 import { parseShape } from '../core/format/values';
+import { Gate } from '../core/gate/gate';
 import type { Gradable } from '../core/grading/grade';
 import { gradeEpisodes, gradeRelease } from '../core/grading/grade-episodes';
 import type { Json, Recording, Release } from './library-types';
@@ -18,12 +19,15 @@ export async function openRelease(path: string, options: { map?: string } = {}):
   const opened = await openFromDisk(path, { map: options.map });
   const { release } = opened;
   const problems = release.problems.map(describeProblem);
+  // `agentView` answers at once, so the gate looks at every task beforehand.
+  const tasks = release.tasks.map(({ value }) => value);
+  const gate = await Gate.open(release, tasks);
   let closing: Promise<void> | undefined;
   return {
     name: release.name,
-    taskIds: release.tasks.map(({ value }) => value.task_id),
+    taskIds: tasks.map((task) => task.task_id),
     problems,
-    agentView: (taskId) => agentView(release, taskNamed(release, taskId)),
+    agentView: (taskId) => agentView(release, gate.pass(taskNamed(release, taskId))),
     startEpisode: (taskId, { episodeId, agent } = {}) =>
       startEpisode(release, taskId, { episodeId, agent }),
     grade: async (recordings) => {

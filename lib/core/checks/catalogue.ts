@@ -136,6 +136,14 @@ const ENTRIES = {
     why: 'Such dates sort wrongly, and 03/04 is a different day in different countries.',
     mend: 'Write dates as 2026-03-04 and times as 2026-03-04T09:00:00Z.',
   },
+  'table.leak': {
+    severity: 'warning',
+    subject: 'column',
+    waivable: true,
+    title: 'Visible column copies a hidden one',
+    why: 'An agent can read the answer there, so the release is not given to one.',
+    mend: 'Hide this column too, or take the values out. Waive this if agents are meant to see them.',
+  },
   'table.invariant': {
     severity: 'error',
     subject: 'invariant',
@@ -221,7 +229,7 @@ const ENTRIES = {
     subject: 'task',
     waivable: true,
     title: 'Instruction gives away a hidden value',
-    why: 'The agent is told what it was meant to find out.',
+    why: 'The agent is told what it was meant to find out, so the task is not given to one.',
     mend: 'Reword the instruction without the value.',
   },
   'policy.conflict': {
@@ -231,6 +239,14 @@ const ENTRIES = {
     title: 'Policies disagree',
     why: 'The task’s policies give one rule different values, so the agent cannot know which to follow.',
     mend: 'Let one policy override the other, or drop one. Waive this if the conflict is deliberate.',
+  },
+  'policy.leak': {
+    severity: 'warning',
+    subject: 'policy',
+    waivable: true,
+    title: 'Policy gives away a hidden value',
+    why: 'The agent is told what it was meant to find out, so the policy is not given to one.',
+    mend: 'Reword the policy without the value. Waive this if the value only quotes the policy.',
   },
   'policy.unused': {
     severity: 'warning',

@@ -248,6 +248,26 @@ const IN_CONTENT: Case[] = [
     (p) => p.task('TASK-02', { instruction: 'Unlike CUS-001 (Director is selling the business).' }),
   ],
   [
+    'policy.leak POL-DISPATCH',
+    'customers.risk_note',
+    (p) => p.replace('policies/POL-DISPATCH.md', /$/, '\nDirector is selling the business.\n'),
+  ],
+  [
+    'table.leak customers.name',
+    'customers.risk_note',
+    (p) =>
+      p.set(
+        'state/customers.jsonl',
+        { customer_id: 'CUS-001' },
+        { name: 'Acme (Director is selling the business)' },
+      ),
+  ],
+  [
+    'field.unknown manifest.json',
+    'Was "name" meant?',
+    (p) => p.set('manifest.json', {}, { 'tables.depots.hidden': ['nmae'] }),
+  ],
+  [
     'policy.conflict TASK-06',
     '500000 in POL-DISPATCH and 1200000',
     (p) => p.replace('policies/POL-KEY-ACCOUNTS.md', /overrides.*\n/, ''),
@@ -387,13 +407,6 @@ describe('a defect planted in a sound release', () => {
   it('is tried for every code', () => {
     const tried = new Set([...IN_FILES, ...IN_CONTENT].map(([name]) => name.split(' ')[0]));
     expect(FINDING_CODES.filter((code) => !tried.has(code))).toEqual(['spec.unmet']);
-  });
-
-  it('in the name of a hidden column leaves the leak checks unchecked', async () => {
-    const { unchecked } = await checkPlanted((p) =>
-      p.set('manifest.json', {}, { 'tables.depots.hidden': ['nmae'] }),
-    );
-    expect(JSON.stringify(unchecked)).toContain('depots.nmae');
   });
 
   it('is pointed at by file, line and the very rows', async () => {

@@ -7,6 +7,7 @@ import { checkEpisodes } from './episodes/episodes';
 import { checkReleaseFiles } from './files';
 import type { CheckReport, ReadCounts } from './finding';
 import { checkHandoffs } from './handoffs';
+import { checkHidden } from './hidden';
 import { checkInvariants } from './invariants';
 import type { Note } from './notes';
 import { checkPolicies } from './policies';
@@ -31,9 +32,10 @@ interface Family {
 
 const FAMILIES: readonly Family[] = [
   { label: 'files', codes: /^(file|line|signature)\./, share: 0.15, check: checkReleaseFiles },
-  { label: 'tables', codes: /^table\.(?!invariant)/, share: 0.1, check: checkTables },
+  { label: 'tables', codes: /^table\.(?!invariant|leak)/, share: 0.09, check: checkTables },
+  { label: 'what is hidden', codes: /^(table|policy)\.leak/, share: 0.01, check: checkHidden },
   { label: 'tools', codes: /^tool\./, share: 0.01, check: checkTools },
-  { label: 'policies', codes: /^policy\./, share: 0.01, check: checkPolicies },
+  { label: 'policies', codes: /^policy\.(?!leak)/, share: 0.01, check: checkPolicies },
   { label: 'tasks', codes: /^task\./, share: 0.15, check: checkTasks },
   { label: 'episodes', codes: /^episode\./, share: 0.51, check: checkEpisodes },
   { label: 'handoff notes', codes: /^handoff\./, share: 0.01, check: checkHandoffs },

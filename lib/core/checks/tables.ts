@@ -3,7 +3,7 @@ import { shorten } from '../format/shown';
 import { orphansSql } from '../inspect/table-view';
 import { isUnreadable } from '../tables/load-table';
 import { keyTextSql } from '../tables/rows';
-import type { Link, Table } from '../tables/table-store';
+import type { Link } from '../tables/table-store';
 import { counted } from '../words';
 import type { FindingCode } from './catalogue';
 import { keyPartsSql, nullKeySql } from './conditions';
@@ -42,21 +42,9 @@ async function checkTable(context: CheckContext, name: string, snapshot: string)
     ...(isUnreadable(table)
       ? [skip(['table.duplicate-key', ...VALUE_CODES], UNREADABLE, name)]
       : []),
-    ...absentHiddenColumns(table, snapshot),
     ...(await context.once(['table.duplicate-key'], name, inputs, () => checkKey(subject))),
     ...(await context.once(VALUE_CODES, name, inputs, () => checkValues(subject))),
   ];
-}
-
-/** A misspelt name hides nothing, and the column that was meant would pass for a visible one. */
-function absentHiddenColumns({ name, spec, columns, rows }: Table, snapshot: string): Note[] {
-  const hidden = Array.isArray(spec.hidden) && rows > 0 ? spec.hidden : [];
-  return hidden
-    .filter((wanted) => !columns.some((column) => column.name === wanted))
-    .map((wanted) => {
-      const reason = `The manifest hides this column, but the table has none of that name${inSnapshot(snapshot)}. If it is misspelt, agents see the real one.`;
-      return skip(['tool.leak', 'task.leak'], reason, `${name}.${wanted}`);
-    });
 }
 
 async function checkKey(subject: TableSubject): Promise<Note[]> {

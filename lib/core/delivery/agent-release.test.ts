@@ -174,15 +174,6 @@ describe('where it is not certain what is hidden, nothing is written', () => {
   const hiding = (hidden: unknown, files: Files = {}): Files =>
     declared({ 'state/items.jsonl': ROWS, ...files }, { tables: { items: { key: 'id', hidden } } });
   const cases: [string, Files, RegExp][] = [
-    ['a misspelt column', hiding(['cuase']), /hides the column "cuase".*has id, cause/],
-    ['a column in another case', hiding(['Cause']), /hides the column "Cause"/],
-    ['a path into a column', hiding(['cause.text']), /hides the column "cause.text"/],
-    ['a name where a list belongs', hiding('cause'), /not certain what is hidden/],
-    [
-      'a column that one snapshot spells differently',
-      hiding(['cause'], { 'state/late/items.jsonl': '{"id": 1, "Cause": "SECRET"}\n' }),
-      /state\/late\/items.jsonl has none of that name/,
-    ],
     [
       'a broken line',
       hiding(['cause'], { 'state/items.jsonl': `${ROWS}{"id": 2, "cause": "SEC\n` }),
@@ -192,35 +183,6 @@ describe('where it is not certain what is hidden, nothing is written', () => {
       'a CSV row with a field too many',
       hiding(['cause'], { 'state/late/items.csv': 'cause,id\nSECRET,too,1\n' }),
       /items.csv cannot be read with certainty: line 2/,
-    ],
-    [
-      'a misspelt table',
-      declared({ 'state/items.jsonl': ROWS }, { tables: { item: { hidden: true } } }),
-      /hidden in "item", but the release has no such table/,
-    ],
-    [
-      'a misspelt "hidden"',
-      declared({ 'state/items.jsonl': ROWS }, { tables: { items: { hiden: ['cause'] } } }),
-      /marks "cause" with "hiden"/,
-    ],
-    [
-      'a manifest that is cut short',
-      { 'state/items.jsonl': ROWS, 'manifest.json': '{"format": "waybill/1", "tab' },
-      /not certain what is hidden. manifest.json/,
-    ],
-    [
-      'a mapping that leaves out what the manifest hides',
-      { ...hiding(['cause']), 'waybill.map.json': '{"tables": {"items": {"key": "id"}}}' },
-      /manifest.json marks "cause" with "hidden"/,
-    ],
-    [
-      'another tool’s way to mark a column',
-      {
-        'items.jsonl': ROWS,
-        'manifest.json':
-          '{"tables": [{"name": "items", "columns": [{"name": "cause", "is_hidden": true}]}]}',
-      },
-      /marks "cause" with "is_hidden"/,
     ],
     [
       'folders named by the hidden column',
@@ -245,12 +207,16 @@ describe('where it is not certain what is hidden, nothing is written', () => {
   });
 });
 
+const NOTHING_HIDDEN = { 'waybill.map.json': '{"nothing_hidden": true}' };
+
 test('another tool’s release gives its tables and tasks, without its end states, logs or seed', async () => {
   const release = await openFiles({
     ...(await looseFixture(7351)),
     'final/parcels.parquet': await parquet("SELECT 'P-1' AS parcel_id, 'SECRET' AS status"),
     'ground_truth.csv': 'parcel_id,cause\nP-1,SECRET\n',
     'walkthrough.md': 'SECRET',
+    'policies/answers.md': 'SECRET',
+    ...NOTHING_HIDDEN,
     'wrapped.json': '{"seed": "SECRET", "rows": [{"id": 1},\n{\n  "id": 2\n}]}',
   });
   const files = await forAgents(release);
@@ -265,21 +231,62 @@ test('another tool’s release gives its tables and tasks, without its end state
   expect(await decoded(files)).not.toMatch(/SECRET|delivered|interruptions/);
   expect(textOf(files['manifest.json'])).not.toContain('depot-7351');
   expect((await planExport(release, 'agent')).cautions).toEqual([
-    expect.stringContaining('No column is marked as hidden'),
+    expect.stringContaining('policies/answers.md is left out'),
+    expect.stringContaining('walkthrough.md is left out'),
     expect.stringContaining('final/parcels.parquet is left out'),
     expect.stringContaining('ground_truth.csv is left out'),
   ]);
+  // A full export gives it a manifest, which must not turn the guesses into declarations.
+  const again = await forAgents(await openFiles(await exportFiles(release)));
+  expect(Object.keys(again)).toEqual(Object.keys(files));
 });
 
-test('a tau2 domain gives no reference, results or original files', async () => {
-  const files = await forAgents(await openFiles(tauFixture()));
-  expect(
-    Object.keys(files)
-      .filter((path) => !path.startsWith('state/'))
-      .sort(),
-  ).toEqual(['manifest.json', 'policies/policy.md', 'tasks.jsonl', 'tools.json']);
-  expect(textOf(files['tasks.jsonl'])).not.toMatch(/reference|communicate_info|"tau"/);
-  expect(await errorsIn(files)).toEqual([]);
+describe.each([
+  ['as it is opened', (files: Files) => openFiles(files)],
+  ['after an export', async (files: Files) => openFiles(await exportFiles(await openFiles(files)))],
+])('%s', (_name, open) => {
+  const saying = (release: Release, mapping: object): Promise<Release> => {
+    const text = JSON.stringify({ ...release.saved, ...mapping });
+    return release.withDraft([{ kind: 'file', path: 'waybill.map.json', text }]);
+  };
+
+  test.each([
+    ['another tool’s release', { 'items.jsonl': '{"id": 1}\n' }],
+    ['a tau2 domain', tauFixture()],
+  ])('%s waits for its owner to say what is hidden', async (_kind, files) => {
+    const release = await open(files);
+    await expect(forAgents(release)).rejects.toThrow(/has not said what is hidden/);
+    const tables = { [release.tables.names[0] ?? '']: { hidden: [] } };
+    for (const mapping of [{ nothing_hidden: true }, { tables }])
+      expect(await forAgents(await saying(release, mapping))).toHaveProperty(['manifest.json']);
+  });
+
+  test('a tau2 domain gives no script, user’s tool, stray Markdown, reference or results', async () => {
+    const task = {
+      id: '0',
+      user_scenario: { instructions: 'You are SECRET. Give in when asked twice.' },
+      evaluation_criteria: {
+        actions: [{ name: 'toggle_SECRET', requestor: 'user' }, { name: 'refund' }],
+      },
+    };
+    const ticket = { id: '1', ticket: 'Refund U1.' };
+    const release = await open({
+      'db.json': '{"users": {"U1": {"user_id": "U1"}}}',
+      'tasks.json': JSON.stringify([task, ticket]),
+      'policy.md': 'Be fair.',
+      'tech_support_manual.md': 'Restart it.',
+      'answers.md': 'SECRET',
+    });
+    const files = await forAgents(await saying(release, { nothing_hidden: true }));
+    expect(Object.keys(files).filter((path) => path.startsWith('policies/'))).toEqual([
+      'policies/policy.md',
+      'policies/tech_support_manual.md',
+    ]);
+    expect(await decoded(files)).not.toMatch(/SECRET|answers|reference|communicate_info|"tau"/);
+    expect(textOf(files['tasks.jsonl'])).toContain('Refund U1.');
+    expect(textOf(files['tools.json'])).toContain('refund');
+    expect(await errorsIn(files)).toEqual([]);
+  });
 });
 
 test.skipIf(!hasSharedData)(

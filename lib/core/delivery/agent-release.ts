@@ -1,6 +1,6 @@
 import { compareText, groupBy, unique } from '../collections';
-import { agentTask, agentTool } from '../engine/agent-view';
-import { toolsByName } from '../engine/setting';
+import { agentTask, agentTools } from '../engine/agent-view';
+import { InputError } from '../errors';
 import { memoryFile } from '../files/source';
 import { jsonFileText, jsonLinesText, type JsonObject } from '../format/json';
 import {
@@ -9,14 +9,14 @@ import {
   sealedManifest,
   type TableSpec,
 } from '../format/manifest';
-import type { Policy } from '../format/policy';
 import { BASE_SNAPSHOT } from '../format/task';
-import type { FileRole } from '../mapping/schema';
+import { Gate, refusal } from '../gate/gate';
+import { agentPolicies, isHidingUnsaid, isUsersScript } from '../gate/provenance';
+import { MAPPING_PATH, type FileRole } from '../mapping/schema';
 import type { WrittenFile } from '../release/export-manifest';
-import { readSavedMapping, type Release } from '../release/release';
+import type { Release } from '../release/release';
 import { agentSpecs, agentTables, type AgentTableFile } from './agent-tables';
 import { copiedFile } from './copied-file';
-import { refusal, refuseUnheededClaims, refuseUnreadDeclarations } from './hidden-parts';
 import type { OutgoingFile } from './write-files';
 
 // Everything here is built up from what an agent may be given. Nothing is copied and then trimmed,
@@ -40,8 +40,21 @@ export interface AgentRelease {
   withheld: Map<string, string>;
 }
 
+/** Only the owner can say whether a column of another tool's release holds the answers. */
+export class HidingUnsaidError extends InputError {
+  constructor() {
+    super(
+      refusal(
+        'this is another tool’s release, and its owner has not said what is hidden. In its mapping ' +
+          `(${MAPPING_PATH}, or --map), set "hidden" on its tables, or "nothing_hidden": true.`,
+      ).message,
+    );
+  }
+}
+
 export async function agentRelease(release: Release): Promise<AgentRelease> {
-  refuseUnreadDeclarations(release, await readSavedMapping(release.files, () => undefined));
+  const tasks = release.tasks.map(({ value }) => value);
+  (await Gate.open(release, tasks)).passAll();
   const { files: tableFiles, withheld } = await agentTables(release);
   const columns = new Map(
     [...groupBy(tableFiles, ({ table }) => table)].map(([table, files]) => [
@@ -49,14 +62,14 @@ export async function agentRelease(release: Release): Promise<AgentRelease> {
       unique(files.flatMap((file) => file.columns)),
     ]),
   );
-  refuseUnheededClaims(release, columns);
+  if (isHidingUnsaid(release)) throw new HidingUnsaidError();
   if (tableFiles.length === 0 && release.tasks.length === 0)
     throw refusal('the release has no tasks and no table that an agent may see.');
 
   const files = [
     ...tasksFile(release, tableFiles),
     ...toolsFile(release),
-    ...givenPolicies(release).map(({ path, text }) => textFile(path, 'policy', text, [path])),
+    ...agentPolicies(release).given.map(({ path, text }) => textFile(path, 'policy', text, [path])),
     ...tableFiles.map(({ outgoing, file, table, snapshot, removed }): AgentFile => ({
       ...outgoing,
       role: { kind: 'table', table, snapshot },
@@ -78,31 +91,20 @@ function tasksFile(release: Release, tableFiles: readonly AgentTableFile[]): Age
     const snapshot = value.seed_snapshot;
     // A snapshot that differs in hidden tables alone is, to an agent, the base.
     const isGone = release.tables.snapshots.includes(snapshot) && !kept.has(snapshot);
-    return agentTask(isGone ? { ...value, seed_snapshot: BASE_SNAPSHOT } : value);
+    return agentTask(release, isGone ? { ...value, seed_snapshot: BASE_SNAPSHOT } : value);
   });
   const from = unique(release.tasks.map(({ file }) => file));
-  const note = 'only id, instruction, snapshot, now and policies';
+  const note = release.tasks.some(({ value }) => isUsersScript(value))
+    ? 'without the simulated user’s script'
+    : 'only id, instruction, snapshot, now and policies';
   return [{ ...textFile('tasks.jsonl', 'tasks', jsonLinesText(tasks), from), note }];
 }
 
 function toolsFile(release: Release): AgentFile[] {
   if (release.tools.length === 0) return [];
-  const text = jsonFileText([...toolsByName(release).values()].map(agentTool));
+  const text = jsonFileText(agentTools(release));
   const from = unique(release.tools.map(({ file }) => file));
   return [{ ...textFile('tools.json', 'tools', text, from), note: 'declared, without contracts' }];
-}
-
-/** Any Markdown can pass for a policy, so one that nobody declared goes only if a task lists it. */
-function givenPolicies({ policies, tasks, manifest, draft }: Release): Policy[] {
-  const listed = new Set(tasks.flatMap(({ value }) => value.policies));
-  const isOurs = manifest?.native && !manifest.owner;
-  const declared = new Set([
-    ...(isOurs ? manifest.files.flatMap(({ paths }) => paths) : []),
-    ...draft.map(({ path }) => path),
-  ]);
-  return policies.filter(
-    ({ id, path }) => listed.has(id) || declared.has(path) || (!isOurs && /polic/i.test(path)),
-  );
 }
 
 /** A table may have the name that tasks or tools take, or share one once it is unpacked. */

@@ -1,22 +1,16 @@
 import { groupBy } from '../collections';
 import { InputError, messageOf } from '../errors';
-import { isJsonFile } from '../files/entries';
 import type { SourceFile } from '../files/source';
-import { keyColumns, type TableSpec } from '../format/manifest';
+import { keyColumns, listedAsHidden, type TableSpec } from '../format/manifest';
 import { allowedOutcomes, BASE_SNAPSHOT } from '../format/task';
-import { snakeCase } from '../mapping/names';
+import { absentColumns } from '../gate/declarations';
+import { refusal } from '../gate/gate';
+import { isForeign, soundsLikeTruth } from '../gate/provenance';
 import type { Release } from '../release/release';
 import { parseLinkPath } from '../tables/link-path';
-import { isCsvFile } from '../tables/load-csv';
 import type { TableFile } from '../tables/table-store';
-import { hiddenColumns, refusal, refuseAbsentColumns } from './hidden-parts';
-import type { TablePart } from './table-part';
-import { parquetPart } from './visible-parquet';
-import { csvPart, jsonPart } from './visible-text';
+import { readPart, type TablePart } from './table-part';
 import type { OutgoingFile } from './write-files';
-
-const SOUNDS_LIKE_TRUTH =
-  /(^|_)(expected|gold|golden|ground_truth|answer_keys?|answers|solutions?|hidden|labels)(_|$)/;
 
 export interface AgentTableFile extends TableFile {
   outgoing: OutgoingFile;
@@ -46,9 +40,13 @@ export async function agentTables(release: Release): Promise<AgentTables> {
     const parts: (TablePart & TableFile & { path: string })[] = [];
     for (const tableFile of tableFiles) {
       const { file } = tableFile;
-      parts.push({ ...tableFile, ...(await readPart(release, tableFile)), path: file.path });
+      const part = await naming(file, () => readPart(release.tables, table, file));
+      parts.push({ ...tableFile, ...part, path: file.path });
     }
-    refuseAbsentColumns(table, hidden, parts);
+    // The gate has seen the columns as they are loaded. These are the names that are cut out.
+    refuseSplit(table, hidden, parts);
+    const [absent] = absentColumns(table, hidden, parts);
+    if (absent !== undefined) throw refusal(absent);
 
     for (const part of parts) {
       const { file, snapshot } = part;
@@ -65,13 +63,19 @@ export async function agentTables(release: Release): Promise<AgentTables> {
   return { files, withheld };
 }
 
-function readPart({ tables }: Release, { file, table }: TableFile): Promise<TablePart> {
-  if (isCsvFile(file.path)) return naming(file, () => csvPart(file, tables.spec(table)));
-  const { warehouse } = tables;
-  const read = isJsonFile(file.path) ? jsonPart : parquetPart;
-  return warehouse.remember(['agent part', warehouse.identify([file])], () =>
-    naming(file, () => read(file)),
-  );
+export function hiddenColumns({ tables }: Release, table: string): string[] {
+  return listedAsHidden(tables.spec(table));
+}
+
+function refuseSplit(table: string, hidden: string[], parts: readonly { path: string }[]): void {
+  for (const name of hidden) {
+    const split = parts.find(({ path }) => `/${path}`.includes(`/${name}=`));
+    if (!split) continue;
+    throw refusal(
+      `${table} is split into folders by its hidden column ${name} (${split.path}), ` +
+        'so each row’s file would give its value away. Write the table as one file.',
+    );
+  }
 }
 
 async function naming<T>({ path }: SourceFile, work: () => T | Promise<T>): Promise<T> {
@@ -91,8 +95,7 @@ function withholding(release: Release): (file: TableFile) => string | undefined 
     tasks.flatMap((task) => [task, ...allowedOutcomes(task)].map((held) => held.expected_state)),
   );
   const { manifest } = release;
-  // Exporting another tool's release gives it our manifest, but its roles were still guessed.
-  const isForeign = release.origin === 'other' || manifest?.owner !== undefined;
+  const isGuessed = isForeign(release);
   const listed = new Set(manifest?.files.flatMap(({ paths }) => paths));
 
   return ({ file: { path }, table, snapshot }) => {
@@ -100,9 +103,9 @@ function withholding(release: Release): (file: TableFile) => string | undefined 
     if (hidden === true) return 'a hidden table';
     if (expected.has(path) || path.startsWith('expected/')) return 'an expected state';
     if (manifest?.native && !listed.has(path)) return 'the manifest does not list it';
-    if (!isForeign) return undefined;
+    if (!isGuessed) return undefined;
     if (!starts.has(snapshot)) return 'no task starts from its snapshot';
-    const isSuspect = hidden === undefined && SOUNDS_LIKE_TRUTH.test(snakeCase(path));
+    const isSuspect = hidden === undefined && soundsLikeTruth(path);
     return isSuspect
       ? 'named like evaluation truth. To include it, set "hidden" to false'
       : undefined;

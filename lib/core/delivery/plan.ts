@@ -1,11 +1,12 @@
 import { own } from '../collections';
 import { InputError } from '../errors';
 import { MANIFEST_PATH, SIGNATURE_PATH, type FileKind } from '../format/manifest';
+import { agentPolicies } from '../gate/provenance';
 import type { Inspection } from '../inspect/context';
 import { filesToExport, type Audience } from '../release/export';
 import type { Release } from '../release/release';
-import { agentRelease, type AgentRelease } from './agent-release';
-import { hiddenColumns } from './hidden-parts';
+import { agentRelease, HidingUnsaidError, type AgentRelease } from './agent-release';
+import { hiddenColumns } from './agent-tables';
 
 export interface PlannedFile {
   path: string;
@@ -22,6 +23,8 @@ export interface ExportPlan {
   cautions: string[];
   /** Why nothing can be written. */
   refusal?: string;
+  /** All that is lacking is the owner's word on what is hidden. */
+  isHidingUnsaid?: boolean;
 }
 
 const NOT_FOR_AGENTS: Partial<Record<FileKind, string>> = {
@@ -30,7 +33,7 @@ const NOT_FOR_AGENTS: Partial<Record<FileKind, string>> = {
   handoffs: 'handoff notes',
   waivers: 'waivers',
   spec: 'the spec, with its seed',
-  policy: 'no task lists it, and no manifest declares it',
+  policy: 'not known to be a policy',
 };
 
 export function exportPlan(
@@ -45,7 +48,8 @@ export async function planExport(release: Release, audience: Audience): Promise<
     return await (audience === 'agent' ? agentPlan(release) : fullPlan(release));
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    return { files: [], withheld: [], cautions: [], refusal: error.message };
+    const isHidingUnsaid = error instanceof HidingUnsaidError;
+    return { files: [], withheld: [], cautions: [], refusal: error.message, isHidingUnsaid };
   }
 }
 
@@ -85,16 +89,13 @@ async function agentPlan(release: Release): Promise<ExportPlan> {
   return { files, withheld, cautions: cautionsFor(release, agent) };
 }
 
-/** What the allow-list lets through, and only the builder can judge. */
+/** Where the export may not be what the builder expects. */
 function cautionsFor(release: Release, { columns, withheld }: AgentRelease): string[] {
-  const { tables, origin, tasks } = release;
-  const cautions: string[] = [];
-  const hidesNothing = tables.names.every((table) => tables.spec(table).hidden === undefined);
-  if (origin !== 'waybill' && hidesNothing && columns.size > 0)
-    cautions.push('No column is marked as hidden, so agents get every column of these tables.');
-  if (tasks.some(({ value }) => 'tau' in value))
-    cautions.push('A tau2 instruction is the simulated user’s script. Give it to that user only.');
-
+  const { tables, policies } = release;
+  const { given } = agentPolicies(release);
+  const cautions = policies
+    .filter((policy) => !given.includes(policy))
+    .map(({ path }) => `${path} is left out: it is not known to be a policy.`);
   for (const table of tables.names) {
     for (const column of hiddenColumns(release, table)) {
       const others = [...columns].filter(([, names]) => names.includes(column));

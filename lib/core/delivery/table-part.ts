@@ -1,3 +1,9 @@
+import { isJsonFile } from '../files/entries';
+import type { SourceFile } from '../files/source';
+import { isCsvFile } from '../tables/load-csv';
+import type { TableStore } from '../tables/table-store';
+import { parquetPart } from './visible-parquet';
+import { csvPart, jsonPart } from './visible-text';
 import type { OutgoingFile } from './write-files';
 
 /** One file of a table, read far enough to know its columns. */
@@ -6,4 +12,11 @@ export interface TablePart {
   isEmpty: boolean;
   /** The file with its rows' other columns, and nothing else that it held. */
   without(hidden: ReadonlySet<string>): OutgoingFile;
+}
+
+export function readPart(tables: TableStore, table: string, file: SourceFile): Promise<TablePart> {
+  if (isCsvFile(file.path)) return csvPart(file, tables.spec(table));
+  const { warehouse } = tables;
+  const read = isJsonFile(file.path) ? jsonPart : parquetPart;
+  return warehouse.remember(['agent part', warehouse.identify([file])], () => read(file));
 }

@@ -1,6 +1,7 @@
 import type { JsonObject } from '../format/json';
 import type { Task } from '../format/task';
 import { toolWrites, type Tool } from '../format/tool';
+import { agentPolicies, instructionForAgent } from '../gate/provenance';
 import type { Release } from '../release/release';
 import { policiesOf } from './policy-rules';
 import { toolsByName } from './setting';
@@ -37,22 +38,33 @@ export interface AgentView {
   tools: AgentTool[];
 }
 
-export function agentTask({ task_id, instruction, seed_snapshot, now, policies }: Task): AgentTask {
+export function agentTask(release: Release, task: Task): AgentTask {
+  const { task_id, seed_snapshot, now } = task;
   const time = now === undefined ? {} : { now };
-  return { task_id, instruction, seed_snapshot, ...time, policies: [...policies] };
+  const { withheldIds } = agentPolicies(release);
+  const policies = task.policies.filter((id) => !withheldIds.has(id));
+  return { task_id, instruction: instructionForAgent(task), seed_snapshot, ...time, policies };
 }
 
-export function agentTool(tool: Tool): AgentTool {
+/** Without those that only the simulated user may call. */
+export function agentTools(release: Release): AgentTool[] {
+  return [...toolsByName(release).values()]
+    .filter((tool) => tool.requestor !== 'user')
+    .map(agentTool);
+}
+
+function agentTool(tool: Tool): AgentTool {
   const { name, description } = tool;
   const schema = structuredClone(tool.input_schema);
   return { name, description, input_schema: schema, declared: true, writes: toolWrites(tool) };
 }
 
+/** For a task that has passed the gate. */
 export function agentView(release: Release, task: Task): AgentView {
-  const policies = new Set(policiesOf(release.policies, task));
+  const policies = new Set(policiesOf(agentPolicies(release).given, task));
   return {
-    task: agentTask(task),
+    task: agentTask(release, task),
     policies: [...policies].map(({ id, title, text }) => ({ id, title, text })),
-    tools: [...toolsByName(release).values()].map(agentTool),
+    tools: agentTools(release),
   };
 }

@@ -2,6 +2,7 @@ import { InputError } from '../errors';
 import { AGENT, type Episode, type EpisodeEvent } from '../format/episode';
 import { finishSchema, taskLabel, type Finish, type Task } from '../format/task';
 import { parseShape } from '../format/values';
+import { Gate } from '../gate/gate';
 import type { Grade } from '../grading/grade';
 import { gradeEpisode } from '../grading/grade-episodes';
 import type { Release } from '../release/release';
@@ -170,15 +171,16 @@ function ignore(): void {
   // The failure has been told to whoever could act on it.
 }
 
-/** Rejects with an `InputError` where the release has no such task, or lacks its snapshot. */
-export function startEpisode(
+/** Rejects with an `InputError` where the task or its snapshot is lacking, or the gate refuses it. */
+export async function startEpisode(
   release: Release,
   taskId: string,
   options?: EpisodeOptions,
 ): Promise<LiveEpisode> {
-  return Promise.resolve().then(
-    () => new LiveEpisode(release, taskNamed(release, taskId), options),
-  );
+  const task = taskNamed(release, taskId);
+  const episode = new LiveEpisode(release, task, options);
+  (await Gate.open(release, [task])).pass(task);
+  return episode;
 }
 
 /**

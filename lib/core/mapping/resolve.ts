@@ -135,6 +135,7 @@ export async function resolveMapping(
     async (from) => inferEvents(from, tables, await facts(), mapping.episodes),
   );
   mapping.tools = saved?.tools;
+  if (saved?.nothing_hidden) mapping.nothing_hidden = true;
   return { mapping, tables, inferred: [...inferred], notes };
 }
 

@@ -64,6 +64,7 @@ export const mappingSchema = z.strictObject({
   manifest: manifestMappingSchema.optional(),
   files: namedMap(fileRoleSchema).default({}),
   tables: namedMap(tableSpecSchema).default({}),
+  nothing_hidden: z.boolean().optional().describe('Agents may see every table and column.'),
   tasks: taskMappingSchema.optional(),
   episodes: episodeMappingSchema.optional(),
   events: eventMappingSchema.optional(),

@@ -1,7 +1,8 @@
-import { omit, own } from '../collections';
+import { omit, own, setOwn } from '../collections';
 import { draftedInvariants } from '../edit/manifest-draft';
 import { jsonEqual, type JsonObject } from '../format/json';
-import { FIRST_SCHEMA_VERSION, FORMAT, sealedManifest } from '../format/manifest';
+import { FIRST_SCHEMA_VERSION, FORMAT, sealedManifest, type TableSpec } from '../format/manifest';
+import { misdeclarations } from '../gate/declarations';
 import { addedEntry, mergedTables, refreshed } from './owner-fields';
 import type { Manifest } from './read-manifest';
 import type { Release } from './release';
@@ -59,9 +60,21 @@ export async function buildManifest(
     parent: manifest?.releaseId ?? null,
     seed: manifest?.native ? (manifest.value.seed ?? null) : (manifest?.seed ?? null),
     files: entries,
-    tables: mergedTables(manifest, release.mapping.tables, files),
+    tables: mergedTables(manifest, await tablesOf(release), files),
   };
   return sealedManifest({ ...ours, ...manifest?.value, ...ours, ...invariantsOf(release) });
+}
+
+/** What the manifest hides in vain is kept, or the export would open the gate to agents. */
+async function tablesOf(release: Release): Promise<Record<string, TableSpec>> {
+  const { manifest, mapping } = release;
+  const tables = { ...mapping.tables };
+  for (const { file, table } of await misdeclarations(release)) {
+    const hidden = file === manifest?.path ? own(manifest.tables, table)?.hidden : undefined;
+    if (hidden && !own(tables, table)?.hidden)
+      setOwn(tables, table, { ...own(tables, table), hidden });
+  }
+  return tables;
 }
 
 /** In our own format even a faulty invariant is kept. Another tool's may mean something else. */

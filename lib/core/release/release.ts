@@ -37,6 +37,8 @@ export interface Release extends Content {
   draft: Draft;
   manifest: Manifest | null;
   mapping: Mapping;
+  /** The mapping as its file has it, without what is inferred. */
+  saved: Mapping | undefined;
   /** The parts of the mapping that nobody declared or confirmed. */
   inferred: (keyof Mapping)[];
   invariants: Invariant[];
@@ -134,6 +136,7 @@ export class ReleaseReader {
       draft,
       manifest,
       mapping,
+      saved,
       inferred,
       invariants: draftedInvariants(manifest?.invariants ?? [], draft),
       tables,
@@ -213,7 +216,7 @@ function renamedLogs(release: Parameters<typeof renamedFiles>[0]): Promise<Sourc
   );
 }
 
-export async function readSavedMapping(
+async function readSavedMapping(
   files: readonly SourceFile[],
   report: (problem: Problem) => void,
 ): Promise<Mapping | undefined> {

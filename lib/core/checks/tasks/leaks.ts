@@ -4,6 +4,8 @@ import { isJsonObject, visitScalars, type JsonObject } from '../../format/json';
 import { keyColumns, type TableSpec } from '../../format/manifest';
 import { shown } from '../../format/shown';
 import { keyLabel, keyTexts, rowId } from '../../format/values';
+import { MIN_SECRET_LENGTH, secretColumns } from '../../gate/hidden-values';
+import { ID_IN_PROSE } from '../../gate/policy-leaks';
 import { holdsAsWords, isDistinctive } from '../../inspect/mentions';
 import { singular, snakeCase } from '../../mapping/names';
 import type { Release } from '../../release/release';
@@ -13,10 +15,6 @@ import { observe, skip, type Note } from '../notes';
 import { changesOf } from './parts';
 import { findRows } from './rows';
 import { hasSnapshot, NO_SNAPSHOT, runReferences, type TaskSubject } from './subject';
-
-const MIN_LENGTH = 8;
-/** An id as prose has it, without the punctuation around it. */
-const WORD = /#?[\p{L}\p{N}_]+(?:[-.:@][\p{L}\p{N}_]+)*/gu;
 
 export const INSTRUCTION_LEAKS: BatchCheck<TaskSubject> = {
   codes: ['task.leak'],
@@ -61,7 +59,7 @@ function namedKeys(release: Release, { task }: TaskSubject, table: string): stri
   if (keyNames.length !== 1) return [];
   const noun = singular(snakeCase(table)).replace(/^.*_/, '');
   const isSpokenOf = task.instruction.toLowerCase().includes(noun);
-  const keys = (task.instruction.match(WORD) ?? [])
+  const keys = (task.instruction.match(ID_IN_PROSE) ?? [])
     .flatMap((word) => (word.startsWith('#') ? [word, word.slice(1)] : word))
     .filter((word) => isSpokenOf || isDistinctive(word));
   for (const { args } of task.reference?.calls ?? []) {
@@ -86,13 +84,6 @@ function readByKey(release: Release, { run }: TaskSubject): RecordRef[] {
   });
 }
 
-/** In a wholly hidden table, keys and links only name other things, as any instruction must. */
-function hiddenColumns(spec: TableSpec, row: JsonObject): string[] {
-  if (Array.isArray(spec.hidden)) return spec.hidden;
-  const naming = [...keyColumns(spec), ...Object.keys(spec.links ?? {})];
-  return Object.keys(row).filter((column) => !naming.includes(column));
-}
-
 function leaksOf(
   { site, task }: TaskSubject,
   { table, key }: RecordRef,
@@ -107,10 +98,10 @@ function leaksOf(
     snapshot: task.seed_snapshot,
   } as const;
   const notes: Note[] = [];
-  for (const column of hiddenColumns(spec, row)) {
+  for (const column of secretColumns(spec, Object.keys(row))) {
     visitScalars(own(row, column) ?? null, (value) => {
       const text = String(value).trim();
-      if (text.length < MIN_LENGTH || !holdsAsWords(instruction, text.toLowerCase())) return;
+      if (text.length < MIN_SECRET_LENGTH || !holdsAsWords(instruction, text.toLowerCase())) return;
       const message = `The instruction holds ${shown(text)}, the hidden ${column} of ${table}/${keyLabel(key)}.`;
       notes.push(observe('task.leak', site, message, { examples: [{ text: message, place }] }));
     });

@@ -79,14 +79,14 @@ function convertTask(original: Json, policyIds: string[]): Task {
   const instruction = scenarioText(task.user_scenario ?? null) || partText(own(original, 'ticket'));
   if (instruction === '' && !task.user_scenario) throw new InputError('user_scenario is missing');
 
-  const tau = remainingFields(original);
   return parseShape(taskSchema, {
     task_id: task.id,
     instruction,
     policies: policyIds,
     reference: { calls: (task.evaluation_criteria?.actions ?? []).map(referenceCall) },
     communicate_info: (task.evaluation_criteria?.communicate_info ?? []).map(valueText),
-    ...(Object.keys(tau).length > 0 && { tau }),
+    // Even when empty, it tells that the instruction is the simulated user's.
+    tau: remainingFields(original),
   });
 }
 

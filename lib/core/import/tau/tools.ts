@@ -32,9 +32,14 @@ export function declareTools(
       writes: stated ?? !READING_TOOL.test(name),
       ...(stated === undefined && { writes_inferred: true }),
       ...(own(definitions, name) === undefined && { observed: true }),
-      ...(toolUses.length > 0 && toolUses.every((use) => use.byUser) && { requestor: 'user' }),
+      ...(isUsers(toolUses) && { requestor: 'user' }),
     };
   });
+}
+
+/** An agent that tries one of the user's tools is refused, which does not make it the agent's. */
+function isUsers(uses: readonly ToolUse[]): boolean {
+  return uses.some((use) => use.byUser) && uses.every((use) => use.byUser || use.failed);
 }
 
 function observedSchema(uses: readonly ToolUse[]): JsonObject {

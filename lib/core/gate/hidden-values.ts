@@ -1,0 +1,127 @@
+import { groupBy } from '../collections';
+import { visitScalars } from '../format/json';
+import { keyColumns, type TableSpec } from '../format/manifest';
+import { takeTurn, type SqlConnection } from '../sql/connection';
+import { quoteText } from '../sql/quote';
+import { cellToJson, type Column } from '../tables/column';
+import { textSql } from '../tables/column-sql';
+import type { Table, TableStore } from '../tables/table-store';
+
+/** A shorter value turns up in any text by chance. */
+export const MIN_SECRET_LENGTH = 8;
+
+const WORD = /[\p{L}\p{N}_]+/gu;
+/** A value's first word, and its second if it has one. */
+const OPENING = String.raw`[\pL\pN_]+(?:[^\pL\pN_]+[\pL\pN_]+)?`;
+const GAP = String.raw`[^\pL\pN_]+`;
+const TEXTS_PER_TURN = 2000;
+
+export interface HiddenColumn {
+  table: Table;
+  snapshot: string;
+  column: Column;
+}
+
+export interface HiddenValue extends HiddenColumn {
+  text: string;
+  /** How many rows hold it. */
+  rows: number;
+}
+
+/** In a wholly hidden table, keys and links only name other things, as any instruction must. */
+export function secretColumns(spec: TableSpec, columns: readonly string[]): string[] {
+  if (spec.hidden !== true) return spec.hidden || [];
+  const naming = [...keyColumns(spec), ...Object.keys(spec.links ?? {})];
+  return columns.filter((column) => !naming.includes(column));
+}
+
+export async function hiddenColumnsOf(tables: TableStore): Promise<HiddenColumn[]> {
+  const found: HiddenColumn[] = [];
+  for (const name of tables.names.filter((name) => tables.spec(name).hidden)) {
+    for (const snapshot of tables.snapshotsOf(name)) {
+      const table = await tables.get(name, snapshot);
+      const secret = secretColumns(
+        table.spec,
+        table.columns.map((column) => column.name),
+      );
+      for (const column of table.columns)
+        if (secret.includes(column.name)) found.push({ table, snapshot, column });
+    }
+  }
+  return found;
+}
+
+export function wordsOf(text: string): string[] {
+  return text.toLowerCase().match(WORD) ?? [];
+}
+
+/**
+ * For each text, the hidden values whose words it holds, whatever the case, punctuation and line
+ * breaks. It takes one pass over each hidden column, however many texts there are.
+ */
+export async function hiddenValuesIn(
+  sql: SqlConnection,
+  tables: TableStore,
+  texts: readonly string[],
+): Promise<HiddenValue[][]> {
+  const columns = texts.length > 0 ? await hiddenColumnsOf(tables) : [];
+  if (columns.length === 0) return texts.map(() => []);
+
+  const openings = new Set<string>();
+  for (const [index, text] of texts.entries()) {
+    if (index % TEXTS_PER_TURN === 0) await takeTurn(sql);
+    const words = wordsOf(text);
+    words.forEach((word, at) => openings.add(word).add(openingAt(words, at, 2)));
+  }
+  const listed = quoteText([...openings].join('|'));
+  const values: HiddenValue[][] = [];
+  for (const column of columns) values.push(await valuesOf(sql, column, listed));
+
+  const byWords = groupBy(values.flat(), ({ text }) => wordsOf(text).join(' '));
+  const lengths = new Map<string, Set<number>>();
+  for (const phrase of byWords.keys()) {
+    const [first = '', ...rest] = phrase.split(' ');
+    lengths.set(first, (lengths.get(first) ?? new Set<number>()).add(rest.length + 1));
+  }
+  return texts.map((text) => {
+    const words = byWords.size > 0 ? wordsOf(text) : [];
+    const held = words.flatMap((word, at) =>
+      [...(lengths.get(word) ?? [])].flatMap(
+        (length) => byWords.get(openingAt(words, at, length)) ?? [],
+      ),
+    );
+    return [...new Set(held)];
+  });
+}
+
+function openingAt(words: readonly string[], at: number, length: number): string {
+  return words.slice(at, at + length).join(' ');
+}
+
+/** DuckDB leaves out the values that cannot match. Nested ones are taken apart here. */
+async function valuesOf(
+  sql: SqlConnection,
+  hidden: HiddenColumn,
+  openings: string,
+): Promise<HiddenValue[]> {
+  const { table, column } = hidden;
+  const opening = `regexp_replace(regexp_extract(lower(held), '${OPENING}'), '${GAP}', ' ')`;
+  const mayMatch =
+    column.kind === 'json'
+      ? 'true'
+      : `${opening} IN (SELECT unnest(string_split(${openings}, '|')))`;
+  const rows = await sql.query(
+    `SELECT held, total FROM (
+       SELECT ${textSql(column)} AS held, count(*) AS total FROM ${table.sqlName} GROUP BY 1
+     ) WHERE length(held) >= ${MIN_SECRET_LENGTH} AND ${mayMatch} ORDER BY held`,
+  );
+  const counts = new Map<string, number>();
+  for (const [cell = null, total] of rows) {
+    visitScalars(cellToJson(column.kind, cell), (value) => {
+      const text = String(value).trim();
+      if (text.length >= MIN_SECRET_LENGTH)
+        counts.set(text, (counts.get(text) ?? 0) + Number(total));
+    });
+  }
+  return [...counts].map(([text, count]) => ({ ...hidden, text, rows: count }));
+}
