@@ -1,12 +1,17 @@
 import { own, setOwn } from '../collections';
+import { tauPartOf } from '../compare/tau-terms';
 import { parseObject } from '../files/entries';
 import { isJsonObject, memberAt, type Json, type JsonObject } from '../format/json';
 import { keyColumns } from '../format/manifest';
-import { BASE_SNAPSHOT } from '../format/task';
+import { BASE_SNAPSHOT, type Task } from '../format/task';
+import { hasExpectedState } from '../grading/grade-episodes';
 import type { Release } from '../release/release';
 import { yamlText } from './policy-text';
 
-/** A task that asks for nothing yet, in the release's own field names. */
+/** What a tau2 task has in common with the others of its domain. */
+const OF_DOMAIN = new Set(['domain', 'reward_basis']);
+
+/** A task that asks for nothing yet, in the release's own field names, graded as its neighbour is. */
 export function newTask({ tasks, mapping }: Release, id: string): JsonObject {
   const fields = mapping.tasks?.fields;
   const last = tasks.at(-1);
@@ -19,13 +24,21 @@ export function newTask({ tasks, mapping }: Release, id: string): JsonObject {
     instruction: '',
     seed_snapshot: fields ? beside('seed_snapshot') : BASE_SNAPSHOT,
     policies: beside('policies') ?? (fields ? undefined : []),
-    ...(!fields && { tags: [], events: [], expected_state: { changes: [] }, allowed_outcomes: [] }),
+    ...(!fields && gradingLike(last?.value)),
   };
   const task: JsonObject = {};
   for (const [field, value] of Object.entries(values)) {
     if (value !== undefined) setAt(task, pathOf(field), value);
   }
   return task;
+}
+
+/** Beside tasks that are graded by their reference, an empty expected state would overrule its calls. */
+function gradingLike(neighbour: Task | undefined): JsonObject {
+  if (!neighbour?.reference || hasExpectedState(neighbour))
+    return { tags: [], events: [], expected_state: { changes: [] }, allowed_outcomes: [] };
+  const tau = Object.entries(tauPartOf(neighbour) ?? {}).filter(([name]) => OF_DOMAIN.has(name));
+  return { reference: { calls: [] }, ...(tau.length > 0 && { tau: Object.fromEntries(tau) }) };
 }
 
 /** A contract that reads one row, as a start that runs. Without a keyed table it has no target. */

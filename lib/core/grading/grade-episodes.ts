@@ -78,7 +78,7 @@ export function gradingMethod(release: Release, task: Task): Grade['method'] {
   return tools.every(({ declared }) => declared) ? 'calls' : 'state';
 }
 
-function hasExpectedState(task: Task): boolean {
+export function hasExpectedState(task: Task): boolean {
   return [task, ...allowedOutcomes(task)].some(
     ({ expected_state }) => expected_state !== undefined,
   );
