@@ -30,7 +30,7 @@ export function EarlierDraftNotice(): ReactNode {
           These files have changed since you made a draft on them. It is kept with{' '}
           <a href={formatRoute(earlier.fingerprint, { screen: 'export' })}>the earlier copy</a>.
           {clashing > 0 &&
-            ` ${counted(clashing, 'change')} cannot be carried over, because the same thing changed here too.`}
+            ` ${counted(clashing, 'change')} cannot be carried over, because the same thing changed here too, or its id is taken.`}
         </p>
       </Notice>
     </NoticeBar>

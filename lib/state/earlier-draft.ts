@@ -3,10 +3,10 @@ import { loadDraft } from '@/lib/browser/storage/drafts';
 import { readLocal, writeLocal } from '@/lib/browser/storage/local';
 import { listRecents } from '@/lib/browser/storage/recents';
 import type { CarriedDraft } from '@/lib/core/inspect/carry-over';
-import { editId, type Draft } from '@/lib/core/release/draft';
-import { updateDraft } from './draft';
+import type { Draft } from '@/lib/core/release/draft';
+import { editDraft } from './draft';
 import { useRelease } from './release-context';
-import { useAnswer } from './use-answer';
+import { ask, useAnswer } from './use-answer';
 
 export interface EarlierDraft extends CarriedDraft {
   /** The copy that it was made on. */
@@ -17,7 +17,7 @@ export interface EarlierDraft extends CarriedDraft {
 
 /** A draft made on an earlier copy of this release, before its files changed on disk. */
 export function useEarlierDraft(): EarlierDraft | undefined {
-  const { fingerprint, shape, summary, draft } = useRelease();
+  const { fingerprint, shape, summary } = useRelease();
   const answeredKey = `earlier-draft.${fingerprint}`;
   const [earlier, setEarlier] = useState<{ fingerprint: string; draft: Draft }>();
 
@@ -39,15 +39,18 @@ export function useEarlierDraft(): EarlierDraft | undefined {
 
   const carried = useAnswer('carryOver', earlier ? { draft: earlier.draft } : null).data;
   if (!earlier || !carried) return undefined;
-  const edited = new Set(draft.map(editId));
-  const fitting = carried.fitting.filter((edit) => !edited.has(editId(edit)));
-  if (fitting.length + carried.clashing === 0) return undefined;
+  if (carried.fitting.length + carried.clashing === 0) return undefined;
 
   const dismiss = (): void => {
     writeLocal(answeredKey, earlier.fingerprint);
     setEarlier(undefined);
   };
   const carry = (): Promise<void> =>
-    updateDraft({ put: fitting }, 'Carry over the earlier draft').then(dismiss);
-  return { ...carried, fitting, fingerprint: earlier.fingerprint, carry, dismiss };
+    editDraft(
+      async (release) => ({
+        put: (await ask(release, 'carryOver', { draft: earlier.draft })).fitting,
+      }),
+      { label: 'Carry over the earlier draft' },
+    ).then(dismiss);
+  return { ...carried, fingerprint: earlier.fingerprint, carry, dismiss };
 }

@@ -4,6 +4,7 @@ import { createItem, deleteItem, duplicateItem, editPolicy } from './items';
 import { policyDisagreements } from './policy-use';
 import { referencesTo } from './references';
 import { renameItem } from './rename';
+import { refuseSharedIds } from './shared-ids';
 import { idsOf } from './subjects';
 import { editTable } from './table-changes';
 import { toolItem, typedToolIssues } from './tool-editing';
@@ -28,6 +29,7 @@ export const editQuestions = {
   listChanges,
   policyDisagreements,
   referencesTo,
+  refuseSharedIds,
   toolItem,
   tryInvariant,
   typedToolIssues,

@@ -1,26 +1,32 @@
 import { own } from '../collections';
 import { openedTextOf } from '../edit/policy-changes';
+import { newlySharedIds } from '../edit/shared-ids';
 import { idsOf } from '../edit/subjects';
 import { sameValue } from '../edit/table-changes';
 import { isJsonFile, readEntries } from '../files/entries';
 import { findFile } from '../files/source';
 import { parseJson } from '../format/parse-json';
 import { MAPPING_PATH } from '../mapping/schema';
-import type {
-  Draft,
-  DraftEdit,
-  EntryEdit,
-  FileEdit,
-  InvariantEdit,
-  RenameEdit,
-  TableEdit,
+import {
+  changedDraft,
+  editId,
+  type Draft,
+  type DraftEdit,
+  type EntryEdit,
+  type FileEdit,
+  type InvariantEdit,
+  type RenameEdit,
+  type Subject,
+  type TableEdit,
 } from '../release/draft';
+import type { Release } from '../release/release';
+import { entryId } from '../workspace/bundles';
 import type { Inspection } from './context';
 
 export interface CarriedDraft {
   /** The edits whose subject is as it was, addressed to where it now stands. */
   fitting: DraftEdit[];
-  /** How many concern something that has itself changed. */
+  /** How many concern something that has itself changed, or give an id that is taken here. */
   clashing: number;
 }
 
@@ -50,15 +56,55 @@ export async function carryOver(
       fits.push(fitById(inspection, edit));
     }
   }
+  const { release } = inspection;
+  const edited = new Map(release.draft.map((edit) => [editId(edit), edit]));
+  for (const [index, fit] of fits.entries()) {
+    const mine = typeof fit === 'object' ? edited.get(editId(fit)) : undefined;
+    if (mine && typeof fit === 'object') fits[index] = mine.text === fit.text ? 'present' : 'clash';
+  }
   const tied = edits.some(renamesPolicy)
     ? [...edits.entries()].filter(([, edit]) => isOfPolicies(edit))
     : [];
-  if (tied.some(([index]) => fits[index] === 'clash'))
-    for (const [index] of tied) fits[index] = 'clash';
-  return {
-    fitting: fits.filter((fit) => typeof fit === 'object'),
-    clashing: fits.filter((fit) => fit === 'clash').length,
-  };
+  // Each edit that is left out may leave an id where another edit wanted it.
+  for (;;) {
+    if (tied.some(([index]) => fits[index] === 'clash'))
+      for (const [index] of tied) fits[index] = 'clash';
+    const fitting = fits.filter((fit) => typeof fit === 'object');
+    const rivals = await givingTakenIds(release, fitting);
+    if (rivals.length === 0)
+      return { fitting, clashing: fits.filter((fit) => fit === 'clash').length };
+    for (const rival of rivals) fits[fits.indexOf(rival)] = 'clash';
+  }
+}
+
+/** Those of the edits that would give an item the id of another. */
+async function givingTakenIds(release: Release, edits: DraftEdit[]): Promise<DraftEdit[]> {
+  if (edits.length === 0) return [];
+  const next = await release.withDraft(changedDraft(release.draft, { put: edits }));
+  const shared = await newlySharedIds(release, next);
+  const holders = new Set(shared.flatMap(({ subject, id }) => placesOf(next, subject, id)));
+  return edits.filter((edit) =>
+    edit.kind === 'rename'
+      ? shared.some(({ subject, id }) => subject === edit.subject && id === edit.text)
+      : holders.has(editId(edit)),
+  );
+}
+
+/** The ids that edits of the items with this id would have, and edits of their whole files. */
+function placesOf(release: Release, subject: Subject, id: string): string[] {
+  if (subject === 'policy')
+    return release.policies.flatMap((one) =>
+      one.id === id ? editId({ ...one, kind: 'file' }) : [],
+    );
+  const ids = idsOf(release, subject);
+  return (subject === 'task' ? release.tasks : release.tools).flatMap((item, index) =>
+    ids[index] === id
+      ? [
+          editId({ ...item, kind: 'entry', path: item.file }),
+          editId({ kind: 'file', path: item.file }),
+        ]
+      : [],
+  );
 }
 
 async function fitFile({ release }: Inspection, edit: FileEdit): Promise<Fit> {
@@ -70,7 +116,11 @@ async function fitFile({ release }: Inspection, edit: FileEdit): Promise<Fit> {
 function fitById({ release }: Inspection, edit: InvariantEdit | TableEdit | RenameEdit): Fit {
   if (edit.kind === 'rename') {
     const has = (id: string): boolean => idsOf(release, edit.subject).includes(id);
-    if (has(edit.id)) return has(edit.text) ? 'clash' : edit;
+    // A rename leaves alone what has an edit of its own, so that would keep the old id.
+    const isHeld = release.draft.some(
+      ({ kind, text }) => kind === 'entry' && text?.includes(JSON.stringify(edit.id)),
+    );
+    if (has(edit.id)) return has(edit.text) || isHeld ? 'clash' : edit;
     return has(edit.text) ? 'present' : 'clash';
   }
   const now =
@@ -84,10 +134,12 @@ function fitById({ release }: Inspection, edit: InvariantEdit | TableEdit | Rena
 async function fitEntry({ release }: Inspection, edit: EntryEdit): Promise<Fit> {
   const file = findFile(release.opened, edit.path);
   let fit: Fit = edit.before === null ? edit : edit.text === null ? 'present' : 'clash';
+  const deleted = edit.text === null ? entryId(edit.before) : undefined;
   for await (const entries of file ? readEntries(file, () => undefined) : []) {
     for (const { text, index } of entries) {
       if (text === edit.text) return 'present';
       if (text === edit.before && typeof fit === 'string') fit = { ...edit, slot: index };
+      if (fit === 'present' && deleted !== undefined && entryId(text) === deleted) fit = 'clash';
     }
   }
   return fit;

@@ -1,19 +1,17 @@
-import { groupBy } from '../collections';
-import { tryParseJson } from '../format/parse-json';
-import { isJsonObject } from '../format/json';
-import { valueText } from '../format/values';
+import { groupBy, unique } from '../collections';
 import type { DraftEdit } from '../release/draft';
-import { isRename, isWholeFile } from './overtaken';
+import { editBundles, entryId, WHOLE_DRAFT } from './bundles';
 import {
   sameWork,
   WORK_KINDS,
   workKey,
-  type StoredEdit,
   type Work,
   type WorkKind,
   type WorkLists,
   type Workspace,
 } from './workspace';
+
+const LABELS_LISTED = 3;
 
 /** Something in a backup that this browser lacks or has otherwise. It is restored whole or not at all. */
 export interface Restorable<Kind extends WorkKind = WorkKind> {
@@ -56,16 +54,18 @@ function itemsOf<Kind extends WorkKind>(
   backup: WorkLists,
   names: ReadonlyMap<string, string>,
 ): Restorable<Kind>[] {
-  const bundleOf = editBundles(here.edits, backup.edits);
+  const bundleOf = editBundles(here.edits, kind === 'edits' ? backup.edits : []);
   const unitOf = (record: Work[Kind]): string =>
-    ('edit' in record ? bundleOf(record) : undefined) ?? JSON.stringify(workKey(kind, record));
+    JSON.stringify(
+      'edit' in record ? [record.fingerprint, bundleOf(record)] : workKey(kind, record),
+    );
   const mine = groupBy<Work[Kind], string>(here[kind], unitOf);
   return [...groupBy<Work[Kind], string>(backup[kind], unitOf)].map(([unit, records]) => {
     const [first] = records as [Work[Kind]];
-    const isBundle = 'edit' in first && bundleOf(first) !== undefined;
+    const isWhole = 'edit' in first && bundleOf(first) === WHOLE_DRAFT;
     return {
       kind,
-      label: isBundle ? 'The whole draft' : LABELS[kind](first),
+      label: isWhole ? 'The whole draft' : labelOf(records.map(LABELS[kind])),
       release: 'fingerprint' in first ? names.get(first.fingerprint) : undefined,
       records,
       replaces: mine.get(unit) ?? [],
@@ -73,36 +73,10 @@ function itemsOf<Kind extends WorkKind>(
   });
 }
 
-/**
- * Edits of different things can be mixed, unless one side has replaced a file that the other edits
- * within, or has renamed an id. Such a draft is one unit.
- */
-function editBundles(
-  here: readonly StoredEdit[],
-  backup: readonly StoredEdit[],
-): (record: StoredEdit) => string | undefined {
-  const mine = groupBy(here, ({ fingerprint }) => fingerprint);
-  const tangled = [...groupBy(backup, ({ fingerprint }) => fingerprint)].filter(
-    ([fingerprint, theirs]) => {
-      const ours = mine.get(fingerprint) ?? [];
-      const [onlyOurs, onlyTheirs] = [editsNotIn(ours, theirs), editsNotIn(theirs, ours)];
-      return underlies(onlyOurs, onlyTheirs) || underlies(onlyTheirs, onlyOurs);
-    },
-  );
-  const fingerprints = new Set(tangled.map(([fingerprint]) => fingerprint));
-  return ({ fingerprint }) => (fingerprints.has(fingerprint) ? fingerprint : undefined);
-}
-
-function editsNotIn(records: readonly StoredEdit[], others: readonly StoredEdit[]): DraftEdit[] {
-  const byId = new Map(others.map((other) => [other.id, other]));
-  return records.filter((record) => !sameWork(record, byId.get(record.id))).map(({ edit }) => edit);
-}
-
-function underlies(edits: readonly DraftEdit[], others: readonly DraftEdit[]): boolean {
-  const edited = new Set(others.filter((other) => !isWholeFile(other)).map(({ path }) => path));
-  return edits.some(
-    (edit) => (isRename(edit) && others.length > 0) || (isWholeFile(edit) && edited.has(edit.path)),
-  );
+function labelOf(labels: readonly string[]): string {
+  const all = unique(labels);
+  const more = all.length - LABELS_LISTED;
+  return all.slice(0, LABELS_LISTED).join(', ') + (more > 0 ? ` and ${more} more` : '');
 }
 
 function isPresent({ records, replaces }: Restorable): boolean {
@@ -122,7 +96,5 @@ function editLabel(edit: DraftEdit): string {
   if (edit.kind === 'file') return edit.path;
   if (edit.kind === 'rename') return `${edit.id} renamed to ${edit.text}`;
   if (edit.kind !== 'entry') return `${edit.id} in ${edit.path}`;
-  const entry = tryParseJson(edit.text ?? edit.before ?? '');
-  const id = isJsonObject(entry) ? (entry.task_id ?? entry.id ?? entry.name) : undefined;
-  return `${id === undefined ? 'An entry' : valueText(id)} in ${edit.path}`;
+  return `${entryId(edit.text ?? edit.before) ?? 'An entry'} in ${edit.path}`;
 }

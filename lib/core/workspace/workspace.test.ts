@@ -67,7 +67,9 @@ describe('a backup', () => {
   test('gives back all that went into it', () => {
     const read = parseBackup('b.json', backupText(workspace));
     expect(read).toEqual(workspace);
-    expect(planRestore(emptyWorkspace(), read).items).toHaveLength(6);
+    expect(
+      planRestore(emptyWorkspace(), read).items.flatMap(({ records }) => records),
+    ).toHaveLength(6);
     expect(planRestore(workspace, read)).toEqual({ items: [], present: 6 });
   });
 
@@ -91,6 +93,36 @@ describe('a backup', () => {
     expect(items.map(({ label, replaces }) => [label, replaces])).toEqual([
       ['T-1 in tasks.jsonl', [here.edits[0]]],
       ['T-2 in tasks.jsonl', []],
+    ]);
+  });
+
+  const file = (path: string, text: string | null, movedFrom?: string): DraftEdit => ({
+    kind: 'file',
+    path,
+    text,
+    movedFrom,
+  });
+  const entry = (slot: number | string, was: string | null, id: string | null): DraftEdit => {
+    const textOf = (one: string | null): string | null => one && JSON.stringify({ case_id: one });
+    return { kind: 'entry', path: 't.jsonl', slot, before: textOf(was), text: textOf(id) };
+  };
+  const MOVE = [file('P.md', null), file('X.md', '', 'P.md')];
+  const OTHER = entry(7, 'G', null);
+  test.each<[string, DraftEdit[], number[]]>([
+    ['a rename', [RENAME, ...MOVE], [3]],
+    ['a moved policy', [...MOVE, OTHER], [2, 1]],
+    ['added episodes', [file('episodes/a.jsonl', ''), OTHER, file('events/a.jsonl', '')], [2, 1]],
+    ['a file and an edit within it', [file('t.jsonl', ''), OTHER, file('P.md', '')], [2, 1]],
+    ['an id that is given again', [entry(0, 'A', null), entry('new', null, 'A'), OTHER], [2, 1]],
+  ])('gives %s one tick', (_what, edits, sizes) => {
+    const { items } = planRestore(emptyWorkspace(), withEdits(...edits));
+    expect(items.map(({ records }) => records.length)).toEqual(sizes);
+  });
+
+  test('takes a new entry to replace the one that has its id here', () => {
+    const here = withEdits(entry(0, 'A', 'B'));
+    expect(planRestore(here, withEdits(entry('new', null, 'B'))).items).toMatchObject([
+      { label: 'B in t.jsonl', replaces: here.edits },
     ]);
   });
 

@@ -3,6 +3,7 @@ import type { Inspection } from '../../inspect/context';
 import { changeBetween, editId, type DraftChange, type RenameEdit } from '../../release/draft';
 import type { Release } from '../../release/release';
 import { renamedDraft } from '../rename';
+import { refuseSharedIds } from '../shared-ids';
 import { idsOf } from '../subjects';
 import type { Change, ChangeItem, ChangeTexts } from './change';
 import { entryChanges } from './of-entries';
@@ -35,10 +36,11 @@ export async function changeTexts(
 
 /** Takes back one item of the draft, and leaves all the others standing. */
 export async function revertChange(
-  { release }: Inspection,
+  inspection: Inspection,
   { key }: { key: string },
 ): Promise<DraftChange> {
-  return (await changeAt(release, key)).revert();
+  const change = await (await changeAt(inspection.release, key)).revert();
+  return refuseSharedIds(inspection, { change });
 }
 
 async function changeAt(release: Release, key: string): Promise<Change> {
