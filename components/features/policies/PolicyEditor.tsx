@@ -5,7 +5,7 @@ import { ImpactPane } from '@/components/release/edit/ImpactPane';
 import { useAssist } from '@/components/release/use-assist';
 import { Page, PageBody } from '@/components/ui/Page';
 import { Split } from '@/components/ui/Split';
-import { parsePolicy, type Policy } from '@/lib/core/format/policy';
+import { frontMatterOf, parsePolicy, type Policy } from '@/lib/core/format/policy';
 import { fileEditOf, type DraftChange } from '@/lib/core/release/draft';
 import { act } from '@/lib/state/changes';
 import { useRelease } from '@/lib/state/release-context';
@@ -56,7 +56,7 @@ export function PolicyEditor({ policy }: { policy: Policy }): ReactNode {
       issues={issues}
       assist={useAssist('policy')}
       allClear={
-        typed.body === text ? 'No front matter, so no rules.' : 'The front matter is sound.'
+        frontMatterOf(text) ? 'The front matter is sound.' : 'No front matter, so no rules.'
       }
     />
   );

@@ -1,7 +1,7 @@
 import { countWhile } from '../bisect';
 import { collectBytes, concatBytes, utf8, type Bytes } from '../bytes';
-import { memoryFile, type SourceFile } from '../files/source';
-import { openText, storeText } from '../files/text';
+import type { SourceFile } from '../files/source';
+import { openText, storedFile } from '../files/text';
 
 const MARK_BYTES = 3;
 
@@ -20,10 +20,7 @@ export async function patchedFile(
   if (patches.length === 0) return file;
   const { storage, chunks: text } = await openText(file);
   if (storage.gzip || storage.encoding !== 'utf-8') {
-    return memoryFile(
-      file.path,
-      await storeText(await collectBytes(patched(text, patches)), storage),
-    );
+    return storedFile(file.path, await collectBytes(patched(text, patches)), storage);
   }
   const skip = storage.marked ? MARK_BYTES : 0;
   // By how much the file has grown before each patch, and after the last.

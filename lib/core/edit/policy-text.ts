@@ -1,6 +1,6 @@
 import { isScalar, isSeq, parseDocument, stringify, type Scalar } from 'yaml';
 import { baseName } from '../files/source';
-import { FRONT_MATTER, parsePolicy, type Policy } from '../format/policy';
+import { frontMatterOf, parsePolicy, type Policy } from '../format/policy';
 
 export type PolicyFile = Pick<Policy, 'path' | 'text'>;
 
@@ -38,9 +38,9 @@ export function yamlText(text: string): string {
 }
 
 function withIds(text: string, fields: string[], ids: ReadonlyMap<string, string>): string {
-  const yaml = FRONT_MATTER.exec(text)?.[1];
-  if (yaml === undefined) return text;
-  const offset = text.indexOf('\n') + 1;
+  const front = frontMatterOf(text);
+  if (!front) return text;
+  const { yaml, start: offset } = front;
   const document = parseDocument(yaml, { intAsBigInt: true });
   const scalars = fields
     .map((field): unknown => document.get(field, true))

@@ -11,6 +11,10 @@ export interface SourceFile {
   readonly handle?: Blob | string;
   /** Without a handle, `slice` is still quick: it does not read from the start. */
   readonly isSeekable?: boolean;
+  /** What the mapping states for its text, under the WHATWG Encoding Standard's name. */
+  readonly encoding?: string;
+  /** Why its path may not be the name that it was given. */
+  readonly pathDoubt?: string;
 }
 
 export interface SkippedFile {

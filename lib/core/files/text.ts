@@ -1,3 +1,4 @@
+import { getBOMEncoding, normalizeEncoding } from '@exodus/bytes/encoding-lite.js';
 import {
   chunksOf,
   collectBytes,
@@ -11,21 +12,19 @@ import { InputError } from '../errors';
 import type { Json } from '../format/json';
 import { parseJson } from '../format/parse-json';
 import { MAX_TEXT_BYTES } from '../limits';
-import type { SourceFile } from './source';
+import { memoryFile, type SourceFile } from './source';
 
 const GZIP_MAGIC = [0x1f, 0x8b];
-const BYTE_ORDER_MARKS = {
-  'utf-8': [0xef, 0xbb, 0xbf],
-  'utf-16le': [0xff, 0xfe],
-  'utf-16be': [0xfe, 0xff],
-};
 const LFS_POINTER = utf8('version https://git-lfs.');
 const SNIFF_BYTES = 32;
+const MARK = '\uFEFF';
+const REMEDY = 'Save the file as UTF-8, or state its encoding in the mapping';
 
 /** How a text file is stored, so that an edited one can be written back the same way. */
 export interface TextStorage {
   gzip: boolean;
-  encoding: keyof typeof BYTE_ORDER_MARKS;
+  /** As the WHATWG Encoding Standard names it. */
+  encoding: string;
   marked: boolean;
 }
 
@@ -41,52 +40,95 @@ export function refuseLfsPointer(head: Uint8Array): void {
   }
 }
 
+/** The standard's name for a label such as `cp1252` or `latin1`, if text can be read in it. */
+export function encodingNamed(label: string): string | undefined {
+  const name = normalizeEncoding(label);
+  return name === null || name === 'replacement' ? undefined : name;
+}
+
+/** A byte order mark says how the text is encoded. Otherwise the mapping does, or it is UTF-8. */
 export async function openText(file: SourceFile): Promise<OpenedText> {
   let content = await withHead(file.chunks());
   refuseLfsPointer(content.head);
   const gzip = startsWithBytes(content.head, GZIP_MAGIC);
   if (gzip) content = await withHead(gunzip(content.from(0)));
 
-  const encoding = detectEncoding(content.head);
-  const mark = BYTE_ORDER_MARKS[encoding];
-  const marked = startsWithBytes(content.head, mark);
-  const chunks = content.from(marked ? mark.length : 0);
+  const mark = getBOMEncoding(content.head);
+  const encoding = mark ?? file.encoding ?? 'utf-8';
+  if (encoding !== 'utf-8') content = await withHead(transcode(content.from(0), encoding));
+  // NUL is valid UTF-8, so the decoder would let such a file pass.
+  if (content.head.subarray(0, 4).includes(0)) {
+    throw new InputError(
+      `it begins with NUL characters, as UTF-32 does, and UTF-16 without a byte order mark. ${REMEDY}`,
+    );
+  }
   return {
-    storage: { gzip, encoding, marked },
-    chunks: encoding === 'utf-8' ? chunks : transcode(chunks, encoding),
+    storage: { gzip, encoding, marked: mark !== null },
+    chunks: content.from(mark === null ? 0 : utf8(MARK).length),
   };
 }
 
-/** The reverse of `openText`. */
-export async function storeText(content: Bytes, storage: TextStorage): Promise<Bytes> {
-  const { gzip, encoding, marked } = storage;
-  const body = encoding === 'utf-8' ? content : utf16(decodeUtf8(content), encoding === 'utf-16le');
-  const bytes = concatBytes([Uint8Array.from(marked ? BYTE_ORDER_MARKS[encoding] : []), body]);
-  if (!gzip) return bytes;
-  const compressed = new Blob([bytes]).stream().pipeThrough(new CompressionStream('gzip'));
-  return collectBytes(chunksOf(compressed));
+/** The reverse of `openText`. Text that the encoding cannot hold is stored as UTF-8, with its mark. */
+export async function storedFile(
+  path: string,
+  content: Bytes,
+  { gzip, encoding, marked }: TextStorage,
+): Promise<SourceFile> {
+  const withMark = (): Bytes => concatBytes([utf8(MARK), content]);
+  let bytes = marked ? withMark() : content;
+  if (encoding !== 'utf-8') {
+    const { encode } = await import('./encode');
+    bytes = encode((marked ? MARK : '') + decodeUtf8(content), encoding) ?? withMark();
+  }
+  if (gzip) {
+    const compressed = new Blob([bytes]).stream().pipeThrough(new CompressionStream('gzip'));
+    bytes = await collectBytes(chunksOf(compressed));
+  }
+  return { ...memoryFile(path, bytes), ...(encoding !== 'utf-8' && { encoding }) };
 }
 
 const strictDecoder = new TextDecoder('utf-8', { fatal: true });
 
-function decodeStrictly(decode: () => string): string {
-  try {
-    return decode();
-  } catch {
-    throw new InputError('the text is not valid UTF-8. Save the file as UTF-8');
-  }
+function notValid(encoding: string, what = 'the text'): InputError {
+  return new InputError(`${what} is not valid ${encoding.toUpperCase()}. ${REMEDY}`);
 }
 
 export function decodeUtf8(bytes: Uint8Array): string {
-  return decodeStrictly(() => strictDecoder.decode(bytes));
+  try {
+    return strictDecoder.decode(bytes);
+  } catch {
+    throw notValid('utf-8');
+  }
 }
 
 export async function* textChunks(file: SourceFile): AsyncGenerator<string> {
   const decoder = new TextDecoder('utf-8', { fatal: true });
-  for await (const chunk of (await openText(file)).chunks) {
-    yield decodeStrictly(() => decoder.decode(chunk, { stream: true }));
+  const decode = async (chunk?: Bytes): Promise<string> => {
+    try {
+      return decoder.decode(chunk, { stream: chunk !== undefined });
+    } catch {
+      throw notValid('utf-8', `line ${await firstInvalidLine(file)}`);
+    }
+  };
+  for await (const chunk of (await openText(file)).chunks) yield await decode(chunk);
+  yield await decode();
+}
+
+/** The decoder does not say where it failed, so it is given the file again, a line at a time. */
+async function firstInvalidLine(file: SourceFile): Promise<number> {
+  const decoder = new TextDecoder('utf-8', { fatal: true });
+  let line = 1;
+  try {
+    for await (const chunk of (await openText(file)).chunks) {
+      for (let start = 0, end = 0; start < chunk.length; start = end) {
+        end = chunk.indexOf(0x0a, start) + 1 || chunk.length;
+        if (decoder.decode(chunk.subarray(start, end), { stream: true }).endsWith('\n')) line += 1;
+      }
+    }
+  } catch {
+    // This is the line.
   }
-  yield decodeStrictly(() => decoder.decode());
+  return line;
 }
 
 /** A whole file. It is measured as it arrives, since a gzipped one does not state its size. */
@@ -106,15 +148,6 @@ export async function readText(file: SourceFile, limit = MAX_TEXT_BYTES): Promis
 
 export async function readJson(file: SourceFile): Promise<Json> {
   return parseJson(await readText(file));
-}
-
-function detectEncoding(head: Uint8Array): TextStorage['encoding'] {
-  if (startsWithBytes(head, BYTE_ORDER_MARKS['utf-16le'])) return 'utf-16le';
-  if (startsWithBytes(head, BYTE_ORDER_MARKS['utf-16be'])) return 'utf-16be';
-  // Without a mark, ASCII in UTF-16 shows as every other byte being zero.
-  if (head[0] && head[1] === 0 && head[3] === 0) return 'utf-16le';
-  if (head[0] === 0 && head[1] && head[2] === 0) return 'utf-16be';
-  return 'utf-8';
 }
 
 interface Peeked {
@@ -153,15 +186,16 @@ async function* gunzip(chunks: AsyncIterable<Bytes>): AsyncGenerator<Bytes> {
 }
 
 async function* transcode(chunks: AsyncIterable<Bytes>, encoding: string): AsyncGenerator<Bytes> {
-  const decoder = new TextDecoder(encoding);
-  for await (const chunk of chunks) yield utf8(decoder.decode(chunk, { stream: true }));
-  yield utf8(decoder.decode());
-}
-
-function utf16(text: string, littleEndian: boolean): Bytes {
-  const view = new DataView(new ArrayBuffer(text.length * 2));
-  for (let index = 0; index < text.length; index += 1) {
-    view.setUint16(index * 2, text.charCodeAt(index), littleEndian);
-  }
-  return new Uint8Array(view.buffer);
+  // Node 20's own decoder reads windows-1252 as Latin-1. This one is large, and seldom needed.
+  const { TextDecoder } = await import('@exodus/bytes/encoding.js');
+  const decoder = new TextDecoder(encoding, { fatal: true, ignoreBOM: true });
+  const decode = (chunk?: Bytes): Bytes => {
+    try {
+      return utf8(decoder.decode(chunk, { stream: chunk !== undefined }));
+    } catch {
+      throw notValid(encoding);
+    }
+  };
+  for await (const chunk of chunks) yield decode(chunk);
+  yield decode();
 }

@@ -1,11 +1,12 @@
 import {
+  ERR_UNSUPPORTED_COMPRESSION,
   Reader,
   ZipReader,
   ZipWriter,
   type Entry,
   type FileEntry,
 } from '@zip.js/zip.js/lib/zip-core-native.js';
-import { chunksOf, collectBytes, streamOf, type Bytes } from '../bytes';
+import { chunksOf, collectBytes, streamOf, utf8, type Bytes } from '../bytes';
 import { once } from '../collections';
 import { InputError, messageOf } from '../errors';
 import { MAX_FILES, MAX_ZIP_EXPANSION } from '../limits';
@@ -15,6 +16,16 @@ import type { FileSource, SkippedFile, SourceFile } from './source';
 const HARMLESS_BYTES = 16 * 1024 * 1024;
 /** 1 January 1980 in MS-DOS form: a zip of the same release has the same bytes in any time zone. */
 const FIXED_DATE = 0x00210000;
+const METHOD_NAMES: Record<number, string> = {
+  9: 'Deflate64',
+  12: 'bzip2',
+  14: 'LZMA',
+  93: 'Zstandard',
+  95: 'XZ',
+  98: 'PPMd',
+};
+const UNSTATED_NAME_ENCODING =
+  'the zip does not state the encoding of its name, which is not UTF-8 and was read as code page 437. Unpack the zip where it was made, or zip it again with UTF-8 names';
 
 export function isZip(path: string): boolean {
   return /\.zip$/i.test(path);
@@ -81,7 +92,13 @@ function zipEntryFile(path: string, entry: FileEntry): SourceFile {
     size: entry.uncompressedSize,
     chunks: () => inflate(entry),
     slice: async (start, end) => (await whole()).slice(start, end),
+    ...(hasUnstatedEncoding(entry) && { pathDoubt: UNSTATED_NAME_ENCODING }),
   };
+}
+
+/** Windows writes names in its own country's code page, and does not say which that is. */
+function hasUnstatedEncoding({ filename, filenameUTF8, rawFilename }: FileEntry): boolean {
+  return !filenameUTF8 && utf8(filename).length !== rawFilename.length;
 }
 
 async function* inflate(entry: FileEntry): AsyncGenerator<Bytes> {
@@ -104,6 +121,12 @@ async function* inflate(entry: FileEntry): AsyncGenerator<Bytes> {
     }
     await finished;
   } catch (error) {
+    if (messageOf(error) === ERR_UNSUPPORTED_COMPRESSION) {
+      const method = METHOD_NAMES[entry.compressionMethod] ?? `number ${entry.compressionMethod}`;
+      throw new InputError(
+        `its compression method in the zip, ${method}, is unsupported. Unpack the zip, or make it again with Deflate`,
+      );
+    }
     throw new InputError(`its entry in the zip is damaged (${messageOf(error)})`);
   }
 }

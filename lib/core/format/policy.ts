@@ -41,23 +41,41 @@ export interface Policy {
   slips: PolicyIssue[];
 }
 
-export const FRONT_MATTER = /^---[ \t]*\r?\n([^]*?)(?<=\n)(?:---|\.\.\.)[ \t]*(?:\r?\n|$)/;
-
+const FRONT_MATTER = /^(\s*---[ \t]*\r?\n)([^]*?)(?<=\n)(?:---|\.\.\.)[ \t]*(?:\r?\n|$)/;
+const FIELD_FIRST = /^(\s*#.*\r?\n)*\s*["']?[\w-]+["']?:/;
 /** Front matter that would otherwise pass for prose, and take the policy's rules with it. */
-const NEAR_MISSES: [RegExp, string][] = [
-  [/^---[ \t]*\r?\n\w+:/, 'the front matter has no closing ---'],
-  [/^---[ \t]*\r\w+:/, 'its lines end in CR alone. Save it with LF or CRLF line ends'],
-  [/^\s+---[ \t]*\r?\n\w+:/, 'the front matter must start the file. Remove the blanks before ---'],
-];
+const NEVER_CLOSED = /^\s*---[ \t]*\r?\n\w+:/;
+
+export interface FrontMatterText {
+  yaml: string;
+  /** Where the YAML starts in the file, and where the body does. */
+  start: number;
+  end: number;
+}
+
+/** Lines that end in CR alone, as if they ended in LF. Every character keeps its place. */
+function withLineFeeds(text: string): string {
+  return text.replace(/\r(?!\n)/g, '\n');
+}
+
+export function frontMatterOf(text: string): FrontMatterText | undefined {
+  const [whole, opening = '', yaml = ''] = FRONT_MATTER.exec(withLineFeeds(text)) ?? [];
+  // Below a blank line, prose may stand between two rules.
+  if (whole === undefined || !(whole.startsWith('-') || FIELD_FIRST.test(yaml))) return undefined;
+  return { yaml, start: opening.length, end: whole.length };
+}
 
 export function parsePolicy(path: string, text: string): Policy {
-  const match = FRONT_MATTER.exec(text);
-  const body = text.slice(match?.[0].length ?? 0);
+  const lines = withLineFeeds(text);
+  const front = frontMatterOf(text);
+  const body = lines.slice(front?.end ?? 0);
+  // The line of the opening ---.
+  const opening = lines.slice(0, lines.search(/\S/) + 1).split('\n').length;
   const {
     fields,
     issues,
     slips = [],
-  } = match ? readFrontMatter(match[1] ?? '') : withoutFrontMatter(text);
+  } = front ? readFrontMatter(front.yaml, opening) : withoutFrontMatter(lines, opening);
   const id =
     fields.id ??
     path
@@ -85,16 +103,15 @@ interface FrontMatterReading {
   slips?: PolicyIssue[];
 }
 
-function withoutFrontMatter(text: string): FrontMatterReading {
-  const message = NEAR_MISSES.find(([pattern]) => pattern.test(text))?.[1];
-  return { fields: {}, issues: message === undefined ? [] : [{ line: 1, message }] };
+function withoutFrontMatter(text: string, line: number): FrontMatterReading {
+  const message = 'the front matter has no closing ---';
+  return { fields: {}, issues: NEVER_CLOSED.test(text) ? [{ line, message }] : [] };
 }
 
-function readFrontMatter(yaml: string): FrontMatterReading {
+function readFrontMatter(yaml: string, opening: number): FrontMatterReading {
   const lineCounter = new LineCounter();
   const document = parseDocument(yaml, { intAsBigInt: true, prettyErrors: false, lineCounter });
-  // The opening --- is line 1.
-  const lineAt = (offset: number): number => lineCounter.linePos(offset).line + 1;
+  const lineAt = (offset: number): number => lineCounter.linePos(offset).line + opening;
 
   if (document.errors.length > 0) {
     const issues = document.errors.map(({ pos, message }) => ({ line: lineAt(pos[0]), message }));
@@ -115,7 +132,7 @@ function readFrontMatter(yaml: string): FrontMatterReading {
     });
     return { fields: {}, issues, slips };
   } catch (error) {
-    return { fields: {}, issues: [{ line: 1, message: messageOf(error) }] };
+    return { fields: {}, issues: [{ line: opening, message: messageOf(error) }] };
   }
 }
 

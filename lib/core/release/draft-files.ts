@@ -4,7 +4,7 @@ import { InputError } from '../errors';
 import { readSpans, spanText } from '../files/entries';
 import { memoryFile, type SourceFile } from '../files/source';
 import type { Span } from '../files/splitters';
-import { openText, storeText, type TextStorage } from '../files/text';
+import { openText, storedFile, type TextStorage } from '../files/text';
 import type { Draft, EntryEdit } from './draft';
 
 const PLAIN_UTF8: TextStorage = { gzip: false, encoding: 'utf-8', marked: false };
@@ -16,7 +16,9 @@ export async function editedFile(
   original?: SourceFile,
 ): Promise<SourceFile> {
   const opened = original && (await openText(original).catch(() => undefined));
-  return memoryFile(path, await storeText(utf8(text), opened?.storage ?? PLAIN_UTF8));
+  // The mapping states an encoding for a path, so a file that moves cannot keep it.
+  const isKept = opened && (opened.storage.marked || original.path === path);
+  return storedFile(path, utf8(text), isKept ? opened.storage : PLAIN_UTF8);
 }
 
 /** What a new entry goes into where the release has no such file yet. */
@@ -75,7 +77,7 @@ async function spliceEntries(file: SourceFile, edits: EntryEdit[]): Promise<Sour
     if (typeof slot === 'string' && text !== null) add(separator, utf8(text));
   }
   const whole = concatBytes(parts.length === 0 ? [head, tail] : [...parts, tail]);
-  return memoryFile(file.path, await storeText(whole, storage));
+  return storedFile(file.path, whole, storage);
 }
 
 /** What stands before the first entry, between a last and a new one, and after the last. */

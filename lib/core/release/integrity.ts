@@ -96,7 +96,8 @@ async function reportFiles(
       sha256,
     );
     if (manifest && !listed) {
-      report.faults.push({ fault: 'unlisted', message: 'The manifest does not list it.' });
+      const cause = file.pathDoubt === undefined ? '' : `: ${file.pathDoubt}`;
+      report.faults.push({ fault: 'unlisted', message: `The manifest does not list it${cause}.` });
     }
     reports.set(path, report);
     done += file.size;
@@ -121,7 +122,7 @@ async function reportFiles(
       addFault(first ?? listed.name, 'unreadable', `Refused in the manifest: ${listed.refused}.`);
     } else if (first === undefined) {
       if (refused.some(({ path }) => path === listed.name)) continue;
-      addFault(listed.name, 'missing', 'The manifest lists it, but the release does not have it.');
+      addFault(listed.name, 'missing', missingMessage(listed.name, opened));
     } else {
       const message = rowsFault(listed, reports);
       if (message && !(await statesCsvLines(listed, opened))) addFault(first, 'rows', message);
@@ -164,6 +165,13 @@ function rowsFault(listed: ListedFile, reports: Map<string, FileReport>): string
   if (listed.rows === undefined || counts.length === 0 || rows === listed.rows) return undefined;
   const subject = listed.paths.length > 1 ? `the parts of ${listed.name} have` : 'it has';
   return `The manifest states ${listed.rows} rows, but ${subject} ${rows}.`;
+}
+
+function missingMessage(name: string, { files }: FileSource): string {
+  const ascii = (path: string): string => path.normalize('NFC').replace(/[^ -~]+/g, '?');
+  const misread = files.find(({ path, pathDoubt }) => pathDoubt && ascii(path) === ascii(name));
+  const hint = misread?.pathDoubt ? ` It may be ${misread.path}: ${misread.pathDoubt}.` : '';
+  return `The manifest lists it, but the release does not have it.${hint}`;
 }
 
 /** Whoever counted a CSV file's lines also counted its titles, units and totals. */

@@ -21,7 +21,7 @@ interface Unfinished {
   copies: Bytes[];
 }
 
-/** Notes where the entries of one file lie. Compressed or UTF-16 text is set aside as it passes. */
+/** Notes where the entries of one file lie. Compressed or transcoded text is set aside as it passes. */
 export class PageWriter {
   private readonly unfinished: Unfinished[] = [];
 
@@ -79,7 +79,7 @@ async function textStartOf(file: SourceFile): Promise<number | undefined> {
   // A file in a zip cannot be read from the middle.
   if (file.handle === undefined && !file.isSeekable) return undefined;
   try {
-    const head = memoryFile(file.path, await file.slice(0, 64));
+    const head = { ...memoryFile(file.path, await file.slice(0, 64)), encoding: file.encoding };
     const { gzip, encoding, marked } = (await openText(head)).storage;
     if (gzip || encoding !== 'utf-8') return undefined;
     return marked ? MARK_BYTES : 0;
