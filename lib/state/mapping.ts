@@ -5,7 +5,7 @@ import { findingId } from '@/lib/core/checks/waivers';
 import { InputError, messageOf } from '@/lib/core/errors';
 import { jsonFileText } from '@/lib/core/format/json';
 import { parseJson } from '@/lib/core/format/parse-json';
-import { MAPPING_PATH, parseMapping, type Mapping } from '@/lib/core/mapping/schema';
+import { MAPPING_PATH, parseMapping, type MappingFile } from '@/lib/core/mapping/schema';
 import type { RememberedMapping } from '@/lib/core/workspace/workspace';
 import { discardEdits, updateDraft } from './draft';
 import { readPickedText } from './files';
@@ -28,7 +28,7 @@ export async function rememberForShape(): Promise<void> {
   }
 }
 
-export async function saveMapping(mapping: Mapping): Promise<void> {
+export async function saveMapping(mapping: MappingFile): Promise<void> {
   await updateDraft(
     { put: [{ kind: 'file', path: MAPPING_PATH, text: jsonFileText(mapping) }] },
     'Save the mapping',
@@ -38,7 +38,7 @@ export async function saveMapping(mapping: Mapping): Promise<void> {
 
 export async function loadMappingFile(file: File): Promise<void> {
   const text = await readPickedText(file);
-  let mapping: Mapping;
+  let mapping: MappingFile;
   try {
     mapping = parseMapping(parseJson(text));
   } catch (error) {

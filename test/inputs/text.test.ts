@@ -1,13 +1,15 @@
 import { Uint8ArrayReader, Uint8ArrayWriter, ZipWriter } from '@zip.js/zip.js';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { utf8, type Bytes } from '../../lib/core/bytes';
 import { memoryFile, readAll, type SourceFile } from '../../lib/core/files/source';
 import { openText, readText, storedFile } from '../../lib/core/files/text';
 import { readZip } from '../../lib/core/files/zip';
-import { check } from '../check-fixture';
+import { MAPPING_PATH } from '../../lib/core/mapping/schema';
+import type { DraftEdit } from '../../lib/core/release/draft';
+import { check, named } from '../check-fixture';
 import { exportFiles } from '../releases';
-import { TERMINAL } from './hosts';
+import { eventsOf, HOSTS, rowsOf, TERMINAL } from './hosts';
 
 const latin1 = (text: string): Bytes => new Uint8Array(Buffer.from(text, 'latin1'));
 const unmarked = (text: string): Bytes => new Uint8Array(Buffer.from(text, 'utf16le'));
@@ -56,6 +58,50 @@ test('edited text keeps its encoding where that can hold it, and always reads ba
     }),
     { seed: 6, numRuns: 200 },
   );
+});
+
+function stating(encoding: string, ...paths: string[]): DraftEdit {
+  const files = Object.fromEntries(paths.map((path) => [path, { encoding }]));
+  return { kind: 'file', path: MAPPING_PATH, text: JSON.stringify({ files }) };
+}
+
+const WESTERN = {
+  'state/t.csv': latin1('id,name\n1,Zo\xeb \x80\n'),
+  'tasks.jsonl': latin1('{"task_id": "T", "instruction": "Ring Zo\xeb."}\n'),
+  'events.jsonl': latin1(
+    '{"episode_id": "E", "task_id": "T", "seq": 1, "type": "call", "tool": "ring", "args": {"who": "Zo\xeb"}}\n',
+  ),
+  'policies/p.md': latin1('# Caf\xe9\n'),
+};
+
+describe.each(HOSTS)('in the $name', ({ open }) => {
+  test.each(['without', 'with'])(
+    'a stated encoding survives an export, %s a manifest',
+    async (how) => {
+      const files = how === 'with' ? await exportFiles(await open(WESTERN)) : WESTERN;
+      const unstated = await open(files);
+      expect(named(await check(unstated)).join()).toContain('file.unreadable');
+
+      const mapping = stating('cp1252', ...Object.keys(WESTERN));
+      const edit: DraftEdit = { kind: 'file', path: 'policies/p.md', text: '# Thé\n' };
+      const release = await unstated.withDraft([mapping, edit]);
+      const exported = await exportFiles(release);
+      expect(exported).toMatchObject({ ...WESTERN, 'policies/p.md': latin1('# Th\xe9\n') });
+      for (const isExported of [false, true]) {
+        const reading = isExported ? await open(exported) : release;
+        expect(await rowsOf(reading)).toEqual([{ id: 1, name: 'Zoë €' }]);
+        expect(reading.tasks[0]?.value.instruction).toBe('Ring Zoë.');
+        expect(reading.policies[0]?.title).toBe('Thé');
+        expect(await eventsOf(reading, 'E')).toMatchObject([{ args: { who: 'Zoë' } }]);
+        expect(reading.mapping.files['state/t.csv']?.encoding).toBe('windows-1252');
+      }
+    },
+  );
+});
+
+test('an encoding that does not exist is refused by name', async () => {
+  const { problems } = await TERMINAL.open(WESTERN, [stating('ansi', 'state/t.csv')]);
+  expect(problems[0]?.message).toMatch(/state\/t\.csv.*encoding must be a WHATWG encoding/);
 });
 
 async function zipped(

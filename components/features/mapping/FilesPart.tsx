@@ -9,9 +9,36 @@ import { own } from '@/lib/core/collections';
 import { FILE_KINDS } from '@/lib/core/format/manifest';
 import { MAPPING_PATH, type FileRole } from '@/lib/core/mapping/schema';
 import { useSummary } from '@/lib/state/release-context';
-import { withMember, type PartProps } from './part';
+import { none, withMember, type PartProps } from './part';
 
 const FILES_SHOWN = 60;
+/** The commonest. A mapping file may name any other of the WHATWG Encoding Standard. */
+const ENCODINGS = [
+  none('UTF-8, or as marked'),
+  ...Object.entries({
+    'windows-1252': 'Western (Windows-1252)',
+    'iso-8859-15': 'Western (ISO 8859-15)',
+    macintosh: 'Western (Mac Roman)',
+    'windows-1250': 'Central European (Windows-1250)',
+    'iso-8859-2': 'Central European (ISO 8859-2)',
+    'windows-1251': 'Cyrillic (Windows-1251)',
+    'windows-1253': 'Greek (Windows-1253)',
+    'windows-1254': 'Turkish (Windows-1254)',
+    'windows-1255': 'Hebrew (Windows-1255)',
+    'windows-1256': 'Arabic (Windows-1256)',
+    'windows-1257': 'Baltic (Windows-1257)',
+    'windows-1258': 'Vietnamese (Windows-1258)',
+    'windows-874': 'Thai (Windows-874)',
+    shift_jis: 'Japanese (Shift JIS)',
+    'euc-jp': 'Japanese (EUC-JP)',
+    gb18030: 'Chinese (GB 18030)',
+    big5: 'Chinese (Big5)',
+    'euc-kr': 'Korean (EUC-KR)',
+    'utf-16le': 'UTF-16, little-endian',
+    'utf-16be': 'UTF-16, big-endian',
+  }).map(([value, label]) => ({ value, label })),
+];
+const TEXT_FILE = /\.(csv|tsv|jsonl|ndjson|json|md|markdown|txt)(\.gz)?$/i;
 const ACCESS = [
   { value: 'read', label: 'Read' },
   { value: 'write', label: 'Write' },
@@ -44,11 +71,21 @@ export function FilesPart({ mapping, change }: PartProps): ReactNode {
             label={`What ${path} holds`}
             value={role.kind}
             choices={FILE_KINDS}
-            onChange={(kind) => set({ kind })}
+            onChange={(kind) => set({ kind, encoding: role.encoding })}
           />
         </td>
         <td>{nameInput('table')}</td>
         <td>{nameInput('snapshot')}</td>
+        <td>
+          {TEXT_FILE.test(path) && (
+            <Select
+              label={`The encoding of ${path}`}
+              value={role.encoding ?? ''}
+              choices={ENCODINGS}
+              onChange={(encoding) => set({ ...role, encoding: encoding || undefined })}
+            />
+          )}
+        </td>
       </tr>
     );
   };
@@ -63,7 +100,7 @@ export function FilesPart({ mapping, change }: PartProps): ReactNode {
           limit={FILES_SHOWN}
         >
           {(shown) => (
-            <Table label="Files" headings={['File', 'Holds', 'Table', 'Snapshot']}>
+            <Table label="Files" headings={['File', 'Holds', 'Table', 'Snapshot', 'Encoding']}>
               {shown.map(row)}
             </Table>
           )}

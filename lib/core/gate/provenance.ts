@@ -1,7 +1,7 @@
 import { own } from '../collections';
 import { baseName } from '../files/source';
 import { memberAt, type Json } from '../format/json';
-import { FRONT_MATTER, type Policy } from '../format/policy';
+import { frontMatterOf, type Policy } from '../format/policy';
 import type { Task } from '../format/task';
 import { snakeCase } from '../mapping/names';
 import { MAPPING_PATH } from '../mapping/schema';
@@ -93,7 +93,7 @@ function knownPolicyTest(release: Release): (policy: Policy) => boolean {
     if (!isImported && !isGuessed) return declared.has(path);
     // The importer chose the folder, so only the file's name says anything.
     const name = isImported ? baseName(path) : path;
-    const hasRules = /^(rules|overrides):/m.test(FRONT_MATTER.exec(text)?.[1] ?? '');
+    const hasRules = /^(rules|overrides):/m.test(frontMatterOf(text)?.yaml ?? '');
     return (
       !soundsLikeTruth(name) && (/polic(y|ies)/i.test(name) || TAU_MANUAL.test(name) || hasRules)
     );

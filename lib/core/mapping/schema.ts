@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { InputError } from '../errors';
+import { encodingNamed } from '../files/text';
 import { isJsonObject, type Json } from '../format/json';
 import { OUTCOMES } from '../format/episode';
-import { FILE_KINDS, tableSpecSchema } from '../format/manifest';
+import { FILE_KINDS, tableSpecSchema, type FileKind } from '../format/manifest';
 import { namedMap, parseShape } from '../format/values';
 
 export const MAPPING_FORMAT = 'waybill-map/1';
@@ -13,12 +14,25 @@ const fieldMap = namedMap(z.string())
   .describe("From Waybill's field name to the release's own. Dots reach into objects.");
 export type FieldMap = z.infer<typeof fieldMap>;
 
-const fileRoleSchema = z.strictObject({
-  kind: z.enum(FILE_KINDS),
-  table: z.string().optional(),
-  snapshot: z.string().optional(),
-});
-export type FileRole = z.infer<typeof fileRoleSchema>;
+const fileEntrySchema = z
+  .strictObject({
+    kind: z.enum(FILE_KINDS).optional(),
+    table: z.string().optional(),
+    snapshot: z.string().optional(),
+    encoding: z
+      .string()
+      .refine(
+        encodingNamed,
+        'must be a WHATWG encoding, such as windows-1252, utf-16le or shift_jis',
+      )
+      .optional()
+      .describe('For text that is not UTF-8, and has no byte order mark.'),
+  })
+  .refine(({ kind, table, snapshot, encoding }) => kind ?? (encoding && !table && !snapshot), {
+    path: ['kind'],
+    message: 'is missing. Only an encoding may stand without it',
+  });
+export type FileRole = z.infer<typeof fileEntrySchema> & { kind: FileKind };
 
 const manifestMappingSchema = z.strictObject({
   fields: fieldMap,
@@ -62,7 +76,7 @@ export type EventMapping = z.infer<typeof eventMappingSchema>;
 export const mappingSchema = z.strictObject({
   format: z.literal(MAPPING_FORMAT).default(MAPPING_FORMAT),
   manifest: manifestMappingSchema.optional(),
-  files: namedMap(fileRoleSchema).default({}),
+  files: namedMap(fileEntrySchema).default({}),
   tables: namedMap(tableSpecSchema).default({}),
   nothing_hidden: z.boolean().optional().describe('Agents may see every table and column.'),
   tasks: taskMappingSchema.optional(),
@@ -70,9 +84,11 @@ export const mappingSchema = z.strictObject({
   events: eventMappingSchema.optional(),
   tools: z.strictObject({ writes: namedMap(z.boolean()).default({}) }).optional(),
 });
-export type Mapping = z.infer<typeof mappingSchema>;
+/** As it is written, where a file may have only its encoding. */
+export type MappingFile = z.infer<typeof mappingSchema>;
+export type Mapping = Omit<MappingFile, 'files'> & { files: Record<string, FileRole> };
 
-export function parseMapping(value: Json): Mapping {
+export function parseMapping(value: Json): MappingFile {
   const format = isJsonObject(value) ? value.format : undefined;
   if (
     typeof format === 'string' &&

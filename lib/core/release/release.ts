@@ -10,8 +10,9 @@ import { readJson, readText } from '../files/text';
 import { MANIFEST_PATH, SIGNATURE_PATH, type Invariant, type TableSpec } from '../format/manifest';
 import type { Task } from '../format/task';
 import { convertTau, isTauDomain } from '../import/tau/convert';
+import { noteEncodings, statedRoles, withEncodings } from '../mapping/encodings';
 import { filesOfKind, resolveMapping } from '../mapping/resolve';
-import { MAPPING_PATH, parseMapping, type Mapping } from '../mapping/schema';
+import { MAPPING_PATH, parseMapping, type Mapping, type MappingFile } from '../mapping/schema';
 import type { SqlConnection } from '../sql/connection';
 import type { TableStore } from '../tables/table-store';
 import { Warehouse } from '../tables/warehouse';
@@ -89,10 +90,14 @@ export class ReleaseReader {
     const problems: Problem[] = [];
     const report = (problem: Problem): void => void problems.push(problem);
 
-    const saved = await readSavedMapping(await this.applyFileEdits(this.source, draft), report);
-    const converted = this.isTau ? await this.convert(saved, draft) : undefined;
+    const written = await readSavedMapping(await this.applyFileEdits(this.source, draft), report);
+    const saved = written && statedRoles(written);
+    const source = await withEncodings(this.warehouse, this.source, written);
+    const converted = this.isTau ? await this.convert(source, saved, draft) : undefined;
     converted?.problems.forEach((problem) => report(problem));
-    const opened = converted?.source ?? this.source;
+    const opened = converted
+      ? await withEncodings(this.warehouse, converted.source, written)
+      : source;
     const manifest = await readManifest(opened, saved?.manifest, report);
     const files = (await this.applyFileEdits(opened, draft)).filter(
       ({ path }) => path !== MANIFEST_PATH && path !== SIGNATURE_PATH,
@@ -111,7 +116,11 @@ export class ReleaseReader {
       saved,
     });
     problems.push(...notes);
+    for (const { path, pathDoubt } of manifest ? [] : files) {
+      if (pathDoubt !== undefined) report({ code: 'file.note', file: path, message: pathDoubt });
+    }
     followDraft(mapping, draft);
+    noteEncodings(mapping, written);
     if (manifest && !manifest.native) {
       mapping.manifest = manifest.mapping;
       if (!saved?.manifest) inferred.push('manifest');
@@ -149,10 +158,14 @@ export class ReleaseReader {
     };
   }
 
-  private convert(saved: Mapping | undefined, draft: Draft): Promise<Converted> {
+  private convert(
+    source: FileSource,
+    saved: Mapping | undefined,
+    draft: Draft,
+  ): Promise<Converted> {
     const writes = writesAsOpened(saved?.tools?.writes ?? {}, draft);
-    return this.warehouse.remember(['tau', writes], () =>
-      convertTau(this.source, { writes, onProgress: this.progress }),
+    return this.warehouse.remember(['tau', this.warehouse.identify(source.files), writes], () =>
+      convertTau(source, { writes, onProgress: this.progress }),
     );
   }
 
@@ -170,8 +183,12 @@ export class ReleaseReader {
         files.delete(path);
       } else {
         const model = edit.movedFrom ?? path;
-        const make = (): Promise<SourceFile> => editedFile(path, text, findFile(source, model));
-        files.set(path, await this.warehouse.remember(['edit', path, model, text], make));
+        const original = findFile(source, model);
+        const recipe = ['edit', path, model, original?.encoding, text];
+        files.set(
+          path,
+          await this.warehouse.remember(recipe, () => editedFile(path, text, original)),
+        );
       }
     }
     return [...files.values()].sort((left, right) => compareText(left.path, right.path));
@@ -219,7 +236,7 @@ function renamedLogs(release: Parameters<typeof renamedFiles>[0]): Promise<Sourc
 async function readSavedMapping(
   files: readonly SourceFile[],
   report: (problem: Problem) => void,
-): Promise<Mapping | undefined> {
+): Promise<MappingFile | undefined> {
   const file = files.find(({ path }) => path === MAPPING_PATH);
   if (!file) return undefined;
   try {

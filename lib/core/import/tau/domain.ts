@@ -77,8 +77,10 @@ async function readFile(domain: Domain, file: SourceFile, hasDatabase: boolean):
     const message = 'TOML is not read, so its tables are missing. Save the database as db.json';
     domain.report('file.note', path, message);
   } else if (MARKDOWN_FILE.test(path) && !NOT_A_POLICY.test(path)) {
-    const { id } = parsePolicy(path, await readText(file));
-    domain.policies.push({ id, file: memoryFile(`policies/${path}`, await readAll(file)) });
+    const { id, text } = parsePolicy(path, await readText(file));
+    // The mapping states an encoding for the old path alone.
+    const content = file.encoding === undefined ? await readAll(file) : text;
+    domain.policies.push({ id, file: memoryFile(`policies/${path}`, content) });
   } else if (mayBeTable || (await mayBeResults(file))) {
     const value = await readJson(file);
     if (isResults(value)) addResults(domain, path, value);
