@@ -181,6 +181,7 @@ test('Design, Play, SQL, Mapping, Compare and backups keep the focus for the key
     await keyboard.type('booked\n');
     await expect(app.section('Keep this run')).toBeFocused();
     await keys.press('Reset', 'Shift+Tab');
+    await keys.press('Start again');
     await expect(app.main).toContainText('0 calls');
     await keys.expectFocusKept();
   });

@@ -24,6 +24,7 @@ test('the impact of a policy edit and of corrected tasks shows before either is 
   );
   await expect(page.locator('footer')).toContainText('Draft: no changes');
   await app.click('Discard changes');
+  await app.click('Discard');
 
   await app.open(sharedPath('public/tau2-airline'));
   await app.go('Tasks');

@@ -167,6 +167,7 @@ test('full storage gives a message and a download, which restores without undoin
   await expect(page.locator('footer')).toContainText('Draft: no changes1 change not saved');
   const backup = await app.download('Download your work');
   await app.click('Discard changes');
+  await app.click('Discard');
 
   await devtools.send('Storage.overrideQuotaForOrigin', { origin });
   await page.reload();

@@ -147,6 +147,7 @@ test('impact', async ({ app }) => {
   await app.replaceInEditor('9000000', '6000000');
   await shoot(app, 'impact');
   await app.click('Discard changes');
+  await app.click('Discard');
   await app.open(sharedPath('public/tau2-airline'));
   await app.go('Tasks');
   await app.click('Replace the tasks from a file');

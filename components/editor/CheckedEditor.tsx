@@ -17,6 +17,8 @@ export function CheckedEditor({
     reveal: (offset) => editor.current?.reveal(offset),
     scrollTo: (offset) => editor.current?.scrollTo(offset),
     undo: () => editor.current?.undo(),
+    redo: () => editor.current?.redo(),
+    continueStep: () => editor.current?.continueStep(),
   }));
   return (
     <>

@@ -16,6 +16,9 @@ export interface EditorHandle {
   /** Brings it into view, and leaves the focus where it is. */
   scrollTo: (offset: number) => void;
   undo: () => void;
+  redo: () => void;
+  /** The next change of `value` is undone together with the last. */
+  continueStep: () => void;
 }
 
 export interface EditorProps {
@@ -63,6 +66,7 @@ export function Editor(props: EditorProps): ReactNode {
   // What was typed, and has not yet come back as `value`.
   const typed = useRef<string[]>([]);
   const isReplacing = useRef(false);
+  const step = useRef<'replaced' | 'continued'>(undefined);
   const [mounted, setMounted] = useState<Mounted>();
   const [error, setError] = useState<string>();
   useEffect(() => {
@@ -94,6 +98,7 @@ export function Editor(props: EditorProps): ReactNode {
         });
         editor.onDidChangeModelContent(({ isFlush }) => {
           if (isFlush || isReplacing.current) return;
+          step.current = undefined;
           const text = model.getValue();
           typed.current.push(text);
           // React would put this off, and a chord that follows at once would act on older text.
@@ -134,7 +139,8 @@ export function Editor(props: EditorProps): ReactNode {
     typed.current = echo < 0 ? [] : typed.current.slice(echo + 1);
     if (!mounted || echo >= 0 || mounted.model.isDisposed()) return;
     isReplacing.current = true;
-    replaceText(mounted, value);
+    replaceText(mounted, value, step.current === 'continued');
+    step.current = 'replaced';
     isReplacing.current = false;
   }, [mounted, value]);
 
@@ -153,6 +159,10 @@ export function Editor(props: EditorProps): ReactNode {
     scrollTo: (offset) =>
       mounted?.editor.revealPositionInCenterIfOutsideViewport(mounted.model.getPositionAt(offset)),
     undo: () => void mounted?.model.undo(),
+    redo: () => void mounted?.model.redo(),
+    continueStep() {
+      step.current &&= 'continued';
+    },
   }));
 
   return (

@@ -19,7 +19,7 @@ export function rangeOf(model: Mounted['model'], { start, end }: Span): Monaco.I
 }
 
 /** Replaces only what differs, so that the change can be undone and the view stays near it. */
-export function replaceText({ editor, model }: Mounted, text: string): void {
+export function replaceText({ editor, model }: Mounted, text: string, continues = false): void {
   const old = model.getValue();
   if (old === text) return;
   const shorter = Math.min(old.length, text.length);
@@ -29,7 +29,8 @@ export function replaceText({ editor, model }: Mounted, text: string): void {
   while (kept < shorter - start && old.at(-1 - kept) === text.at(-1 - kept)) kept += 1;
 
   const range = rangeOf(model, { start, end: old.length - kept });
-  model.pushStackElement();
+  if (continues) model.popStackElement();
+  else model.pushStackElement();
   model.pushEditOperations(
     null,
     [{ range, text: text.slice(start, text.length - kept) }],

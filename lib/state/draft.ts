@@ -13,9 +13,17 @@ import {
   type DraftEdit,
 } from '@/lib/core/release/draft';
 import { whileBusy } from './activity';
-import { historyOf, noteOthersChange, recordStep, type Action, type Direction } from './history';
+import {
+  historyOf,
+  noteOthersChange,
+  recordStep,
+  type Action,
+  type Direction,
+  type Step,
+} from './history';
 import { toast } from './notices';
 import { currentRelease, nextRevision, setSession, type OpenRelease } from './session';
+import { moveTyping } from './typing';
 
 let lastChange: Promise<unknown> = Promise.resolve();
 
@@ -46,7 +54,7 @@ const waiting = new Set<{ seen: Draft }>();
 async function commit(
   release: OpenRelease,
   change: DraftChange,
-  { seen = release.draft, by, ...action }: Action & { seen?: Draft; by?: Direction },
+  { seen = release.draft, by, ...action }: Omit<Step, 'change'> & { seen?: Draft; by?: Direction },
 ): Promise<void> {
   try {
     await changeDraft(release.fingerprint, change, seen);
@@ -54,9 +62,11 @@ async function commit(
     if (error instanceof OvertakenError) await readAgain();
     throw error;
   }
-  const reverse = changeBetween(changedDraft(seen, change), seen);
+  const draft = changedDraft(seen, change);
+  const reverse = changeBetween(draft, seen);
   if (by || reverse.put.length + reverse.remove.length > 0) {
-    recordStep(release, { ...action, change: reverse }, by);
+    const typing = moveTyping(release.fingerprint, [seen, draft], action.typing);
+    recordStep(release, { ...action, change: reverse, typing }, by);
   }
   await readAgain(change).finally(() => {
     for (const later of waiting) later.seen = changedDraft(later.seen, change);

@@ -2,6 +2,7 @@ import { create } from 'zustand';
 import { editId, type DraftChange } from '@/lib/core/release/draft';
 import type { View } from './route';
 import type { OpenRelease } from './session';
+import type { ParkedTyping } from './typing';
 
 const STEPS_KEPT = 100;
 
@@ -16,6 +17,7 @@ export interface Action {
 export interface Step extends Action {
   /** Undoes the action, or does it again. */
   change: Required<DraftChange>;
+  typing?: ParkedTyping;
 }
 
 export type Direction = 'undo' | 'redo';

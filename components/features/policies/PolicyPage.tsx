@@ -9,6 +9,7 @@ import type { Policy } from '@/lib/core/format/policy';
 import { fileEditOf, type Draft } from '@/lib/core/release/draft';
 import { formatCount } from '@/lib/core/words';
 import { useRelease } from '@/lib/state/release-context';
+import { typingName } from '@/lib/state/typing';
 import { useAnswer } from '@/lib/state/use-answer';
 import { PolicyConflicts } from './PolicyConflicts';
 import { PolicyView } from './PolicyView';
@@ -16,7 +17,7 @@ import { PolicyView } from './PolicyView';
 /** Stays the same when a rename moves the policy's file. */
 export function unsavedName(draft: Draft, path: string): string {
   const edit = fileEditOf(draft, path);
-  return edit?.movedFrom ?? (edit?.role ? `new ${path}` : path);
+  return edit ? typingName(edit) : path;
 }
 
 export function PolicyPage({ policy, nth }: { policy: Policy; nth: number }): ReactNode {

@@ -4,7 +4,6 @@ import { Notice } from '@/components/ui/Feedback';
 import { Dialog } from '@/components/ui/Overlay';
 import { Card } from '@/components/ui/Page';
 import type { References } from '@/lib/core/edit/references';
-import type { ItemAddress } from '@/lib/core/edit/subjects';
 import { counted } from '@/lib/core/words';
 import { act } from '@/lib/state/changes';
 import { toast } from '@/lib/state/notices';
@@ -13,15 +12,10 @@ import { useJob } from '@/lib/state/use-job';
 import { targetView } from '@/lib/state/views';
 import { Answered } from '../Answered';
 import { ImpactPanel } from '../impact/ImpactPanel';
+import type { ItemDialogProps } from './IdDialog';
 import { ReferenceList } from './ReferenceList';
 
-interface DeleteDialogProps {
-  address: ItemAddress;
-  onDeleted: () => void;
-  onClose: () => void;
-}
-
-export function DeleteDialog({ address, onDeleted, onClose }: DeleteDialogProps): ReactNode {
+export function DeleteDialog({ address, onClose }: ItemDialogProps): ReactNode {
   const { subject, id } = address;
   const references = useAnswer('referencesTo', address);
   const change = useAnswer('deleteItem', address).data;
@@ -30,7 +24,6 @@ export function DeleteDialog({ address, onDeleted, onClose }: DeleteDialogProps)
     job.run('Deleting', async () => {
       const moved = { from: targetView({ kind: subject, id }) };
       await act('deleteItem', address, { label: `Delete ${id}`, moved });
-      onDeleted();
       onClose();
       toast(`Deleted ${id} in the draft`);
     });

@@ -2,6 +2,7 @@ import { useState, type ReactNode } from 'react';
 import { Badge } from '@/components/ui/Badge';
 import { Button } from '@/components/ui/Button';
 import { Notice } from '@/components/ui/Feedback';
+import { ConfirmButton } from '@/components/ui/Overlay';
 import { NoticeBar, PageHeader } from '@/components/ui/Page';
 import { taskLabel } from '@/lib/core/format/task';
 import { useCommands } from '@/lib/state/commands';
@@ -34,11 +35,11 @@ export function EditorHeader({
     if (!canSave) return;
     setSaving(true);
     const isStillHere = markPage();
-    onSave()
-      .then((savedId) => {
-        unsaved.reset();
-        toast('Saved to the draft');
-        if (isStillHere()) showItem(savedId, false, true);
+    unsaved
+      .save(onSave)
+      .then(({ stored: savedId, isDone }) => {
+        toast(isDone ? 'Saved to the draft' : 'Saved, but for what you have typed since');
+        if (isStillHere()) showItem(savedId, !isDone, true);
       })
       .catch(reportFailure)
       .finally(() => setSaving(false));
@@ -51,7 +52,19 @@ export function EditorHeader({
 
   const actions = (
     <>
-      <Button onClick={close}>{unsaved.isDirty ? 'Discard changes' : 'Close'}</Button>
+      {unsaved.isDirty ? (
+        <ConfirmButton
+          disabled={isSaving}
+          question="Discard what you typed?"
+          consequence={`${taskLabel(id)} stays as it was last saved. This cannot be undone.`}
+          action="Discard"
+          onConfirm={close}
+        >
+          Discard changes
+        </ConfirmButton>
+      ) : (
+        <Button onClick={close}>Close</Button>
+      )}
       <Button
         variant="primary"
         disabled={!canSave}

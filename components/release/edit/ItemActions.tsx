@@ -8,7 +8,7 @@ import type { ItemAddress } from '@/lib/core/edit/subjects';
 import { revert, useChanges } from '@/lib/state/changes';
 import { useCommands } from '@/lib/state/commands';
 import { reportFailure } from '@/lib/state/draft';
-import { useDropUnsaved, useUnsavedItems } from '@/lib/state/use-unsaved-text';
+import { useUnsavedItems } from '@/lib/state/use-unsaved-text';
 import { showItem } from './show-item';
 import { DeleteDialog } from './DeleteDialog';
 import { DuplicateDialog } from './NewItem';
@@ -31,7 +31,6 @@ export function ItemActions({ subject, id, nth = 0, unsavedAs }: ItemActionsProp
   const [dialog, setDialog] = useState<(typeof MORE)[number]['dialog'] | 'revert'>();
   const close = (): void => setDialog(undefined);
   const hasUnsaved = useUnsavedItems().some((item) => item.subject === unsavedAs);
-  const dropUnsaved = useDropUnsaved();
   const change = useChanges()?.find(
     ({ state, address: at }) =>
       state !== 'renamed' && at?.subject === subject && at.id === id && at.nth === nth,
@@ -64,9 +63,7 @@ export function ItemActions({ subject, id, nth = 0, unsavedAs }: ItemActionsProp
       {dialog === 'revert' && change && <RevertDialog change={change} onClose={close} />}
       {dialog === 'rename' && <RenameDialog address={address} onClose={close} />}
       {dialog === 'duplicate' && <DuplicateDialog address={address} onClose={close} />}
-      {dialog === 'delete' && (
-        <DeleteDialog address={address} onDeleted={() => dropUnsaved(unsavedAs)} onClose={close} />
-      )}
+      {dialog === 'delete' && <DeleteDialog address={address} onClose={close} />}
     </>
   );
 }
