@@ -1,9 +1,11 @@
 import type { z } from 'zod';
+import { sentence } from '@/lib/core/checks/notes';
 import { messageOf } from '@/lib/core/errors';
 import { parseObject } from '@/lib/core/files/entries';
-import type { JsonObject } from '@/lib/core/format/json';
-import { jsonTree, nearestSpan, type Span } from '@/lib/core/format/json-tree';
-import { JsonSyntaxError } from '@/lib/core/format/parse-json';
+import { isJsonObject, type JsonObject } from '@/lib/core/format/json';
+import { jsonTree, markSpan, nearestSpan, type Span } from '@/lib/core/format/json-tree';
+import { JsonSyntaxError, tryParseJson } from '@/lib/core/format/parse-json';
+import type { Slip } from '@/lib/core/format/slips';
 import { describeIssue, shapeIssues, type ShapeIssue } from '@/lib/core/format/values';
 
 export interface EditorIssue extends Span {
@@ -26,6 +28,18 @@ export function issueOnLine(text: string, line: number, message: string): Editor
 
 export function schemaIssues(schema: z.ZodType, value: unknown): ShapeIssue[] {
   return shapeIssues(schema.safeParse(value).error?.issues ?? []);
+}
+
+/** The misspelt and misplaced fields of a JSON object as typed. None while it does not parse. */
+export function slipIssues(text: string, find: (value: JsonObject) => Slip[]): EditorIssue[] {
+  const value = tryParseJson(text);
+  const slips = isJsonObject(value) ? find(value) : [];
+  const tree = slips.length > 0 ? jsonTree(text) : undefined;
+  return slips.map(({ path, message }) => ({
+    code: 'field.unknown',
+    message: sentence(message),
+    ...markSpan(tree, path),
+  }));
 }
 
 /** What is wrong with a JSON object as typed: its syntax, or else whatever `check` finds. */

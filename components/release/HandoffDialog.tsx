@@ -1,7 +1,7 @@
 import { useMemo, useState, type ReactNode } from 'react';
 import { CheckedEditor } from '@/components/editor/CheckedEditor';
 import { editorSchema } from '@/components/editor/editor-schema';
-import { jsonIssues, schemaIssues } from '@/components/editor/issues';
+import { jsonIssues, schemaIssues, slipIssues } from '@/components/editor/issues';
 import { Button } from '@/components/ui/Button';
 import { Notice } from '@/components/ui/Feedback';
 import { Select } from '@/components/ui/Field';
@@ -12,6 +12,7 @@ import { parseObject } from '@/lib/core/files/entries';
 import type { Handoff } from '@/lib/core/format/handoff';
 import { handoffManifestSchema, recordReference } from '@/lib/core/format/handoff-manifest';
 import { stringifyJson } from '@/lib/core/format/json';
+import { slipsIn } from '@/lib/core/format/slips';
 import { indentJson } from '@/lib/core/format/layout-json';
 import { editDraft } from '@/lib/state/draft';
 import { toast } from '@/lib/state/notices';
@@ -56,7 +57,10 @@ export function HandoffDialog({ note, onClose }: HandoffDialogProps): ReactNode 
   );
   const text = typed ?? indentJson(stringifyJson(manifest));
   const issues = useMemo(
-    () => jsonIssues(text, (value) => schemaIssues(handoffManifestSchema, value)),
+    () => [
+      ...slipIssues(text, (value) => slipsIn(handoffManifestSchema, value)),
+      ...jsonIssues(text, (value) => schemaIssues(handoffManifestSchema, value)),
+    ],
     [text],
   );
   const job = useJob();

@@ -75,11 +75,15 @@ function issuesIn(text: string, { value, problems }: SpecReview): EditorIssue[] 
   if (!value) return jsonIssues(text, () => []);
   const tree = jsonTree(text);
   const unknown = Object.keys(value).filter(
-    (name) => !Object.hasOwn(specSchema.shape, name) && name !== '$schema',
+    (name) =>
+      !Object.hasOwn(specSchema.shape, name) &&
+      name !== '$schema' &&
+      !problems.some(({ paths }) => paths[0]?.[0] === name),
   );
   return [
     ...problems.map((problem) => ({
       message: describeProblem(problem),
+      code: problem.code,
       ...nearestSpan(tree, problem.paths.at(-1) ?? []),
     })),
     ...unknown.map((name) => ({

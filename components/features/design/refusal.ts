@@ -20,7 +20,8 @@ export function isTooLargeForBrowser(counts: SpecCounts): boolean {
 }
 
 /** A message about one malformed field names it already. */
-export function describeProblem({ paths, message }: SpecProblem): string {
+export function describeProblem({ paths, message, code }: SpecProblem): string {
+  if (code) return message;
   const fields = paths.map((path) => path.join('.'));
   const isNamed = paths.length === 1 && message.startsWith(String(paths[0]?.[0]));
   return isNamed ? message : `${fields.join(', ')}: ${message}`;

@@ -1,4 +1,5 @@
 import { issueOnLine, type EditorIssue } from '@/components/editor/issues';
+import { sentence } from '@/lib/core/checks/notes';
 import { unknownOverrides } from '@/lib/core/checks/overrides';
 import type { Policy } from '@/lib/core/format/policy';
 
@@ -23,9 +24,14 @@ export function policyFaults(
 /** The findings that concern one of its lines. It can still be saved with these. */
 export function policyWarnings(typed: Policy, policies: readonly Policy[]): EditorIssue[] {
   const others = policies.filter(({ path }) => path !== typed.path);
-  return unknownOverrides([typed, ...others]).flatMap((note) =>
+  const slips = typed.slips.map(({ line, message }) => ({
+    ...issueOnLine(typed.text, line, sentence(message)),
+    code: 'field.unknown',
+  }));
+  const overrides = unknownOverrides([typed, ...others]).flatMap((note): EditorIssue | [] =>
     note.kind === 'observation' && note.file === typed.path
       ? { ...issueAtField(typed, 'overrides', note.message), severity: 'warning', code: note.code }
       : [],
   );
+  return [...slips, ...overrides];
 }

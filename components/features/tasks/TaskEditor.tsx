@@ -2,7 +2,7 @@ import { useMemo, useRef, type ReactNode } from 'react';
 import { CheckedEditor } from '@/components/editor/CheckedEditor';
 import { editorSchema } from '@/components/editor/editor-schema';
 import type { EditorHandle } from '@/components/editor/Editor';
-import { jsonIssues, schemaIssues } from '@/components/editor/issues';
+import { jsonIssues, schemaIssues, slipIssues } from '@/components/editor/issues';
 import { EditorHeader } from '@/components/release/edit/EditorHeader';
 import { ImpactPane } from '@/components/release/edit/ImpactPane';
 import { useAssist } from '@/components/release/use-assist';
@@ -18,6 +18,7 @@ import type { JsonObject } from '@/lib/core/format/json';
 import { jsonTree, markSpan, nearestSpan, type JsonPath } from '@/lib/core/format/json-tree';
 import { taskLabel, taskSchema, type Task } from '@/lib/core/format/task';
 import type { ShapeIssue } from '@/lib/core/format/values';
+import { taskSlips } from '@/lib/core/mapping/mapped-slips';
 import type { Mapping } from '@/lib/core/mapping/schema';
 import { readTask, translateTask } from '@/lib/core/mapping/tasks';
 import type { Item } from '@/lib/core/release/items';
@@ -91,8 +92,9 @@ export function TaskEditor({ item }: { item: Item<Task> }): ReactNode {
   const marked = useMemo(() => {
     const tree = jsonTree(text);
     const spans = marks.map(({ path, ...mark }) => ({ ...mark, ...markSpan(tree, path) }));
-    return [...issues, ...spans.sort((left, right) => left.start - right.start)];
-  }, [text, issues, marks]);
+    const slips = slipIssues(text, (value) => taskSlips(value, mapping));
+    return [...slips, ...issues, ...spans.sort((left, right) => left.start - right.start)];
+  }, [text, mapping, issues, marks]);
 
   const editor = useRef<EditorHandle>(null);
   const offsetOf = (path: JsonPath): number => nearestSpan(jsonTree(text), path).start;

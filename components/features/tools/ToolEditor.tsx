@@ -1,7 +1,7 @@
 import { useMemo, type ReactNode } from 'react';
 import { CheckedEditor } from '@/components/editor/CheckedEditor';
 import { editorSchema } from '@/components/editor/editor-schema';
-import { jsonIssues, schemaIssues, type EditorIssue } from '@/components/editor/issues';
+import { jsonIssues, schemaIssues, slipIssues, type EditorIssue } from '@/components/editor/issues';
 import { ImpactPane } from '@/components/release/edit/ImpactPane';
 import { EditorHeader } from '@/components/release/edit/EditorHeader';
 import { useAssist } from '@/components/release/use-assist';
@@ -16,7 +16,7 @@ import type { JsonObject } from '@/lib/core/format/json';
 import { jsonTree, nearestSpan } from '@/lib/core/format/json-tree';
 import { toolSchema, type Tool } from '@/lib/core/format/tool';
 import type { ShapeIssue } from '@/lib/core/format/values';
-import { asDeclaration } from '@/lib/core/release/read-tool';
+import { asDeclaration, toolSlips } from '@/lib/core/release/read-tool';
 import type { Item } from '@/lib/core/release/items';
 import { updateDraft } from '@/lib/state/draft';
 import { useSummary } from '@/lib/state/release-context';
@@ -76,6 +76,10 @@ export function ToolEditor({ item }: { item: Item<Tool> }): ReactNode {
   }, [text, name, tools]);
   const isValid = faults.length === 0;
   const flaws = useContractIssues(isValid ? text : null);
+  const issues = useMemo(
+    () => [...slipIssues(text, toolSlips), ...(isValid ? flaws : faults)],
+    [text, isValid, flaws, faults],
+  );
   const pending = useMemo(() => {
     if (!isValid) return null;
     return isDirty ? entryChange(item, text) : {};
@@ -93,7 +97,7 @@ export function ToolEditor({ item }: { item: Item<Tool> }): ReactNode {
       theme={useTheme((state) => state.theme)}
       value={text}
       onChange={unsaved.setText}
-      issues={isValid ? flaws : faults}
+      issues={issues}
       schema={asDeclaration(parseObject(item.text)) ? undefined : TOOL_JSON_SCHEMA}
       assist={useAssist('tool')}
       allClear={

@@ -4,6 +4,7 @@ import type { SourceFile } from '../files/source';
 import type { JsonObject } from '../format/json';
 import { jsonTree, nearestSpan, type JsonPath } from '../format/json-tree';
 import { JsonSyntaxError } from '../format/parse-json';
+import { corrected, slipsIn, withSlips, type Slip } from '../format/slips';
 import { specSchema, type Spec } from '../format/spec';
 import { describeIssue, shapeIssues, type ShapeIssue } from '../format/values';
 import { filesOfKind } from '../mapping/resolve';
@@ -30,6 +31,26 @@ export class SpecError extends InputError {
 
 export function parseSpec(text: string): Spec {
   const value = objectIn(text);
+  const [slip] = specSlips(value);
+  if (slip) throw new SpecError(fieldLines(text)(slip.path), `${slip.message} (field.unknown)`);
+  return specIn(value, text);
+}
+
+/** For a check, which reports the slips noted on the spec, and measures it as it was meant. */
+export function readSpec(path: string, text: string): SpecFile {
+  const value = objectIn(text);
+  const slips = specSlips(value);
+  const asMeant = corrected(value, slips);
+  // What a misspelt field holds need not fit the likely one.
+  const spec = specIn(specIssues(asMeant).length === 0 ? asMeant : value, text);
+  return { path, text, spec: withSlips(spec, slips) };
+}
+
+export function specSlips(value: JsonObject): Slip[] {
+  return slipsIn(specSchema, value);
+}
+
+function specIn(value: JsonObject, text: string): Spec {
   const [first, ...others] = specIssues(value).slice(0, ISSUES_NAMED);
   if (!first) return specSchema.parse(value);
   const lineOf = fieldLines(text);

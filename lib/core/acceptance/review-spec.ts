@@ -1,3 +1,4 @@
+import { sentence } from '../checks/notes';
 import { parseObject } from '../files/entries';
 import { isJsonObject, type Json, type JsonObject } from '../format/json';
 import type { JsonPath } from '../format/json-tree';
@@ -6,7 +7,7 @@ import { describeIssue } from '../format/values';
 import { domainNamed } from '../generate/domains';
 import { specConflicts } from '../generate/plan/conflicts';
 import { formatShare } from '../words';
-import { specIssues } from './read-spec';
+import { specIssues, specSlips } from './read-spec';
 
 /** Thirds written as 0.34 are not refused. */
 const MOST_IN_ALL = 1.025;
@@ -15,6 +16,7 @@ export interface SpecProblem {
   /** The fields that are wrong, or that disagree. */
   paths: JsonPath[];
   message: string;
+  code?: 'field.unknown';
 }
 
 export interface SpecReview {
@@ -33,6 +35,12 @@ export function reviewSpec(text: string): SpecReview {
   } catch {
     return { value: undefined, spec: undefined, problems: [] };
   }
+  const slips = specSlips(value).map(({ path, message }): SpecProblem => ({
+    paths: [path],
+    message: sentence(message),
+    code: 'field.unknown',
+  }));
+  if (slips.length > 0) return { value, spec: undefined, problems: slips };
   const issues = specIssues(value);
   if (issues.length > 0) {
     const problems = issues.map((issue) => ({

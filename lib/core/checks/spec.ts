@@ -2,14 +2,16 @@ import { acceptance } from '../acceptance/acceptance';
 import {
   fieldLines,
   ownSpecFiles,
-  parseSpec,
+  readSpec,
   SpecError,
   type SpecFile,
 } from '../acceptance/read-spec';
 import { messageOf } from '../errors';
 import type { SourceFile } from '../files/source';
 import { readText } from '../files/text';
+import { slipsOf } from '../format/slips';
 import type { CheckContext } from './context';
+import { problemNotes } from './files';
 import { brokeDown, observe, sentence, skip, type Note, type Observation } from './notes';
 
 /** Holds the release against the spec that was given, and against its own. */
@@ -34,8 +36,7 @@ async function checkOwnSpec(context: CheckContext, file: SourceFile): Promise<No
   const { path } = file;
   let own: SpecFile;
   try {
-    const text = await readText(file);
-    own = { path, text, spec: parseSpec(text) };
+    own = readSpec(path, await readText(file));
   } catch (error) {
     const left = skip(['spec.unmet'], sentence(`${path} is not a spec: ${messageOf(error)}`));
     // Another tool's spec.json may be something else altogether.
@@ -60,7 +61,11 @@ async function holdAgainst(
 ): Promise<Note[]> {
   const lineOf = fieldLines(text);
   const requirements = await acceptance({ release, sql }, { spec });
-  return requirements.flatMap(
+  const isOurs = !isInRelease || release.origin === 'waybill' || spec.domain !== undefined;
+  const slips = (isOurs ? slipsOf(spec) : []).flatMap(({ path, message }) =>
+    problemNotes({ code: 'field.unknown', file, line: lineOf(path), message }),
+  );
+  const unmet = requirements.flatMap(
     ({ field, path, asked, delivered, status, place, steering }): Note[] => {
       if (status === 'met' || steering) return [];
       if (status === 'unchecked') {
@@ -72,9 +77,10 @@ async function holdAgainst(
       const site = { subject: field, file, line, place: isInRelease ? inSpec : (place ?? inSpec) };
       const message = `Asked: ${asked}. Delivered: ${delivered}.`;
       const examples = [{ text: message, place: place ?? inSpec }];
-      const unmet = observe('spec.unmet', site, message, { examples });
+      const note = observe('spec.unmet', site, message, { examples });
       // The seller writes the waivers, and the buyer the spec that is given.
-      return [isInRelease ? unmet : { ...unmet, waivable: false }];
+      return [isInRelease ? note : { ...note, waivable: false }];
     },
   );
+  return [...slips, ...unmet];
 }

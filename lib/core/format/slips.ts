@@ -46,6 +46,9 @@ const BESIDE_A_CALL = words('outcome reason_code changes');
 /** These only describe, so a second one beside them switches nothing off. */
 const DESCRIPTIVE = words('tags');
 
+/** How an extension names a field of its own. */
+const EXTENSION = /^x-/i;
+
 const NAMES_REMEMBERED = 1_000;
 const LONG_NAME = 7;
 
@@ -105,6 +108,7 @@ export class SlipFinder {
   }
 
   private stranger(known: Known, holder: JsonObject, name: string): void {
+    if (EXTENSION.test(name)) return;
     const { meant, homes } = this.suspicionOf(known, name);
     if (meant === undefined && homes.length === 0) return;
     const value = holder[name] ?? null;
@@ -166,9 +170,8 @@ export function misplacedField(path: JsonPath, meant: string, homes: readonly st
   return { kind: 'place', path, meant, hasItsShape: false, message };
 }
 
-/** `x-type` is how an extension names a field of its own. */
-export function isOwnWord(name: string): boolean {
-  return OTHER_WORDS.has(name.toLowerCase()) || /^x-/i.test(name);
+function isOwnWord(name: string): boolean {
+  return OTHER_WORDS.has(name.toLowerCase());
 }
 
 function dotted(path: JsonPath): string {

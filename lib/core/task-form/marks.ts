@@ -34,7 +34,8 @@ export function markFindings(outline: TaskOutline, findings: readonly Finding[])
   const [references, differences] = [referencePhrases(outline), differencePhrases(outline)];
 
   return findings.flatMap(({ code, severity, message, examples, waived }): Mark[] => {
-    if (waived) return [];
+    // The editor finds a misspelt field itself, and knows its place.
+    if (waived || code === 'field.unknown') return [];
     const field = written.field(HOMES[code] ?? 'task_id');
     const home = written.has(field) ? field : written.field('task_id');
     const texts = examples.length > 0 ? examples.map(({ text }) => text) : [message];

@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { Command } from 'commander';
 import { acceptance } from '../../core/acceptance/acceptance';
-import { parseSpec, type SpecFile } from '../../core/acceptance/read-spec';
+import { readSpec, type SpecFile } from '../../core/acceptance/read-spec';
 import { CATALOGUE } from '../../core/checks/catalogue';
 import type { CheckReport, Finding } from '../../core/checks/finding';
 import { releaseFacts, reportHtml } from '../../core/checks/report-html';
@@ -65,7 +65,7 @@ export function checkRelease(release: Release, spec?: SpecFile): Promise<CheckRe
 }
 
 function readSpecFile(path: string): Promise<SpecFile> {
-  return readUserFile(path, (text) => ({ path, text, spec: parseSpec(text) }));
+  return readUserFile(path, (text) => readSpec(path, text));
 }
 
 async function check(path: string, flags: CheckFlags): Promise<void> {

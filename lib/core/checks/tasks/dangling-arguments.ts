@@ -48,7 +48,7 @@ export async function danglingArguments(
         const message = `Call ${step}, ${tool}, has the ${name} ${shown(key)}, which is not in ${tables.join(' or ')}.`;
         return observe(CODE, site, message);
       });
-    const partly = 'Without contracts, only the ids in the arguments were looked up.';
+    const partly = 'The calls cannot be run, so only the ids in their arguments were looked up.';
     return [...dangling, skip([CODE], partly, id)];
   });
 }
