@@ -11,6 +11,9 @@ export function headlineOf(error: unknown): string {
   return messageOf(error).split('\n')[0] ?? '';
 }
 
+/** Sound input in a form that is not read. */
+export class UnreadError extends InputError {}
+
 /** Something wrong with one file or line, which did not stop the rest from opening. */
 export interface Problem {
   /** `file.unread` is data that was passed over, in whole or in part. A `file.note` loses nothing. */

@@ -72,6 +72,14 @@ const ENTRIES = {
     why: 'No check, count or verdict covers what it holds.',
     mend: 'Save it as CSV, Parquet or JSON Lines. If it is no part of the data, list it as "other" in the manifest or mapping.',
   },
+  'file.empty': {
+    severity: 'error',
+    subject: 'path',
+    waivable: true,
+    title: 'File is empty',
+    why: 'An export or a copy that failed leaves such a file, and no check finds a fault in nothing.',
+    mend: 'Write the file again from its source, or remove it.',
+  },
   'line.invalid': {
     severity: 'error',
     subject: 'path',
@@ -183,6 +191,14 @@ const ENTRIES = {
     title: 'Task id is repeated',
     why: 'Episodes and results cannot tell the tasks apart.',
     mend: 'Give each task its own id.',
+  },
+  'task.empty-instruction': {
+    severity: 'error',
+    subject: 'task',
+    waivable: true,
+    title: 'Instruction is empty',
+    why: 'The agent is not told what to do, so it fails through no fault of its own.',
+    mend: 'Write the instruction.',
   },
   'task.unknown-ref': {
     severity: 'error',

@@ -5,6 +5,7 @@ import { checkFiles } from '../release/integrity';
 import { reportSignature } from '../release/verify';
 import type { FindingCode } from './catalogue';
 import type { CheckContext } from './context';
+import { checkEmptyFiles } from './empty-files';
 import {
   notApplicable,
   observe,
@@ -45,7 +46,8 @@ export async function checkReleaseFiles(context: CheckContext): Promise<Note[]> 
       .filter(({ code, file }) => code !== 'file.unreadable' || !known.has(file))
       .flatMap(problemNotes);
   });
-  return [...integrity, ...signature, ...reading];
+  const empty = await context.guard(['file.empty'], undefined, () => checkEmptyFiles(release));
+  return [...integrity, ...signature, ...reading, ...empty];
 }
 
 async function loadTables({ release: { tables } }: CheckContext): Promise<void> {

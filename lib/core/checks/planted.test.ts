@@ -51,6 +51,13 @@ const IN_FILES: Case[] = [
 ];
 
 const IN_CONTENT: Case[] = [
+  ['file.unread rates.xlsx', 'a workbook', (p) => p.file('rates.xlsx', 'PK')],
+  ['file.empty events.jsonl', '0 bytes', (p) => p.file('events.jsonl', '')],
+  [
+    'task.empty-instruction T-BLANK',
+    'is empty',
+    (p) => p.copy('tasks.jsonl', {}, { task_id: 'T-BLANK', instruction: '' }),
+  ],
   [
     'line.invalid tasks.jsonl',
     'Line 9: not valid JSON',

@@ -64,5 +64,9 @@ async function otherFiles(release: Release): Promise<[string, SourceFile[]][]> {
     ({ kind, path }) => kind === 'rename' || rest.some((file) => file.path === path),
   );
   const edited = await draftedFiles({ ...release, files: rest, draft });
-  return [...groupBy(edited, (file) => (kindOf(file) === 'other' ? file.path : kindOf(file)))];
+  return [
+    ...groupBy(edited, (file) =>
+      ['other', 'unread'].includes(kindOf(file)) ? file.path : kindOf(file),
+    ),
+  ];
 }

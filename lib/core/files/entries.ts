@@ -1,9 +1,10 @@
 import { concatBytes, utf8, type Bytes } from '../bytes';
-import { InputError, messageOf, type Problem } from '../errors';
+import { InputError, messageOf, UnreadError, type Problem } from '../errors';
 import { isJsonObject, type JsonObject } from '../format/json';
 import { JsonSyntaxError, parseJson } from '../format/parse-json';
 import { SlipError } from '../format/slips';
 import { MAX_LINE_BYTES } from '../limits';
+import { holdsRecords } from './records';
 import type { SourceFile } from './source';
 import { LineSplitter, ValueSplitter, type Span, type Splitter } from './splitters';
 import { decodeUtf8, openText } from './text';
@@ -41,8 +42,14 @@ export function splitterFor(path: string, content: Bytes): Splitter {
   return endsWithReturns ? new LineSplitter(CARRIAGE_RETURN) : new LineSplitter();
 }
 
-/** A file's entries (its non-blank lines, or an array's elements), a batch at a time. */
-export async function* readSpans(file: SourceFile): AsyncGenerator<Span[]> {
+/**
+ * A file's entries (its non-blank lines, or an array's elements), a batch at a time.
+ * `report` is told of records that stand beside the array, and so are no entries.
+ */
+export async function* readSpans(
+  file: SourceFile,
+  report?: (problem: Problem) => void,
+): AsyncGenerator<Span[]> {
   let splitter: Splitter | undefined;
   let head: Bytes = new Uint8Array();
   for await (const chunk of (await openText(file)).chunks) {
@@ -61,6 +68,23 @@ export async function* readSpans(file: SourceFile): AsyncGenerator<Span[]> {
     yield splitter.push(head);
   }
   yield splitter.finish();
+  const rest = report && splitter.rest?.();
+  const passedOver = rest && recordsIn(rest);
+  if (passedOver) {
+    const message = `only its first list is read, and not ${passedOver}. Write each list to a file of its own`;
+    report({ code: 'file.unread', file: file.path, message });
+  }
+}
+
+/** Names the records among the members that follow an object's first list. */
+function recordsIn(rest: Span): string | undefined {
+  try {
+    const members = Object.entries(parseObject(`{"":0${spanText(rest)}`));
+    const held = members.filter(([, value]) => holdsRecords(value));
+    return held.map(([name]) => `"${name}"`).join(' or ') || undefined;
+  } catch {
+    return 'what follows it';
+  }
 }
 
 export async function countEntries(file: SourceFile): Promise<number> {
@@ -97,7 +121,8 @@ export function lineProblem(place: { file: string; line: number }, error: unknow
     const message = `not valid JSON: ${error.reason} (column ${error.column})`;
     return { code: 'line.invalid', file: place.file, line, message };
   }
-  const code = error instanceof SlipError ? 'field.unknown' : 'line.invalid';
+  let code: Problem['code'] = error instanceof SlipError ? 'field.unknown' : 'line.invalid';
+  if (error instanceof UnreadError) code = 'file.unread';
   return { code, file: place.file, line: place.line, message: messageOf(error) };
 }
 
@@ -112,7 +137,7 @@ export async function* readEntries(
 ): AsyncGenerator<Entry[]> {
   let index = 0;
   try {
-    for await (const spans of readSpans(file)) {
+    for await (const spans of readSpans(file, report)) {
       const entries: Entry[] = [];
       for (const span of spans) {
         try {

@@ -1,6 +1,7 @@
 import { compareText } from '../collections';
 import { InputError } from '../errors';
 import { MAX_FILES } from '../limits';
+import { otherFormatOf } from './other-formats';
 import type { FileSource, SkippedFile, SourceFile } from './source';
 import { isZip, readZip } from './zip';
 
@@ -35,17 +36,11 @@ export function refuseTooManyFiles(name: string, count: number): void {
   }
 }
 
-const OTHER_FORMATS: [RegExp, string][] = [
-  [/\.(tar(\.\w+)?|tgz|7z|rar)$/i, 'Unpack it first, or zip its files'],
-  [/\.(xlsx?|ods|numbers)$/i, 'Save each sheet as CSV'],
-  [/\.zip$/i, 'Open that zip by itself'],
-];
-
 /** What to do with the first file that may hold a release in a form that is not read. */
 export function adviceOnFormats({ files }: FileSource): string {
   for (const { path } of files) {
-    const advice = OTHER_FORMATS.find(([pattern]) => pattern.test(path))?.[1];
-    if (advice !== undefined) return ` ${path} is not read. ${advice}.`;
+    const format = otherFormatOf(path);
+    if (format) return ` ${path} is not read. ${format.advice}.`;
   }
   return '';
 }

@@ -13,6 +13,8 @@ export interface Span {
 export interface Splitter {
   push(chunk: Bytes): Span[];
   finish(): Span[];
+  /** Once finished: the text after the list, where that is a member of an object. */
+  rest?(): Span | undefined;
 }
 
 const NEWLINE = 0x0a;
@@ -119,9 +121,12 @@ export class ValueSplitter implements Splitter {
 
     for (let index = 0; index < chunk.length; index += 1) {
       const byte = chunk[index] ?? 0;
+      if (this.layout.wrapped && !this.arrayOpen) {
+        this.pending.add(chunk.subarray(index));
+        break;
+      }
       if (byte === NEWLINE) this.line += 1;
       if (this.offset + index < this.layout.skip) continue;
-      if (this.layout.wrapped && !this.arrayOpen) break;
 
       if (this.inString) {
         this.inString = this.escaped || byte !== QUOTE;
@@ -151,5 +156,9 @@ export class ValueSplitter implements Splitter {
     if (!this.arrayOpen) return [];
     // An empty entry, so that an array which was cut between two elements is still reported.
     return [{ line: this.line, start: this.offset, end: this.offset, bytes: new Uint8Array() }];
+  }
+
+  rest(): Span | undefined {
+    return this.pending.take(this.line, this.offset)[0];
   }
 }

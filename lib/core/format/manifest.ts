@@ -24,6 +24,8 @@ export const FILE_KINDS = [
   'handoffs',
   'waivers',
   'spec',
+  // Data that nothing reads. Only a person makes it `other`, which is no part of the data.
+  'unread',
   'other',
 ] as const;
 export type FileKind = (typeof FILE_KINDS)[number];

@@ -12,9 +12,10 @@ import { inferEventFields } from './infer-events';
 import { snakeCase } from './names';
 import type { FileRole } from './schema';
 import { TASK_FIELDS } from './tasks';
+import { runInEvent } from './whole-runs';
 
 const SAMPLE_ENTRIES = 50;
-const TABLE_FOLDER = /^(state|states|tables|snapshots?|db|database)$/i;
+export const TABLE_FOLDER = /^(state|states|tables|snapshots?|db|database)$/i;
 const NEUTRAL_FOLDER = /^(data|parquet|csv)$/i;
 const PART_FILE =
   /^(part|data|chunk|shard)?[-_.]?\d+([-_.].*)?$|^[0-9a-f-]{32,}(-\d+)?$|^(part|data)$/i;
@@ -154,7 +155,10 @@ function kindOfContent(sample: JsonObject[], name: string): FileKind | undefined
   if (/waiver/.test(name) && has('code') && has('subject')) return 'waivers';
   if (has('input_schema', 'inputSchema') || /(^|_)tools_json/.test(name)) return 'tools';
 
-  const event = new Set(Object.keys(inferEventFields(sample)));
+  const eventFields = inferEventFields(sample);
+  // A line that holds a whole run is no event, whatever else it has.
+  const areRuns = sample.filter((line) => runInEvent(line, eventFields)).length * 2 > sample.length;
+  const event = new Set(areRuns ? [] : Object.keys(eventFields));
   const acts = ['tool', 'op', 'changes', 'after', 'column', 'text'].some((field) =>
     event.has(field),
   );
@@ -176,7 +180,7 @@ function kindOfContent(sample: JsonObject[], name: string): FileKind | undefined
   if (
     (episode.has('episode_id') || episode.has('trial')) &&
     episode.has('task_id') &&
-    /episode|run|rollout|result/.test(name)
+    (areRuns || /episode|run|rollout|result/.test(name))
   ) {
     return 'episodes';
   }

@@ -1,14 +1,14 @@
-import type { Problem } from '../errors';
+import { UnreadError, type Problem } from '../errors';
 import type { Entry } from '../files/entries';
 import type { EpisodeEvent } from '../format/episode';
-import { isJsonObject } from '../format/json';
 import { finishOf, readEvent } from './events';
 import { snakeCase } from './names';
 import type { EventMapping, Mapping } from './schema';
+import { nestedRun, runInEvent } from './whole-runs';
 
 const CHANGE_FIELDS = ['changes', 'after', 'column'];
 const ADDS_OR_REMOVES = /^(create|insert|delete|remove)(_|$)/;
-const EVENT_LIST = /^(events|steps|actions|calls|tool_calls|trajectory|trace|transitions|log)$/;
+const ONE_EVENT_A_LINE = 'Write them to an events file, one a line, each with its episode id';
 
 /** The run under way in a log that has no id for its runs. */
 interface Run {
@@ -28,6 +28,12 @@ export class LogReader {
   constructor(private readonly report: (problem: Problem) => void) {}
 
   event(entry: Entry, mapping: Pick<Mapping, 'events' | 'tables'>): EpisodeEvent {
+    const member = mapping.events && runInEvent(entry.value, mapping.events.fields);
+    if (member !== undefined) {
+      throw new UnreadError(
+        `it is no single event: the steps or messages inside "${member}" are not read. ${ONE_EVENT_A_LINE}`,
+      );
+    }
     const event = readEvent(entry.value, mapping, () => 0, entry.file);
     if (!mapping.events) return event;
     const { fields } = mapping.events;
@@ -41,16 +47,11 @@ export class LogReader {
     return event;
   }
 
-  /** For a line of an episodes file, in a release that has no events file. */
   doubtEpisode(entry: Entry): void {
-    for (const [name, held] of Object.entries(entry.value)) {
-      if (!EVENT_LIST.test(snakeCase(name)) || !Array.isArray(held)) continue;
-      if (!held.some(isJsonObject)) continue;
-      const message =
-        `the events inside "${name}" are not read, so these episodes are graded as if nothing ` +
-        'changed. Write them to a file of their own, one event a line, each with its episode id';
-      this.note(entry, 'nested', message);
-    }
+    const member = nestedRun(entry.value);
+    if (member === undefined) return;
+    const message = `the steps or messages inside "${member}" are not read. ${ONE_EVENT_A_LINE}`;
+    this.note(entry, `nested ${entry.file}`, message, 'file.unread');
   }
 
   private runOf(entry: Entry, event: EpisodeEvent, { fields }: EventMapping): string {
@@ -98,9 +99,14 @@ export class LogReader {
   }
 
   /** Each kind of doubt is told once, at its first line. */
-  private note({ file, line }: Entry, kind: string, message: string): void {
+  private note(
+    { file, line }: Entry,
+    kind: string,
+    message: string,
+    code: Problem['code'] = 'file.note',
+  ): void {
     if (this.noted.has(kind)) return;
     this.noted.add(kind);
-    this.report({ code: 'file.note', file, line, message });
+    this.report({ code, file, line, message });
   }
 }

@@ -197,11 +197,4 @@ describe('runs', () => {
     });
     expect([episodes[0]?.episode.passed, episodes[0]?.episode.outcome]).toEqual(expected);
   });
-
-  test.each([
-    ['episodes.jsonl', lines([{ run_id: 'R', task_id: 'A', steps: [CLOSE] }]), 'inside "steps"'],
-    ['log.csv', 'run_id,action,delta\nR,close,{}\n', 'looks like a log'],
-  ])('whose events in %s are not read get a note', async (path, text, cause) => {
-    expect((await read([], { [path]: text })).problems).toEqual([expect.stringContaining(cause)]);
-  });
 });

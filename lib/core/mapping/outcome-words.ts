@@ -17,10 +17,19 @@ const OUTCOME_WORDS: [Outcome, RegExp][] = [
   ['applied', /^(valid|pass|passed|true|20[014])$/],
 ];
 
+const NO_FAULT =
+  /^(no|zero|without|non)_?(error|failure|exception|fault)s?$|^(error|failure)s?_(free|none)$/;
+/** `not_rejected` says what did not happen, and so names no outcome. */
+const NEGATION = /(^|_)(no|not|non|never|without|un)_?$/;
+
 export function guessOutcome(word: string): Outcome | undefined {
   const plain = snakeCase(word);
   if (isOutcome(plain)) return plain;
-  return OUTCOME_WORDS.find(([, pattern]) => pattern.test(plain))?.[0];
+  if (NO_FAULT.test(plain)) return 'applied';
+  return OUTCOME_WORDS.find(([, pattern]) => {
+    const at = plain.search(pattern);
+    return at >= 0 && !NEGATION.test(plain.slice(0, at));
+  })?.[0];
 }
 
 export function soundsLikeRead(tool: string): boolean {

@@ -16,11 +16,11 @@ import {
   type Inferred,
   type TaskFacts,
 } from './infer-lines';
-import { columnsByTable } from './infer-shape';
 import { findOwnLogs } from './own-logs';
 import { resolveTables } from './resolve-tables';
 import { MAPPING_FORMAT, type FileRole, type Mapping } from './schema';
 import { tableDoubts } from './table-doubts';
+import { withUnreadRoles } from './unread-roles';
 
 export interface MappingInputs {
   files: readonly SourceFile[];
@@ -68,12 +68,13 @@ export async function resolveMapping(
   const ownLogs = declared ? new Set<string>() : await findOwnLogs(files);
   const foreign = files.filter(({ path }) => !ownLogs.has(path));
   const guessed = declared ? undefined : await inferFileRoles(foreign);
-  const roles = files.map(({ path }): [string, FileRole] => {
+  const proposed = files.map(({ path }): [string, FileRole] => {
     const stated = own(saved?.files, path) ?? declared?.roles.get(path);
     const guess = stated ? undefined : guessed?.roles.get(path);
     if (guess && guess.kind !== 'other') inferred.add('files');
     return [path, completeRole(path, stated ?? guess ?? defaultRole(path))];
   });
+  const roles = await withUnreadRoles(warehouse, inputs, proposed);
   const mapping: Mapping = { format: MAPPING_FORMAT, files: Object.fromEntries(roles), tables: {} };
 
   const tableFiles = files.flatMap((file): TableFile[] => {
@@ -93,10 +94,7 @@ export async function resolveMapping(
   if (tables.names.some((name) => !own(stated, name) || unlinked(name))) inferred.add('tables');
 
   const guessedTables = tableFiles.filter(({ file }) => !own(saved?.files, file.path));
-  const notes =
-    declared || guessedTables.length === 0
-      ? []
-      : tableDoubts(guessedTables, await columnsByTable(tables));
+  const notes = declared ? [] : tableDoubts(guessedTables);
   const section = async <T>(
     kind: 'tasks' | 'episodes' | 'events',
     kept: T | undefined,

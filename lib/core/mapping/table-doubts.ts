@@ -1,30 +1,55 @@
 import type { Problem } from '../errors';
 import { BASE_SNAPSHOT } from '../format/task';
-import type { TableFile } from '../tables/table-store';
+import type { Column } from '../tables/column';
+import type { TableFile, TableStore } from '../tables/table-store';
 import { inferEventFields } from './infer-events';
-import type { ColumnsByTable } from './infer-shape';
+import { TABLE_FOLDER } from './infer-files';
 import { snakeCase } from './names';
+import { RUN_MEMBER } from './whole-runs';
 
 const END_STATE = /(^|_)(final|end|after|expected|goal)(_|$)/;
+const OF_A_RUN = /^(reward|episode_id|rollout_id|trial)$/;
 
-/** Files that were taken for the starting state, and may well be something else. */
-export function tableDoubts(files: readonly TableFile[], columns: ColumnsByTable): Problem[] {
-  const notes: Problem[] = [];
-  const starting = files.filter(({ snapshot }) => snapshot === BASE_SNAPSHOT);
-  const ending = starting.find(({ file }) =>
-    END_STATE.test(snakeCase(file.path.split('/').slice(0, -1).join('/'))),
+/** Files that were taken for the starting state, and may well be the end. */
+export function tableDoubts(files: readonly TableFile[]): Problem[] {
+  const ending = files.find(
+    ({ file, snapshot }) =>
+      snapshot === BASE_SNAPSHOT && END_STATE.test(snakeCase(foldersOf(file.path).join('/'))),
   );
-  if (ending) {
-    const message = 'its folder is named as an end state, but episodes are taken to start from it';
-    notes.push({ code: 'file.note', file: ending.file.path, message });
+  const message = 'its folder is named as an end state, but episodes are taken to start from it';
+  return ending ? [{ code: 'file.note', file: ending.file.path, message }] : [];
+}
+
+/** Recorded runs that are shown as a table, and so are neither checked nor graded. */
+export async function logsAmongTables(tables: TableStore): Promise<Problem[]> {
+  const problems: Problem[] = [];
+  for (const { file, table, snapshot } of tables.tableFiles) {
+    if (foldersOf(file.path).some((folder) => TABLE_FOLDER.test(folder))) continue;
+    const message = likenessToLog((await tables.get(table, snapshot)).columns);
+    if (message) problems.push({ code: 'file.unread', file: file.path, message });
   }
-  for (const [table, held] of columns) {
-    const file = starting.find((one) => one.table === table)?.file.path;
-    const fields = inferEventFields([Object.fromEntries(held.map(({ name }) => [name, null]))]);
-    if (file === undefined || !('episode_id' in fields && 'tool' in fields)) continue;
-    if (!['changes', 'args', 'after'].some((name) => name in fields)) continue;
-    const message = 'it looks like a log, but is read as a table: events are read only from JSON';
-    notes.push({ code: 'file.note', file, message });
+  return problems;
+}
+
+function likenessToLog(columns: readonly Column[]): string | undefined {
+  const names = columns.map(({ name }) => snakeCase(name));
+  const has = (name: string): boolean => names.includes(name);
+  const areRuns = names.some((name) => OF_A_RUN.test(name)) || (has('passed') && has('model'));
+  const run = columns.find(({ kind }, at) => {
+    const name = names[at] ?? '';
+    if (kind === 'text') return name === 'messages';
+    return kind === 'json' && (RUN_MEMBER.test(name) || name === 'response');
+  });
+  if (areRuns && run) {
+    return `it looks like recorded runs, but is read as a table: "${run.name}" is not read as their events`;
   }
-  return notes;
+  const fields = inferEventFields([Object.fromEntries(columns.map(({ name }) => [name, null]))]);
+  const acts = ['changes', 'args', 'after'].some((name) => name in fields);
+  return 'episode_id' in fields && 'tool' in fields && acts
+    ? 'it looks like a log, but is read as a table: events are read only from JSON'
+    : undefined;
+}
+
+function foldersOf(path: string): string[] {
+  return path.split('/').slice(0, -1);
 }

@@ -23,7 +23,7 @@ const SAVINGS: Record<string, (entries: string[]) => [string, string | Bytes]> =
   array: (entries) => ['a.json', `[\n${entries.join(',\n')}\n]\n`],
   'wrapped array': (entries) => [
     'a.json',
-    `{"v": 1, "tasks": [${entries.join(',\n')}], "more": [{}]}`,
+    `{"v": 1, "tasks": [${entries.join(',\n')}], "more": ["{}"]}`,
   ],
 };
 

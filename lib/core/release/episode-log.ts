@@ -166,12 +166,12 @@ export class EpisodeLog {
   }
 
   private episodeTaker(file: string, reader: LogReader): Accept {
-    const { episodes, events } = this.mappingOf(file);
+    const { episodes } = this.mappingOf(file);
     return (entry, number) => {
       const episode = this.slips.read(entry, episodeSlips(entry.value, episodes), () =>
         readEpisode(entry.value, episodes, file),
       );
-      if (episodes && !events) reader.doubtEpisode(entry);
+      reader.doubtEpisode(entry);
       return { episode: this.roster.addEpisode(episode, number), previous: NO_ENTRY, count: 0 };
     };
   }

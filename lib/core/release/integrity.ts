@@ -4,6 +4,7 @@ import { compareText, own } from '../collections';
 import { messageOf } from '../errors';
 import { countEntries, isJsonFile, isJsonLinesFile } from '../files/entries';
 import { digestOf, type HostHash } from '../files/hashing';
+import { refuseOtherFormat } from '../files/other-formats';
 import { findFile, readAll, type SourceFile, type FileSource } from '../files/source';
 import { refuseLfsPointer } from '../files/text';
 import { releaseIdOf, SIGNATURE_PATH, type FileKind } from '../format/manifest';
@@ -45,8 +46,10 @@ export async function countRows(
   kind: FileKind,
   isStated = false,
 ): Promise<number | undefined> {
+  const isRead = kind !== 'other' && kind !== 'unread';
+  if (isRead) refuseOtherFormat(file.path);
   if (isJsonLinesFile(file.path)) return knownEntryCount(file) ?? countEntries(file);
-  if (!isStated && ['other', 'policy', 'spec', 'tools'].includes(kind)) return undefined;
+  if (!isStated && (!isRead || ['policy', 'spec', 'tools'].includes(kind))) return undefined;
   if (isJsonFile(file.path)) return countEntries(file);
   if (isCsvFile(file.path)) return countCsvRows(file);
   return kind === 'table' || isParquetFile(file.path)

@@ -32,7 +32,7 @@ import { foreignManifestSlips, manifestSlips, slipProblems } from './slip-proble
 const OTHER_MANIFEST = /^((.*[-_.])?manifest|release|metadata|datapackage)\.json$/i;
 
 const fileRoleSchema = z.object({
-  kind: z.enum(FILE_KINDS).catch('other'),
+  kind: z.enum(FILE_KINDS).catch('unread'),
   table: z.string().optional(),
   snapshot: z.string().optional(),
 });

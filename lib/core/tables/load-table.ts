@@ -1,6 +1,7 @@
 import { unique } from '../collections';
 import type { Problem } from '../errors';
 import { isJsonFile, unreadable } from '../files/entries';
+import { refuseOtherFormat } from '../files/other-formats';
 import type { SourceFile } from '../files/source';
 import type { SqlConnection } from '../sql/connection';
 import { quoteText } from '../sql/quote';
@@ -89,6 +90,7 @@ function speltAsBefore(columns: Column[], earlier: readonly Part[]): Column[] {
 }
 
 function loaderFor({ path }: SourceFile): PartLoader {
+  refuseOtherFormat(path);
   if (isJsonFile(path)) return loadJsonPart;
   return isCsvFile(path) ? loadCsvPart : loadParquetPart;
 }

@@ -9,6 +9,7 @@ import { overlapping } from '../overlapping';
 import { slipNotes } from '../slips';
 import { findingId } from '../waivers';
 import { DO_NOTHING } from './do-nothing';
+import { EMPTY_INSTRUCTION } from './instruction';
 import { INSTRUCTION_LEAKS } from './leaks';
 import { taskSite } from './parts';
 import { NEVER_FIRES, REFERENCE_ERRORS, UNSOLVABLE } from './reference';
@@ -17,6 +18,7 @@ import { UNKNOWN_REFS } from './unknown-refs';
 
 const TASKS_PER_BATCH = 500;
 const CHECKS = [
+  EMPTY_INSTRUCTION,
   UNKNOWN_REFS,
   DO_NOTHING,
   UNSOLVABLE,

@@ -2,6 +2,7 @@ import type { FileSource, SourceFile } from '../../files/source';
 import { openText, readJson } from '../../files/text';
 import { isJsonObject, type Json } from '../../format/json';
 import { MANIFEST_PATH } from '../../format/manifest';
+import { isCsvFile } from '../../tables/load-csv';
 import { isResults } from './results';
 import { readTable } from './tables';
 import { isTauTasks } from './tasks';
@@ -26,8 +27,10 @@ export async function isTauDomain(source: FileSource): Promise<boolean> {
     return isTauTasks(tasks);
   }
   if (files.some(({ path }) => RELEASE_FILE.test(path))) return false;
-  if (isDatabase(await tryReadJson(files.find(({ path }) => DATABASE_FILE.test(path)))))
-    return true;
+  // Many a folder has a db.json. Beside CSV tables, it takes tau2's own tasks or results to tell.
+  const database = files.find(({ path }) => DATABASE_FILE.test(path));
+  const hasCsv = files.some(({ path }) => isCsvFile(path));
+  if (!hasCsv && isDatabase(await tryReadJson(database))) return true;
 
   for (const file of files) {
     if ((await mayBeResults(file)) && isResults(await tryReadJson(file))) return true;

@@ -161,7 +161,7 @@ async function* spansOf(
 ): AsyncGenerator<Span[]> {
   try {
     let count = 0;
-    for await (const spans of readSpans(file)) {
+    for await (const spans of readSpans(file, report)) {
       count += spans.length;
       yield spans;
     }

@@ -1,0 +1,18 @@
+import type { BatchCheck } from '../context';
+import { observe } from '../notes';
+import type { TaskSubject } from './subject';
+
+/** Spaces, and characters such as U+200B that show as nothing. */
+const BLANK = /^[\s\p{Default_Ignorable_Code_Point}]*$/u;
+
+export const EMPTY_INSTRUCTION: BatchCheck<TaskSubject> = {
+  codes: ['task.empty-instruction'],
+  run: (_context, subjects) =>
+    Promise.resolve(
+      subjects.map(({ task, site }) =>
+        BLANK.test(task.instruction)
+          ? [observe('task.empty-instruction', site, 'Its instruction is empty.')]
+          : [],
+      ),
+    ),
+};

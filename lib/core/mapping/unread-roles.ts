@@ -1,0 +1,40 @@
+import { own } from '../collections';
+import type { Warehouse } from '../tables/warehouse';
+import type { MappingInputs } from './resolve';
+import type { FileRole } from './schema';
+import { tableCopies } from './table-copies';
+import { holdsData } from './unread-data';
+
+/** Where an import keeps the files that it did not convert in full. */
+export const CARRIED = 'source/';
+
+type Roles = [path: string, role: FileRole][];
+
+/**
+ * Tells data that nothing reads from files that are no part of the data. The role is saved and
+ * exported with the others, so it stays until a person lists the file as `other`.
+ */
+export async function withUnreadRoles(
+  warehouse: Warehouse,
+  { files, declared, saved }: MappingInputs,
+  proposed: Roles,
+): Promise<Roles> {
+  const copies = tableCopies(proposed);
+  const filesByPath = new Map(files.map((file) => [file.path, file]));
+  const isUnread = async (path: string, { kind }: FileRole): Promise<boolean> => {
+    if (own(saved?.files, path)) return false;
+    if (kind !== 'other') return copies.has(path);
+    const original = path.startsWith(CARRIED) ? path.slice(CARRIED.length) : path;
+    const file = filesByPath.get(path);
+    if (!file || declared?.roles.has(path) || own(saved?.files, original)?.kind === 'other') {
+      return false;
+    }
+    return warehouse.remember(['holds data', warehouse.identify([file])], () => holdsData(file));
+  };
+
+  const roles: Roles = [];
+  for (const [path, role] of proposed) {
+    roles.push([path, (await isUnread(path, role)) ? { kind: 'unread' } : role]);
+  }
+  return roles;
+}
