@@ -7,7 +7,7 @@ import { memoryFile } from '../../lib/core/files/source';
 import type { JsonObject } from '../../lib/core/format/json';
 import { readingDoubts } from '../../lib/core/inspect/reading-doubts';
 import { csvLayout } from '../../lib/core/tables/csv-header';
-import { isoDate } from '../../lib/core/tables/csv-dates';
+import { isoDate } from '../../lib/core/tables/written-dates';
 import { countCsvRows } from '../../lib/core/tables/load-csv';
 import { plainNumber } from '../../lib/core/tables/numbers';
 import { scratchFolder, waybill } from '../command';

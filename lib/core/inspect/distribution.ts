@@ -1,5 +1,6 @@
 import { isNumeric, type Column } from '../tables/column';
 import { textSql } from '../tables/column-sql';
+import { mixedInstants } from '../tables/instants';
 import type { Inspection } from './context';
 import { columnNamed, selection, type Filter, type RowSelection } from './table-view';
 
@@ -33,8 +34,11 @@ export async function distribution(
   const { sql } = inspection;
   const { table, where } = await selection(inspection, rows);
   const column = columnNamed(table, name);
-  const from = `(SELECT ${column.id} FROM ${table.sqlName} WHERE ${where})`;
-  const position = positionSql(column);
+  const instants = await mixedInstants(inspection.release.tables.warehouse, table, column);
+  const instant =
+    instants && instants.doubt === undefined ? instants.sql : 'CAST(NULL AS TIMESTAMP)';
+  const from = `(SELECT ${column.id}, ${instant} AS instant FROM ${table.sqlName} WHERE ${where})`;
+  const position = instants ? 'CAST(epoch_ms(instant) AS DOUBLE)' : positionSql(column);
 
   const [[total, distinct, low, high] = []] = await sql.query(
     `SELECT count(*), count(DISTINCT ${column.id}),
@@ -65,7 +69,10 @@ export async function distribution(
 
   const [start, end] = [`CAST('${low}' AS DOUBLE)`, `CAST('${high}' AS DOUBLE)`];
   const bin = `least(${BINS - 1}, CAST(floor((${position} / 2 - ${start} / 2) / (${end} / 2 - ${start} / 2) * ${BINS}) AS INTEGER))`;
-  const extreme = (which: string): string => textSql({ ...column, id: `${which}(${column.id})` });
+  const extreme = (which: string): string =>
+    instants
+      ? `arg_${which}(${column.id}, instant)`
+      : textSql({ ...column, id: `${which}(${column.id})` });
   const bins = await sql.query(
     `SELECT ${bin}, ${extreme('min')}, ${extreme('max')}, count(*)
      FROM ${from} WHERE isfinite(${position}) GROUP BY 1`,

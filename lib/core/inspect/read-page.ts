@@ -3,6 +3,7 @@ import { firstMatches } from '../tables/first-matches';
 import { GLIMPSE_ROWS } from '../tables/glimpse';
 import { selectList } from '../tables/rows';
 import type { Table } from '../tables/table-store';
+import { sortSql } from './compare-sql';
 import type { Inspection } from './context';
 import { orderTable } from './row-order';
 import { columnNamed, isWholeTable, selection, type TableView } from './table-view';
@@ -34,7 +35,7 @@ export async function readPage(
   const { table, where } = await selection(inspection, view);
   const sorted =
     view.sort &&
-    `${columnNamed(table, view.sort.column).id} ${view.sort.descending ? 'DESC' : 'ASC'}`;
+    `${await sortSql(release.tables.warehouse, table, columnNamed(table, view.sort.column))} ${view.sort.descending ? 'DESC' : 'ASC'}`;
   // `pos` breaks ties, so that a row never shows on two pages.
   const order = sorted ? `${sorted} NULLS LAST, pos` : 'pos';
   const ordered = `WHERE ${where} ORDER BY ${order}`;

@@ -4,9 +4,10 @@ import type { TableSpec } from '../format/manifest';
 import { queryNumber } from '../sql/connection';
 import { allOf, anyOf, quoteText } from '../sql/quote';
 import type { Column } from '../tables/column';
-import { comparableSql, literalSql, textSql } from '../tables/column-sql';
+import { textSql } from '../tables/column-sql';
 import { keyInSql, keyTextSql } from '../tables/rows';
 import type { Table } from '../tables/table-store';
+import { comparisonSql, type Sign } from './compare-sql';
 import type { Inspection } from './context';
 
 export const FILTER_OPERATORS = [
@@ -134,8 +135,8 @@ async function filterSql(
   }
   if (operator === 'repeated-key') return repeatedKeySql(table);
   const column = columnNamed(table, filter.column);
-  const compare = (sign: string, text: string): string =>
-    `${comparableSql(column)} ${sign} ${literalSql(column, text)}`;
+  const compare = (sign: Sign, text: string): Promise<string> =>
+    comparisonSql(inspection.release.tables.warehouse, table, column, [sign, text]);
   // DuckDB orders NaN above every number, which no one means by "at least".
   const isNumber = column.kind === 'float' ? `NOT isnan(${column.id})` : 'true';
   switch (operator) {
@@ -146,11 +147,11 @@ async function filterSql(
     case 'contains':
       return containsSql(column, value);
     case 'at-least':
-      return allOf([compare('>=', value), isNumber]);
+      return allOf([await compare('>=', value), isNumber]);
     case 'at-most':
       return compare('<=', value);
     case 'between':
-      return allOf([compare('>=', value), compare('<=', to)]);
+      return allOf([await compare('>=', value), await compare('<=', to)]);
     case 'bad-date':
       return badDateSql(column);
     case 'not-integer':

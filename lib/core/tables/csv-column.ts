@@ -1,12 +1,12 @@
 import { hasDateName } from '../engine/types/column-type';
 import { looksLikeId, singular, snakeCase } from '../mapping/names';
 import type { Column } from './column';
-import { isoDate, SHORT_YEAR, type DateOrder } from './csv-dates';
+import { DATE_WITH_DOTS, DateLearner, quoteSample, type Sample } from './date-learner';
 import { NumberRange, plainNumber, type DecimalMark } from './numbers';
+import { isoDate, type DateOrder } from './written-dates';
 
 const WHOLE = /^(0|-?[1-9]\d*)$/;
 const PLAIN = /^-?(0|[1-9]\d*)(\.\d+)?$/;
-const ISO_DAY = /^\d{4}-\d\d-\d\d(?:$|[T ]\d\d:\d\d[\d:.]*(?:Z|[+-][\d:]+)?$)/;
 const CODE_NAME = /(^|_)(sku|zip|postcode|phone|mobile|tel|fax|ip|version|serial|isbn|ean)$/;
 const FORMATTED_NUMBER =
   /^\s*[-+\u2212(]?(\p{Sc} ?-?|[A-Z]{3} )? ?\d[\d.,'\u00a0\u202f ]*(e[+-]?\d+)?\)?-? ?[%\p{Sc}]?\s*$/iu;
@@ -23,17 +23,10 @@ const LIKE_A_CODE = /^\+|^\(|-$|^\d+e\d+$/i;
 /** With this many numbers or dates for each word, the words are the exception. */
 const VALUES_PER_WORD = 3;
 const WORDS_THAT_SHOW_TEXT = 100;
-const DATE_WITH_DOTS = /^\d{1,4}\.\d{1,2}\.\d{1,4}/;
 /** Spreadsheets count days from 1899-12-30. These are the years 1954 to 2119. */
 const SERIAL_DAYS = { first: 20_000, last: 80_000, ofUnixEpoch: 25_569 };
 const DAY_MS = 86_400_000;
 const MARKS = ['.', ','] as const;
-const ORDERS = ['day', 'month'] as const;
-
-interface Sample {
-  value: string;
-  line: number;
-}
 
 /** What the whole file shows, which decides for a column that could be read in two ways. */
 export interface CsvStyle {
@@ -58,11 +51,15 @@ export function csvValue({ kind, decimalMark, dateOrder }: CsvColumn, field: str
   return kind === 'boolean' ? field.trim() : field;
 }
 
+/** A column's name says that it holds ids or codes, which are never respelt. */
+export function holdsCodes(name: string): boolean {
+  return looksLikeId(name) || CODE_NAME.test(snakeCase(name));
+}
+
 /** Learns a CSV column's type from its values. It gets one only where no value would lose a digit. */
 export class CsvColumnLearner {
   count = 0;
   hasEmptyString = false;
-  /** Its name says that it holds ids or codes, which are never respelt. */
   readonly isCode: boolean;
   private first: Sample | undefined;
   private isBoolean = true;
@@ -81,11 +78,7 @@ export class CsvColumnLearner {
   private hasMark = false;
   private spaced = 0;
 
-  private dates = 0;
-  private hasOtherDates = false;
-  private readonly onlyAs: Partial<Record<DateOrder, Sample>> = {};
-  private twoDates: Sample | undefined;
-  private shortYear: Sample | undefined;
+  private readonly dates = new DateLearner();
 
   /** How many values are numbers to a person, and how many are anything else. */
   private numbers = 0;
@@ -96,7 +89,7 @@ export class CsvColumnLearner {
 
   constructor(readonly name: string) {
     this.isSerialDate = hasDateName(snakeCase(name));
-    this.isCode = looksLikeId(name) || CODE_NAME.test(snakeCase(name));
+    this.isCode = holdsCodes(name);
   }
 
   add(value: string, line: number): void {
@@ -106,8 +99,8 @@ export class CsvColumnLearner {
     this.isSerialDate &&= Number(value) >= SERIAL_DAYS.first && Number(value) <= SERIAL_DAYS.last;
     const isPlain = this.isNumeric && this.addNumber(value, line);
     if (isPlain) this.numbers += 1;
-    else if (this.words < WORDS_THAT_SHOW_TEXT || this.words < this.numbers + this.dates) {
-      if (!this.addDate(value, line)) this.tally(value, line);
+    else if (this.words < WORDS_THAT_SHOW_TEXT || this.words < this.numbers + this.dates.count) {
+      if (this.isCode || !this.dates.add(value, line)) this.tally(value, line);
     }
   }
 
@@ -123,7 +116,7 @@ export class CsvColumnLearner {
   }
 
   get shownOrders(): DateOrder[] {
-    return this.holdsDates ? ORDERS.filter((order) => this.onlyAs[order]) : [];
+    return this.holdsDates ? this.dates.shownOrders : [];
   }
 
   /** Whether `value` is the sum of its numbers, as far as rounding each of them allows. */
@@ -188,7 +181,7 @@ export class CsvColumnLearner {
         twoNumbers.value.replace(',', '.'),
         twoNumbers.value.replace(/[.,]/, ''),
       ];
-      warning = `${quote(twoNumbers)} may be ${fraction} or ${whole}, and nothing in the file shows which. Write it as ${whole}, or with a fourth decimal place.`;
+      warning = `${quoteSample(twoNumbers)} may be ${fraction} or ${whole}, and nothing in the file shows which. Write it as ${whole}, or with a fourth decimal place.`;
       // Where commas separate fields, a point is nearly always the decimal mark.
       if (unplain || delimiter === ';') return { warning: `It is read as text: ${warning}` };
       warning = `It is read as decimals, but ${warning}`;
@@ -197,7 +190,7 @@ export class CsvColumnLearner {
     const mayBeLists = delimiter === ',' && (marks.has('.') || singular(name) !== name);
     if (mark === ',' && unplain && mayBeLists && !this.ranges['.'] && this.mayBePairs) {
       return {
-        warning: `It is read as text: ${quote(unplain)} may be a list or a number. Write numbers as 1234.50.`,
+        warning: `It is read as text: ${quoteSample(unplain)} may be a list or a number. Write numbers as 1234.50.`,
       };
     }
     const type = this.ranges[mark ?? '.']?.type(this.hasExponent);
@@ -210,51 +203,16 @@ export class CsvColumnLearner {
     return /^\d+,[1-9]\d*$/.test(this.unplain?.value ?? '');
   }
 
-  /** Returns whether it is a date. */
-  private addDate(value: string, line: number): boolean {
-    if (this.isCode || !/\d/.test(value)) return false;
-    if (!ISO_DAY.test(value)) {
-      const [day, month] = ORDERS.map((order) => isoDate(value, order));
-      if (day === undefined && month === undefined) {
-        if (!SHORT_YEAR.test(value)) return false;
-        this.shortYear ??= { value, line };
-      } else if (day === undefined || month === undefined) {
-        this.onlyAs[day === undefined ? 'month' : 'day'] ??= { value, line };
-      } else if (day !== month) {
-        this.twoDates ??= { value, line };
-      }
-      this.hasOtherDates = true;
-    }
-    this.dates += 1;
-    return true;
-  }
-
   private get holdsDates(): boolean {
-    return this.dates > 0 && this.dates >= (this.words + this.numbers) * VALUES_PER_WORD;
+    const { count } = this.dates;
+    return count > 0 && count >= (this.words + this.numbers) * VALUES_PER_WORD;
   }
 
   private asDates({ orders }: CsvStyle): Partial<CsvColumn> {
-    const { twoDates, shortYear, onlyAs } = this;
-    const asWritten = (cause: string): Partial<CsvColumn> => ({
-      warning: `It is read as text: ${cause}. Write dates as 2026-03-01.`,
-    });
-    if (!this.hasOtherDates) return {};
-    if (shortYear) return asWritten(`${quote(shortYear)} does not show which part is the year`);
-    if (onlyAs.day && onlyAs.month) {
-      return asWritten(
-        `${quote(onlyAs.day)} has the day first, and ${quote(onlyAs.month)} the month`,
-      );
-    }
-    const [own] = this.shownOrders;
-    if (own || !twoDates) return { dateOrder: own ?? 'day' };
-    const [only, other] = orders;
-    if (only && !other) return { dateOrder: only };
-    // No country writes the month first with dots.
-    if (DATE_WITH_DOTS.test(twoDates.value)) return { dateOrder: 'day' };
-    const [day, month] = ORDERS.map((order) => isoDate(twoDates.value, order)?.slice(0, 10));
-    return asWritten(
-      `${quote(twoDates)} may be ${day} or ${month}, and nothing in the file shows which`,
-    );
+    if (!this.dates.hasOtherThanIso) return {};
+    const { order = 'day', doubt } = this.dates.settle(orders);
+    if (doubt === undefined) return { dateOrder: order };
+    return { warning: `It is read as text: ${doubt}. Write dates as 2026-03-01.` };
   }
 
   private tally(value: string, line: number): void {
@@ -272,16 +230,16 @@ export class CsvColumnLearner {
     if (!this.isSerialDate || !this.first) return undefined;
     const days = Math.floor(Number(this.first.value)) - SERIAL_DAYS.ofUnixEpoch;
     const day = new Date(days * DAY_MS).toISOString().slice(0, 10);
-    return `It is read as numbers, but they look like a spreadsheet's dates (${quote(this.first)} would be ${day}). Format the column as dates, and save it again.`;
+    return `It is read as numbers, but they look like a spreadsheet's dates (${quoteSample(this.first)} would be ${day}). Format the column as dates, and save it again.`;
   }
 
   private doubt(): string | undefined {
     const { first, odd, numbers, words, rounded } = this;
     if (rounded) {
-      return `It is read as text. ${quote(rounded)} looks like a long number that a spreadsheet has rounded.`;
+      return `It is read as text. ${quoteSample(rounded)} looks like a long number that a spreadsheet has rounded.`;
     }
     if (!odd || numbers === 0 || (words > 0 && this.hasCode)) return undefined;
-    const because = `It is read as text, because ${quote(odd)} is not a plain number.`;
+    const because = `It is read as text, because ${quoteSample(odd)} is not a plain number.`;
     if (words === 1 && odd.line === first?.line && /^\P{Nd}{1,12}$/u.test(odd.value)) {
       if (!NO_NUMBER.test(odd.value)) return `${because} If that line holds units, remove it.`;
     }
@@ -291,7 +249,3 @@ export class CsvColumnLearner {
 }
 
 const TOO_LONG = 'It is read as text, because no type of number holds all of its digits.';
-
-function quote({ value, line }: Sample): string {
-  return `"${value}" on line ${line}`;
-}
