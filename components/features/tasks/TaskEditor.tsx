@@ -100,8 +100,10 @@ export function TaskEditor({ item }: { item: Item<Task> }): ReactNode {
   const offsetOf = (path: JsonPath): number => nearestSpan(jsonTree(text), path).start;
   const showInJson = (path?: JsonPath): void =>
     editor.current?.reveal(path ? offsetOf(path) : (issues[0]?.start ?? 0));
-  const undo = (): void => editor.current?.undo();
-  useCommands([{ title: 'Undo the last change to the task', run: undo }]);
+  useCommands([
+    { title: 'Undo the last change to the task', run: () => editor.current?.undo() },
+    { title: 'Redo the change to the task', run: () => editor.current?.redo() },
+  ]);
 
   const form = (
     <TaskForm
@@ -110,7 +112,7 @@ export function TaskEditor({ item }: { item: Item<Task> }): ReactNode {
       marks={marks}
       onChange={unsaved.setText}
       onVisit={(path) => editor.current?.scrollTo(offsetOf(path))}
-      onUndo={undo}
+      history={editor}
       showInJson={showInJson}
     />
   );

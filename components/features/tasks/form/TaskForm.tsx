@@ -1,12 +1,4 @@
-import {
-  memo,
-  useMemo,
-  useRef,
-  useState,
-  type FocusEvent,
-  type KeyboardEvent,
-  type ReactNode,
-} from 'react';
+import { memo, useMemo, useRef, useState, type FocusEvent, type ReactNode } from 'react';
 import { PlaceContext } from '@/components/release/links';
 import { Button } from '@/components/ui/Button';
 import { Notice } from '@/components/ui/Feedback';
@@ -24,6 +16,7 @@ import { Events } from './Events';
 import { Expected, Outcomes } from './Expected';
 import styles from './Form.module.css';
 import { useNextFocus } from './use-next-focus';
+import { useOneHistory, type TextHistory } from './use-one-history';
 
 interface TaskFormProps {
   text: string;
@@ -33,7 +26,7 @@ interface TaskFormProps {
   onChange: (text: string) => void;
   /** The focus has come to the control for this part of the text. */
   onVisit: (path: JsonPath) => void;
-  onUndo: () => void;
+  history: TextHistory;
   /** Moves the cursor to a part of the text or, without one, to its first problem. */
   showInJson: (path?: JsonPath) => void;
 }
@@ -44,7 +37,7 @@ export function TaskForm({
   marks,
   onChange,
   onVisit,
-  onUndo,
+  history,
   showInJson,
 }: TaskFormProps): ReactNode {
   const { snapshots } = useSummary();
@@ -55,10 +48,12 @@ export function TaskForm({
 
   const pane = useRef<HTMLElement>(null);
   const focusNext = useNextFocus(pane, shown);
+  const { listeners, noteEdit } = useOneHistory(pane, history);
 
   const snapshot = snapshots.find((name) => name === shown?.task.seed_snapshot) ?? BASE_SNAPSHOT;
   const edit: FormState['edit'] = useSteady((change, path) => {
     focusNext(path);
+    noteEdit();
     if (outline) onChange(change(text));
   });
   const showPart: FormState['showInJson'] = useSteady(showInJson);
@@ -69,11 +64,6 @@ export function TaskForm({
   const visit = ({ target }: FocusEvent): void => {
     const path = pathOfControl(target);
     if (path) onVisit(path);
-  };
-  // The JSON's history is the form's too. A text field undoes its own typing.
-  const undo = (event: KeyboardEvent): void => {
-    const isUndo = (event.ctrlKey || event.metaKey) && !event.shiftKey && event.key === 'z';
-    if (isUndo && event.target instanceof HTMLButtonElement) onUndo();
   };
 
   return (
@@ -90,7 +80,7 @@ export function TaskForm({
       )}
       {form && (
         <MarksContext value={marks}>
-          <div className={styles.form} inert={!outline} onFocus={visit} onKeyDown={undo}>
+          <div className={styles.form} inert={!outline} onFocus={visit} {...listeners}>
             <Sections form={form} />
           </div>
         </MarksContext>
