@@ -83,5 +83,25 @@ test('an invariant that needs time zones is unchecked here, and is not called br
   await expect(page.getByRole('dialog')).toBeHidden();
   await app.go('Checks');
   await app.main.getByText('Not checked', { exact: true }).click();
-  await expect(app.main).toContainText('icu extension, which only the command line has');
+  await expect(app.main).toContainText('Only the command line can work with time zones');
+});
+
+test('joins on a JSON argument, and shows a table without losing what is being typed', async ({
+  app,
+  page,
+}) => {
+  await app.openSample();
+  await app.go('SQL');
+  const query =
+    "SELECT DISTINCT hire_id FROM events e JOIN hires h ON hire_id = e.args->>'hire_id' ORDER BY 1 LIMIT 1";
+  await app.runSql(query);
+  await expect(app.gridColumn(1)).toHaveText(['H-1001']);
+
+  await app.main.getByText('depots', { exact: true }).click();
+  await app.click('Show rows');
+  await expect(app.main.getByRole('status')).toHaveText('5 rows of depots');
+  await page.reload();
+  await expect(app.gridColumn(1).first()).toHaveText('DEP-1');
+  await app.click('Run');
+  await expect(app.gridColumn(1)).toHaveText(['H-1001']);
 });

@@ -15,6 +15,10 @@ export interface SqlConsole {
   text: string;
   setText: (text: string) => void;
   run: (sql: string) => void;
+  /** Shows a table's first rows, and leaves the query as it is. */
+  showRows: (table: string) => void;
+  /** The table that the result shows, where it is not the query's. */
+  shownTable: string | undefined;
   cancel: () => void;
   isRunning: boolean;
   error: string | null;
@@ -33,14 +37,15 @@ function readTyped(key: string): Typed | undefined {
 }
 
 /** The address holds the query that was last run, so a link or Back runs it again. */
-export function useConsole(snapshot: string, example: string): SqlConsole {
+export function useConsole(snapshot: string, firstRowsOf: (table?: string) => string): SqlConsole {
   const release = useRelease();
   const addressed = useParam('sql');
+  const shownTable = useParam('rows');
   const key = `sql.${release.fingerprint}`;
   // Typing belongs to the query that was on screen, so that a link or Back shows its own.
   const [typed, setTyped] = useState(() => readTyped(key));
   const isTyped = typed !== undefined && (addressed === undefined || typed.over === addressed);
-  const text = isTyped ? typed.text : (addressed ?? example);
+  const text = isTyped ? typed.text : (addressed ?? firstRowsOf());
   const [result, setResult] = useState<QueryResult>();
   const job = useJob();
 
@@ -62,17 +67,20 @@ export function useConsole(snapshot: string, example: string): SqlConsole {
       if (!controls.signal.aborted) setResult({ ...ran, firstRows });
     });
   };
-  const followAddress = useEffectEvent(() => addressed !== undefined && execute(addressed));
-  useEffect(() => void followAddress(), [addressed, snapshot]);
+  const wanted = shownTable === undefined ? addressed : firstRowsOf(shownTable);
+  const followAddress = useEffectEvent(() => wanted !== undefined && execute(wanted));
+  useEffect(() => void followAddress(), [wanted, snapshot]);
 
   return {
     text,
     setText: (next) => keep({ text: next, over: addressed }),
     run: (sql) => {
       keep({ text: sql, over: sql });
-      if (sql === addressed) execute(sql);
-      else setParams({ sql });
+      if (sql === wanted) execute(sql);
+      if (sql !== addressed || shownTable !== undefined) setParams({ sql, rows: undefined });
     },
+    showRows: (rows) => setParams({ rows }),
+    shownTable,
     cancel: job.cancel,
     isRunning: job.progress !== null,
     error: job.error,

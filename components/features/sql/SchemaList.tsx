@@ -1,7 +1,6 @@
 import { Play } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { FindingsMark } from '@/components/release/findings/marks';
-import { sqlName } from '@/components/release/sql-completions';
 import { Button } from '@/components/ui/Button';
 import { Loading } from '@/components/ui/Feedback';
 import type { ConsoleTable } from '@/lib/core/console/console';
@@ -11,10 +10,10 @@ import styles from './Sql.module.css';
 
 export function SchemaList({
   schema,
-  onRun,
+  onShowRows,
 }: {
   schema: ConsoleTable[] | undefined;
-  onRun: (sql: string) => void;
+  onShowRows: (table: string) => void;
 }): ReactNode {
   const { invariants } = useSummary();
   const findings = useFindingsBy('invariant');
@@ -33,11 +32,7 @@ export function SchemaList({
               </li>
             ))}
           </ul>
-          <Button
-            variant="quiet"
-            icon={Play}
-            onClick={() => onRun(`SELECT *\nFROM ${sqlName(name)}\nLIMIT 100`)}
-          >
+          <Button variant="quiet" icon={Play} onClick={() => onShowRows(name)}>
             Show rows
           </Button>
         </details>
@@ -49,7 +44,7 @@ export function SchemaList({
           type="button"
           className={styles.invariant}
           title={description}
-          onClick={() => onRun(sql)}
+          onClick={() => onShowRows(sql)}
         >
           <span className="truncate grow">{id}</span>
           <FindingsMark findings={findings.get(id)} />

@@ -21,15 +21,16 @@ import { useJob } from '@/lib/state/use-job';
 import { ResultGrid } from './ResultGrid';
 import { SchemaList } from './SchemaList';
 
+const ROWS_SHOWN = 100;
 const NO_ISSUES: never[] = [];
 
 export function SqlScreen(): ReactNode {
   const release = useRelease();
   const { snapshots, tables } = release.summary;
   const snapshot = useParam('snapshot') ?? BASE_SNAPSHOT;
-  const { text, setText, run, cancel, isRunning, error, result } = useConsole(
+  const { text, setText, run, showRows, shownTable, cancel, isRunning, error, result } = useConsole(
     snapshot,
-    `SELECT *\nFROM ${sqlName(tables[0]?.name ?? 'tasks')}\nLIMIT 100`,
+    (table = tables[0]?.name ?? 'tasks') => `SELECT *\nFROM ${sqlName(table)}\nLIMIT ${ROWS_SHOWN}`,
   );
   const schema = useAnswer('consoleSchema', { snapshot }, { priority: 'summary' }).data;
   const completions = useMemo(() => completionsOf(schema ?? []), [schema]);
@@ -84,8 +85,10 @@ export function SqlScreen(): ReactNode {
         <>
           <Toolbar>
             <span className="soft grow" role="status">
-              {result.truncated && 'The first '}
+              {(result.truncated || (shownTable !== undefined && result.rows === ROWS_SHOWN)) &&
+                'The first '}
               {counted(result.rows, 'row')}
+              {shownTable !== undefined && ` of ${shownTable}`}
             </span>
             <Button
               icon={Download}
@@ -113,7 +116,7 @@ export function SqlScreen(): ReactNode {
       <Split
         label="Resize the list of tables"
         firstSize="21%"
-        first={<SchemaList schema={schema} onRun={run} />}
+        first={<SchemaList schema={schema} onShowRows={showRows} />}
         second={
           <Split
             vertical

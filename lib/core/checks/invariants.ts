@@ -1,45 +1,75 @@
+import { NEEDS_TERMINAL } from '../console/json-macros';
 import { ReadOnlyQuery, type Relation } from '../console/read-only';
 import { relationOf, tablesMentioned } from '../console/relations';
 import { codeOf, mentions } from '../console/sql-text';
-import { InputError } from '../errors';
+import { headlineOf, InputError } from '../errors';
 import { MANIFEST_PATH, type Invariant } from '../format/manifest';
 import { shorten } from '../format/shown';
-import { queryNumber, type SqlConnection } from '../sql/connection';
 import { textSql } from '../tables/column-sql';
 import { isUnreadable } from '../tables/load-table';
 import { counted } from '../words';
 import type { CheckContext } from './context';
 import type { Example } from './finding';
-import { fact, MAX_EXAMPLES, observe, sentence, skip, type Note, type Site } from './notes';
+import {
+  fact,
+  MAX_EXAMPLES,
+  observe,
+  sentence,
+  skip,
+  type Note,
+  type Observation,
+  type Site,
+} from './notes';
 import { inSnapshot } from './table-subject';
 
 export const INVARIANT_TIMEOUT_MS = 60_000;
 const EXAMPLE_WIDTH = 240;
 const TIMED_OUT = fact('timed out');
-/** The command line's DuckDB has these two built in, and the browser's has not. */
-const NEEDS_EXTENSION = /^Catalog Error: (?!Table Function).* exists in the (json|icu) extension/;
-
-const FAILED_TO_LOAD = /^Extension Autoloading Error: .* extension '(json|icu)'/;
-const ABOUT_TIME_ZONES = /^(Binder|Conversion|Catalog) Error: .*(time ?zone|timestamptz)/i;
 const ABOUT_TEXT = /^Binder Error: .*\bVARCHAR\b/;
 const CANDIDATES = /\n\s*Candidate functions:(\n\t.*)*/;
 
 export async function checkInvariants(context: CheckContext): Promise<Note[]> {
   const { invariants } = context.release;
-  const notes: (readonly Note[])[] = [];
+  const notes: Note[] = [];
   for (const [index, invariant] of invariants.entries()) {
     context.report(`Checking the invariant ${invariant.id}`, index / invariants.length);
+    const failures: [string, Observation][] = [];
     for (const [snapshot, tables] of snapshotsFor(context, invariant)) {
       const inputs = [invariant, snapshot, tables, context.options.invariantTimeoutMs];
       const found = await context.once(['table.invariant'], invariant.id, inputs, () =>
         checkInvariant(context, invariant, snapshot),
       );
-      notes.push(found);
+      for (const note of found) {
+        if (note.kind === 'observation') failures.push([snapshot, note]);
+        else notes.push(note);
+      }
       // A runaway would take its whole time again in every snapshot.
       if (found.some((note) => note === TIMED_OUT)) break;
     }
+    notes.push(...acrossSnapshots(failures));
   }
-  return notes.flat();
+  return notes;
+}
+
+/** One finding, which names each snapshot in which the invariant fails. */
+function acrossSnapshots(failures: readonly [string, Observation][]): Observation[] {
+  const first = failures[0]?.[1];
+  if (!first || failures.length === 1) return first ? [first] : [];
+  const named = failures.map(([snapshot, { count, examples }]) =>
+    examples.length > 0 ? `${snapshot} (${counted(count, 'row')})` : snapshot,
+  );
+  const each = Math.ceil(MAX_EXAMPLES / failures.length);
+  const examples = failures.flatMap(([snapshot, found]) =>
+    found.examples.slice(0, each).map(({ text }) => ({ text: `${snapshot}: ${text}` })),
+  );
+  return [
+    {
+      ...first,
+      message: `${sentence(first.message)} It fails in ${failures.length} snapshots: ${named.join(', ')}.`,
+      count: failures.reduce((sum, [, { count }]) => sum + count, 0),
+      examples: examples.slice(0, MAX_EXAMPLES),
+    },
+  ];
 }
 
 /** The snapshots that have all of its tables, but not two in which these are the same. */
@@ -96,10 +126,8 @@ async function checkInvariant(
       return [observe('table.invariant', site, message), TIMED_OUT];
     }
     if (!(error instanceof InputError)) throw error;
-    const extension = await extensionLacking(sql, error.message);
-    if (extension !== undefined) {
-      const reason = `It needs DuckDB's ${extension} extension, which only the command line has.`;
-      return [skip(['table.invariant'], reason, id)];
+    if (error.message.startsWith(NEEDS_TERMINAL)) {
+      return [skip(['table.invariant'], headlineOf(error), id)];
     }
     const untyped = ABOUT_TEXT.test(error.message) && untypedColumn(invariant, relations);
     if (untyped) {
@@ -121,17 +149,6 @@ function untypedColumn({ sql }: Invariant, relations: readonly Relation[]): stri
       )
       .map(({ name }) => `${table.name}.${name}`),
   )[0];
-}
-
-async function extensionLacking(sql: SqlConnection, message: string): Promise<string | undefined> {
-  const named = (NEEDS_EXTENSION.exec(message) ?? FAILED_TO_LOAD.exec(message))?.[1];
-  if (named !== undefined || !ABOUT_TIME_ZONES.test(message)) return named;
-  // Without icu, DuckDB knows the type but few of its functions, and does not say why.
-  const found = await queryNumber(
-    sql,
-    "SELECT count(*) FROM duckdb_functions() WHERE function_name = 'icu_sort_key'",
-  );
-  return found === 0 ? 'icu' : undefined;
 }
 
 async function rowsOf(query: ReadOnlyQuery): Promise<{ count: number; examples: Example[] }> {

@@ -65,6 +65,39 @@ describe.each([
     }
   });
 
+  it('joins events to a table by an argument', async () => {
+    const inspection = inspect(await open(await soundFiles()));
+    const count = 'SELECT count(*) FROM events e JOIN hires h ON';
+    const expected = await rowsOf(
+      inspection,
+      `${count} contains(args, '"hire_id":"' || hire_id || '"')`,
+    );
+    expect(expected).not.toEqual([['0']]);
+    expect(await rowsOf(inspection, `${count} h.hire_id = e.args->>'hire_id'`)).toEqual(expected);
+  });
+
+  it("shows the release's names, and never its own", async () => {
+    const inspection = inspect(await open({ 'Äpfel.csv': 'id\n1\n', 'tasks.csv': 'id\n1\n' }));
+    await rowsOf(inspection, 'FROM "Äpfel"');
+    for (const sql of ['show tables', '-- all\nSHOW ALL TABLES;', 'describe']) {
+      const names = (await rowsOf(inspection, sql)).flat();
+      expect(names).toEqual(expect.arrayContaining(['Äpfel', 'events']));
+      expect(names.join()).not.toContain('wb_');
+    }
+    for (const sql of [
+      'FROM (SHOW TABLES)',
+      'FROM information_schema.tables',
+      'FROM range(1), sqlite_master',
+      'FROM wb',
+      "SELECT wb_json('{}'->'a')",
+      'SELECT to_json(id), nope FROM "Äpfel"',
+    ]) {
+      const failure = await rowsOf(inspection, sql).then(String, (error: unknown) => error);
+      expect(failure, sql).toBeInstanceOf(InputError);
+      expect(String(failure).replace(/wb_json\b/g, ''), sql).not.toMatch(/wb_|INSTALL/);
+    }
+  });
+
   it('gives exact text, pages in order, and a safe CSV', async () => {
     const inspection = inspect(await open({ 'a.csv': 'id\n1\n' }));
     const values =
@@ -182,7 +215,11 @@ describe('an invariant', () => {
 
   it('is unchecked in the browser where it needs a function that only the terminal has', async () => {
     const invariants = Object.entries({
-      json: "json_extract_string(items, '$[0].quantity') = '0'",
+      operator: "'0' = items->0->>'quantity'",
+      each: "EXISTS (FROM json_each(items) WHERE key = 'z')",
+      json: "to_json(items) = '0'",
+      named: "'2026-03-02 00:30:00 Europe/Berlin'::TIMESTAMPTZ IS NULL",
+      tried: "TRY_CAST('2026-03-02 00:30:00 Europe/Berlin' AS TIMESTAMPTZ) IS NULL",
       year: 'year(now()) < 2000',
       cast: "now()::DATE < DATE '2000-01-01'",
       interval: 'now() + INTERVAL 1 DAY < now()',
@@ -194,9 +231,20 @@ describe('an invariant', () => {
     expect(findings).toEqual([]);
     const skipped = unchecked.filter(({ code }) => code === 'table.invariant');
     expect(skipped.map(({ reason }) => reason)).toEqual([
-      expect.stringContaining('json extension'),
-      expect.stringMatching(/icu extension.*\b4\b|\b4\b.*icu extension/),
+      expect.stringMatching(/to_json.*json extension/),
+      expect.stringMatching(/icu extension.*\b6\b|\b6\b.*icu extension/),
     ]);
+  });
+
+  it('names each snapshot in which it fails', async () => {
+    const invariants = [{ id: 'no-holds', sql: 'SELECT name FROM customers WHERE on_credit_hold' }];
+    const files = await plantedFiles((p) => p.set('manifest.json', {}, { invariants }));
+    const { findings } = await check(await openFiles(files));
+    expect(findings.map(({ message }) => message)).toEqual([
+      expect.stringMatching(/It fails in 2 snapshots: base \(1 row\), month-end \(2 rows\)\.$/),
+    ]);
+    const shown = findings[0]?.examples.map(({ text }) => text.split(':')[0]);
+    expect(new Set(shown)).toEqual(new Set(['base', 'month-end']));
   });
 
   it('is not blamed for a column that has no values to show its type', async () => {

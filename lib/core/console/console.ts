@@ -3,6 +3,7 @@ import type { Inspection } from '../inspect/context';
 import { delimitedText } from '../inspect/csv';
 import type { Release } from '../release/release';
 import { queryNumber, type Cell } from '../sql/connection';
+import { quoteText } from '../sql/quote';
 import type { Column } from '../tables/column';
 import { textSql } from '../tables/column-sql';
 import type { Warehouse } from '../tables/warehouse';
@@ -14,6 +15,7 @@ import { codeOf, mentions } from './sql-text';
 export const MAX_RESULT_ROWS = 2_000_000;
 const RESULTS_KEPT = 4;
 const CSV_ROWS_PER_QUERY = 50_000;
+const SHOW_TABLES = /^\s*(?:show|describe|desc)(?:\s+all)?(?:\s+tables)?[\s;]*$/i;
 
 export interface ConsoleTable {
   name: string;
@@ -55,10 +57,11 @@ export async function consoleSchema(
 /** Runs a query once and keeps its rows as text, so that pages and CSV agree with each other. */
 export async function runConsoleQuery(
   inspection: Inspection,
-  { sql: text, snapshot }: { sql: string; snapshot: string },
+  { sql: typed, snapshot }: { sql: string; snapshot: string },
 ): Promise<ConsoleResult> {
   const { release, sql, signal } = inspection;
-  const relations = await relationsFor(inspection, text, snapshot);
+  const text = SHOW_TABLES.test(codeOf(typed)) ? listOfTables(release, snapshot) : typed;
+  const relations = await relationsFor(inspection, typed, snapshot);
   const query = await ReadOnlyQuery.prepare(sql, text, relations, signal);
   const columns = await query.columns();
 
@@ -106,6 +109,15 @@ export async function consoleCsv(
     parts.push(`${delimitedText(page, ',')}\r\n`);
   }
   return parts;
+}
+
+/** DuckDB itself knows the tables only under generated names. */
+function listOfTables(release: Release, snapshot: string): string {
+  const names = [
+    ...tablesIn(release, snapshot).map(({ name }) => name),
+    ...BUILT_TABLES.flatMap((built) => namesOfBuilt(release, built).slice(0, 1)),
+  ];
+  return `SELECT unnest([${names.map(quoteText).join(', ')}]) AS name`;
 }
 
 async function relationsFor(

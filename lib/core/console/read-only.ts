@@ -1,8 +1,10 @@
 import { utf8 } from '../bytes';
 import { headlineOf, InputError, messageOf } from '../errors';
-import type { Cell, SqlConnection } from '../sql/connection';
+import { queryNumber, type Cell, type SqlConnection } from '../sql/connection';
 import { quoteName, quoteText } from '../sql/quote';
 import { columnId, kindOfType, type Column } from '../tables/column';
+import { NEEDS_TERMINAL, RAISED } from './json-macros';
+import { withArrows, withJsonSupport } from './json-support';
 import { calledNames, codeOf } from './sql-text';
 
 /** A table as a query sees it. */
@@ -26,6 +28,16 @@ const HARMLESS_TABLE_FUNCTIONS = [
 ];
 /** A scalar function that binds the SQL in its argument, and so would look at files. */
 const BINDS_SQL = 'json_serialize_plan';
+/** These list Waybill's own tables, under generated names. */
+const CATALOGUE =
+  /\b(?:(?:information_schema|pg_catalog)"?\s*\.|(?:duckdb_(?:tables|columns|views|indexes|constraints)|sqlite_(?:temp_)?(?:master|schema)|pg_(?:tables|class|attribute|views))\b(?!\s*\()|(?:show|describe|desc)\s+(?:all\s+)?tables\b|\(\s*(?:show|describe)(?:\s+all)?\s*\))/i;
+/** The command line's DuckDB has json and icu built in, and the browser's has not. */
+const NEEDS_EXTENSION =
+  /^Catalog Error: .* with name "?([^\s"]+)"? is not in the catalog, but it exists in the (\w+) extension[^]*/;
+const ABOUT_TIME_ZONES = /^[\w ]+ Error: .*(time ?zone|timestamptz|not UTC|\bicu\b)/i;
+/** Without icu, trying to cast a time in a named zone gives null and no error. */
+const TRIES_TIME_ZONES = /\btry(_cast)?\s*\([^]*\b(timestamptz|time\s+zone)\b/i;
+const NEEDS_ICU = `${NEEDS_TERMINAL} work with time zones, which are in DuckDB's icu extension.`;
 const LINE_END = /\r\n?|\n/;
 const LOCATION = /\s*\nLINE (\d+):[^]*$/;
 
@@ -36,6 +48,9 @@ const LOCATION = /\s*\nLINE (\d+):[^]*$/;
 export class ReadOnlyQuery {
   private constructor(
     private readonly sql: SqlConnection,
+    /** As it was typed, for messages. */
+    private readonly typed: string,
+    /** As DuckDB gets it, with everything in the same place. */
     private readonly text: string,
     private readonly tables: string,
     private readonly signal: AbortSignal | undefined,
@@ -51,9 +66,17 @@ export class ReadOnlyQuery {
     if (text.includes('\0')) throw new InputError('The query holds a NUL character.');
     if (/^[\s;]*$/.test(codeOf(text))) throw new InputError('The query is empty.');
     if (/\bu&"/i.test(text)) throw new InputError('A name may not be written with U& escapes.');
+    if (CATALOGUE.test(codeOf(text))) {
+      throw new InputError(
+        "The engine's catalogue does not describe the release. Use SHOW TABLES on its own, or DESCRIBE and a table's name.",
+      );
+    }
     await refuseUnsafeCalls(sql, text);
+    if (TRIES_TIME_ZONES.test(codeOf(text)) && (await lacksIcu(sql)))
+      throw new InputError(NEEDS_ICU);
+    const runnable = await withJsonSupport(sql, text);
     const definitions = relations.map(definitionOf).join(', ');
-    return new ReadOnlyQuery(sql, text, definitions && `WITH ${definitions}`, signal);
+    return new ReadOnlyQuery(sql, text, runnable, definitions && `WITH ${definitions}`, signal);
   }
 
   /** Its result's columns. In `run`, each is under its `id`. */
@@ -62,10 +85,10 @@ export class ReadOnlyQuery {
     try {
       described = await this.sql.query(`DESCRIBE ${this.select()}`, this.signal);
     } catch (error) {
-      throw this.explain(error, await this.lineOfStaticError(error));
+      throw await this.explain(error, await this.lineOfStaticError(error));
     }
     return described.map(([name, type], index) => ({
-      name: name ?? '',
+      name: withArrows(name ?? ''),
       id: columnId(index),
       kind: kindOfType(type ?? ''),
       type: type ?? '',
@@ -80,7 +103,7 @@ export class ReadOnlyQuery {
     try {
       return await this.sql.query(`${blanks}\n${around(rows)}`, this.signal);
     } catch (error) {
-      throw this.explain(error, lineIn(error));
+      throw await this.explain(error, lineIn(error));
     }
   }
 
@@ -128,16 +151,26 @@ export class ReadOnlyQuery {
     }
   }
 
-  private explain(error: unknown, line: number | undefined): unknown {
+  private async explain(error: unknown, line: number | undefined): Promise<unknown> {
     if (error instanceof Error && /^(Abort|Timeout)Error$/.test(error.name)) return error;
     if (headlineOf(error).includes('Expected a single SELECT statement')) {
       return new InputError('Only a single SELECT can run here. Queries are read-only.');
     }
+    // Without icu, DuckDB knows the type but few of its functions, and does not say why.
+    if (ABOUT_TIME_ZONES.test(headlineOf(error)) && (await lacksIcu(this.sql))) {
+      return new InputError(NEEDS_ICU);
+    }
     // DuckDB's suggestions come from its own catalogue, and its advice is to change settings.
-    const message = messageOf(error)
+    const message = withArrows(messageOf(error))
       .replace(LOCATION, '')
+      .replace(RAISED, '$1')
+      .replace(NEEDS_EXTENSION, (_, name: string, extension: string) =>
+        extension === 'json'
+          ? `${NEEDS_TERMINAL} use ${name}, which is in DuckDB's json extension.`
+          : `${name} is in DuckDB's ${extension} extension, which Waybill does not have.`,
+      )
       .replace(/\s*\n(Did you mean "(wb_|pg_|sqlite_|duckdb_|\w+\.)|Possible solutions:)[^]*$/, '');
-    const shown = line === undefined ? undefined : this.text.split(LINE_END)[line - 1];
+    const shown = line === undefined ? undefined : this.typed.split(LINE_END)[line - 1];
     const place = shown === undefined ? '' : `\n\nLINE ${line ?? 1}: ${shown.trim()}`;
     return new InputError(message + place);
   }
@@ -168,6 +201,11 @@ async function refuseUnsafeCalls(sql: SqlConnection, text: string): Promise<void
       `${unsafe[0] ?? ''}() cannot be used here. A query reads only the release's tables: no files, network or settings.`,
     );
   }
+}
+
+async function lacksIcu(sql: SqlConnection): Promise<boolean> {
+  const statement = "SELECT count(*) FROM duckdb_functions() WHERE function_name = 'icu_sort_key'";
+  return (await queryNumber(sql, statement)) === 0;
 }
 
 function lineIn(error: unknown): number | undefined {
