@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { waybill } from '../test/command';
@@ -72,4 +73,46 @@ test('an export for agents needs an override, is the terminal’s own, and is si
   await app.click('Remove');
   await app.click('Remove it');
   await expect.poll(storedKeys).toEqual([]);
+});
+
+test('another tool’s release goes to agents once its owner has said that nothing is hidden', async ({
+  app,
+  page,
+}) => {
+  await app.open(app.folder({ 'items.jsonl': '{"id": 1}\n', 'answers.md': 'It is 1.' }));
+  await app.go('Export');
+  await app.click('Only what agents may see');
+  const nothingHidden = page.getByLabel('Nothing is hidden');
+  await expect(nothingHidden).not.toBeChecked();
+  await expect(page.getByRole('button', { name: 'Export zip without signing' })).toBeDisabled();
+  await nothingHidden.check();
+  const folder = unzip(await app.download('Export zip without signing'));
+  expect(readdirSync(folder)).toEqual(['items.jsonl', 'manifest.json']);
+});
+
+test('an RSA signature is verified, and an edit says that the export will not have it', async ({
+  app,
+  page,
+}, info) => {
+  const [signed, key] = [info.outputPath('signed'), info.outputPath('key')];
+  waybill([
+    'export',
+    app.folder({ 'items.jsonl': '{"id": 1, "cause": "rust"}\n' }),
+    '--out',
+    signed,
+  ]);
+  const env = { ...process.env, SSH_AUTH_SOCK: undefined };
+  const sshKeygen = (...args: string[]): unknown =>
+    execFileSync('ssh-keygen', ['-q', '-f', key, ...args], { cwd: signed, env });
+  sshKeygen('-t', 'rsa', '-b', '2048', '-N', '');
+  sshKeygen('-Y', 'sign', '-n', 'waybill', 'manifest.json');
+  await app.open(signed);
+  await expect(page.getByRole('group', { name: 'Signature' })).toContainText('Valid');
+
+  await app.go('Manifest');
+  await app.click('Nothing hidden');
+  await page.getByLabel('cause').click();
+  await page.keyboard.press('Escape');
+  await app.go('Export');
+  await expect(app.section('Download')).toContainText('The export will be unsigned');
 });

@@ -46,6 +46,7 @@ export async function diskSource(given: string): Promise<FileSource> {
 }
 
 function diskFile(path: string, location: string, opened: Stats): SourceFile {
+  /** Asked after reading too, since an edit in place can land between two reads. */
   async function refuseChanged(): Promise<void> {
     const now = await stat(location);
     if (now.size !== opened.size || now.mtimeMs !== opened.mtimeMs) {
@@ -64,14 +65,16 @@ function diskFile(path: string, location: string, opened: Stats): SourceFile {
         for await (const chunk of stream as AsyncIterable<Bytes>) {
           yield new Uint8Array(chunk.buffer, chunk.byteOffset, chunk.length);
         }
+        await refuseChanged();
       } catch (error) {
         throw new InputError(explainSystemError(error));
       }
     },
     async slice(start, end) {
       try {
+        const bytes = await readRange(location, start, Math.min(end, opened.size));
         await refuseChanged();
-        return await readRange(location, start, Math.min(end, opened.size));
+        return bytes;
       } catch (error) {
         throw new InputError(explainSystemError(error));
       }

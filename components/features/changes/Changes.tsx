@@ -4,6 +4,7 @@ import { ImpactPane } from '@/components/release/edit/ImpactPane';
 import { UnsavedNotice } from '@/components/release/edit/UnsavedNotice';
 import { ViewLink } from '@/components/release/links';
 import { matchesSearch } from '@/components/release/ListAndDetail';
+import { UnsignedNotice } from '@/components/release/UnsignedNotice';
 import { Button, LinkButton } from '@/components/ui/Button';
 import { Capped } from '@/components/ui/Capped';
 import { EmptyState, Loading } from '@/components/ui/Feedback';
@@ -51,6 +52,7 @@ export function Changes(): ReactNode {
       </PageHeader>
       <NoticeBar>
         <UnsavedNotice />
+        <UnsignedNotice />
       </NoticeBar>
       {!changes && <Loading />}
       {changes?.length === 0 && <NoChanges />}

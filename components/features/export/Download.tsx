@@ -1,6 +1,6 @@
 import { FileArchive, FileCheck, FolderDown } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { ViewLink } from '@/components/release/links';
+import { UnsignedNotice } from '@/components/release/UnsignedNotice';
 import { Button } from '@/components/ui/Button';
 import { Notice, ProgressBar } from '@/components/ui/Feedback';
 import { Checkbox } from '@/components/ui/Field';
@@ -15,10 +15,12 @@ import { useSigningKey } from '@/lib/state/signing-key';
 import { ask } from '@/lib/state/use-answer';
 import { useJob } from '@/lib/state/use-job';
 import { Outcome, type Exported } from './Outcome';
+import { Refusal } from './Refusal';
 import { useOverride } from './use-override';
 
 interface DownloadProps {
   audience: Audience;
+  nothingHidden: boolean;
   plan: ExportPlan | undefined;
 }
 
@@ -27,12 +29,12 @@ function fileStem(name: string): string {
   return words.join('-');
 }
 
-export function Download({ audience, plan }: DownloadProps): ReactNode {
+export function Download({ audience, nothingHidden, plan }: DownloadProps): ReactNode {
   const release = useRelease();
   const held = useSigningKey((state) => state.key);
-  const request = { key: held?.signing, audience };
   const job = useJob();
   const override = useOverride();
+  const request = { key: held?.signing, audience, nothingHidden, ...override.allows };
   // An outcome is shown only beside the reading, key and audience that it was made from.
   const from = `${release.revision} ${held?.fingerprint ?? ''} ${audience}`;
   const [exported, setExported] = useState<Exported & { from: string }>();
@@ -69,18 +71,17 @@ export function Download({ audience, plan }: DownloadProps): ReactNode {
   return (
     <Section title="Download">
       <Card padded>
-        {plan?.refusal !== undefined && (
-          <Notice tone="danger">
-            {plan.refusal}{' '}
-            {audience === 'agent' && (
-              <ViewLink view={{ screen: 'manifest' }}>See what is hidden</ViewLink>
-            )}
-          </Notice>
-        )}
+        {plan && <Refusal plan={plan} audience={audience} />}
+        <UnsignedNotice forAgents={audience === 'agent'} />
         {plan?.refusal === undefined && override.label !== undefined && (
           <Checkbox checked={override.isGiven} onChange={override.give}>
             {override.label}
           </Checkbox>
+        )}
+        {mayExport && request.key && request.allowErrors && (
+          <p className="soft">
+            Your signature will vouch for the release as it is, faults and all.
+          </p>
         )}
         {job.progress ? (
           <ProgressBar {...job.progress} onCancel={job.cancel} />

@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { Readiness } from '@/components/release/findings/Readiness';
 import { Segmented } from '@/components/ui/Field';
 import { Card, Column, Columns, Page, PageBody, PageHeader, Section } from '@/components/ui/Page';
@@ -10,6 +10,7 @@ import { Contents } from './Contents';
 import { Download } from './Download';
 import { DraftSummary } from './DraftSummary';
 import { Signing } from './Signing';
+import { WhatIsHidden } from './WhatIsHidden';
 
 const AUDIENCES: { value: Audience; label: string }[] = [
   { value: 'full', label: 'The full release' },
@@ -26,7 +27,9 @@ export function Export(): ReactNode {
   const audience = useRoute(({ params }): Audience =>
     params.audience === 'agent' ? 'agent' : 'full',
   );
-  const plan = useAnswer('exportPlan', { audience });
+  const [nothingHidden, setNothingHidden] = useState(false);
+  const plan = useAnswer('exportPlan', { audience, nothingHidden });
+  const isAsked = audience === 'agent' && (nothingHidden || plan.data?.isHidingUnsaid);
   const choose = (chosen: Audience): void =>
     navigate({ screen: 'export', params: { audience: chosen === 'agent' ? chosen : undefined } });
   return (
@@ -50,8 +53,9 @@ export function Export(): ReactNode {
                 {audience === 'agent' && plan.data && <Cautions plan={plan.data} />}
               </Card>
             </Section>
+            {isAsked && <WhatIsHidden nothingHidden={nothingHidden} onChange={setNothingHidden} />}
             <Signing />
-            <Download audience={audience} plan={plan.data} />
+            <Download audience={audience} nothingHidden={nothingHidden} plan={plan.data} />
           </Column>
           <Column>
             <DraftSummary />

@@ -1,4 +1,5 @@
 import { useState } from 'react';
+import type { SigningOptions } from '@/lib/core/delivery/before-signing';
 import { counted } from '@/lib/core/words';
 import { standingOf, useChecks } from '@/lib/state/checks';
 import { useRelease } from '@/lib/state/release-context';
@@ -7,6 +8,8 @@ export interface Override {
   /** What the user must agree to before exporting. Absent for a release without open errors. */
   label: string | undefined;
   isGiven: boolean;
+  /** Only faults that the user has been shown can be allowed. */
+  allows: SigningOptions;
   give: (isGiven: boolean) => void;
 }
 
@@ -23,9 +26,13 @@ export function useOverride(): Override {
   else if (errors > 0) label = `Export with ${counted(errors, 'open error')}`;
   else if (!data.ok) label = 'Export although a check broke down';
   const state = `${revision} ${label ?? ''}`;
+  const isGiven = givenFor === state;
+  const isChecked = error === undefined && !loading && data !== undefined;
   return {
     label,
-    isGiven: givenFor === state,
-    give: (isGiven) => setGivenFor(isGiven ? state : undefined),
+    isGiven,
+    // Where the checks have passed here, the export need not run them again.
+    allows: { check: false, allowErrors: isGiven && isChecked },
+    give: (agrees) => setGivenFor(agrees ? state : undefined),
   };
 }

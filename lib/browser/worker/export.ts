@@ -1,15 +1,14 @@
 import type { Bytes } from '@/lib/core/bytes';
+import { DISCARD } from '@/lib/core/delivery/write-files';
 import { InputError } from '@/lib/core/errors';
 import { zipSink } from '@/lib/core/files/zip';
 import type { Inspection } from '@/lib/core/inspect/context';
-import {
-  DISCARD,
-  exportRelease,
-  type ExportOptions,
-  type ExportResult,
-} from '@/lib/core/release/export';
+import { exportRelease, type ExportOptions, type ExportResult } from '@/lib/core/release/export';
 
-export type ExportRequest = Pick<ExportOptions, 'key' | 'audience'>;
+export type ExportRequest = Pick<
+  ExportOptions,
+  'key' | 'audience' | 'nothingHidden' | 'allowErrors' | 'check'
+>;
 
 /** Small chunks are gathered, since each blob is a round trip to the browser's own process. */
 const BLOB_BYTES = 4 * 1024 * 1024;

@@ -196,7 +196,7 @@ describe('where it is not certain what is hidden, nothing is written', () => {
   test.each(cases)('%s', async (_name, files, reason) => {
     const release = await openFiles(files);
     await expect(forAgents(release)).rejects.toThrow(reason);
-    expect((await planExport(release, 'agent')).refusal).toMatch(reason);
+    expect((await planExport(release, { audience: 'agent' })).refusal).toMatch(reason);
   });
 
   test('the draft can mend it', async () => {
@@ -230,7 +230,7 @@ test('another tool’s release gives its tables and tasks, without its end state
   ]);
   expect(await decoded(files)).not.toMatch(/SECRET|delivered|interruptions/);
   expect(textOf(files['manifest.json'])).not.toContain('depot-7351');
-  expect((await planExport(release, 'agent')).cautions).toEqual([
+  expect((await planExport(release, { audience: 'agent' })).cautions).toEqual([
     expect.stringContaining('policies/answers.md is left out'),
     expect.stringContaining('walkthrough.md is left out'),
     expect.stringContaining('final/parcels.parquet is left out'),

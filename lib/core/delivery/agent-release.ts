@@ -1,6 +1,5 @@
 import { compareText, groupBy, unique } from '../collections';
 import { agentTask, agentTools } from '../engine/agent-view';
-import { InputError } from '../errors';
 import { memoryFile } from '../files/source';
 import { jsonFileText, jsonLinesText, type JsonObject } from '../format/json';
 import {
@@ -10,9 +9,9 @@ import {
   type TableSpec,
 } from '../format/manifest';
 import { BASE_SNAPSHOT } from '../format/task';
-import { Gate, refusal } from '../gate/gate';
+import { Gate, GateError } from '../gate/gate';
 import { agentPolicies, isHidingUnsaid, isUsersScript } from '../gate/provenance';
-import { MAPPING_PATH, type FileRole } from '../mapping/schema';
+import type { FileRole } from '../mapping/schema';
 import type { WrittenFile } from '../release/export-manifest';
 import type { Release } from '../release/release';
 import { agentSpecs, agentTables, type AgentTableFile } from './agent-tables';
@@ -41,18 +40,13 @@ export interface AgentRelease {
 }
 
 /** Only the owner can say whether a column of another tool's release holds the answers. */
-export class HidingUnsaidError extends InputError {
+export class HidingUnsaidError extends GateError {
   constructor() {
-    super(
-      refusal(
-        'this is another tool’s release, and its owner has not said what is hidden. In its mapping ' +
-          `(${MAPPING_PATH}, or --map), set "hidden" on its tables, or "nothing_hidden": true.`,
-      ).message,
-    );
+    super('This is another tool’s release, and its owner has not said what is hidden.');
   }
 }
 
-export async function agentRelease(release: Release): Promise<AgentRelease> {
+export async function agentRelease(release: Release, nothingHidden = false): Promise<AgentRelease> {
   const tasks = release.tasks.map(({ value }) => value);
   (await Gate.open(release, tasks)).passAll();
   const { files: tableFiles, withheld } = await agentTables(release);
@@ -62,9 +56,9 @@ export async function agentRelease(release: Release): Promise<AgentRelease> {
       unique(files.flatMap((file) => file.columns)),
     ]),
   );
-  if (isHidingUnsaid(release)) throw new HidingUnsaidError();
+  if (!nothingHidden && isHidingUnsaid(release)) throw new HidingUnsaidError();
   if (tableFiles.length === 0 && release.tasks.length === 0)
-    throw refusal('the release has no tasks and no table that an agent may see.');
+    throw new GateError('The release has no tasks and no table that an agent may see.');
 
   const files = [
     ...tasksFile(release, tableFiles),

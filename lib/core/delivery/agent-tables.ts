@@ -4,7 +4,7 @@ import type { SourceFile } from '../files/source';
 import { keyColumns, listedAsHidden, type TableSpec } from '../format/manifest';
 import { allowedOutcomes, BASE_SNAPSHOT } from '../format/task';
 import { absentColumns } from '../gate/declarations';
-import { refusal } from '../gate/gate';
+import { GateError } from '../gate/gate';
 import { isForeign, soundsLikeTruth } from '../gate/provenance';
 import type { Release } from '../release/release';
 import { parseLinkPath } from '../tables/link-path';
@@ -46,7 +46,7 @@ export async function agentTables(release: Release): Promise<AgentTables> {
     // The gate has seen the columns as they are loaded. These are the names that are cut out.
     refuseSplit(table, hidden, parts);
     const [absent] = absentColumns(table, hidden, parts);
-    if (absent !== undefined) throw refusal(absent);
+    if (absent !== undefined) throw new GateError(absent);
 
     for (const part of parts) {
       const { file, snapshot } = part;
@@ -71,7 +71,7 @@ function refuseSplit(table: string, hidden: string[], parts: readonly { path: st
   for (const name of hidden) {
     const split = parts.find(({ path }) => `/${path}`.includes(`/${name}=`));
     if (!split) continue;
-    throw refusal(
+    throw new GateError(
       `${table} is split into folders by its hidden column ${name} (${split.path}), ` +
         'so each row’s file would give its value away. Write the table as one file.',
     );
@@ -83,7 +83,7 @@ async function naming<T>({ path }: SourceFile, work: () => T | Promise<T>): Prom
     return await work();
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    throw refusal(`${path} cannot be read with certainty: ${messageOf(error)}.`);
+    throw new GateError(`${path} cannot be read with certainty: ${messageOf(error)}.`);
   }
 }
 

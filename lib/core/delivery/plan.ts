@@ -1,9 +1,11 @@
+import type { FindingCode } from '../checks/catalogue';
 import { own } from '../collections';
 import { InputError } from '../errors';
 import { MANIFEST_PATH, SIGNATURE_PATH, type FileKind } from '../format/manifest';
+import { GateError } from '../gate/gate';
 import { agentPolicies } from '../gate/provenance';
 import type { Inspection } from '../inspect/context';
-import { filesToExport, type Audience } from '../release/export';
+import { filesToExport, type Recipient } from '../release/export';
 import type { Release } from '../release/release';
 import { agentRelease, HidingUnsaidError, type AgentRelease } from './agent-release';
 import { hiddenColumns } from './agent-tables';
@@ -23,6 +25,8 @@ export interface ExportPlan {
   cautions: string[];
   /** Why nothing can be written. */
   refusal?: string;
+  /** The finding behind it, if there is one. */
+  refusalCode?: FindingCode | undefined;
   /** All that is lacking is the owner's word on what is hidden. */
   isHidingUnsaid?: boolean;
 }
@@ -36,20 +40,22 @@ const NOT_FOR_AGENTS: Partial<Record<FileKind, string>> = {
   policy: 'not known to be a policy',
 };
 
-export function exportPlan(
-  { release }: Inspection,
-  { audience }: { audience: Audience },
-): Promise<ExportPlan> {
-  return planExport(release, audience);
+export function exportPlan({ release }: Inspection, recipient: Recipient): Promise<ExportPlan> {
+  return planExport(release, recipient);
 }
 
-export async function planExport(release: Release, audience: Audience): Promise<ExportPlan> {
+export async function planExport(
+  release: Release,
+  { audience, nothingHidden }: Recipient,
+): Promise<ExportPlan> {
   try {
-    return await (audience === 'agent' ? agentPlan(release) : fullPlan(release));
+    return await (audience === 'agent' ? agentPlan(release, nothingHidden) : fullPlan(release));
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     const isHidingUnsaid = error instanceof HidingUnsaidError;
-    return { files: [], withheld: [], cautions: [], refusal: error.message, isHidingUnsaid };
+    const refusalCode = error instanceof GateError ? error.code : undefined;
+    const nothing = { files: [], withheld: [], cautions: [] };
+    return { ...nothing, refusal: error.message, refusalCode, isHidingUnsaid };
   }
 }
 
@@ -70,8 +76,8 @@ async function fullPlan(release: Release): Promise<ExportPlan> {
   return { files, withheld, cautions: [] };
 }
 
-async function agentPlan(release: Release): Promise<ExportPlan> {
-  const agent = await agentRelease(release);
+async function agentPlan(release: Release, nothingHidden?: boolean): Promise<ExportPlan> {
+  const agent = await agentRelease(release, nothingHidden);
   const used = new Set(agent.files.flatMap(({ from }) => from));
   const withheld = release.files
     .filter(({ path }) => !used.has(path))

@@ -21,6 +21,14 @@ export interface WriteOptions {
   sha256?: HostHash;
 }
 
+/** For hashing files without writing them. */
+export const DISCARD: FileSink = {
+  async write(_path, chunks) {
+    const iterator = chunks[Symbol.asyncIterator]();
+    while (!(await iterator.next()).done);
+  },
+};
+
 export async function writeFiles(
   files: readonly OutgoingFile[],
   sink: FileSink,
@@ -49,4 +57,24 @@ export async function writeFiles(
     done += file.size;
   }
   return written;
+}
+
+/**
+ * Reads the `written` files once more. A file that is edited while it is copied gives a mix of old
+ * and new, and neither its size nor its time need show it.
+ */
+export async function refuseChanged(
+  files: readonly OutgoingFile[],
+  written: readonly WrittenFile[],
+  { progress, ...options }: WriteOptions,
+): Promise<void> {
+  const digests = new Map(written.map(({ path, sha256 }) => [path, sha256]));
+  const again = await writeFiles(
+    files.filter(({ path }) => digests.has(path)),
+    DISCARD,
+    { ...options, progress: (_label, fraction) => progress?.('Reading the files again', fraction) },
+  );
+  const changed = again.find(({ path, sha256 }) => digests.get(path) !== sha256);
+  if (changed)
+    throw new InputError(`${changed.path} could not be exported: it changed while it was copied.`);
 }

@@ -44,7 +44,11 @@ export function blobFile(path: string, blob: Blob): SourceFile {
     path,
     size: blob.size,
     handle: blob,
-    chunks: () => chunksOf(blob.stream()),
+    async *chunks() {
+      yield* chunksOf(blob.stream());
+      // A browser sees that a file has changed on disk only as a read begins.
+      await blob.slice(0, 1).arrayBuffer();
+    },
     slice: async (start, end) => new Uint8Array(await blob.slice(start, end).arrayBuffer()),
   };
 }

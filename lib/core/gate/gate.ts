@@ -1,3 +1,4 @@
+import type { FindingCode } from '../checks/catalogue';
 import { CheckContext } from '../checks/context';
 import { columnLeakNotes, declarationNotes, policyLeakNotes } from '../checks/hidden';
 import type { Note, Observation } from '../checks/notes';
@@ -15,8 +16,14 @@ import { isUsersScript } from './provenance';
 
 const TASKS_PER_BATCH = 500;
 
-export function refusal(reason: string): InputError {
-  return new InputError(`Not given to agents. ${reason}`);
+export class GateError extends InputError {
+  /** `code` is that of the finding which the checks give for the same cause. */
+  constructor(
+    reason: string,
+    readonly code?: FindingCode,
+  ) {
+    super(`Not given to agents. ${reason}`);
+  }
 }
 
 /**
@@ -28,10 +35,10 @@ export class Gate {
   private readonly context: CheckContext;
   private readonly waived: Set<string>;
   private examined: Promise<void> | undefined;
-  private ofRelease: string | undefined;
-  private readonly ofPolicies = new Map<string, string>();
+  private ofRelease: GateError | undefined;
+  private readonly ofPolicies = new Map<string, GateError>();
   /** Null for a task that may be given. */
-  private readonly ofTasks = new Map<Task, string | null>();
+  private readonly ofTasks = new Map<Task, GateError | null>();
 
   private constructor(private readonly release: Release) {
     this.context = new CheckContext(release, { sql: release.tables.warehouse.sql });
@@ -48,20 +55,22 @@ export class Gate {
     } catch (error) {
       // The next caller tries again, since this may have been a cancelled query.
       Gate.byRelease.delete(release);
-      gate.ofRelease = `The search for hidden values could not run: ${messageOf(error)}`;
+      gate.ofRelease = new GateError(
+        `The search for hidden values could not run: ${messageOf(error)}`,
+      );
     }
     return gate;
   }
 
   /** Gives the task back, or throws an `InputError` that names the file and the cause. */
   pass(task: Task): Task {
-    const reasons = [
+    const refusals = [
       this.ofRelease,
       this.ofTasks.get(task),
       ...task.policies.map((id) => this.ofPolicies.get(id)),
     ];
-    const reason = reasons.find((one) => typeof one === 'string');
-    if (reason !== undefined) throw refusal(reason);
+    const refusal = refusals.find(Boolean);
+    if (refusal) throw refusal;
     if (!this.ofTasks.has(task)) throw new Error(`The gate has not looked at ${task.task_id}.`);
     return task;
   }
@@ -69,8 +78,8 @@ export class Gate {
   /** For the whole release at once, with the policies that no task lists. */
   passAll(): void {
     const [ofPolicy] = this.ofPolicies.values();
-    const reason = this.ofRelease ?? ofPolicy;
-    if (reason !== undefined) throw refusal(reason);
+    const refusal = this.ofRelease ?? ofPolicy;
+    if (refusal) throw refusal;
     for (const { value } of this.release.tasks) this.pass(value);
   }
 
@@ -78,14 +87,16 @@ export class Gate {
     const { release, context } = this;
     const unread = unreadDeclaration(release);
     const [misdeclared] = unread ? [] : observations(await declarationNotes(context));
-    if (unread) this.ofRelease = `It is not certain what is hidden. ${describeProblem(unread)}.`;
-    else if (misdeclared) this.ofRelease = located(misdeclared);
+    if (unread) {
+      const reason = `It is not certain what is hidden. ${describeProblem(unread)}.`;
+      this.ofRelease = new GateError(reason, 'file.unreadable');
+    } else if (misdeclared) this.ofRelease = new GateError(located(misdeclared), misdeclared.code);
     if (this.ofRelease !== undefined) return;
 
     const [copy] = this.unwaived(await columnLeakNotes(context));
-    this.ofRelease = copy && `${located(copy)} Hide it too, or waive ${copy.code}.`;
+    this.ofRelease = copy && leakRefusal(copy, 'Hide it too');
     for (const leak of this.unwaived(await policyLeakNotes(context)).toReversed())
-      this.ofPolicies.set(leak.subject, `${located(leak)} Reword it, or waive ${leak.code}.`);
+      this.ofPolicies.set(leak.subject, leakRefusal(leak, 'Reword it'));
   }
 
   private async examineTasks(tasks: readonly Task[]): Promise<void> {
@@ -98,7 +109,7 @@ export class Gate {
     const held = await hiddenValuesIn(context.sql, release.tables, instructions);
     const suspects = items.filter((_, index) => held[index]?.length);
 
-    const reasons = new Map<Task, string | undefined>();
+    const reasons = new Map<Task, GateError | undefined>();
     for (const batch of batches(suspects, TASKS_PER_BATCH)) {
       const subjects: TaskSubject[] = [];
       for (const item of batch) subjects.push(await taskSubject(release, item));
@@ -113,18 +124,25 @@ export class Gate {
   private taskReason(
     { file, line, value }: Item<Task>,
     notes: readonly Note[],
-  ): string | undefined {
+  ): GateError | undefined {
     const [note] = notes;
     const id = value.task_id;
     if (!note || this.waived.has(findingId({ code: 'task.leak', subject: id }))) return undefined;
     const holds = note.kind === 'skip' ? 'may hold' : 'holds';
-    const message = `The instruction of ${id} ${holds} a hidden value. Reword it, or waive task.leak.`;
-    return located({ file, line, message });
+    const message = `The instruction of ${id} ${holds} a hidden value.`;
+    return leakRefusal({ code: 'task.leak', file, line, message }, 'Reword it');
   }
 
   private unwaived(notes: readonly Note[]): Observation[] {
     return observations(notes).filter((note) => !this.waived.has(findingId(note)));
   }
+}
+
+function leakRefusal(
+  leak: Pick<Observation, 'code' | 'file' | 'line' | 'message'>,
+  mend: string,
+): GateError {
+  return new GateError(`${located(leak)} ${mend}, or waive ${leak.code}.`, leak.code);
 }
 
 function observations(notes: readonly Note[]): Observation[] {

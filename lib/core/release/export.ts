@@ -1,8 +1,9 @@
 import { utf8, type Bytes } from '../bytes';
 import { compareText, omit, own } from '../collections';
 import { agentManifest, agentRelease } from '../delivery/agent-release';
+import { refuseUnsound, type SigningOptions } from '../delivery/before-signing';
 import { copiedFile } from '../delivery/copied-file';
-import { writeFiles, type WriteOptions } from '../delivery/write-files';
+import { refuseChanged, writeFiles, type WriteOptions } from '../delivery/write-files';
 import { draftedFiles } from '../edit/drafted-files';
 import { editsManifest } from '../edit/manifest-draft';
 import { findFile, memoryFile, readAll, type SourceFile } from '../files/source';
@@ -24,9 +25,14 @@ import type { Release } from './release';
 export const AUDIENCES = ['full', 'agent'] as const;
 export type Audience = (typeof AUDIENCES)[number];
 
-export interface ExportOptions extends WriteOptions {
-  key?: Signer | undefined;
+export interface Recipient {
   audience?: Audience | undefined;
+  /** The owner's word, where the release does not say what is hidden. It uncovers nothing. */
+  nothingHidden?: boolean | undefined;
+}
+
+export interface ExportOptions extends Recipient, WriteOptions, SigningOptions {
+  key?: Signer | undefined;
 }
 
 export interface ExportResult {
@@ -37,14 +43,6 @@ export interface ExportResult {
   manifest: Bytes;
   signature: Bytes | null;
 }
-
-/** For working out a manifest without writing the files. */
-export const DISCARD: FileSink = {
-  async write(_path, chunks) {
-    const iterator = chunks[Symbol.asyncIterator]();
-    while (!(await iterator.next()).done);
-  },
-};
 
 /** The files that an export writes beside its manifest, sorted by path. */
 export async function filesToExport(release: Release): Promise<SourceFile[]> {
@@ -83,6 +81,7 @@ export async function exportRelease(
   sink: FileSink,
   options: ExportOptions = {},
 ): Promise<ExportResult> {
+  if (options.key) await refuseUnsound(release, options);
   const write = options.audience === 'agent' ? writeForAgents : writeInFull;
   const { files, value, keptBytes } = await write(release, sink, options);
   const manifest = keptBytes ?? utf8(jsonFileText(value));
@@ -108,7 +107,7 @@ interface Written {
 async function writeInFull(
   release: Release,
   sink: FileSink,
-  options: WriteOptions,
+  options: ExportOptions,
 ): Promise<Written> {
   const stated = new Set(
     release.manifest?.files.flatMap(({ rows, paths }) => (rows === undefined ? [] : paths)),
@@ -117,6 +116,12 @@ async function writeInFull(
     copiedFile(file, own(release.mapping.files, file.path)?.kind ?? 'other', stated.has(file.path)),
   );
   const written = await writeFiles(files, sink, options);
+  if (options.key) {
+    // A file that has the digest in its manifest is known to be whole.
+    const listed = new Map(release.manifest?.files.map(({ name, digest }) => [name, digest]));
+    const unvouched = written.filter(({ path, sha256 }) => listed.get(path) !== sha256);
+    await refuseChanged(files, unvouched, options);
+  }
   const kept = (await keepsManifest(release, written)) ? release.manifest : null;
   const value = kept?.value ?? (await buildManifest(release, written));
   return { files: files.length, value, keptBytes: kept?.bytes };
@@ -125,10 +130,11 @@ async function writeInFull(
 async function writeForAgents(
   release: Release,
   sink: FileSink,
-  options: WriteOptions,
+  options: ExportOptions,
 ): Promise<Written> {
-  const agent = await agentRelease(release);
+  const agent = await agentRelease(release, options.nothingHidden);
   const written = await writeFiles(agent.files, sink, options);
+  if (options.key) await refuseChanged(agent.files, written, options);
   return { files: written.length, value: await agentManifest(release, agent, written) };
 }
 

@@ -24,7 +24,8 @@ export async function reportSignature(
   try {
     const armoured = new TextDecoder('utf-8', { ignoreBOM: true }).decode(await readAll(signature));
     const check = await checkSignature(armoured, await readAll(manifest));
-    if (!check.valid) return { state: 'invalid', reason: check.reason };
+    if (!check.valid)
+      return { state: check.valid === null ? 'unchecked' : 'invalid', reason: check.reason };
     return {
       state: 'valid',
       publicKey: publicKeyText(check.publicKey),

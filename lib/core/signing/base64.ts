@@ -16,6 +16,10 @@ export function fromBase64(text: string): Bytes {
 }
 
 /** The unpadded, URL-safe spelling that JSON Web Keys use. */
+export function toBase64Url(bytes: Uint8Array): string {
+  return toBase64(bytes).replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', '');
+}
+
 export function fromBase64Url(text: string): Bytes {
   const standard = text.replaceAll('-', '+').replaceAll('_', '/');
   return fromBase64(standard.padEnd(Math.ceil(standard.length / 4) * 4, '='));

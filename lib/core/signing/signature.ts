@@ -1,14 +1,8 @@
 import { type Bytes, concatBytes, equalBytes, utf8 } from '../bytes';
+import { isSignedBy } from './algorithms';
 import { armour, unarmour } from './armour';
-import {
-  describeKeyType,
-  ED25519,
-  pointOf,
-  type PublicKey,
-  publicKeyFromBlob,
-  type Signer,
-} from './keys';
-import { digest, signEd25519, verifyEd25519 } from './web-crypto';
+import { describeKeyType, ED25519, type PublicKey, publicKeyFromBlob, type Signer } from './keys';
+import { digest, signEd25519 } from './web-crypto';
 import { EncodingError, WireReader, wireStrings, wireUint32 } from './wire';
 
 /** Keeps a signature that the same key made for another purpose from passing as a release's. */
@@ -18,15 +12,15 @@ const LABEL = 'SSH SIGNATURE';
 const MAGIC = utf8('SSHSIG');
 const VERSION = 1;
 const RESERVED = '';
-const SIGNATURE_BYTES = 64;
 const HASHES = { sha256: 'SHA-256', sha512: 'SHA-512' } as const;
 const SIGNING_HASH = 'sha512';
 
 type HashName = keyof typeof HASHES;
 
-/** On a failure, `publicKey` is only the key that the file claims. */
+/** `valid` is null where Waybill cannot tell. Unless it is true, `publicKey` is only a claim. */
 export type SignatureCheck =
-  { valid: true; publicKey: PublicKey } | { valid: false; reason: string; publicKey?: PublicKey };
+  | { valid: true; publicKey: PublicKey }
+  | { valid: false | null; reason: string; publicKey?: PublicKey };
 
 interface Envelope {
   publicKey: PublicKey;
@@ -55,33 +49,33 @@ export async function signBytes(key: Signer, message: Bytes): Promise<string> {
  */
 export async function checkSignature(armoured: string, message: Bytes): Promise<SignatureCheck> {
   try {
-    const envelope = readEnvelope(unarmour(LABEL, armoured));
-    const { publicKey } = envelope;
-    const reason = await findFault(envelope, message);
-    return reason === undefined ? { valid: true, publicKey } : { valid: false, reason, publicKey };
+    return await checkEnvelope(readEnvelope(unarmour(LABEL, armoured)), message);
   } catch (error) {
     if (!(error instanceof EncodingError)) throw error;
     return { valid: false, reason: `The signature file is damaged: ${error.message}.` };
   }
 }
 
-async function findFault(envelope: Envelope, message: Bytes): Promise<string | undefined> {
-  const { publicKey, namespace, hash } = envelope;
-  if (publicKey.type !== ED25519) {
-    return `The signature was made with ${describeKeyType(publicKey.type)}. Waybill checks only plain Ed25519 keys.`;
-  }
+async function checkEnvelope(envelope: Envelope, message: Bytes): Promise<SignatureCheck> {
+  const { publicKey, namespace, hash, signature } = envelope;
+  const fault = (reason: string): SignatureCheck => ({ valid: false, reason, publicKey });
   if (namespace !== NAMESPACE) {
-    return `The signature is for the namespace ${quoteName(namespace)}, not "${NAMESPACE}". Sign again with -n ${NAMESPACE}.`;
+    return fault(
+      `The signature is for the namespace ${quoteName(namespace)}, not "${NAMESPACE}". Sign again with -n ${NAMESPACE}.`,
+    );
   }
-  if (!isHashName(hash)) {
-    return `The signature uses the hash ${quoteName(hash)}, not sha256 or sha512.`;
-  }
+  if (!isHashName(hash))
+    return fault(`The signature uses the hash ${quoteName(hash)}, not sha256 or sha512.`);
 
-  const signature = readEd25519Signature(envelope.signature);
-  if (!(await verifyEd25519(pointOf(publicKey), signature, await signedData(hash, message)))) {
-    return 'The signature is not over these bytes: the manifest or the signature changed after signing.';
+  const isSigned = await isSignedBy(publicKey, signature, await signedData(hash, message));
+  if (isSigned === undefined) {
+    const reason = `The signature was made with ${describeKeyType(publicKey.type)}, which Waybill cannot check. Use ssh-keygen -Y verify.`;
+    return { valid: null, reason, publicKey };
   }
-  return undefined;
+  if (isSigned) return { valid: true, publicKey };
+  return fault(
+    'The signature is not over these bytes: the manifest or the signature changed after signing.',
+  );
 }
 
 function readEnvelope(bytes: Bytes): Envelope {
@@ -99,17 +93,6 @@ function readEnvelope(bytes: Bytes): Envelope {
   const signature = reader.bytes();
   reader.expectEnd();
   return { publicKey, namespace, hash, signature };
-}
-
-function readEd25519Signature(bytes: Bytes): Bytes {
-  const reader = new WireReader(bytes);
-  const type = reader.text();
-  const signature = reader.bytes();
-  reader.expectEnd();
-  if (type !== ED25519 || signature.length !== SIGNATURE_BYTES) {
-    throw new EncodingError('it does not hold an Ed25519 signature');
-  }
-  return signature;
 }
 
 async function signedData(hash: HashName, message: Bytes): Promise<Bytes> {

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, it } from 'vitest';
 import { utf8 } from '../bytes';
 import { allowedSignersLine, findTrust, parseAllowedSigners } from './allowed-signers';
+import { armour, unarmour } from './armour';
 import { fingerprint, keyFromSeed, publicKeyText } from './keys';
 import { formatPrivateKey, LockedKeyError, parsePrivateKey, signCommand } from './private-key';
 import { checkSignature, signBytes } from './signature';
@@ -116,8 +117,48 @@ describe('signatures', () => {
   });
 
   it.each([
+    ['rsa', '1024'],
+    ['rsa', '2049'],
+    ['ecdsa', '256'],
+    ['ecdsa', '384'],
+    ['ecdsa', '521'],
+  ])('verifies those of an %s key of %s bits, over these bytes only', async (type, bits) => {
+    generate(type, '-b', bits);
+    const { signers } = parseAllowedSigners(`me ${read('key.pub')}`);
+    // ECDSA's numbers differ in length from one signature to the next.
+    for (const hash of ['sha256', 'sha512', 'sha256', 'sha512', 'sha256', 'sha512']) {
+      rmSync(join(folder, 'manifest.json.sig'), { force: true });
+      const signed = stockSign('waybill', '-O', `hashalg=${hash}`);
+      const check = await checkSignature(signed, message);
+      expect(check.valid && findTrust(signers, check.publicKey, NOW).trusted).toBe(true);
+      expect((await checkSignature(signed, utf8('{}'))).valid).toBe(false);
+    }
+  });
+
+  it.each(['rsa', 'ecdsa'])('accepts no changed byte of an %s signature', async (type) => {
+    generate(type, '-b', type === 'rsa' ? '1024' : '256');
+    const bytes = unarmour('SSH SIGNATURE', stockSign('waybill'));
+    for (const [position, byte] of bytes.entries()) {
+      const changed = armour('SSH SIGNATURE', bytes.with(position, byte ^ 1));
+      expect((await checkSignature(changed, message)).valid).not.toBe(true);
+    }
+  });
+
+  it('leaves one made with a certificate unchecked', async () => {
+    generate('ed25519');
+    write('authority', formatPrivateKey(key));
+    sshKeygen('-q', '-s', 'authority', '-I', 'me', '-n', 'me', 'key.pub');
+    expect(await checkSignature(stockSign('waybill', '-f', 'key-cert.pub'), message)).toMatchObject(
+      {
+        valid: null,
+        reason: expect.stringContaining('an SSH certificate') as string,
+      },
+    );
+  });
+
+  it.each([
     ['ed25519', 'git', 'namespace "git"'],
-    ['ecdsa', 'waybill', 'an ECDSA key'],
+    ['ecdsa', 'git', 'namespace "git"'],
   ])('refuses one by %s for %s', async (type, namespace, reason) => {
     generate(type);
     expect(await checkSignature(stockSign(namespace), message)).toMatchObject({

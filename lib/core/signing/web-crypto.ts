@@ -38,11 +38,19 @@ export function signEd25519(secret: Bytes | CryptoKey, message: Bytes): Promise<
   });
 }
 
-export function verifyEd25519(point: Bytes, signature: Bytes, message: Bytes): Promise<boolean> {
+/** `publicKey` is a curve's point, or a JSON Web Key. */
+export function verifyWith(
+  publicKey: Bytes | { kty: string },
+  algorithm: { name: string; hash?: string; namedCurve?: string },
+  signature: Bytes,
+  message: Bytes,
+): Promise<boolean> {
   return withSubtle(async (subtle) => {
     try {
-      const key = await subtle.importKey('raw', point, ALGORITHM, false, ['verify']);
-      return await subtle.verify(ALGORITHM, key, signature, message);
+      const key = await (publicKey instanceof Uint8Array
+        ? subtle.importKey('raw', publicKey, algorithm, false, ['verify'])
+        : subtle.importKey('jwk', publicKey, algorithm, false, ['verify']));
+      return await subtle.verify(algorithm, key, signature, message);
     } catch (error) {
       // Some engines refuse a point that is not on the curve, where others answer false.
       if (isNamed(error, 'DataError')) return false;

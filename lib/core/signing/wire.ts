@@ -43,6 +43,14 @@ export class WireReader {
     return this.raw(this.uint32());
   }
 
+  /** An `mpint` that is not negative, without its leading zeros. */
+  unsigned(): Bytes {
+    const bytes = this.bytes();
+    if ((bytes[0] ?? 0) >= 0x80) throw new EncodingError('it holds a negative number');
+    const start = bytes.findIndex((byte) => byte !== 0);
+    return bytes.slice(start < 0 ? bytes.length : start);
+  }
+
   text(): string {
     return decoder.decode(this.bytes());
   }

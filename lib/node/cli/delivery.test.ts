@@ -34,7 +34,7 @@ async function desk(): Promise<Desk> {
 test('a signed export verifies, and one changed byte in any of its files is reported by name', async () => {
   const { folder, run } = await desk();
   expect(statSync(join(folder, 'key')).mode & 0o077).toBe(0);
-  expect(run('export loose --out signed --key key').status).toBe(0);
+  expect(run('export loose --out signed --key key --no-check').status).toBe(0);
   const verified = run('verify signed --signers signers --json');
   expect([verified.status, JSON.parse(verified.stdout)]).toEqual([
     0,
@@ -61,20 +61,20 @@ test('signature, signer and files are answered apart', async () => {
   const verify = (release: string): unknown =>
     JSON.parse(run(`verify ${release} --signers signers --json`).stdout);
   execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', join(folder, 'stranger')]);
-  run('export loose --out other.zip --key stranger');
+  run('export loose --out other.zip --key stranger --no-check');
   run('export loose --out unsigned');
   expect(verify('other.zip')).toEqual({ signature: true, signer: false, files: true });
   expect(verify('unsigned')).toEqual({ signature: false, signer: false, files: true });
 
-  run('export loose --out linked --key key');
+  run('export loose --out linked --key key --no-check');
   symlinkSync(join(folder, 'key'), join(folder, 'linked', 'extra'));
   expect(verify('linked')).toEqual({ signature: true, signer: true, files: false });
 });
 
 test('the same release and key give the same zip', async () => {
   const { folder, run } = await desk();
-  run('export loose --out a.zip --key key');
-  run('export loose --out b.zip --key key');
+  run('export loose --out a.zip --key key --no-check');
+  run('export loose --out b.zip --key key --no-check');
   expect(readFileSync(join(folder, 'a.zip'))).toEqual(readFileSync(join(folder, 'b.zip')));
 });
 

@@ -39,6 +39,29 @@ test('open errors are a warning, and a doubt about what is hidden is a refusal',
   expect(readFileSync(join(cwd, 'out/items.csv'), 'utf8')).toBe('id\n1\n');
 });
 
+test('another tool’s release goes to agents once its owner has said that nothing is hidden', () => {
+  const cwd = desk({ 'items.csv': 'id,cause\n1,rust\n' });
+  const args = ['export', 'in', '--out', 'out', '--audience', 'agent', '--no-check'];
+  const { status, stderr } = waybill(args, { cwd });
+  expect([status, stderr]).toEqual([2, expect.stringContaining('give --nothing-hidden')]);
+  expect(waybill([...args, '--nothing-hidden'], { cwd }).status).toBe(0);
+  expect(readFileSync(join(cwd, 'out/items.csv'), 'utf8')).toContain('rust');
+});
+
+test('open errors are signed only with --allow-errors, and a signature that is lost is named', () => {
+  const cwd = desk();
+  waybill(['keygen', '--out', 'key'], { cwd });
+  const args = ['export', 'in', '--out', 'out', '--key', 'key'];
+  const { status, stderr } = waybill(args, { cwd });
+  expect([status, existsSync(join(cwd, 'out'))]).toEqual([2, false]);
+  expect(stderr).toMatch(/Not signed: the release has 1 open error.*absent.*--allow-errors/s);
+  expect(waybill([...args, '--allow-errors'], { cwd }).stdout).toContain(', signed');
+
+  writeFiles(join(cwd, 'out'), { 'tasks.jsonl': TASK.replace('Sweep', 'Mop') });
+  const edited = waybill(['export', 'out', '--out', 'again', '--no-check'], { cwd });
+  expect(edited.stderr).toContain('was signed, but this export');
+});
+
 test('the source is not written into, by whatever name', () => {
   const cwd = desk();
   symlinkSync('in', join(cwd, 'alias'));

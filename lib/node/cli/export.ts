@@ -1,8 +1,12 @@
 import { resolve } from 'node:path';
 import { Command, Option } from 'commander';
+import { UnsoundError } from '../../core/delivery/before-signing';
 import { planExport } from '../../core/delivery/plan';
 import { InputError } from '../../core/errors';
+import { findFile } from '../../core/files/source';
 import { isZip } from '../../core/files/zip';
+import { SIGNATURE_PATH } from '../../core/format/manifest';
+import { MAPPING_PATH } from '../../core/mapping/schema';
 import { AUDIENCES, type Audience, type ExportResult } from '../../core/release/export';
 import type { Release } from '../../core/release/release';
 import type { SigningKey } from '../../core/signing/keys';
@@ -24,12 +28,17 @@ import {
 import { print, printJson, showProgress, warn } from './terminal';
 
 const ERRORS_SHOWN = 10;
+const HOW_TO_SAY = `If agents may see every table and column, give --nothing-hidden.
+Otherwise list what they may not, in ${MAPPING_PATH} or a file given with --map:
+  {"tables": {"TABLE": {"hidden": ["COLUMN"]}, "OTHER_TABLE": {"hidden": true}}}`;
 
 interface ExportFlags extends CommonOptions {
   out: string;
   key?: string;
   audience: Audience;
   check: boolean;
+  allowErrors?: boolean;
+  nothingHidden?: boolean;
 }
 
 export function exportCommand(): Command {
@@ -43,6 +52,8 @@ export function exportCommand(): Command {
         .choices(AUDIENCES)
         .default('full'),
     )
+    .option('--nothing-hidden', 'say that agents may see every table of another tool’s release')
+    .option('--allow-errors', 'sign although errors are open')
     .option('--no-check', 'write without looking for faults first')
     .addOption(mapOption())
     .addOption(jsonOption())
@@ -60,16 +71,29 @@ async function runExport(path: string, flags: ExportFlags): Promise<void> {
   const key = flags.key === undefined ? undefined : await readKey(flags.key, flags.out);
   await refuseOverwrite(flags.out, path);
   await withRelease(path, { map: flags.map, progress: showProgress }, async (release) => {
-    const { audience } = flags;
-    if (audience === 'agent') await warnOfCautions(release);
+    const { audience, allowErrors, check, nothingHidden } = flags;
+    if (audience === 'agent') await warnOfCautions(release, flags);
     else warnOfSkipped(release);
-    if (flags.check) await warnOfFaults(release, audience);
+    // Signing runs the checks itself, and refuses.
+    if (check && (!key || allowErrors)) await warnOfFaults(release);
     const result = await exportToDisk(release, flags.out, {
       key,
       audience,
+      allowErrors,
+      check,
+      nothingHidden,
       source: path,
       progress: showProgress,
+    }).catch((error: unknown) => {
+      if (!(error instanceof UnsoundError)) throw error;
+      throw new InputError(
+        `${error.message}\nMend this, or give --allow-errors to sign it as it is.`,
+      );
     });
+    if (result.signature === null && findFile(release.opened, SIGNATURE_PATH))
+      warn(
+        'warning: the release was signed, but this export differs from it and is not. See --key.',
+      );
     reportExport(result, flags);
   });
 }
@@ -87,9 +111,10 @@ async function readKey(path: string, out: string): Promise<SigningKey> {
   }
 }
 
-async function warnOfCautions(release: Release): Promise<void> {
-  const { refusal, cautions } = await planExport(release, 'agent');
-  if (refusal !== undefined) throw new InputError(refusal);
+async function warnOfCautions(release: Release, flags: ExportFlags): Promise<void> {
+  const { refusal, cautions, isHidingUnsaid } = await planExport(release, flags);
+  if (refusal !== undefined)
+    throw new InputError(isHidingUnsaid ? `${refusal}\n${HOW_TO_SAY}` : refusal);
   for (const caution of cautions) warn(`warning: ${caution}`);
 }
 
@@ -99,11 +124,10 @@ function warnOfSkipped({ opened }: Release): void {
 }
 
 /** An export vouches for the files as they are now, so the user should know where they are unsound. */
-async function warnOfFaults(release: Release, audience: Audience): Promise<void> {
+async function warnOfFaults(release: Release): Promise<void> {
   const { findings } = await checkRelease(release);
   const open = findings.filter(({ severity, waived }) => severity === 'error' && !waived);
-  const leaks = findings.filter(({ code }) => audience === 'agent' && code === 'task.leak');
-  for (const finding of [...open.slice(0, ERRORS_SHOWN), ...leaks.slice(0, ERRORS_SHOWN)]) {
+  for (const finding of open.slice(0, ERRORS_SHOWN)) {
     warn(`warning: ${finding.code}: ${describeFinding(finding)}`);
   }
   if (open.length > 0) {

@@ -35,9 +35,10 @@ async function verify(path: string, flags: CommonOptions & { signers: string }):
   await withRelease(path, { map: flags.map, progress: showProgress }, async (release) => {
     const signature = await reportSignature(release, signers, new Date());
     const reports = await checkFiles(release, showProgress, nativeSha256);
+    const isValid = signature.state === 'unchecked' ? null : signature.state === 'valid';
     const result = {
-      signature: signature.state === 'valid',
-      signer: signature.state === 'valid' && signature.trust.trusted,
+      signature: isValid,
+      signer: signature.state === 'valid' ? signature.trust.trusted : isValid,
       files: filesMatch(release, reports),
     };
     const failures = fileFailures(release, reports);
@@ -70,11 +71,13 @@ function fileFailures(release: Release, reports: FileReport[]): Failure[] {
 
 function describeSignature(report: SignatureReport): string {
   if (report.state === 'valid') return 'valid';
+  if (report.state === 'unchecked') return `not checked: ${report.reason}`;
   if (report.state === 'unsigned') return `FAILED: there is no ${SIGNATURE_PATH}`;
   return `FAILED: ${SIGNATURE_PATH} does not verify ${MANIFEST_PATH}. ${report.reason}`;
 }
 
 function describeSigner(report: SignatureReport): string {
+  if (report.state === 'unchecked') return 'not checked';
   if (report.state !== 'valid') return 'FAILED: unknown without a valid signature';
   const { trust, fingerprint } = report;
   return trust.trusted

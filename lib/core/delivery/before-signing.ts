@@ -1,0 +1,70 @@
+import { runChecks } from '../checks/run-checks';
+import { InputError } from '../errors';
+import { MANIFEST_PATH } from '../format/manifest';
+import { checkFiles } from '../release/integrity';
+import type { Release } from '../release/release';
+import { counted } from '../words';
+import type { WriteOptions } from './write-files';
+
+const FAULTS_SHOWN = 10;
+
+export interface SigningOptions {
+  /** Sign whatever the checks would find. */
+  allowErrors?: boolean | undefined;
+  /** False skips the checks. The files are still held against their manifest. */
+  check?: boolean | undefined;
+}
+
+/** A signature would vouch for something that is wrong, or that nobody could tell is right. */
+export class UnsoundError extends InputError {
+  constructor(reason: string, faults: readonly string[] = []) {
+    const lines = faults.slice(0, FAULTS_SHOWN);
+    if (faults.length > lines.length) lines.push(`and ${faults.length - lines.length} more`);
+    super([`Not signed: ${reason}.`, ...lines].join('\n  '));
+  }
+}
+
+/** An export writes a new manifest, after which a missing or changed file could not be noticed. */
+export async function refuseUnsound(
+  release: Release,
+  { allowErrors, check = true, ...options }: SigningOptions & WriteOptions,
+): Promise<void> {
+  if (allowErrors) return;
+  await (check ? refuseOpenErrors(release, options) : refuseContradictions(release, options));
+}
+
+async function refuseOpenErrors(release: Release, options: WriteOptions): Promise<void> {
+  const { progress, signal, sha256 } = options;
+  const { sql } = release.tables.warehouse;
+  const { ok, findings, unchecked } = await runChecks(release, { sql, progress, signal, sha256 });
+  if (ok) return;
+  const errors = findings
+    .filter(({ severity, waived }) => severity === 'error' && !waived)
+    .map(({ code, subject, message }) => `${code}  ${subject}: ${message}`);
+  if (errors.length > 0)
+    throw new UnsoundError(`the release has ${counted(errors.length, 'open error')}`, errors);
+  const broken = unchecked.filter(({ cause }) => cause === 'broke-down');
+  throw new UnsoundError(
+    'not every check could run',
+    broken.map(({ code, reason }) => `${code}: ${reason}`),
+  );
+}
+
+async function refuseContradictions(
+  release: Release,
+  { progress, sha256 }: WriteOptions,
+): Promise<void> {
+  const { manifest, problems } = release;
+  if (!manifest) {
+    const unread = problems.find(({ file }) => file === MANIFEST_PATH);
+    if (unread) throw new UnsoundError(`${MANIFEST_PATH} cannot be read: ${unread.message}`);
+    return;
+  }
+  const faults = (await checkFiles(release, progress, sha256)).flatMap(({ path, faults }) =>
+    faults
+      // Another tool's manifest need not list every file.
+      .filter(({ fault }) => fault !== 'unlisted' || manifest.native)
+      .map(({ message }) => `${path}: ${message}`),
+  );
+  if (faults.length > 0) throw new UnsoundError('the files contradict their manifest', faults);
+}
