@@ -10,6 +10,7 @@ import { EarlierDraftNotice } from './EarlierDraftNotice';
 import { EarlierReviewsNotice } from './EarlierReviewsNotice';
 import { ErrorBoundary } from './ErrorBoundary';
 import { showKeys } from './KeysDialog';
+import { MovedPortNotice } from './MovedPortNotice';
 import { Palette } from './Palette';
 import { Rail } from './Rail';
 import { RAIL_SCREENS, SCREEN_INFO } from './screens';
@@ -64,6 +65,7 @@ export function Workspace(): ReactNode {
       </Button>
       <Rail onSearch={() => setJumping(true)} />
       <main ref={main} className={styles.main} tabIndex={-1}>
+        <MovedPortNotice />
         <EarlierDraftNotice />
         {(screen === 'overview' || screen === 'episodes') && <EarlierReviewsNotice />}
         <ErrorBoundary key={screen} resetOn={item}>

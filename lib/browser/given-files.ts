@@ -7,6 +7,14 @@ export interface GivenFiles {
   skipped: readonly SkippedFile[];
 }
 
+export const LOOSE_FILES = 'Loose files';
+
 export function totalBytes({ files }: GivenFiles): number {
   return files.reduce((total, { blob }) => total + blob.size, 0);
+}
+
+/** A picked folder's name is the first part of every path. */
+export function chosenName({ name, files }: GivenFiles): string {
+  const [only, ...others] = new Set(files.map(({ path }) => path.split('/')[0]));
+  return name === LOOSE_FILES && others.length === 0 ? (only ?? name) : name;
 }

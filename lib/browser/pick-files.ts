@@ -1,12 +1,12 @@
 import { InputError } from '@/lib/core/errors';
 import { debrisIn, refuseTooManyFiles } from '@/lib/core/files/locate';
 import type { SkippedFile } from '@/lib/core/files/source';
-import type { GivenFiles } from './given-files';
+import { LOOSE_FILES, type GivenFiles } from './given-files';
 
 function given(files: GivenFiles['files'], skipped: SkippedFile[] = []): GivenFiles {
   const [first] = files;
   if (!first) throw new InputError('There are no files in what you chose.');
-  return { name: files.length === 1 ? first.path : 'Loose files', files, skipped };
+  return { name: files.length === 1 ? first.path : LOOSE_FILES, files, skipped };
 }
 
 export function pickedFiles(files: readonly File[]): GivenFiles {

@@ -1,6 +1,7 @@
 import { proxy, wrap, type Remote } from 'comlink';
 import type { Spec } from '@/lib/core/format/spec';
 import type { Draft } from '@/lib/core/release/draft';
+import type { Sample } from '@/lib/core/release/identity';
 import type { Progress } from '@/lib/core/release/release';
 import type { Priority } from '@/lib/core/sql/scheduler';
 import type { GivenFiles } from './given-files';
@@ -52,8 +53,12 @@ export class ReleaseClient {
     return this.unlessEnded(this.service.generate(spec));
   }
 
-  open(given: GivenFiles): Promise<string> {
+  open(given: GivenFiles): Promise<Sample> {
     return this.unlessEnded(this.service.open(given));
+  }
+
+  digest(copy?: GivenFiles): Promise<string> {
+    return this.unlessEnded(this.service.digest(copy));
   }
 
   read(draft: Draft): Promise<Reading> {

@@ -8,7 +8,7 @@ import type { GivenFiles } from './given-files';
 export async function fetchServedFiles(
   progress: Progress,
   signal: AbortSignal,
-): Promise<{ given: GivenFiles; mapping: string | null }> {
+): Promise<{ given: GivenFiles } & Pick<ServedRelease, 'mapping' | 'usualUrl'>> {
   const get = async (path: string, what: string): Promise<Response> => {
     const response = await fetch(new URL(path, document.baseURI), { signal }).catch(
       () => undefined,
@@ -30,5 +30,6 @@ export async function fetchServedFiles(
     files.push({ path, blob: await (await get(`release/${index}`, path)).blob() });
     done += size;
   }
-  return { given: { name: served.name, files, skipped: served.skipped }, mapping: served.mapping };
+  const { name, skipped, mapping, usualUrl } = served;
+  return { given: { name, files, skipped }, mapping, usualUrl };
 }

@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'react';
-import { totalBytes, type GivenFiles } from '@/lib/browser/given-files';
+import type { GivenFiles } from '@/lib/browser/given-files';
 import { pickedFiles } from '@/lib/browser/pick-files';
 import type { AskOptions, ReleaseClient } from '@/lib/browser/release-client';
 import { explainStorageError } from '@/lib/browser/storage/errors';
@@ -7,6 +7,7 @@ import { rememberRelease, storedFiles } from '@/lib/browser/storage/recents';
 import type { Counterpart, OpenedOther } from '@/lib/browser/worker/compare';
 import { InputError, messageOf } from '@/lib/core/errors';
 import { toast } from './notices';
+import { fingerprintFor } from './recognising';
 import { useRelease } from './release-context';
 import type { View } from './route';
 import { navigate } from './router';
@@ -29,11 +30,12 @@ async function hold(
   client: ReleaseClient,
   given: GivenFiles,
   options?: AskOptions,
-): Promise<OpenedOther> {
+): Promise<OpenedOther & { fingerprint: string }> {
   held.delete(client);
   const opened = await ask({ client }, 'openOther', { given }, options);
-  held.set(client, opened.fingerprint);
-  return opened;
+  const fingerprint = await fingerprintFor(client, opened.identity);
+  held.set(client, fingerprint);
+  return { ...opened, fingerprint };
 }
 
 /** Keeps a copy among the recent releases, so that the comparison's address survives a reload. */
@@ -43,21 +45,16 @@ export async function compareWithFiles(
   options: AskOptions,
 ): Promise<void> {
   const given = pickedFiles(files);
-  const { fingerprint, shape, summary, isLater } = await hold(client, given, options);
+  const other = await hold(client, given, options);
   options.signal?.throwIfAborted();
-  const { name, id: releaseId, tables, taskCount: tasks } = summary;
-  const sizes = { tables: tables.length, tasks, bytes: totalBytes(given) };
-  await rememberRelease(
-    { fingerprint, shape, name, releaseId, ...sizes, openedAt: Date.now() },
-    given,
-  ).catch((error: unknown) =>
+  await rememberRelease(other, given).catch((error: unknown) =>
     toast(
       `After a reload you will have to choose these files again: ${explainStorageError(error)}.`,
       'danger',
     ),
   );
   options.signal?.throwIfAborted();
-  navigate(compareView(fingerprint, isLater));
+  navigate(compareView(other.fingerprint, other.isLater));
 }
 
 /** Has the worker hold the release that the address names. */

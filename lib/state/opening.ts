@@ -1,9 +1,10 @@
-import { totalBytes, type GivenFiles } from '@/lib/browser/given-files';
+import type { GivenFiles } from '@/lib/browser/given-files';
 import { droppedFiles, pickedFiles } from '@/lib/browser/pick-files';
 import { takeClient, warmUp, type ReleaseClient } from '@/lib/browser/release-client';
 import { fetchServedFiles } from '@/lib/browser/served-files';
 import { changeDraft, loadDraft } from '@/lib/browser/storage/drafts';
 import { explainStorageError } from '@/lib/browser/storage/errors';
+import { fingerprintAt, holdWrites } from '@/lib/browser/storage/fingerprints';
 import { readLocal, writeLocal } from '@/lib/browser/storage/local';
 import { rememberRelease, storedFiles } from '@/lib/browser/storage/recents';
 import { InputError, messageOf } from '@/lib/core/errors';
@@ -13,20 +14,24 @@ import type { Draft } from '@/lib/core/release/draft';
 import type { Progress } from '@/lib/core/release/release';
 import { whileBusy } from './activity';
 import { toast } from './notices';
+import { recognise, type Guess, type Recognised } from './recognising';
 import { HOME, SERVED, STANDS_ALONE } from './route';
-import { navigate, useRoute } from './router';
+import { markPage, navigate, useRoute } from './router';
 import { currentRelease, nextRevision, setSession, useSession, type OpenRelease } from './session';
 
 interface Fetched {
   given: GivenFiles;
   /** The mapping that was given with `--map`. */
   mapping?: string | null;
+  usualUrl?: string | undefined;
+  known?: Recognised;
   isStored?: boolean;
   isGenerated?: boolean;
 }
 type Fetch = (client: ReleaseClient, progress: Progress, signal: AbortSignal) => Promise<Fetched>;
 
-let active: { client: ReleaseClient; controller: AbortController } | undefined;
+/** `aliases` are the addresses, besides the session's, that stand for the open release. */
+let active: { client: ReleaseClient; controller: AbortController; aliases: string[] } | undefined;
 
 export function openPicked(files: readonly File[]): void {
   if (files.length > 0) begin(null, () => Promise.resolve({ given: pickedFiles(files) }));
@@ -56,7 +61,7 @@ export function followAddress(address: string | null): void {
   }
   const atHand =
     session.status === 'open' ? session.release : session.status === 'closed' ? undefined : session;
-  if (atHand?.address === address) return;
+  if (atHand?.address === address || active?.aliases.includes(address)) return;
   begin(
     address,
     address === SERVED
@@ -88,11 +93,14 @@ function stopActive(): void {
   active = undefined;
 }
 
-async function fetchStored(fingerprint: string): Promise<Fetched> {
-  const given = await storedFiles(fingerprint).catch((error: unknown) => {
+async function fetchStored(address: string): Promise<Fetched> {
+  try {
+    const fingerprint = await fingerprintAt(address);
+    const given = await storedFiles(fingerprint);
+    if (given) return { given, known: { fingerprint }, isStored: true };
+  } catch (error) {
     throw new InputError(`This link cannot be opened: ${explainStorageError(error)}.`);
-  });
-  if (given) return { given, isStored: true };
+  }
   throw new InputError(
     'This link is to a release that this browser has no copy of. Open the same files, and the link and any draft will work.',
   );
@@ -102,7 +110,8 @@ function begin(address: string | null, fetchFiles: Fetch, client = takeClient())
   stopActive();
   const controller = new AbortController();
   const { signal } = controller;
-  active = { client, controller };
+  const aliases: string[] = [];
+  active = { client, controller, aliases };
 
   const fail = (error: unknown): void => {
     if (signal.aborted) return;
@@ -128,35 +137,68 @@ function begin(address: string | null, fetchFiles: Fetch, client = takeClient())
 
   const open = async (): Promise<void> => {
     const fetched = await fetchFiles(client, progress, signal);
-    const fingerprint = await client.open(fetched.given);
+    const sample = await client.open(fetched.given);
+    let found = fetched.known ?? (await recognise(client, sample));
+    // A mapping is stored before the first reading, and must not land in another release's draft.
+    if ('confirm' in found && found.isShared && isNewMapping(found.fingerprint, fetched.mapping))
+      found = await found.confirm();
+    const { fingerprint } = found;
     const draft = await startingDraft(fingerprint, fetched.mapping);
     const reading = await client.read(draft);
     signal.throwIfAborted();
+    const digest = 'confirm' in found ? undefined : found.identity?.digest;
     const release = {
       ...reading,
-      address: address ?? fingerprint,
+      address: address ?? digest ?? fingerprint,
+      usualUrl: fetched.usualUrl,
       fingerprint,
       client,
       draft,
       revision: nextRevision(),
     };
-    // Copying a large release to storage would take a core from its first screens.
+    const link = useRoute.getState();
     const counted = reading.isEarly ? countTasks(release) : undefined;
-    const remembered = counted
-      ? counted.finally(() => remember(release, fetched))
-      : remember(release, fetched);
+    // It is awaited below, unless the release is closed first.
+    counted?.catch(() => undefined);
     setSession({ status: 'open', release });
-    if (address === null) arriveAt(fingerprint, fetched);
-    await remembered;
+    if (address === null) arriveAt(release, fetched);
+
+    const hasStayed = markPage();
+    const known = 'confirm' in found ? await confirm(found) : found;
+    signal.throwIfAborted();
+    if (known.fingerprint !== fingerprint) {
+      begin(address, () => Promise.resolve({ ...fetched, known }));
+      return;
+    }
+    if (address === null && known.identity && digest === undefined) {
+      const whole = known.identity.digest;
+      const view = link.release === whole && hasStayed() ? link : useRoute.getState();
+      aliases.push(whole);
+      navigate(view, { release: whole, replace: true });
+    }
+    // Copying a large release to storage would take a core from its first screens.
+    const keep = (): Promise<void> => remember({ ...release, ...known }, fetched);
+    await (counted ? counted.finally(keep) : keep());
   };
   whileBusy(open()).catch(fail);
 }
 
+/** Until the guess is confirmed, nothing is added to work that may be another release's. */
+function confirm(guess: Guess): Promise<Recognised> {
+  const confirming = guess.confirm();
+  if (guess.isShared) {
+    const isRight = confirming.then(({ fingerprint }) => fingerprint === guess.fingerprint);
+    holdWrites(guess.fingerprint, isRight);
+  }
+  return confirming;
+}
+
 /** Someone who brings files to a link, or to a spec to hold them against, stays there. */
-function arriveAt(fingerprint: string, { isGenerated }: Fetched): void {
+function arriveAt({ address, fingerprint }: OpenRelease, { isGenerated }: Fetched): void {
   const route = useRoute.getState();
-  const stays = !isGenerated && (route.release === fingerprint || route.screen === STANDS_ALONE);
-  navigate(stays ? route : { screen: 'overview' }, { release: fingerprint });
+  const isLinked = route.release === address || route.release === fingerprint;
+  const stays = !isGenerated && (isLinked || route.screen === STANDS_ALONE);
+  navigate(stays ? route : { screen: 'overview' }, { release: address });
 }
 
 /** Puts the true count in place of the manifest's, once the tasks have been read. */
@@ -168,17 +210,20 @@ async function countTasks({ client, revision }: OpenRelease): Promise<void> {
   setSession({ status: 'open', release: { ...release, summary } });
 }
 
+/** It is applied once, so that a reload keeps the corrections made since. A changed file counts anew. */
+function isNewMapping(fingerprint: string, mapping: Fetched['mapping']): mapping is string {
+  return typeof mapping === 'string' && readLocal(`given-mapping.${fingerprint}`) !== mapping;
+}
+
 async function startingDraft(fingerprint: string, mapping: Fetched['mapping']): Promise<Draft> {
   const edits =
     typeof mapping === 'string'
       ? [{ kind: 'file' as const, path: MAPPING_PATH, text: mapping }]
       : [];
   try {
-    // Applied once, so that a reload keeps the corrections made since. A changed file counts anew.
-    const givenKey = `given-mapping.${fingerprint}`;
-    if (typeof mapping === 'string' && readLocal(givenKey) !== mapping) {
+    if (isNewMapping(fingerprint, mapping)) {
       await changeDraft(fingerprint, { put: edits });
-      writeLocal(givenKey, mapping);
+      writeLocal(`given-mapping.${fingerprint}`, mapping);
     }
     return await loadDraft(fingerprint);
   } catch (error) {
@@ -188,21 +233,11 @@ async function startingDraft(fingerprint: string, mapping: Fetched['mapping']): 
 }
 
 async function remember(
-  { fingerprint, shape, summary }: OpenRelease,
+  release: OpenRelease & Recognised,
   { given, isStored }: Fetched,
 ): Promise<void> {
-  const recent = {
-    fingerprint,
-    shape,
-    name: summary.name,
-    releaseId: summary.id,
-    tables: summary.tables.length,
-    tasks: summary.taskCount,
-    bytes: totalBytes(given),
-    openedAt: Date.now(),
-  };
   try {
-    await rememberRelease(recent, isStored ? undefined : given);
+    await rememberRelease(release, given, { isStored });
   } catch (error) {
     toast(
       `After a reload you will have to open these files again: ${explainStorageError(error)}.`,

@@ -9,8 +9,11 @@ export interface WorkProgress {
 }
 
 export interface OpenRelease {
-  /** What stands for it in the address: its fingerprint, or `served`. */
+  /** What stands for it in the address: its digest or fingerprint, or `served`. */
   address: string;
+  /** Where `waybill open` would have served it, had that port been free. */
+  usualUrl?: string | undefined;
+  /** What its work is stored under. */
   fingerprint: string;
   shape: string;
   client: ReleaseClient;

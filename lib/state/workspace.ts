@@ -1,6 +1,7 @@
 import { create } from 'zustand';
 import { restoreItems, storedWorkspace, withUnstored } from '@/lib/browser/storage/backup';
 import { explainStorageError, OvertakenError } from '@/lib/browser/storage/errors';
+import { withLocalFingerprints } from '@/lib/browser/storage/fingerprints';
 import { measureSpace, type Space } from '@/lib/browser/storage/space';
 import { countUnstored, watchUnstored } from '@/lib/browser/storage/unstored';
 import { InputError } from '@/lib/core/errors';
@@ -86,8 +87,9 @@ function restoreFailure(error: unknown): InputError {
 }
 
 export async function readBackup(file: File): Promise<Restoring> {
-  const backup = parseBackup(file.name, await readPickedText(file));
-  const here = await storedWorkspace().catch((error: unknown) => {
+  const written = parseBackup(file.name, await readPickedText(file));
+  const reading = Promise.all([storedWorkspace(), withLocalFingerprints(written)]);
+  const [here, backup] = await reading.catch((error: unknown) => {
     throw restoreFailure(error);
   });
   return { ...planRestore(here, backup), fileName: file.name, releases: backup.releases };

@@ -5,6 +5,7 @@ import { Button } from '@/components/ui/Button';
 import { Confirm } from '@/components/ui/Overlay';
 import { Card, Section } from '@/components/ui/Page';
 import { counted, formatBytes } from '@/lib/core/words';
+import { addressOf, marksOf } from '@/lib/core/workspace/copies';
 import { useRecents, type Recent } from '@/lib/state/recents';
 import { formatRoute } from '@/lib/state/route';
 import styles from './Welcome.module.css';
@@ -26,14 +27,16 @@ export function Recents(): ReactNode {
         <ul>
           {recents.map((recent) => (
             <li key={recent.fingerprint} className={styles.recent}>
-              <a
-                href={formatRoute(recent.fingerprint, { screen: 'overview' })}
-                title={recent.releaseId ?? undefined}
-              >
-                <strong className="truncate">{recent.name}</strong>
-                <span className="faint truncate grow">
-                  {counted(recent.tables, 'table')} · {counted(recent.tasks, 'task')} ·{' '}
-                  {formatBytes(recent.bytes)}
+              <a href={formatRoute(addressOf(recent), { screen: 'overview' })}>
+                <span className={styles.described}>
+                  <span className="truncate">
+                    <strong>{recent.name}</strong>{' '}
+                    <span className="faint">
+                      {counted(recent.tables, 'table')} · {counted(recent.tasks, 'task')} ·{' '}
+                      {formatBytes(recent.bytes)}
+                    </span>
+                  </span>
+                  <span className={styles.marks}>{marksOf(recent, recents).join(' · ')}</span>
                 </span>
                 {!recent.hasFiles && <Badge tone="warn">files not kept</Badge>}
                 {recent.edits > 0 && (

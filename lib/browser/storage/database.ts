@@ -30,6 +30,8 @@ export interface Schema extends DBSchema {
   mappings: { key: WorkKey; value: Work['mappings'] };
   signers: { key: WorkKey; value: Work['signers'] };
   keys: { key: string; value: StoredKey };
+  /** For each sample, the digest of the files whose work is stored under it. */
+  claims: { key: string; value: string };
 }
 
 type Database = IDBPDatabase<Schema>;
@@ -63,6 +65,9 @@ const UPGRADES: ((db: Database, upgrade: Upgrade) => Promise<void> | void)[] = [
     const reviews = db.createObjectStore('reviews', { keyPath: ['fingerprint', 'id'] });
     reviews.createIndex('fingerprint', 'fingerprint');
     await Promise.all(records.flatMap(storedReviews).map((record) => reviews.put(record)));
+  },
+  (db) => {
+    db.createObjectStore('claims');
   },
 ];
 

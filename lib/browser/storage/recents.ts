@@ -1,6 +1,7 @@
 import { byEpisode } from '@/lib/core/debug/review';
+import type { ReleaseSummary } from '@/lib/core/inspect/summary';
 import type { RecentRelease } from '@/lib/core/workspace/workspace';
-import type { GivenFiles } from '../given-files';
+import { chosenName, totalBytes, type GivenFiles } from '../given-files';
 import { database } from './database';
 import { tellOtherTabs } from './news';
 import { loadReviews } from './reviews';
@@ -25,19 +26,36 @@ export async function listRecents(): Promise<Recent[]> {
   return (await Promise.all(recents)).sort((left, right) => right.openedAt - left.openedAt);
 }
 
+type Described = Pick<RecentRelease, 'fingerprint' | 'identity' | 'shape'> & {
+  summary: ReleaseSummary;
+};
+
 /** Keeps a copy of the files, so that a reload or a link can open them again. */
 export async function rememberRelease(
-  release: RecentRelease,
-  given: GivenFiles | undefined,
+  { fingerprint, identity, shape, summary }: Described,
+  given: GivenFiles,
+  { isStored = false } = {},
 ): Promise<void> {
   const db = await database();
-  await db.put('releases', release);
+  await db.put('releases', {
+    fingerprint,
+    identity: identity ?? (await db.get('releases', fingerprint))?.identity,
+    shape,
+    name: summary.name,
+    releaseId: summary.id,
+    parent: summary.parent,
+    source: chosenName(given),
+    tables: summary.tables.length,
+    tasks: summary.taskCount,
+    bytes: totalBytes(given),
+    openedAt: Date.now(),
+  });
   const untouched = (await listRecents()).filter(({ edits, reviews }) => edits + reviews === 0);
-  for (const { fingerprint } of untouched.slice(KEPT_WITHOUT_WORK)) await forgetCopy(fingerprint);
-  if (!given) return;
+  for (const old of untouched.slice(KEPT_WITHOUT_WORK)) await forgetCopy(old.fingerprint);
+  if (isStored) return;
   // A `File` may be stored as a mere reference to the disk. A plain `Blob` is always copied.
   const files = given.files.map(({ path, blob }) => ({ path, blob: new Blob([blob]) }));
-  await db.put('files', { ...given, files }, release.fingerprint);
+  await db.put('files', { ...given, files }, fingerprint);
 }
 
 export async function storedFiles(fingerprint: string): Promise<GivenFiles | undefined> {

@@ -2,6 +2,7 @@ import type { IDBPTransaction } from 'idb';
 import { sameWork, type Work, type WorkKey, type WorkKind } from '@/lib/core/workspace/workspace';
 import { database, type Schema } from './database';
 import { NotStoredError, OvertakenError } from './errors';
+import { whenSureOf } from './fingerprints';
 import { tellOtherTabs } from './news';
 import { askToPersistOnce } from './space';
 import { holdUnstored, releaseUnstored, unstoredRecord } from './unstored';
@@ -57,6 +58,7 @@ export async function storeWork<Kind extends WorkKind>(
   writes: readonly Write<Kind>[],
   { fingerprint, guard }: WriteOptions = {},
 ): Promise<void> {
+  await whenSureOf(fingerprint);
   try {
     await inTransaction([kind], async (transaction) => {
       await guard?.(transaction);

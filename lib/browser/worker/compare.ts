@@ -8,7 +8,7 @@ import { originalOf } from '@/lib/core/impact/trial';
 import type { Inspection } from '@/lib/core/inspect/context';
 import { summarise, type ReleaseSummary } from '@/lib/core/inspect/summary';
 import { MAPPING_PATH } from '@/lib/core/mapping/schema';
-import { fingerprintFiles, shapeOfRelease } from '@/lib/core/release/identity';
+import { identifyFiles, shapeOfRelease, type Identity } from '@/lib/core/release/identity';
 import { ReleaseReader, type Release } from '@/lib/core/release/release';
 import { estimateDecodedBytes, refuseTooLargeForBrowser } from '@/lib/core/release/size';
 import type { SqlConnection } from '@/lib/core/sql/connection';
@@ -24,7 +24,7 @@ export interface Counterpart {
 }
 
 export interface OpenedOther {
-  fingerprint: string;
+  identity: Identity;
   shape: string;
   summary: ReleaseSummary;
   /** It was edited from the open release. */
@@ -32,7 +32,7 @@ export interface OpenedOther {
 }
 
 /** The one release that is open beside the worker's own. */
-let beside: { fingerprint: string; release: Release } | undefined;
+let beside: { identity: Identity; release: Release } | undefined;
 
 /** Opens another release in the same database, in place of any that was there. */
 export async function openOther(
@@ -53,12 +53,12 @@ export async function openOther(
     await estimateDecodedBytes(tableFiles),
   );
 
-  const [fingerprint, replaced] = [await fingerprintFiles(files), beside];
-  beside = { fingerprint, release: other };
+  const [identity, replaced] = [await identifyFiles(files), beside];
+  beside = { identity, release: other };
   if (replaced) await dropTables(sql, replaced.release.tables.warehouse);
   const { releaseId } = release.manifest ?? {};
   return {
-    fingerprint,
+    identity,
     shape: await shapeOfRelease(other),
     summary: summarise(other),
     isLater: typeof releaseId === 'string' && other.manifest?.value.parent === releaseId,
@@ -80,7 +80,8 @@ async function pairOf(open: Release, { other, isSwapped }: Counterpart): Promise
 
 /** A mapping that was corrected for the open release also serves another of its shape. */
 async function besideAs(open: Release, fingerprint: string): Promise<Release> {
-  if (beside?.fingerprint !== fingerprint) throw new InputError('The other release is not open.');
+  if (!beside || !Object.values(beside.identity).includes(fingerprint))
+    throw new InputError('The other release is not open.');
   const { release } = beside;
   const mapping = open.draft.filter(({ path }) => path === MAPPING_PATH);
   const fits =

@@ -1,9 +1,10 @@
 import { releaseAt } from '@/lib/core/debug/state-at';
+import { locateRelease } from '@/lib/core/files/locate';
 import { isJsonObject } from '@/lib/core/format/json';
 import type { Spec } from '@/lib/core/format/spec';
 import type { Inspection } from '@/lib/core/inspect/context';
 import type { Draft } from '@/lib/core/release/draft';
-import { fingerprintFiles } from '@/lib/core/release/identity';
+import { identifyFiles, sampleFiles, type Sample } from '@/lib/core/release/identity';
 import { ReleaseReader, type Progress } from '@/lib/core/release/release';
 import { estimateDecodedBytes, refuseTooLargeForBrowser } from '@/lib/core/release/size';
 import type { Priority, Scheduler } from '@/lib/core/sql/scheduler';
@@ -72,8 +73,8 @@ export class ReleaseService {
     return generateFiles(spec, { sql: (await this.booted()).lane('visible'), progress });
   }
 
-  /** Finds the release among the files, and returns its fingerprint. */
-  async open(given: GivenFiles): Promise<string> {
+  /** Finds the release among the files. */
+  async open(given: GivenFiles): Promise<Sample> {
     this.hasWork = true;
     const progress = this.progressOf(0);
     progress('Starting the database');
@@ -83,7 +84,15 @@ export class ReleaseService {
     this.readings = new Readings(reader);
     const { name, files } = reader.source;
     refuseTooLargeForBrowser(name, await estimateDecodedBytes(files));
-    return fingerprintFiles(files);
+    return sampleFiles(files);
+  }
+
+  /** Of the open release, or of a stored `copy`. It stands aside for what is in view. */
+  async digest(copy?: GivenFiles): Promise<string> {
+    const { files } = copy
+      ? await locateRelease(sourceOf(copy, await this.booted()))
+      : this.opened().reader.source;
+    return (await identifyFiles(files)).digest;
   }
 
   async read(draft: Draft): Promise<Reading> {

@@ -9,4 +9,6 @@ export interface ServedRelease {
   skipped: readonly SkippedFile[];
   /** The text of the mapping given with `--map`. */
   mapping: string | null;
+  /** Where the page would be, had that port been free. */
+  usualUrl?: string | undefined;
 }

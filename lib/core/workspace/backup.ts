@@ -22,8 +22,11 @@ const workspaceSchema: z.ZodType<Workspace> = z.object({
   releases: listOf(
     z.object({
       fingerprint,
+      identity: z.object({ sample: fingerprint, digest: fingerprint }).optional(),
       name: z.string(),
       releaseId: z.string().nullable(),
+      parent: z.string().nullish(),
+      source: z.string().optional(),
       shape: z.string(),
       tables: z.number(),
       tasks: z.number(),

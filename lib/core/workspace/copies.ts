@@ -12,3 +12,23 @@ export function isCopyOf({ id, parent, name, shape }: Lineage, earlier: RecentRe
   // An export of files without an id keeps their name, and gains an id.
   return earlier.name === name && (id !== null || earlier.shape === shape);
 }
+
+/** What tells a release from `others` of its name: where it came from, its id and, at last, its bytes. */
+export function marksOf(release: RecentRelease, others: readonly RecentRelease[]): string[] {
+  const stated = ({ name, source, releaseId, parent }: RecentRelease): string[] =>
+    [source !== name && source, releaseId, parent && `edited from ${parent}`].filter(
+      (mark): mark is string => typeof mark === 'string',
+    );
+  const marks = stated(release);
+  const hasTwin = others.some(
+    (other) =>
+      other.fingerprint !== release.fingerprint &&
+      other.name === release.name &&
+      stated(other).join() === marks.join(),
+  );
+  return hasTwin ? [...marks, `files ${addressOf(release)}`] : marks;
+}
+
+export function addressOf({ identity, fingerprint }: RecentRelease): string {
+  return identity?.digest ?? fingerprint;
+}

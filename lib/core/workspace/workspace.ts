@@ -2,12 +2,19 @@ import { reviewId, splitLine, type Review } from '../debug/review';
 import { stringifyJson } from '../format/json';
 import type { Waiver } from '../format/waiver';
 import type { DraftEdit } from '../release/draft';
+import type { Identity } from '../release/identity';
 import type { AllowedSigner } from '../signing/allowed-signers';
 
 export interface RecentRelease {
   fingerprint: string;
+  /** Absent where no file is large, or the large ones were only ever sampled. */
+  identity?: Identity | undefined;
   name: string;
   releaseId: string | null;
+  /** The id of the release that it was exported from. */
+  parent?: string | null | undefined;
+  /** The folder or file that was chosen. */
+  source?: string | undefined;
   shape: string;
   tables: number;
   tasks: number;

@@ -1,11 +1,12 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { Command, InvalidArgumentError } from 'commander';
+import { sha256Hex, utf8 } from '../../core/bytes';
 import { InputError } from '../../core/errors';
 import { diskSource } from '../disk-source';
 import { readMappingEdit } from '../open-from-disk';
 import { packageRoot } from '../package-root';
-import { DEFAULT_PORT, startServer } from '../server/server';
+import { DEFAULT_PORT, startServer, USUAL_PORTS, type RunningServer } from '../server/server';
 import { examples, mapOption, RELEASE_HELP, type CommonOptions } from './options';
 import { print, warn } from './terminal';
 
@@ -40,9 +41,31 @@ async function open(
       app: await diskSource(appFolder),
       release: release === undefined ? undefined : () => diskSource(release),
       mapping: mapping?.text,
+      token: release === undefined ? undefined : await tokenOf(release, mapping?.text),
     },
-    options.port,
+    options.port === undefined ? USUAL_PORTS : [options.port],
   );
   print(release === undefined ? server.url : `${server.url}#/served/overview`);
-  warn('Waybill is running at that address. Press Ctrl+C to stop it.');
+  for (const line of addressNotes(server)) warn(line);
+}
+
+function tokenOf(release: string, mapping: string | null = null): Promise<string> {
+  return sha256Hex([utf8(JSON.stringify([resolve(release), mapping]))]);
+}
+
+/** The browser keeps work by address, so a change of port must not go unsaid. */
+export function addressNotes({ url, isReused, taken }: RunningServer): string[] {
+  const running = isReused
+    ? 'Waybill was already running at that address, so no other was started.'
+    : 'Waybill is running at that address. Press Ctrl+C to stop it.';
+  if (!taken) return [running];
+  return [
+    `${taken.url} is taken by ${taken.byWaybill ? 'a Waybill that does not serve this release' : 'another program'}.`,
+    'Drafts and reviews made there are kept, but the browser shows them only at that address.',
+    taken.byWaybill
+      ? 'To work with them, open the files from that page, or stop it and run this again.'
+      : 'To work with them, stop that program and run this again.',
+    `To come back to what you do here, use --port ${new URL(url).port}.`,
+    running,
+  ];
 }

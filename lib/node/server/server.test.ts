@@ -1,12 +1,16 @@
+import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
-import { request, type IncomingMessage, type RequestOptions } from 'node:http';
+import { createServer, request, type IncomingMessage, type RequestOptions } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { scratchFolder } from '../../../test/command';
 import { writeFiles } from '../../../test/files';
+import { memorySource } from '../../core/files/source';
+import { addressNotes } from '../cli/open';
 import { diskSource } from '../disk-source';
-import { startServer } from './server';
+import { startServer, type RunningServer } from './server';
 
 type Get = (
   path: string,
@@ -23,7 +27,7 @@ async function start(): Promise<{ get: Get; folder: string }> {
     app: await diskSource(join(folder, 'app')),
     release: () => diskSource(join(folder, 'release')),
   };
-  const server = await startServer(content, 0);
+  const server = await startServer(content, [0]);
   onTestFinished(() => server.close());
   // Not `fetch`, which would tidy the path and refuse to set Host.
   const get: Get = async (path, options) => {
@@ -90,4 +94,38 @@ test('a file that changed on disk is not served as the old one, until the releas
   });
   await get('/release/index.json');
   expect((await get('/release/0')).body).toBe('longer');
+});
+
+async function serveAs(token: string | undefined, ports: number[]): Promise<RunningServer> {
+  const source = memorySource('yard', { 'index.html': 'the app' });
+  const release = (): Promise<typeof source> => Promise.resolve(source);
+  const server = await startServer({ app: source, release, token }, ports);
+  onTestFinished(() => server.close());
+  return server;
+}
+
+test('a running Waybill is reused if it serves the same, and named if it does not', async () => {
+  const { url } = await serveAs('yard', [0]);
+  const port = Number(new URL(url).port);
+  for (const token of ['yard', undefined])
+    expect(await serveAs(token, [port, 0])).toMatchObject({ url, isReused: true });
+  await expect(serveAs('dock', [port])).rejects.toThrow('another Waybill is running there');
+
+  const moved = await serveAs('dock', [port, 0]);
+  expect(moved).toMatchObject({ isReused: false, taken: { url, byWaybill: true } });
+  const notes = addressNotes(moved).join(' ');
+  expect(notes).toContain(`${url} is taken by a Waybill`);
+  expect(notes).toContain(`--port ${new URL(moved.url).port}`);
+  const index: unknown = await (await fetch(`${moved.url}release/index.json`)).json();
+  expect(index).toMatchObject({ usualUrl: url });
+});
+
+test.each(['answers', 'stays silent'])('another program that %s is not reused', async (how) => {
+  const other = createServer((_request, response) => how === 'answers' && response.end());
+  onTestFinished(() => other.close().closeAllConnections());
+  await once(other.listen(0, '127.0.0.1'), 'listening');
+  const { port } = other.address() as AddressInfo;
+  const moved = await serveAs(undefined, [port, 0]);
+  expect(moved.isReused).toBe(false);
+  expect(addressNotes(moved)[0]).toBe(`http://127.0.0.1:${port}/ is taken by another program.`);
 });

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { extname } from 'node:path';
@@ -8,7 +9,10 @@ import { memoryFile, type FileSource, type SourceFile } from '../../core/files/s
 import { explainSystemError, systemErrorCode } from '../system-error';
 
 export const DEFAULT_PORT = 4870;
-const PORTS_TRIED = 20;
+export const USUAL_PORTS = Array.from({ length: 21 }, (_, index) => DEFAULT_PORT + index);
+/** Its value stands for what is served, so that a second `waybill open` can tell. */
+const SERVES_HEADER = 'Waybill-Serves';
+const ANSWER_WITHIN_MS = 2_000;
 const LOOPBACK_HOST = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/i;
 const CONTENT_TYPES = new Map([
   ['.html', 'text/html; charset=utf-8'],
@@ -31,26 +35,37 @@ export interface ServerContent {
   /** Read anew each time that the page opens it, so that a reload shows what is on disk. */
   release?: (() => Promise<FileSource>) | undefined;
   mapping?: string | null | undefined;
+  /** Equal for two servers of one release and mapping. Absent where any Waybill will do. */
+  token?: string | undefined;
 }
 
 export interface RunningServer {
   url: string;
+  /** A Waybill that serves the same was already running there, so none was started. */
+  isReused: boolean;
+  /** The address that was wanted first, if it was taken. The browser keeps earlier work under it. */
+  taken?: { url: string; byWaybill: boolean } | undefined;
   close(): Promise<void>;
 }
 
 /**
  * Serves two fixed lists of files, read-only, on loopback. A request only ever picks from those
- * lists: no part of it becomes a path on disk.
+ * lists: no part of it becomes a path on disk. It takes the first of `ports` that will do.
  */
-export async function startServer(content: ServerContent, port?: number): Promise<RunningServer> {
+export async function startServer(
+  content: ServerContent,
+  ports: readonly number[],
+): Promise<RunningServer> {
   const appFiles = new Map(content.app.files.map((file) => [`/${file.path}`, file]));
   let release = await content.release?.();
+  let taken: RunningServer['taken'];
 
   const find = async (path: string): Promise<SourceFile | undefined> => {
     if (path === `/${SERVED_INDEX}`) {
       release = await content.release?.();
       return (
-        release && memoryFile(SERVED_INDEX, JSON.stringify(describe(release, content.mapping)))
+        release &&
+        memoryFile(SERVED_INDEX, JSON.stringify(describe(release, content.mapping, taken?.url)))
       );
     }
     const index = /^\/release\/(\d+)$/.exec(path)?.[1];
@@ -61,27 +76,39 @@ export async function startServer(content: ServerContent, port?: number): Promis
   };
 
   const server = createServer((request, response) => {
+    response.setHeader(SERVES_HEADER, content.token ?? 'app');
     respond(request, response, find).catch((error: unknown) => {
       if (response.headersSent) response.destroy();
       else refuse(response, 500, messageOf(error));
     });
   });
-  await listen(server, port);
-  return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/`,
-    close: () =>
-      new Promise((resolve) => {
-        server.close(() => resolve());
-        server.closeAllConnections();
-      }),
-  };
+  const close = (): Promise<void> =>
+    new Promise((resolve) => {
+      server.close(() => resolve());
+      server.closeAllConnections();
+    });
+  for (const port of ports) {
+    if (await listen(server, port))
+      return { url: urlOf((server.address() as AddressInfo).port), isReused: false, taken, close };
+    const url = urlOf(port);
+    const token = await tokenAt(url);
+    if (token !== null && token === (content.token ?? token))
+      return { url, isReused: true, taken, close };
+    taken ??= { url, byWaybill: token !== null };
+  }
+  throw cannotServe(
+    ports[0],
+    taken?.byWaybill ? 'another Waybill is running there' : 'the port is in use',
+  );
 }
 
 function describe(
   { name, files, skipped }: FileSource,
   mapping: string | null = null,
+  usualUrl?: string,
 ): ServedRelease {
-  return { name, files: files.map(({ path, size }) => ({ path, size })), skipped, mapping };
+  const listed = files.map(({ path, size }) => ({ path, size }));
+  return { name, files: listed, skipped, mapping, usualUrl };
 }
 
 async function respond(
@@ -133,20 +160,30 @@ function refuse(response: ServerResponse, status: number, message: string): void
   response.writeHead(status, { 'Content-Type': 'text/plain; charset=utf-8' }).end(`${message}\n`);
 }
 
-/** The port stays the same where it can, because the browser keeps drafts by origin. */
-async function listen(server: Server, wanted: number | undefined): Promise<void> {
-  for (let port = wanted ?? DEFAULT_PORT; ; port += 1) {
-    try {
-      await new Promise<void>((resolve, reject) => {
-        server.once('error', reject).listen(port, '127.0.0.1', resolve);
-      });
-      return;
-    } catch (error) {
-      const mayTryNext = wanted === undefined && port < DEFAULT_PORT + PORTS_TRIED;
-      if (mayTryNext && systemErrorCode(error) === 'EADDRINUSE') continue;
-      throw new InputError(
-        `Cannot serve on port ${port}: ${explainSystemError(error)}. Choose another with --port.`,
-      );
-    }
+function urlOf(port: number): string {
+  return `http://127.0.0.1:${port}/`;
+}
+
+/** False if the port is in use. */
+async function listen(server: Server, port: number): Promise<boolean> {
+  try {
+    await once(server.listen(port, '127.0.0.1'), 'listening');
+    return true;
+  } catch (error) {
+    if (systemErrorCode(error) === 'EADDRINUSE') return false;
+    throw cannotServe(port, explainSystemError(error));
   }
+}
+
+function cannotServe(port: number | undefined, cause: string): InputError {
+  return new InputError(`Cannot serve on port ${port}: ${cause}. Choose another with --port.`);
+}
+
+/** Null unless a Waybill answers there. */
+function tokenAt(url: string): Promise<string | null> {
+  const signal = AbortSignal.timeout(ANSWER_WITHIN_MS);
+  return fetch(url, { method: 'HEAD', redirect: 'manual', signal }).then(
+    ({ headers }) => headers.get(SERVES_HEADER),
+    () => null,
+  );
 }
