@@ -110,7 +110,7 @@ function Counts({ workspace }: WorkspaceState): ReactNode {
     <Facts
       facts={{
         'Changes in drafts': formatCount(edits.length),
-        Reviews: formatCount(reviews.length),
+        'Faults and notes in reviews': formatCount(reviews.length),
         Specs: formatCount(specs.length),
         Mappings: formatCount(mappings.length),
         'Trusted signers': formatCount(signers.length),

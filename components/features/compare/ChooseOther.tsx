@@ -5,6 +5,7 @@ import { FileButton } from '@/components/ui/Button';
 import { Notice, ProgressBar } from '@/components/ui/Feedback';
 import { Card, Page, PageBody, PageHeader, Section } from '@/components/ui/Page';
 import { counted } from '@/lib/core/words';
+import { marksOf } from '@/lib/core/workspace/copies';
 import { compareView, compareWithFiles, ORIGINAL } from '@/lib/state/compare';
 import { useRecents } from '@/lib/state/recents';
 import { useRelease } from '@/lib/state/release-context';
@@ -16,9 +17,8 @@ export function ChooseOther({ failure }: { failure?: string }): ReactNode {
   const { draft, fingerprint, summary } = release;
   const job = useJob();
   const error = job.error ?? failure;
-  const others = useRecents().recents.filter(
-    (one) => one.hasFiles && one.fingerprint !== fingerprint,
-  );
+  const { recents } = useRecents();
+  const others = recents.filter((one) => one.hasFiles && one.fingerprint !== fingerprint);
   const open = (files: File[]): void =>
     job.run('Opening the other release', (controls) => compareWithFiles(release, files, controls));
 
@@ -32,12 +32,14 @@ export function ChooseOther({ failure }: { failure?: string }): ReactNode {
             detail: `without the draft's ${counted(draft.length, 'change')}`,
           },
         ]),
-    ...others.map(({ fingerprint: other, name, releaseId, tables, tasks }) => ({
-      other,
-      name,
-      detail: [releaseId, counted(tables, 'table'), counted(tasks, 'task')]
-        .filter(Boolean)
-        .join(' · '),
+    ...others.map((one) => ({
+      other: one.fingerprint,
+      name: one.name,
+      detail: [
+        ...marksOf(one, recents),
+        counted(one.tables, 'table'),
+        counted(one.tasks, 'task'),
+      ].join(' · '),
     })),
   ];
   return (

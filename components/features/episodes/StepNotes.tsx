@@ -26,8 +26,11 @@ export function StepNotes({ notes, blank, onSave }: StepNotesProps): ReactNode {
   const held = unique([...notes.map(({ note_id: id }) => id), inUse ?? []].flat()).sort();
   const ids = held.length > 0 ? held : [spare];
 
-  const focusLast = (): void =>
-    [...(list.current?.querySelectorAll('textarea') ?? [])].at(-1)?.focus();
+  const focusLast = (): void => {
+    const field = [...(list.current?.querySelectorAll('textarea') ?? [])].at(-1);
+    field?.focus();
+    field?.setSelectionRange(field.value.length, field.value.length);
+  };
   const add = (): void => {
     flushSync(() => setInUse(newNoteId()));
     focusLast();
@@ -57,10 +60,7 @@ export function StepNotes({ notes, blank, onSave }: StepNotesProps): ReactNode {
           placeholder={index === 0 ? 'A note on this step (m)' : 'Another note on this step'}
           value={note?.note ?? ''}
           onChange={({ target }) => write(target.value)}
-          onFocus={({ target }) => {
-            setInUse(id);
-            target.selectionStart = target.value.length;
-          }}
+          onFocus={() => setInUse(id)}
           onBlur={() => setInUse((used) => (used === id ? undefined : used))}
           onKeyDown={leaveOnEnter}
         />
