@@ -7,6 +7,8 @@ import type { Inspection } from '../../lib/core/inspect/context';
 import { distribution } from '../../lib/core/inspect/distribution';
 import { readPage } from '../../lib/core/inspect/read-page';
 import type { Filter } from '../../lib/core/inspect/table-view';
+import { check } from '../check-fixture';
+import { manifestWith } from '../depot-fixture';
 import type { Files } from '../files';
 import { HOSTS } from './hosts';
 
@@ -111,4 +113,42 @@ describe.each(CASES)('$format in the $name', ({ open, format }) => {
     const dates = { a: ['01/03/2026', '02/01/2026'], b: ['13/01/2026', null] };
     expect(await ids(await inspect(dates))).toEqual([2, 1]);
   });
+
+  test('a query compares instants across columns and literals, and text stays text', async () => {
+    const grid = await inspect({
+      a: ['2026-03-01 10:00:00', '2026-03-02 00:00:00'],
+      b: ['2026-03-01T09:00:00Z', '2026-03-02T08:00:00Z'],
+      day: ['2026-03-01', '2026-03-02'],
+    });
+    for (const [where, expected] of [
+      ['b < a', '1'],
+      ['a = day', '2'],
+      ["a > '2026-03-01T14:30:00+05:00'", '1 2'],
+      ["a LIKE '% 10%' AND b LIKE '%Z' AND id > 0", '1'],
+      ["day < b AND substr(b, 12, 2) = '08'", '2'],
+      ["a <> '' AND b >= '2026-03'", '1 2'],
+    ]) {
+      expect(await answer(grid, `SELECT id FROM t WHERE ${where}`), where).toBe(expected);
+    }
+    const renamed = 'WITH u AS (SELECT id, a AS x, b AS y FROM t) SELECT id FROM u WHERE y < x';
+    expect(await answer(grid, renamed)).toBe('1');
+    expect(await answer(grid, 'SELECT max(b) FROM t WHERE id = 1')).toBe('2026-03-01T09:00:00Z');
+  });
+
+  test.each<[Columns, string, string]>([
+    [{ a: MIXED.slice(0, 2).reverse(), b: MIXED }, '', '1 row breaks it, such as id = 1'],
+    [{ a: ['01/03/2026'], b: ['02/01/2026'] }, '', 'may be 2026-0'],
+    [{ a: [...MIXED, 'in 2 days'], b: MIXED }, '', '"in 2 days" in a is no time'],
+    [{ a: MIXED, b: MIXED }, "AND a LIKE '2026%'", 'cannot be compared as times: the query also'],
+  ])(
+    'an invariant blames the right row, or says why it cannot (%#)',
+    async (columns, more, said) => {
+      const invariants = [{ id: 'order', sql: `SELECT id FROM t WHERE b < a ${more}` }];
+      const manifest = manifestWith({ t: { key: 'id' } }, { invariants });
+      const { findings } = await check(
+        await open({ ...saved(format, columns), 'manifest.json': manifest }),
+      );
+      expect(findings.find(({ code }) => code === 'table.invariant')?.message).toContain(said);
+    },
+  );
 });

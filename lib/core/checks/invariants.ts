@@ -1,7 +1,8 @@
 import { NEEDS_TERMINAL } from '../console/json-macros';
-import { ReadOnlyQuery, type Relation } from '../console/read-only';
+import type { ReadOnlyQuery, Relation } from '../console/read-only';
 import { relationOf, tablesMentioned } from '../console/relations';
 import { codeOf, mentions } from '../console/sql-text';
+import { prepareWithInstants } from '../console/with-instants';
 import { headlineOf, InputError } from '../errors';
 import { MANIFEST_PATH, type Invariant } from '../format/manifest';
 import { shorten } from '../format/shown';
@@ -113,7 +114,12 @@ async function checkInvariant(
   const timeout = AbortSignal.timeout(limit);
   const signal = options.signal ? AbortSignal.any([timeout, options.signal]) : timeout;
   try {
-    const query = await ReadOnlyQuery.prepare(sql, invariant.sql, relations, signal);
+    const query = await prepareWithInstants(
+      { warehouse: release.tables.warehouse, sql },
+      invariant.sql,
+      relations,
+      signal,
+    );
     const { count, examples } = await rowsOf(query);
     if (count === 0) return [];
     const rule = description ? `${sentence(description)} ` : '';

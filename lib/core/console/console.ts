@@ -8,9 +8,10 @@ import type { Column } from '../tables/column';
 import { textSql } from '../tables/column-sql';
 import type { Warehouse } from '../tables/warehouse';
 import { buildTable, BUILT_TABLES, namesOfBuilt } from './built-tables';
-import { ReadOnlyQuery, type Relation } from './read-only';
+import type { Relation } from './read-only';
 import { relationOf, tablesIn, tablesMentioned } from './relations';
 import { codeOf, mentions } from './sql-text';
+import { prepareWithInstants } from './with-instants';
 
 export const MAX_RESULT_ROWS = 2_000_000;
 const RESULTS_KEPT = 4;
@@ -62,7 +63,12 @@ export async function runConsoleQuery(
   const { release, sql, signal } = inspection;
   const text = SHOW_TABLES.test(codeOf(typed)) ? listOfTables(release, snapshot) : typed;
   const relations = await relationsFor(inspection, typed, snapshot);
-  const query = await ReadOnlyQuery.prepare(sql, text, relations, signal);
+  const query = await prepareWithInstants(
+    { warehouse: release.tables.warehouse, sql },
+    text,
+    relations,
+    signal,
+  );
   const columns = await query.columns();
 
   queries += 1;
