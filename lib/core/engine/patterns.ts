@@ -1,5 +1,6 @@
 import { RE2JS } from 're2js';
 import { messageOf } from '../errors';
+import { asRe2 } from './ecma-pattern';
 import { Fault } from './fault';
 import { compileWidePattern } from './wide-pattern';
 
@@ -9,7 +10,7 @@ const PATTERNS_KEPT = 500;
 
 const compiled = new Map<string, RE2JS>();
 
-/** CEL's patterns are RE2's. JSON Schema's are JavaScript's, which spell some escapes otherwise. */
+/** CEL's patterns are RE2's. JSON Schema's are JavaScript's, which read some escapes otherwise. */
 export type Dialect = 're2' | 'javascript';
 
 /** RE2 takes time in proportion to the text, where `RegExp` can backtrack for years. */
@@ -21,7 +22,7 @@ export function compilePattern(source: string, dialect: Dialect): RE2JS {
     throw new Fault(`a pattern is longer than the limit of ${MAX_PATTERN_LENGTH} characters`);
   }
   try {
-    pattern = RE2JS.compile(dialect === 're2' ? source : RE2JS.translateRegExp(source));
+    pattern = RE2JS.compile(dialect === 're2' ? source : asRe2(source));
   } catch (error) {
     throw new Fault(
       `the pattern ${source} cannot be used (${messageOf(error)}). ` +

@@ -1,9 +1,11 @@
+import { own } from '../collections';
 import { describeProblem, InputError } from '../errors';
+import type { Json } from '../format/json';
 import type { Task } from '../format/task';
 import type { Tool } from '../format/tool';
 import { brokenToolPrefix } from '../release/read-tool';
 import type { Release } from '../release/release';
-import { toCel } from './cel/convert';
+import { toCelBy } from './cel/doubles';
 import { FINISH_TOOL } from './contract/contract';
 import { policyRules } from './policy-rules';
 import { Schedule } from './schedule';
@@ -55,8 +57,17 @@ function policyOf(release: Release, task: Task): unknown {
   const byList = policiesByRelease.get(release) ?? new Map<string, unknown>();
   policiesByRelease.set(release, byList);
   const list = JSON.stringify(task.policies);
-  if (!byList.has(list)) byList.set(list, toCel(policyRules(release.policies, task).rules));
+  if (!byList.has(list)) byList.set(list, rulesForExpressions(release, task));
   return byList.get(list);
+}
+
+function rulesForExpressions({ policies }: Release, task: Task): unknown {
+  const { rules, sources } = policyRules(policies, task);
+  const types = Object.entries(sources).map(([rule, source]): [string, Json] => [
+    rule,
+    own(policies.find(({ id }) => id === source)?.ruleTypes, rule) ?? true,
+  ]);
+  return toCelBy({ properties: Object.fromEntries(types) }, rules);
 }
 
 export function settingOf(release: Release, task: Task): Setting {

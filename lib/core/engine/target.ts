@@ -4,7 +4,6 @@ import { isJsonObject } from '../format/json';
 import { isKey } from '../format/values';
 import type { Release } from '../release/release';
 import type { RecordRef } from '../tables/rows';
-import { toCel } from './cel/convert';
 import { Scope } from './cel/expression';
 import { Meter } from './cel/meter';
 import { contractOf } from './contract/contract';
@@ -25,7 +24,7 @@ export function targetOf(release: Release, event: EpisodeEvent): RecordRef | und
   if (typeof given === 'string') return { table: target.table, key: given };
 
   const scope = new Scope(new Meter(String));
-  scope.variables.set('args', toCel(args)).set('actor', actor);
+  scope.variables.set('args', contractOf(tool).toCel(args)).set('actor', actor);
   try {
     const key = target.key.json(scope);
     return isKey(key) ? { table: target.table, key } : undefined;

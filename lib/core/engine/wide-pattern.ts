@@ -46,7 +46,15 @@ export function compileWidePattern(source: string): (text: string) => boolean {
 }
 
 /** Throws where the pattern is valid in neither of JavaScript's two modes. */
-function flagsFor(source: string): string {
+function flagsFor(written: string): string {
+  // Only newer engines take flags in a group or one name twice, and the answer must not vary.
+  const source = written.replace(
+    /\\.|\[(?:\\.|[^\]\\])*\]|\(\?(?:<[^=!>][^>]*>|[a-z-])/gs,
+    (token) => {
+      if (/^\(\?[a-z-]/.test(token)) throw new Error('it sets flags in a group');
+      return token.startsWith('(') ? '(' : token;
+    },
+  );
   try {
     return new RegExp(source, 'uy').flags;
   } catch {

@@ -28,6 +28,8 @@ export interface Policy {
   title: string;
   team: string | null;
   rules: JsonObject;
+  /** By rule, a JSON Schema that says which numbers have a decimal point: JSON forgets it in `2.0`. */
+  ruleTypes: JsonObject;
   overrides: string[];
   /** The members of the front matter that are none of these. */
   others: Record<string, unknown>;
@@ -75,6 +77,7 @@ export function parsePolicy(path: string, text: string): Policy {
     fields,
     issues,
     slips = [],
+    ruleTypes = {},
   } = front ? readFrontMatter(front.yaml, opening) : withoutFrontMatter(lines, opening);
   const id =
     fields.id ??
@@ -88,6 +91,7 @@ export function parsePolicy(path: string, text: string): Policy {
     title: fields.title ?? /^#{1,3}[ \t]+(.+)/m.exec(body)?.[1]?.trim() ?? id,
     team: fields.team ?? null,
     rules: fields.rules ?? {},
+    ruleTypes,
     overrides: fields.overrides ?? [],
     others: omit(fields, Object.keys(frontMatterSchema.shape)),
     body,
@@ -101,6 +105,7 @@ interface FrontMatterReading {
   fields: FrontMatter;
   issues: PolicyIssue[];
   slips?: PolicyIssue[];
+  ruleTypes?: JsonObject;
 }
 
 function withoutFrontMatter(text: string, line: number): FrontMatterReading {
@@ -125,7 +130,10 @@ function readFrontMatter(yaml: string, opening: number): FrontMatterReading {
       return { line: lineAt(name?.range[0] ?? 0), message };
     });
     const result = frontMatterSchema.safeParse(value);
-    if (result.success) return { fields: result.data, issues: [], slips };
+    if (result.success) {
+      const { rules } = (document.toJS() ?? {}) as { rules?: object | null };
+      return { fields: result.data, issues: [], slips, ruleTypes: typesOfMembers(rules ?? {}) };
+    }
     const issues = shapeIssues(result.error.issues).map((issue) => {
       const node = document.getIn(issue.path, true) as { range?: number[] } | undefined;
       return { line: lineAt(node?.range?.[0] ?? 0), message: describeIssue(issue) };
@@ -134,6 +142,17 @@ function readFrontMatter(yaml: string, opening: number): FrontMatterReading {
   } catch (error) {
     return { fields: {}, issues: [{ line: opening, message: messageOf(error) }] };
   }
+}
+
+/** The parser gives integers as `bigint`, so a `number` was written as a float. */
+function typeOf(value: unknown): Json {
+  if (typeof value === 'number') return { type: 'number' };
+  if (Array.isArray(value)) return { prefixItems: value.map(typeOf) };
+  return typeof value === 'object' && value !== null ? { properties: typesOfMembers(value) } : true;
+}
+
+function typesOfMembers(value: object): JsonObject {
+  return Object.fromEntries(Object.entries(value).map(([name, held]) => [name, typeOf(held)]));
 }
 
 function plainValue(document: Document): unknown {

@@ -1,6 +1,5 @@
 import type { Json, JsonObject } from '../../format/json';
 import type { Key } from '../../format/values';
-import { toCel } from '../cel/convert';
 import { Scope, type Expression } from '../cel/expression';
 import { Meter } from '../cel/meter';
 import type { Contract, Effect, Read } from '../contract/contract';
@@ -38,7 +37,7 @@ export class Evaluation {
     this.ids = new IdMaker(contract, setting.snapshot, state.overlay, state.idsMade);
     this.scope = new Scope(new Meter((prefix) => this.ids.next(prefix)));
     this.scope.variables
-      .set('args', toCel(args))
+      .set('args', contract.toCel(args))
       .set('policy', setting.policy)
       .set('actor', actor)
       .set('now', setting.task.now);

@@ -3,7 +3,7 @@ import { setOwn } from '../../collections';
 import { exactInteger, type Json, type JsonObject } from '../../format/json';
 import { MAX_JSON_DEPTH } from '../../limits';
 import { Fault } from '../fault';
-import { instantText } from '../types/dates';
+import { timestampText } from './times';
 
 const INT64_LIMIT = 2 ** 63;
 
@@ -33,12 +33,16 @@ export function celMap(
   return Object.hasOwn(object, 'constructor') ? new Map(Object.entries(converted)) : converted;
 }
 
+export function isCelMap(value: unknown): value is object {
+  if (typeof value !== 'object' || value === null) return false;
+  const prototype: unknown = Object.getPrototypeOf(value);
+  return prototype === Object.prototype || prototype === null || value instanceof Map;
+}
+
 /** The members of a CEL map, or undefined for any other value. */
 export function celEntries(value: unknown): [unknown, unknown][] | undefined {
   if (value instanceof Map) return [...(value as Map<unknown, unknown>)];
-  if (typeof value !== 'object' || value === null) return undefined;
-  const prototype: unknown = Object.getPrototypeOf(value);
-  return prototype === Object.prototype || prototype === null ? Object.entries(value) : undefined;
+  return isCelMap(value) ? Object.entries(value) : undefined;
 }
 
 /** An expression's value as frozen JSON. Weigh it first: a list may hold one list many times. */
@@ -49,7 +53,7 @@ export function fromCel(value: unknown, depth = 0): Json {
   if (value === null) return null;
   if (typeof value === 'bigint') return exactInteger(value);
   if (value instanceof UnsignedInt) return exactInteger(value.value);
-  if (value instanceof Date) return instantText(value);
+  if (value instanceof Date) return timestampText(value);
   if (depth >= MAX_JSON_DEPTH - 10) throw new Fault('its value is nested too deeply');
   if (Array.isArray(value)) {
     return Object.freeze(value.map((item) => fromCel(item, depth + 1))) as Json[];

@@ -1,13 +1,37 @@
 import { Environment } from '@marcbachmann/cel-js';
-import { UnsignedInt } from '@marcbachmann/cel-js/evaluator';
+import { Duration, UnsignedInt } from '@marcbachmann/cel-js/evaluator';
+import { parseJson } from '../../format/parse-json';
 import { compilePattern, findsPattern, matchCost } from '../patterns';
-import { addDays, addMonths, instantText, momentText, parseMoment } from '../types/dates';
+import { addDays, addMonths } from '../types/dates';
+import { toCel } from './convert';
 import { Meter } from './meter';
+import { checkedInteger, mapOf, OPERATORS, wholeOf } from './operators';
+import {
+  decodeText,
+  indexOf,
+  lastIndexOf,
+  lowerAscii,
+  split,
+  substring,
+  trim,
+  upperAscii,
+} from './texts';
+import {
+  CALENDAR_FIELDS,
+  DURATION_FIELDS,
+  durationText,
+  timestampText,
+  toDuration,
+  toTimestamp,
+  wallClock,
+} from './times';
 
 /** The variable through which a rewritten expression reaches its `Meter`. */
 export const METER = 'waybill_meter';
 
 const TIMESTAMP = 'google.protobuf.Timestamp';
+const DURATION = 'google.protobuf.Duration';
+const DECIMAL = /^[+-]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?|inf|infinity|nan)$/i;
 const MAX_RANGE = 100_000;
 const MATCH_STEPS_PER_STEP = 25;
 /** For each instruction of a pattern. */
@@ -25,30 +49,67 @@ export const evaluator = new Environment({
   .registerType('Meter', { ctor: Meter, fields: {} })
   .registerVariable(METER, 'Meter');
 
+/** The methods that are replaced. Each is run as the meter's, with its receiver as first argument. */
+export const REPLACED_METHODS = new Set(['matches']);
+
 function define(signature: string, handler: (...args: never[]) => unknown): void {
   evaluator.registerFunction(signature, handler, { async: false });
 }
 
+/** A parameter `count` takes a whole number of either type, and hands it on as a JavaScript number. */
+function defineCounting(signature: string, handler: (...args: never[]) => unknown): void {
+  const counted = (value: unknown): unknown => {
+    if (typeof value !== 'bigint' && typeof value !== 'number') return value;
+    if (wholeOf(value) === undefined) throw new Error(`${value} is no whole number`);
+    return Number(value);
+  };
+  const variants = (text: string): string[] =>
+    text.includes('count')
+      ? ['int', 'double'].flatMap((type) => variants(text.replace('count', type)))
+      : [text];
+  for (const variant of variants(signature)) {
+    define(variant, (...args: unknown[]) => handler(...(args.map(counted) as never[])));
+  }
+}
+
+function replaceMethod(signature: string, handler: (...args: never[]) => unknown): void {
+  REPLACED_METHODS.add(signature.slice(0, signature.indexOf('(')));
+  defineCounting(`Meter.${signature}`, (_: Meter, ...args: never[]) => handler(...args));
+}
+
 // The functions that the format adds.
-define('Meter.range(int): list<dyn>', range);
+defineCounting('Meter.range(count): list<dyn>', range);
 define('Meter.newId(string): string', (meter: Meter, prefix: string) => meter.newId(prefix));
 define('sum(dyn): dyn', sum);
 for (const [name, move] of Object.entries({ addDays, addMonths })) {
-  define(`${name}(string, int): dyn`, (date: string, count: bigint) => move(date, Number(count)));
-  define(
-    `${name}(${TIMESTAMP}, int): dyn`,
-    (date: Date, count: bigint) => new Date(move(date.toISOString(), Number(count))),
+  defineCounting(`${name}(string, count): dyn`, move);
+  defineCounting(`${name}(${TIMESTAMP}, count): dyn`, (date: Date, count: number) =>
+    toTimestamp(move(timestampText(date), count)),
   );
 }
 
 // Standard CEL that the library lacks, or has in a form that will not do.
-define(`string(${TIMESTAMP}): string`, instantText);
-define('string(google.protobuf.Duration): string', String);
-// The library reads an empty text as 0, and lets a conversion, quotient or negation overflow.
-define('Meter.toInt(dyn): int', (_: Meter, value: unknown) => checkedInteger(toInteger(value)));
-define('Meter.notBlank(dyn): dyn', (_: Meter, value: unknown) => {
-  if (typeof value === 'string' && value.trim() === '')
-    throw new Error('an empty text is no number');
+// Arguments are evaluated from the last, so the left operand comes second.
+define(
+  'Meter.operate(dyn, dyn, string): dyn',
+  (_: Meter, right: unknown, left: unknown, operator: string) =>
+    OPERATORS.get(operator)?.(left, right),
+);
+for (const operator of ['<', '<=', '>', '>=']) {
+  evaluator.registerOperator(`bytes ${operator} bytes`, (left: unknown, right: unknown) =>
+    OPERATORS.get(operator)?.(left, right),
+  );
+}
+define('Meter.toText(dyn): dyn', (_: Meter, value: unknown) => {
+  if (value instanceof Date) return timestampText(value);
+  if (value instanceof Duration) return durationText(value);
+  return value instanceof Uint8Array ? decodeText(value) : value;
+});
+// The library reads an empty text as 0 and `0b1` as 1, and lets a conversion or negation overflow.
+define('Meter.int(dyn): int', (_: Meter, value: unknown) => checkedInteger(toInteger(value)));
+define('Meter.uint(dyn): uint', (_: Meter, value: unknown) => new UnsignedInt(toInteger(value)));
+define('Meter.decimal(dyn): dyn', (_: Meter, value: unknown) => {
+  if (typeof value === 'string' && !DECIMAL.test(value)) throw new Error('the text is no number');
   return value;
 });
 define('Meter.inRange(dyn): dyn', (_: Meter, value: unknown) =>
@@ -61,16 +122,31 @@ define('Meter.matches(string, string): bool', (meter: Meter, text: string, sourc
   meter.spend(matchCost(pattern, text) / MATCH_STEPS_PER_STEP);
   return findsPattern(pattern, text);
 });
-// The library would read a time without a zone by the machine's own.
-define('Meter.timestamp(dyn): dyn', (_: Meter, value: unknown) => {
-  if (value instanceof Date) return value;
-  const text = typeof value === 'bigint' ? new Date(Number(value) * 1000).toISOString() : value;
-  const moment = typeof text === 'string' ? parseMoment(text) : undefined;
-  if (!moment) throw new Error('timestamp() needs an ISO 8601 date or time');
-  return new Date(`${momentText(moment)}Z`);
-});
+define(`Meter.timestamp(dyn): dyn`, (_: Meter, value: unknown) => toTimestamp(value));
+define(`Meter.duration(dyn): ${DURATION}`, (_: Meter, value: unknown) => toDuration(value));
 // Its map literals drop the keys `constructor` and `prototype`, and turn other keys into text.
-define('Meter.mapOf(dyn): dyn', (_: Meter, entries: [unknown, unknown][]) => new Map(entries));
+define('Meter.mapOf(dyn): dyn', (_: Meter, entries: [unknown, unknown][]) => mapOf(entries));
+for (const [name, read] of Object.entries(CALENDAR_FIELDS)) {
+  replaceMethod(`${name}(${TIMESTAMP}): int`, (date: Date) => BigInt(read(date)));
+  replaceMethod(`${name}(${TIMESTAMP}, string): int`, (date: Date, zone: string) =>
+    BigInt(read(wallClock(date, zone))),
+  );
+}
+for (const [name, read] of Object.entries(DURATION_FIELDS)) {
+  replaceMethod(`${name}(${DURATION}): int`, read);
+}
+for (const [name, change] of Object.entries({ lowerAscii, upperAscii, trim })) {
+  replaceMethod(`${name}(string): string`, change);
+}
+for (const count of ['', ', count']) {
+  replaceMethod(`substring(string, count${count}): string`, substring);
+  replaceMethod(`indexOf(string, string${count}): int`, indexOf);
+  replaceMethod(`lastIndexOf(string, string${count}): int`, lastIndexOf);
+  replaceMethod(`split(string, string${count}): list<string>`, split);
+}
+// The library's own differ between Node and a browser.
+replaceMethod('string(bytes): string', decodeText);
+replaceMethod('json(bytes): dyn', (bytes: Uint8Array) => toCel(parseJson(decodeText(bytes))));
 
 // What the rewriting adds to bound the work. Each hands its value on.
 define('Meter.weigh(dyn): dyn', (meter: Meter, value: unknown) => meter.weighed(value));
@@ -79,9 +155,9 @@ define('Meter.loop(dyn, double): dyn', (meter: Meter, items: unknown, stepsEach:
   meter.looped(items, stepsEach),
 );
 
-export function range(meter: Meter, count: bigint): bigint[] {
+export function range(meter: Meter, count: number): bigint[] {
   if (count > MAX_RANGE) throw new Error(`range(${count}) is past the limit of ${MAX_RANGE}`);
-  meter.spend(Math.max(0, Number(count)));
+  meter.spend(Math.max(0, count));
   const items: bigint[] = [];
   for (let item = 0n; item < count; item += 1n) items.push(item);
   return items;
@@ -106,10 +182,5 @@ function toInteger(value: unknown): bigint {
   if (value instanceof Date) return BigInt(Math.floor(value.getTime() / 1000));
   if (typeof value === 'number' && Number.isFinite(value)) return BigInt(Math.trunc(value));
   if (typeof value === 'string' && /^[+-]?\d{1,40}$/.test(value)) return BigInt(value);
-  throw new Error('int() needs a finite number, a timestamp or a text of digits');
-}
-
-export function checkedInteger(value: bigint): bigint {
-  if (BigInt.asIntN(64, value) !== value) throw new Error(`integer overflow: ${value}`);
-  return value;
+  throw new Error('an integer needs a finite number, a timestamp or a text of digits');
 }

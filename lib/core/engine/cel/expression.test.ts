@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { afterEach, expect, test, vi } from 'vitest';
 import type { Json } from '../../format/json';
 import { parseJson } from '../../format/parse-json';
 import { toCel } from './convert';
@@ -48,6 +48,49 @@ test.each<[string, Json]>([
   expect(evaluate(source)).toEqual(value);
 });
 
+test.each([
+  "duration('24h') + timestamp('2026-07-01') == timestamp('2026-07-02')",
+  "string(duration('-1.5s')) == '-1.5s' && duration('1s') - duration('1.5s') == duration('-.5s')",
+  "duration('0') < duration('1ns') && duration('1.234s').getMilliseconds() == 234",
+  "timestamp('2026-01-01T00:00:00.000001Z') > timestamp('2026-01-01T00:00:00Z')",
+  "string(addDays(timestamp('1969-01-01T00:00:00.123456789Z'), 1)) == '1969-01-02T00:00:00.123456789Z'",
+  "timestamp(0).getHours('-02:30') == 21 && timestamp(0).getMinutes('Asia/Kathmandu') == 30",
+  "'😀' > '\\uFF5E' && 'a' < 'ab' && b'a' < b'b'",
+  "'😀ab'.substring(1, 2) == 'a' && '😀a😀a'.indexOf('a', 2) == 3 && '😀a'.lastIndexOf('a') == 1",
+  "'😀a'.split('') == ['😀', 'a'] && 'a,b,c'.split(',', 2) == ['a', 'b,c']",
+  "'Éa'.lowerAscii() == 'Éa' && 'éa'.upperAscii() == 'éA' && '\\u0085a\\uFEFF'.trim() == 'a\\uFEFF'",
+  "b'ÿ' == b'\\303\\277' && br'\\n' == b'\\\\n' && size(r'\\') == 1 && b'[1]'.json()[0] + 1 == 2",
+  'dyn(3u) in [3] && [1, 2u] == [1.0, 2] && {1u: null} == {1: null} && [7][dyn(0u)] == 7',
+  "!(args.n in {'7': 1}) && args.n in {7u: 1} && {7: 'a'}[dyn(7.0)] == 'a'",
+  "{'a-b': 1}.`a-b` == 1 && has({'a/b': 1}.`a/b`) && !has(args.`x.y`) && size('.`a` .5') == 7",
+  '.5 + 1.5 == 2.0 && args.whole * 1.5 == 3.0 && args.n / 2.0 == 3.5',
+])('as CEL has it: %s', (source) => {
+  expect(evaluate(source)).toBe(true);
+});
+
+afterEach(() => void vi.unstubAllEnvs());
+
+test.each(['UTC', 'America/New_York', 'Europe/London', 'Pacific/Apia'])(
+  'the calendar is the same on a machine in %s',
+  (zone) => {
+    vi.stubEnv('TZ', zone);
+    const fields = [
+      "timestamp('2026-07-01T12:00:00Z').getDayOfYear()",
+      "timestamp('2026-03-07T17:30:00Z').getHours('Asia/Tokyo')",
+      "timestamp('2026-03-28T16:30:00Z').getHours('Asia/Tokyo')",
+      "timestamp('2024-12-31T20:00:00Z').getDayOfYear('Australia/Sydney')",
+      "timestamp('0050-06-01T12:00:00Z').getFullYear('Europe/Paris')",
+    ];
+    expect(evaluate(`[${fields.join(', ')}]`)).toEqual([181, 2, 1, 0, 50]);
+  },
+);
+
+test('operands are evaluated from the left', () => {
+  let made = 0;
+  const scope = new Scope(new Meter((prefix) => prefix + String((made += 1))));
+  expect(new Expression('here', "newId('A') + newId('B')").json(scope)).toBe('A1B2');
+});
+
 const doubled = (step: string): string => `['ab']${`.map(x, ${step})`.repeat(60)}`;
 
 test.each([
@@ -67,6 +110,16 @@ test.each([
   ["addMonths('2026-01-01', 999999999)", 'outside the years'],
   ["duration('1s')", 'no JSON form'],
   ["'a'.matches('(?=a)')", 'cannot be used'],
+  ["double('0x10')", 'no number'],
+  ["{'1': 'a'}[dyn(1)]", 'No such key'],
+  ["{'a': 1, 'a': 2}", 'twice'],
+  ["string(b'\\xff')", 'not UTF-8'],
+  ["duration('1 day')", 'duration() needs'],
+  ["timestamp('9999-12-31') + duration('24h')", 'outside the years'],
+  ["timestamp(0).getHours('Mars/Olympus')", 'Mars/Olympus'],
+  ['range(1.5)', 'no whole number'],
+  ["args.n < 'a'", 'no such overload: int < string'],
+  ["size('a') == 'a'", 'it is not valid'],
   ['waybill_meter', 'reserved'],
   ['range(1000000000000)', 'past the limit'],
   [

@@ -4,6 +4,7 @@ import { exactInteger, type Json } from '../../format/json';
 import { Fault } from '../fault';
 import { fromCel } from './convert';
 import { evaluator, parser } from './environment';
+import { respell } from './lexis';
 import { rewrite } from './rewrite';
 import type { Scope } from './scope';
 import { shortcutFor, type Shortcut } from './shortcut';
@@ -28,12 +29,13 @@ export class Expression {
     readonly source: string,
   ) {
     try {
-      this.ast = parser.parse(source).ast;
-      const run = evaluator.parse(rewrite(this.ast));
-      const { error } = run.check();
+      this.ast = parser.parse(respell(source)).ast;
+      const typed = evaluator.parse(rewrite(this.ast, 'library'));
+      const run = evaluator.parse(rewrite(this.ast, 'own'));
+      const error = typed.check().error ?? run.check().error;
       if (error) throw error;
       this.run = run;
-      this.shortcut = shortcutFor(run.ast);
+      this.shortcut = shortcutFor(typed.ast);
       this.steps = nodesOf(this.ast).length;
     } catch (error) {
       this.problem = `${this.ast ? 'it is not valid' : 'it does not parse'}: ${summaryOf(error)}`;

@@ -1,27 +1,40 @@
 import type { ASTNode } from '@marcbachmann/cel-js';
-import { checkedInteger, METER } from './environment';
+import { METER, REPLACED_METHODS } from './environment';
+import { checkedInteger } from './operators';
 import { bindingOf, functionName, nodesOf, pathOf, type Binding } from './syntax';
 
 /** Functions whose result can be far larger than their arguments. */
 const GROWING = new Set(['range', 'join', 'split', 'hex', 'base64']);
 /** Functions that are run as methods of the meter. */
-const METER_FUNCTIONS = new Set(['range', 'newId', 'matches', 'timestamp']);
+const METER_FUNCTIONS = new Set([
+  'range',
+  'newId',
+  'matches',
+  'timestamp',
+  'duration',
+  'int',
+  'uint',
+]);
 const DROPPED_KEYS = new Set(['__proto__', 'constructor', 'prototype']);
+const ARITHMETIC = /^[-+*/%]$/;
 const LOOP_STEPS = 5;
 const TIME_ZONE_STEPS = 200;
+
+type Operators = 'library' | 'own';
 
 /**
  * The same expression, written so that the evaluator runs it as the format's dialect, and within
  * bounds. The evaluator has no limit of its own, so the text itself reports its work to a meter.
+ * With `operators` as `library` the text is for checking types, and for the shortcuts.
  */
-export function rewrite(root: ASTNode): string {
+export function rewrite(root: ASTNode, operators: Operators): string {
   const nodes = nodesOf(root);
   if (nodes.some((node) => node.op === 'id' && node.args === METER)) {
     throw new Error(`the name ${METER} is reserved`);
   }
   // With no loop and nothing that grows, the work is in proportion to the text and the data.
   const isMetered = nodes.some((node) => bindingOf(node) ?? GROWING.has(functionName(node) ?? ''));
-  return new Rewriter(isMetered).write(root);
+  return new Rewriter(isMetered, operators).write(root);
 }
 
 /** `getHours('Asia/Tokyo')` and its like go through `Intl`, which is slow. */
@@ -31,7 +44,10 @@ function stepsOf(node: ASTNode): number {
 }
 
 class Rewriter {
-  constructor(private readonly isMetered: boolean) {}
+  constructor(
+    private readonly isMetered: boolean,
+    private readonly operators: Operators,
+  ) {}
 
   readonly write = (node: ASTNode): string => {
     switch (node.op) {
@@ -45,7 +61,7 @@ class Rewriter {
         return `${this.write(node.args[0])}${node.op}${node.args[1]}`;
       case '[]':
       case '[?]':
-        return `${this.write(node.args[0])}${node.op.slice(0, -1)}${this.weighed(node.args[1])}]`;
+        return this.operation('[]', this.write(node.args[0]), this.weighed(node.args[1]));
       case '!_':
         return `(!${this.write(node.args)})`;
       case '-_':
@@ -90,14 +106,23 @@ class Rewriter {
     const readsAll =
       operator === '+' || operator === 'in' || (/^[=!<>]/.test(operator) && !hasLiteral);
     const operand = readsAll ? this.weighed : this.write;
-    const text = `(${operand(left)} ${operator} ${operand(right)})`;
-    return operator === '/' ? `${METER}.inRange${text}` : text;
+    return this.operation(operator, operand(left), operand(right));
+  }
+
+  private operation(operator: string, left: string, right: string): string {
+    if (this.operators === 'own' && operator !== '&&' && operator !== '||') {
+      return `${METER}.operate(${right}, ${left}, '${operator}')`;
+    }
+    if (operator === '[]') return `${left}[${right}]`;
+    // The checker would take `args.kg * 2` for an int, and a duration plus a time for a duration.
+    return `${ARITHMETIC.test(operator) ? 'dyn' : ''}(${left} ${operator} ${right})`;
   }
 
   private map(entries: [ASTNode, ASTNode][]): string {
-    const isPlain = entries.every(
-      ([key]) => key.op === 'value' && typeof key.args === 'string' && !DROPPED_KEYS.has(key.args),
-    );
+    const keys = entries.map(([key]) => (key.op === 'value' ? key.args : undefined));
+    const isPlain =
+      new Set(keys).size === keys.length &&
+      keys.every((key) => typeof key === 'string' && !DROPPED_KEYS.has(key));
     const pairs = entries.map((entry) => entry.map(this.write));
     if (isPlain) return `dyn({${pairs.map((pair) => pair.join(': ')).join(', ')}})`;
     return `${METER}.mapOf([${pairs.map((pair) => `[${pair.join(', ')}]`).join(', ')}])`;
@@ -106,20 +131,28 @@ class Rewriter {
   private call(name: string, args: ASTNode[]): string {
     const [first] = args;
     if (name === 'has' && args.length === 1 && first) {
-      // The library's `has` takes only a plain path, and not `has(rows[0].note)`.
+      // The library's `has` takes only a plain path: not `has(rows[0].note)`, nor a quoted field.
+      if (
+        first.op === '[]' &&
+        first.args[1].op === 'value' &&
+        typeof first.args[1].args === 'string'
+      ) {
+        return this.operation('in', this.write(first.args[1]), `dyn(${this.write(first.args[0])})`);
+      }
       if (first.op !== '.' || pathOf(first)) return `has(${this.write(first)})`;
-      return `('${first.args[1]}' in dyn(${this.write(first.args[0])}))`;
+      return this.operation('in', `'${first.args[1]}'`, `dyn(${this.write(first.args[0])})`);
     }
     const written = args.map((arg) => this.through(name === 'size' ? 'measure' : 'weigh', arg));
-    if (name === 'int') return `${METER}.toInt(${written.join(', ')})`;
-    if (name === 'double' || name === 'uint') {
-      return `${name}(${METER}.notBlank(${written.join(', ')}))`;
-    }
+    if (name === 'double') return `double(${METER}.decimal(${written.join(', ')}))`;
+    if (name === 'string') return `string(${METER}.toText(${written.join(', ')}))`;
     return `${METER_FUNCTIONS.has(name) ? `${METER}.` : ''}${name}(${written.join(', ')})`;
   }
 
   private method(name: string, receiver: ASTNode, args: ASTNode[]): string {
-    if (name === 'matches' || name === 'size') return this.call(name, [receiver, ...args]);
+    if (name === 'size') return this.call(name, [receiver, ...args]);
+    if (REPLACED_METHODS.has(name)) {
+      return `${METER}.${name}(${[receiver, ...args].map(this.weighed).join(', ')})`;
+    }
     return `${this.weighed(receiver)}.${name}(${args.map(this.weighed).join(', ')})`;
   }
 

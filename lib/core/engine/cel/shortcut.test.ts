@@ -67,8 +67,10 @@ test('a shortcut gives the value that the evaluator does, for the same steps', (
   let compared = 0;
   for (let count = 0; count < 3_000; count += 1) {
     const source = sourceOf(KINDS[count % KINDS.length] ?? 'test', 3, roll);
-    const run = evaluator.parse(rewrite(parser.parse(source).ast));
-    const shortcut = run.check().error ? undefined : shortcutFor(run.ast);
+    const { ast } = parser.parse(source);
+    const typed = evaluator.parse(rewrite(ast, 'library'));
+    const run = evaluator.parse(rewrite(ast, 'own'));
+    const shortcut = typed.check().error ? undefined : shortcutFor(typed.ast);
     const quick = shortcut && outcomeOf(shortcut);
     if (quick?.value === undefined) continue;
     expect(quick, source).toEqual(outcomeOf(({ variables }) => run(variables)));

@@ -1,7 +1,8 @@
 import type { ASTNode } from '@marcbachmann/cel-js';
 import { evaluator, METER } from './environment';
+import { OPERATORS } from './operators';
 import type { Scope } from './scope';
-import { BINARY, FUNCTIONS, memberOf, METER_METHODS } from './shortcut-operators';
+import { FUNCTIONS, memberOf, METER_METHODS } from './shortcut-operators';
 import { bindingOf, type Binding } from './syntax';
 
 /** An expression's value. Undefined, or any error, leaves the answer to the evaluator. */
@@ -76,7 +77,7 @@ function compile(node: ASTNode): Shortcut | undefined {
     case 'map':
       return undefined;
     default:
-      return binary(node.args, BINARY.get(node.op));
+      return binary(node.args, OPERATORS.get(node.op));
   }
 }
 
@@ -93,7 +94,8 @@ function binary(
   if (!left || !right || !apply) return undefined;
   return (scope) => {
     const first = left(scope);
-    return first === undefined ? undefined : apply(first, right(scope));
+    const second = first === undefined ? undefined : right(scope);
+    return second === undefined ? undefined : apply(first, second);
   };
 }
 

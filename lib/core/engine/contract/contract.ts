@@ -1,5 +1,8 @@
+import { stringifyJson, type JsonObject } from '../../format/json';
 import type { Change } from '../../format/change';
 import type { Tool, ToolEffect, ToolRead } from '../../format/tool';
+import { toCel } from '../cel/convert';
+import { toCelBy } from '../cel/doubles';
 import { Expression } from '../cel/expression';
 import { nodesOf, pathOf } from '../cel/syntax';
 import { lookupBy, type Lookup } from '../state/snapshot-table';
@@ -63,6 +66,8 @@ export interface Flaw {
 /** A tool with its schema and expressions parsed. */
 export class Contract {
   readonly input: InputSchema;
+  /** A call's arguments as its expressions see them. */
+  readonly toCel: (args: JsonObject) => unknown;
   readonly target: TargetRule | undefined;
   readonly reads: Read[];
   readonly guards: Guard[];
@@ -75,6 +80,8 @@ export class Contract {
   constructor(readonly tool: Tool) {
     const { target, reads = {}, guards = [], effects = [], returns = [] } = tool;
     this.input = new InputSchema(tool.input_schema);
+    const hasDoubles = stringifyJson(tool.input_schema).includes('"number"');
+    this.toCel = hasDoubles ? (args) => toCelBy(tool.input_schema, args) : toCel;
     this.target = target && this.parseTarget(target);
     this.reads = Object.entries(reads).map(([name, read]) => this.parseRead(name, read));
     this.guards = guards.map(({ require, reason_code }, index) => ({

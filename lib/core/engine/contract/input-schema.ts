@@ -5,7 +5,7 @@ import { isJsonObject, type Json, type JsonObject } from '../../format/json';
 import { escapeRegExp } from '../../regexp';
 import { Fault } from '../fault';
 import { schemaPattern } from '../patterns';
-import { asDoubles, longIntegersIn, standInsFor } from './long-integers';
+import { asDoubles, exactMultipleOf, longIntegersIn, standInsFor } from './long-integers';
 import { surelyFits, type Surely } from './plain-schema';
 
 const MAX_REFERENCES = 100_000;
@@ -23,6 +23,12 @@ const SUBSCHEMA_MAPS = new Set(
 /** Says why arguments do not fit, or nothing where they do. */
 type Check = (args: Json) => string | undefined;
 
+/** What a copy of the schema is made for: the long integers and member names of the arguments. */
+interface Given {
+  standIns: ReadonlyMap<bigint, number>;
+  names: readonly string[];
+}
+
 /**
  * A tool's `input_schema`. The validator needs no `eval`, but it knows no `bigint`, asserts
  * `format` and matches with `RegExp`, so it is given a copy of the schema that avoids all three.
@@ -38,7 +44,7 @@ export class InputSchema {
   constructor(private readonly schema: JsonObject) {
     this.longIntegers = longIntegersIn(schema);
     try {
-      this.usual = this.prepare(asDoubles(schema, standInsFor(this.longIntegers)), []);
+      this.usual = this.prepare({ standIns: standInsFor(this.longIntegers), names: [] });
       this.surely = surelyFits(schema);
     } catch (error) {
       this.problem = headlineOf(error);
@@ -53,15 +59,15 @@ export class InputSchema {
       const longIntegers = longIntegersIn(args);
       if (longIntegers.length === 0 && !this.dependsOnNames) return this.usual(args);
       const standIns = standInsFor([...longIntegers, ...this.longIntegers]);
-      const check = this.prepare(asDoubles(this.schema, standIns), unique(memberNames(args)));
+      const check = this.prepare({ standIns, names: unique(memberNames(args)) });
       return check(asDoubles(args, standIns));
     } catch (error) {
       throw new Fault(headlineOf(error)).at('input_schema');
     }
   }
 
-  private prepare(original: Json, names: readonly string[]): Check {
-    const schema = this.adapt(original, names) as Schema;
+  private prepare(given: Given): Check {
+    const schema = this.adapt(asDoubles(this.schema, given.standIns), given) as Schema;
     const known = dereference(schema);
     for (const part of Object.values(known)) {
       if (typeof part === 'object' && part.__absolute_ref__ && !(part.__absolute_ref__ in known)) {
@@ -84,8 +90,8 @@ export class InputSchema {
     };
   }
 
-  private adapt(node: Json, names: readonly string[]): Json {
-    if (Array.isArray(node)) return node.map((item) => this.adapt(item, names));
+  private adapt(node: Json, given: Given): Json {
+    if (Array.isArray(node)) return node.map((item) => this.adapt(item, given));
     if (!isJsonObject(node)) return node;
     const entries = Object.entries(node).flatMap(([keyword, value]): [string, Json][] => {
       if (keyword === 'format') return [];
@@ -93,15 +99,19 @@ export class InputSchema {
       // Within one document, a dynamic reference is a plain one.
       if (keyword === '$dynamicRef') return [['$ref', value]];
       if (keyword === '$dynamicAnchor') return [['$anchor', value]];
-      if (SUBSCHEMAS.has(keyword)) return [[keyword, this.adapt(value, names)]];
+      if (SUBSCHEMAS.has(keyword)) return [[keyword, this.adapt(value, given)]];
       if (!SUBSCHEMA_MAPS.has(keyword) || !isJsonObject(value)) return [[keyword, value]];
       const members = Object.entries(value).map(([name, member], index): [string, Json] => [
-        keyword === 'patternProperties' ? this.namesMatching(name, names, index) : name,
-        this.adapt(member, names),
+        keyword === 'patternProperties' ? this.namesMatching(name, given.names, index) : name,
+        this.adapt(member, given),
       ]);
       return [[keyword, Object.fromEntries(members)]];
     });
-    return Object.fromEntries(entries);
+    const adapted: JsonObject = Object.fromEntries(entries);
+    const { multipleOf, ...rest } = adapted;
+    if (typeof multipleOf !== 'number' || given.standIns.size === 0) return adapted;
+    const exact = exactMultipleOf(multipleOf, given.standIns);
+    return { ...rest, allOf: [rest.allOf ?? [], exact].flat() };
   }
 
   /** A harmless pattern for just the names that match. `index` keeps two such patterns apart. */

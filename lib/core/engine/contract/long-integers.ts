@@ -1,5 +1,6 @@
 import { unique } from '../../collections';
-import { isJsonObject, type Json } from '../../format/json';
+import { isJsonObject, type Json, type JsonObject } from '../../format/json';
+import { parseDecimal } from '../types/decimals';
 
 export function longIntegersIn(value: Json | undefined, found: bigint[] = []): bigint[] {
   if (typeof value === 'bigint') found.push(value);
@@ -25,6 +26,20 @@ export function standInsFor(integers: readonly bigint[]): Map<bigint, number> {
     standIns.set(integer, sign * standIn);
   }
   return standIns;
+}
+
+/** A schema for `multipleOf`, which a stand-in would not answer as its integer does. */
+export function exactMultipleOf(factor: number, standIns: ReadonlyMap<bigint, number>): JsonObject {
+  const pairs = [...standIns];
+  const exact = pairs.find(([, standIn]) => standIn === factor)?.[0] ?? factor;
+  const { whole = '', fraction = '' } = parseDecimal(exact) ?? {};
+  const [digits, scale] = [BigInt(whole + fraction), 10n ** BigInt(fraction.length)];
+  const multiples = pairs.filter(([integer]) => digits > 0n && (integer * scale) % digits === 0n);
+  return {
+    if: { enum: [...standIns.values()] },
+    then: { enum: [`a multiple of ${exact}`, ...multiples.map(([, standIn]) => standIn)] },
+    else: { multipleOf: factor },
+  };
 }
 
 export function asDoubles(value: Json, standIns: ReadonlyMap<bigint, number>): Json {

@@ -45,10 +45,6 @@ export function momentText({ milliseconds, fraction }: Moment): string {
   return fraction === '' ? seconds : `${seconds}.${fraction}`;
 }
 
-export function instantText(date: Date): string {
-  return date.toISOString().replace(/\.?0*Z$/, 'Z');
-}
-
 /** Moves the date, and leaves any time and zone as they were written. */
 export function addDays(text: string, days: number): string {
   const [year, month, day] = datePartsOf(text);
