@@ -36,6 +36,20 @@ test('a sound release is ready to ship, until an edit breaks a task', async ({ a
   );
 });
 
+test('a workbook is reported as unread, until it is said to be no part of the data', async ({
+  app,
+  page,
+}) => {
+  await app.open({ ...(await looseFixture()), 'rates.xlsx': 'PK' });
+  await page.getByRole('link', { name: '1 file was not read in full' }).click();
+  await expect(app.group('file.unread')).toContainText(/rates\.xlsx.*It is a workbook/);
+  await app.click('It is no part of the data');
+  await expect(app.group('file.unread')).toBeHidden();
+  await app.go('Export');
+  await expect(app.section('Can I ship this?')).toContainText(/Read \d+ tables/);
+  await expect(app.section('Can I ship this?')).not.toContainText('not read in full');
+});
+
 test('a finding lands on its very rows or line, and a waiver is exported under the signature', async ({
   app,
   page,

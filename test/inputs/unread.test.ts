@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import type { CheckReport } from '../../lib/core/checks/finding';
 import { headline, tallyText } from '../../lib/core/checks/wording';
+import { listAsOther } from '../../lib/core/edit/file-roles';
 import { jsonFileText, jsonLinesText as lines } from '../../lib/core/format/json';
 import { guessOutcome } from '../../lib/core/mapping/outcome-words';
 import { MAPPING_PATH } from '../../lib/core/mapping/schema';
@@ -92,6 +93,31 @@ describe('a file that nothing reads', () => {
     expect(named(await report(await exportFiles(settled)))).toEqual([]);
   });
 
+  test('is listed as other by one edit, or by another tool’s manifest', async () => {
+    const files = { ...BASE, 'a.xlsx': BINARY, 'b.xlsx': BINARY };
+    const release = await openFiles(files);
+    const { put } = await listAsOther(
+      { release, sql: release.tables.warehouse.sql },
+      { file: 'a.xlsx' },
+    );
+    const edited = await release.withDraft(put ?? []);
+    expect(named(await check(edited))).toEqual(['file.unread b.xlsx']);
+    expect(edited.inferred).toEqual(release.inferred);
+
+    const listed = [{ path: 'a.xlsx', kind: 'other' }, { path: 'b.xlsx' }];
+    const found = await report({ ...files, 'manifest.json': jsonFileText({ files: listed }) });
+    expect(Object.keys(messages(found))).toEqual(['b.xlsx']);
+  });
+
+  test('is named where nothing else is there', async () => {
+    await expect(openFiles({ 'shop.sqlite': BINARY })).rejects.toThrow('shop.sqlite is not read');
+  });
+
+  test('is not a list of one row, which is a table', async () => {
+    const found = await report({ ...BASE, 'depots.json': jsonFileText([{ id: 1 }]) });
+    expect([named(found), found.read.tables]).toEqual([[], 2]);
+  });
+
   test('keeps a sound release from being called ready', async () => {
     const found = await checkPlanted((planter) => planter.file('rates.ods', 'PK'));
     expect(named(found)).toEqual(['file.unread rates.ods']);
@@ -106,6 +132,7 @@ describe('a file that nothing reads', () => {
       'state/orders.xlsx': BINARY,
     });
     expect(messages(found, 'file.unreadable')).toEqual(saying({ 'state/orders.xlsx': 'workbook' }));
+    expect(found.read.tables).toBe(0);
   });
 });
 
@@ -123,6 +150,8 @@ describe('a file that is half read', () => {
       '"messages"',
     ],
     ['out.jsonl', { 'out.jsonl': lines([{ reward: 1, completion: CHAT }]) }, 'recorded runs'],
+    ['tasks.csv', { 'tasks.csv': 'task_id,instruction\nT2,Rest.\n' }, 'looks like tasks'],
+    ['runs.csv', { 'runs.csv': 'episode_id,task_id\nE1,T1\n' }, 'recorded runs'],
     ['log.csv', { 'log.csv': 'run_id,action,delta\nR,close,{}\n' }, 'looks like a log'],
   ])('%s is named (%#)', async (path, files, cause) => {
     const found = await report({ 'orders.csv': ORDERS, ...files });

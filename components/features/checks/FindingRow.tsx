@@ -16,6 +16,7 @@ import { useRelease } from '@/lib/state/release-context';
 import { useJob } from '@/lib/state/use-job';
 import { fileView } from '@/lib/state/views';
 import styles from './Checks.module.css';
+import { SettleUnread } from './SettleUnread';
 
 export function Advice({ code }: { code: FindingCode }): ReactNode {
   const { why, mend } = CATALOGUE[code];
@@ -82,6 +83,7 @@ export function FindingRow({
         )}
       </div>
       {waivable && !finding.waived && <Button onClick={() => setWaiving(true)}>Waive</Button>}
+      {code === 'file.unread' && <SettleUnread file={subject} />}
       {finding.waived && (
         <Button variant="quiet" onClick={() => void unwaive(release, finding).catch(reportFailure)}>
           Take back

@@ -70,7 +70,7 @@ const ENTRIES = {
     waivable: false,
     title: 'Data was not read',
     why: 'No check, count or verdict covers what it holds.',
-    mend: 'Save it as CSV, Parquet or JSON Lines. If it is no part of the data, list it as "other" in the manifest or mapping.',
+    mend: 'Save it in a form that is read, as its message says. If it is no part of the data, list it as "other" in the manifest or mapping.',
   },
   'file.empty': {
     severity: 'error',

@@ -1,5 +1,6 @@
 import type { SpecFile } from '../acceptance/read-spec';
 import type { Release } from '../release/release';
+import { isUnreadable } from '../tables/load-table';
 import { FINDING_CODES } from './catalogue';
 import { CheckContext, type CheckOptions } from './context';
 import { coverageOf } from './coverage';
@@ -82,10 +83,15 @@ export async function runChecks(
 }
 
 async function readCounts(release: Release): Promise<ReadCounts> {
-  // A log that fails to load has already been reported as a breakdown.
+  // What fails to load has already been reported as a breakdown.
   const log = await release.episodes().catch(() => undefined);
+  const tables = await Promise.all(
+    release.tables.names.map((name) =>
+      release.tables.get(name, release.tables.snapshotsOf(name)[0]).catch(() => undefined),
+    ),
+  );
   return {
-    tables: release.tables.names.length,
+    tables: tables.filter((table) => table && !(table.rows === 0 && isUnreadable(table))).length,
     tasks: release.tasks.length,
     episodes: log?.inOrder.length ?? 0,
   };

@@ -1,4 +1,5 @@
 import { changeTexts, listChanges, revertChange } from './changes/changes';
+import { listAsOther } from './file-roles';
 import { editInvariant, tryInvariant } from './invariant-changes';
 import { createItem, deleteItem, duplicateItem, editPolicy } from './items';
 import { policyDisagreements } from './policy-use';
@@ -19,6 +20,7 @@ export const editActions = {
   editInvariant,
   editPolicy,
   editTable,
+  listAsOther,
   renameItem,
   revertChange,
 };

@@ -37,12 +37,11 @@ export function refuseTooManyFiles(name: string, count: number): void {
 }
 
 /** What to do with the first file that may hold a release in a form that is not read. */
-export function adviceOnFormats({ files }: FileSource): string {
-  for (const { path } of files) {
-    const format = otherFormatOf(path);
-    if (format) return ` ${path} is not read. ${format.advice}.`;
-  }
-  return '';
+export function adviceOnFormats(unread: readonly SourceFile[]): string {
+  const path = (unread.find((file) => otherFormatOf(file.path)) ?? unread[0])?.path;
+  if (path === undefined) return '';
+  const advice = otherFormatOf(path)?.advice ?? 'Write one list to a file, with one record a line';
+  return ` ${path} is not read. ${advice}.`;
 }
 
 /** Finds the release in what the user gave: unzips, sets debris aside, and unwraps folders. */

@@ -10,7 +10,7 @@ import { checkFiles, countRows, filesMatch, type FileReport } from '../release/i
 import type { Origin, Release } from '../release/release';
 import type { Link } from '../tables/table-store';
 import type { Inspection } from './context';
-import { withUnread } from './unread';
+import { doubtedTables, withUnreadFiles } from './unread';
 
 /** What every screen may need at once. Tasks, rows and events are asked for separately. */
 export interface ReleaseSummary {
@@ -94,5 +94,5 @@ export async function allProblems({ release }: Inspection): Promise<Problem[]> {
         problems.push(problem);
     }
   }
-  return withUnread(release, problems);
+  return [...withUnreadFiles(release, problems), ...(await doubtedTables(release))];
 }

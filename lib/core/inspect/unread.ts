@@ -6,24 +6,29 @@ import { filesOfKind } from '../mapping/resolve';
 import { MAPPING_PATH } from '../mapping/schema';
 import { logsAmongTables } from '../mapping/table-doubts';
 import { isPolicyDocument } from '../mapping/unread-data';
-import { CARRIED } from '../mapping/unread-roles';
+import { CARRIED } from '../mapping/unread-path';
 import type { Release } from '../release/release';
 
-/** Adds to the problems met in reading those of data that was passed over. */
-export async function withUnread(release: Release, problems: Problem[]): Promise<Problem[]> {
-  const { files, mapping, origin, tables } = release;
+/** The problems met in reading, with one for each file of data that nothing reads. */
+export function withUnreadFiles(release: Release, problems: readonly Problem[]): Problem[] {
+  const { files, mapping, origin } = release;
   const found = [...problems];
   for (const { path } of filesOfKind(files, mapping, 'unread')) {
     const file = origin === 'tau2' && path.startsWith(CARRIED) ? path.slice(CARRIED.length) : path;
     // An importer has its own word on what it left out.
-    const told = found.filter((problem) => problem.file === file);
+    const told = origin === 'tau2' ? found.filter((problem) => problem.file === file) : [];
     for (const note of told.filter(({ code }) => code === 'file.note')) {
       found[found.indexOf(note)] = { ...note, code: 'file.unread' };
     }
     if (told.length === 0) found.push({ code: 'file.unread', file, message: why(release, path) });
   }
+  return found;
+}
+
+/** Nobody has declared these to be tables: an export of inferred roles brings its mapping along. */
+export async function doubtedTables({ origin, files, tables }: Release): Promise<Problem[]> {
   const wasInferred = origin === 'other' || files.some(({ path }) => path === MAPPING_PATH);
-  return wasInferred ? [...found, ...(await logsAmongTables(tables))] : found;
+  return wasInferred ? logsAmongTables(tables) : [];
 }
 
 function why({ tables }: Release, path: string): string {

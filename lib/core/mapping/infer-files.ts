@@ -12,6 +12,7 @@ import { inferEventFields } from './infer-events';
 import { snakeCase } from './names';
 import type { FileRole } from './schema';
 import { TASK_FIELDS } from './tasks';
+import { headOf } from './unread-data';
 import { runInEvent } from './whole-runs';
 
 const SAMPLE_ENTRIES = 50;
@@ -139,7 +140,9 @@ async function inferKind(file: SourceFile): Promise<FileKind> {
   const sample = (await sampleEntries([file], SAMPLE_ENTRIES)).map(({ value }) => value);
   const kind = kindOfContent(sample, snakeCase(path));
   if (kind) return kind;
-  return isJsonLinesFile(path) || sample.length > 1 ? 'table' : 'other';
+  if (isJsonLinesFile(path) || sample.length > 1) return 'table';
+  const isOneRow = sample.length === 1 && /^\s*\[/.test(await headOf(file));
+  return isOneRow ? 'table' : 'other';
 }
 
 function kindOfContent(sample: JsonObject[], name: string): FileKind | undefined {

@@ -26,6 +26,8 @@ export interface MappingInputs {
   files: readonly SourceFile[];
   /** What a `waybill/1` manifest or an importer declares. Absent for another tool's release. */
   declared: { roles: ReadonlyMap<string, FileRole> } | undefined;
+  /** The files that another tool's manifest calls `other`. */
+  listedAsOther?: ReadonlySet<string>;
   declaredTables: Readonly<Record<string, TableSpec>>;
   /** The draft's edits of the manifest. Nothing is inferred for these tables. */
   editedTables?: Readonly<Record<string, TableSpec>>;

@@ -20,7 +20,7 @@ export function tableDoubts(files: readonly TableFile[]): Problem[] {
   return ending ? [{ code: 'file.note', file: ending.file.path, message }] : [];
 }
 
-/** Recorded runs that are shown as a table, and so are neither checked nor graded. */
+/** Tasks or recorded runs that are shown as a table, and so are neither checked nor graded. */
 export async function logsAmongTables(tables: TableStore): Promise<Problem[]> {
   const problems: Problem[] = [];
   for (const { file, table, snapshot } of tables.tableFiles) {
@@ -42,6 +42,10 @@ function likenessToLog(columns: readonly Column[]): string | undefined {
   });
   if (areRuns && run) {
     return `it looks like recorded runs, but is read as a table: "${run.name}" is not read as their events`;
+  }
+  if (has('task_id') && ['instruction', 'prompt', 'episode_id'].some(has) && !has('tool')) {
+    const kind = has('episode_id') ? 'recorded runs' : 'tasks';
+    return `it looks like ${kind}, but is read as a table: ${kind} are read only from JSON`;
   }
   const fields = inferEventFields([Object.fromEntries(columns.map(({ name }) => [name, null]))]);
   const acts = ['changes', 'args', 'after'].some((name) => name in fields);

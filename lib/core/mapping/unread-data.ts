@@ -70,7 +70,7 @@ async function beginsLikeData(file: SourceFile): Promise<boolean> {
   });
 }
 
-async function headOf(file: SourceFile): Promise<string> {
+export async function headOf(file: SourceFile): Promise<string> {
   for await (const chunk of (await openText(file)).chunks) {
     if (chunk.length > 0) return new TextDecoder().decode(chunk.subarray(0, HEAD_BYTES));
   }

@@ -4,9 +4,7 @@ import type { MappingInputs } from './resolve';
 import type { FileRole } from './schema';
 import { tableCopies } from './table-copies';
 import { holdsData } from './unread-data';
-
-/** Where an import keeps the files that it did not convert in full. */
-export const CARRIED = 'source/';
+import { CARRIED } from './unread-path';
 
 type Roles = [path: string, role: FileRole][];
 
@@ -16,7 +14,7 @@ type Roles = [path: string, role: FileRole][];
  */
 export async function withUnreadRoles(
   warehouse: Warehouse,
-  { files, declared, saved }: MappingInputs,
+  { files, declared, listedAsOther, saved }: MappingInputs,
   proposed: Roles,
 ): Promise<Roles> {
   const copies = tableCopies(proposed);
@@ -26,9 +24,8 @@ export async function withUnreadRoles(
     if (kind !== 'other') return copies.has(path);
     const original = path.startsWith(CARRIED) ? path.slice(CARRIED.length) : path;
     const file = filesByPath.get(path);
-    if (!file || declared?.roles.has(path) || own(saved?.files, original)?.kind === 'other') {
-      return false;
-    }
+    const isListed = declared?.roles.has(path) ?? listedAsOther?.has(path);
+    if (!file || isListed || own(saved?.files, original)?.kind === 'other') return false;
     return warehouse.remember(['holds data', warehouse.identify([file])], () => holdsData(file));
   };
 

@@ -43,7 +43,12 @@ function isRunName(name: string): boolean {
 function isRunList(name: string, held: Json): boolean {
   const list = typeof held === 'string' && held.startsWith('[') ? decoded(held) : held;
   if (!Array.isArray(list)) return false;
-  return isChat(list) || (list.some(isJsonObject) && isRunName(name));
+  return isChat(list) || (list.some(isStep) && isRunName(name));
+}
+
+/** A bare word or id names a step that is kept elsewhere. */
+function isStep(item: Json): boolean {
+  return typeof item === 'string' ? item.includes(' ') : isJsonObject(item);
 }
 
 function isChat(held: Json): boolean {

@@ -110,6 +110,9 @@ export class ReleaseReader {
     const { mapping, tables, inferred, notes } = await resolveMapping(this.warehouse, {
       files,
       declared: origin === 'other' ? undefined : { roles: manifest?.roles ?? new Map() },
+      listedAsOther: new Set(
+        manifest?.files.flatMap(({ entry, paths }) => (entry.kind === 'other' ? paths : [])),
+      ),
       declaredTables: converted?.tables ?? manifest?.tables ?? {},
       editedTables: editedTables(draft),
       linksUndeclared: origin !== 'waybill',
@@ -266,6 +269,6 @@ function refuseEmpty(
     `${source.name} holds no tables or tasks. A release needs at least one table ` +
       `(Parquet, JSONL or CSV) or a tasks file.` +
       refused.map(({ path, reason }) => ` ${path} was refused: ${reason}.`).join('') +
-      adviceOnFormats(source),
+      adviceOnFormats(filesOfKind(source.files, mapping, 'unread')),
   );
 }

@@ -22,6 +22,14 @@ describe('waybill check', () => {
     ]);
   });
 
+  it('never calls a release with unread data ready, and fails it under --strict', async () => {
+    const folder = await folderWith((p) => p.file('rates.xlsx', 'PK'));
+    const { status, stdout } = waybill(['check', folder, '--strict']);
+    expect(status).toBe(1);
+    expect(stdout).toContain('Could not tell: 1 file was not read in full.');
+    expect(stdout).not.toMatch(/ready to ship|no findings/i);
+  });
+
   it('fails on an error, with its file and line, as text, JSON and HTML', async () => {
     const folder = await folderWith(repeatTask);
     const page = join(scratchFolder(), 'report.html');

@@ -34,6 +34,7 @@ const REASONS_SHOWN = 15;
 interface CheckFlags extends CommonOptions {
   html?: string;
   spec?: string;
+  strict?: boolean;
 }
 
 export function checkCommand(): Command {
@@ -45,6 +46,7 @@ export function checkCommand(): Command {
       'also hold the release against this spec, and print asked against delivered',
     )
     .option('--html <file>', 'also write the report as a page that needs no other file')
+    .option('--strict', 'also exit with 1 where it could not tell whether the release is ready')
     .addOption(mapOption())
     .addOption(jsonOption())
     .addHelpText(
@@ -94,7 +96,7 @@ async function check(path: string, flags: CheckFlags): Promise<void> {
       const table = spec && requirements ? describeAcceptance(spec.path, requirements) : [];
       print([...table, ...describeReport(release, report)].join('\n'));
     }
-    if (!ok) process.exitCode = EXIT_FAILED;
+    if (!ok || (flags.strict && readiness.answer !== 'ready')) process.exitCode = EXIT_FAILED;
   });
 }
 

@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { InputError } from '../../core/errors';
 import { counted } from '../../core/words';
+import { withUnreadFiles } from '../../core/inspect/unread';
 import { exportToDisk } from '../disk-export';
 import { withRelease } from '../open-from-disk';
 import { reportExport } from './export';
@@ -31,7 +32,7 @@ function importTau(dir: string, flags: CommonOptions & { out: string }): Promise
         `${dir} is not a tau2-bench domain: it has no db.json, tasks.json or results file of that shape.`,
       );
     }
-    warnOfProblems(release.problems);
+    warnOfProblems(withUnreadFiles(release, release.problems));
     reportExport(
       await exportToDisk(release, flags.out, { source: dir, progress: showProgress }),
       flags,
