@@ -1,9 +1,10 @@
+import { useEffect } from 'react';
 import type { ArgumentsOf } from '@/lib/browser/worker/questions';
 import type { ChangeItem } from '@/lib/core/edit/changes/change';
 import type { editActions } from '@/lib/core/edit/questions';
 import { editId } from '@/lib/core/release/draft';
 import { useCommands, type Command } from './commands';
-import { editDraft, reportFailure, retrace } from './draft';
+import { editDraft, reportFailure, resumeHistory, retrace } from './draft';
 import type { Action, Direction } from './history';
 import { rememberForShape } from './mapping';
 import { toast } from './notices';
@@ -62,6 +63,8 @@ export async function takeStep(direction: Direction): Promise<void> {
 }
 
 export function useUndoCommands(): void {
+  const { client } = useRelease();
+  useEffect(() => void resumeHistory(), [client]);
   const command = (title: string, direction: Direction, keys: string[]): Command => ({
     title,
     keys,

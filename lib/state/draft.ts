@@ -16,7 +16,9 @@ import { whileBusy } from './activity';
 import {
   historyOf,
   noteOthersChange,
+  recallHistory,
   recordStep,
+  storeHistory,
   type Action,
   type Direction,
   type Step,
@@ -56,6 +58,7 @@ async function commit(
   change: DraftChange,
   { seen = release.draft, by, ...action }: Omit<Step, 'change'> & { seen?: Draft; by?: Direction },
 ): Promise<void> {
+  await recallHistory(release);
   try {
     await changeDraft(release.fingerprint, change, seen);
   } catch (error) {
@@ -67,6 +70,7 @@ async function commit(
   if (by || reverse.put.length + reverse.remove.length > 0) {
     const typing = moveTyping(release.fingerprint, [seen, draft], action.typing);
     recordStep(release, { ...action, change: reverse, typing }, by);
+    await storeHistory(release, draft);
   }
   await readAgain(change).finally(() => {
     for (const later of waiting) later.seen = changedDraft(later.seen, change);
@@ -108,9 +112,21 @@ export function editDraft(
 export function retrace(by: Direction): Promise<Action | undefined> {
   return inTurn(async () => {
     const release = currentRelease();
-    const step = release && historyOf(release)[by].at(-1);
-    if (release && step) await commit(release, step.change, { ...step, by });
+    if (!release) return undefined;
+    await recallHistory(release);
+    const history = historyOf(release);
+    const step = history[by].at(-1);
+    if (!step) return undefined;
+    if (history.isShared) await release.client.ask('refuseSharedIds', { change: step.change });
+    await commit(release, step.change, { ...step, by });
     return step;
+  });
+}
+
+export function resumeHistory(): Promise<void> {
+  return inTurn(async () => {
+    const release = currentRelease();
+    if (release) await recallHistory(release);
   });
 }
 

@@ -1,10 +1,13 @@
 import { create } from 'zustand';
-import { editId, type DraftChange } from '@/lib/core/release/draft';
+import { loadHistory, saveHistory } from '@/lib/browser/storage/history';
+import { changeBetween, editId, type Draft, type DraftChange } from '@/lib/core/release/draft';
 import type { View } from './route';
 import type { OpenRelease } from './session';
 import type { ParkedTyping } from './typing';
 
 const STEPS_KEPT = 100;
+/** All steps are written at each save, so old ones give way to large ones. */
+const CHARACTERS_STORED = 20_000_000;
 
 /** One thing that the user did, however many edits it took. */
 export interface Action {
@@ -22,18 +25,57 @@ export interface Step extends Action {
 
 export type Direction = 'undo' | 'redo';
 
-interface History extends Record<Direction, Step[]> {
+interface Steps extends Record<Direction, Step[]> {
+  /** Something else has changed the draft too, so a step may bring back an id that is taken. */
+  isShared: boolean;
+}
+
+interface History extends Steps {
   /** The opening of a release that the steps belong to. */
   client: OpenRelease['client'] | undefined;
 }
 
-const EMPTY: History = { client: undefined, undo: [], redo: [] };
+interface StoredHistory extends Steps {
+  /** The draft that the steps lead on from. */
+  draft: Draft;
+}
 
-/** What this tab has done to the draft since it opened the release, the latest step last. */
+const EMPTY: History = { client: undefined, undo: [], redo: [], isShared: false };
+
+/** What this tab has done to the draft, the latest step last. */
 export const useHistory = create<History>(() => EMPTY);
 
 export function historyOf({ client }: OpenRelease, history = useHistory.getState()): History {
   return history.client === client ? history : EMPTY;
+}
+
+/** Takes up the steps from before a reload. Call it before they are used or added to. */
+export async function recallHistory(release: OpenRelease): Promise<void> {
+  const { client, fingerprint } = release;
+  if (useHistory.getState().client === client) return;
+  // Without storage there is no draft to undo either.
+  const stored = (await loadHistory(fingerprint).catch(() => undefined)) as
+    StoredHistory | undefined;
+  const { draft = release.draft, ...steps } = stored ?? {};
+  useHistory.setState({ ...EMPTY, ...steps, client });
+  noteOthersChange(release, changeBetween(draft, release.draft));
+}
+
+/** It never fails: the draft itself is stored by now, and undo goes on working in this page. */
+export async function storeHistory(release: OpenRelease, draft: Draft): Promise<void> {
+  const { undo, redo, isShared } = historyOf(release);
+  const stored: StoredHistory = { undo: latestOf(undo), redo: latestOf(redo), isShared, draft };
+  await saveHistory(release.fingerprint, stored).catch(() => undefined);
+}
+
+/** At least one, however large. */
+function latestOf(steps: readonly Step[]): Step[] {
+  let room = CHARACTERS_STORED;
+  const first = steps.findLastIndex(({ change }) => {
+    for (const { text } of change.put) room -= text?.length ?? 0;
+    return room < 0;
+  });
+  return steps.slice(Math.max(first, 0));
 }
 
 /** Records the step that reverses what was just done: anew, or by undo or redo. */
@@ -48,14 +90,16 @@ export function recordStep(release: OpenRelease, step: Step, by?: Direction): vo
 
 /** Once another tab has changed what the steps rest on, taking them would undo its work. */
 export function noteOthersChange(release: OpenRelease, theirs: Required<DraftChange>): void {
-  const { undo, redo } = historyOf(release);
+  const { undo, redo, client } = historyOf(release);
   const idsIn = ({ put, remove }: Required<DraftChange>): string[] => [
     ...put.map(editId),
     ...remove,
   ];
   const ours = new Set([...undo, ...redo].flatMap(({ change }) => idsIn(change)));
   const changed = idsIn(theirs);
+  if (changed.length === 0 || ours.size === 0) return;
   // A rename reaches into every other edit.
   const hasRename = [...ours, ...changed].some((id) => id.startsWith('["rename",'));
-  if (changed.some((id) => hasRename || ours.has(id))) useHistory.setState(EMPTY);
+  const clashes = changed.some((id) => hasRename || ours.has(id));
+  useHistory.setState(clashes ? { ...EMPTY, client } : { isShared: true });
 }

@@ -71,10 +71,7 @@ export function Changes(): ReactNode {
           onClose={() => setAsking(false)}
           onConfirm={() => void revertAll().catch(reportFailure)}
         >
-          <p>
-            The release goes back to how it was opened. Undo brings the draft back, until you leave
-            or reload this tab.
-          </p>
+          <p>The release goes back to how it was opened. Undo brings the draft back.</p>
         </Confirm>
       )}
     </Page>

@@ -32,6 +32,8 @@ export interface Schema extends DBSchema {
   keys: { key: string; value: StoredKey };
   /** For each sample, the digest of the files whose work is stored under it. */
   claims: { key: string; value: string };
+  /** Each tab's steps to undo, in the order in which they were written. */
+  history: { key: [fingerprint: string, order: number, tab: string]; value: unknown };
 }
 
 type Database = IDBPDatabase<Schema>;
@@ -69,7 +71,15 @@ const UPGRADES: ((db: Database, upgrade: Upgrade) => Promise<void> | void)[] = [
   (db) => {
     db.createObjectStore('claims');
   },
+  (db) => {
+    db.createObjectStore('history');
+  },
 ];
+
+/** The keys that begin with a release's fingerprint. */
+export function ofRelease(fingerprint: string): IDBKeyRange {
+  return IDBKeyRange.bound([fingerprint], [fingerprint, []]);
+}
 
 const NEWER =
   "this browser's storage was written by a newer Waybill. Reload the page, or open the newer one";

@@ -2,7 +2,7 @@ import { byEpisode } from '@/lib/core/debug/review';
 import type { ReleaseSummary } from '@/lib/core/inspect/summary';
 import type { RecentRelease } from '@/lib/core/workspace/workspace';
 import { chosenName, totalBytes, type GivenFiles } from '../given-files';
-import { database } from './database';
+import { database, ofRelease } from './database';
 import { tellOtherTabs } from './news';
 import { loadReviews } from './reviews';
 
@@ -64,8 +64,9 @@ export async function storedFiles(fingerprint: string): Promise<GivenFiles | und
 
 /** Removes the copy. Should another tab have made an edit or a review meanwhile, that stays. */
 export async function forgetCopy(fingerprint: string): Promise<void> {
-  const transaction = (await database()).transaction(['releases', 'files'], 'readwrite');
+  const transaction = (await database()).transaction(['releases', 'files', 'history'], 'readwrite');
   await Promise.all([
+    transaction.objectStore('history').delete(ofRelease(fingerprint)),
     transaction.objectStore('releases').delete(fingerprint),
     transaction.objectStore('files').delete(fingerprint),
     transaction.done,
@@ -75,7 +76,7 @@ export async function forgetCopy(fingerprint: string): Promise<void> {
 /** Removes the copy, its draft and its reviews. */
 export async function forgetRelease(fingerprint: string): Promise<void> {
   const transaction = (await database()).transaction(['edits', 'reviews'], 'readwrite');
-  const own = IDBKeyRange.bound([fingerprint], [fingerprint, []]);
+  const own = ofRelease(fingerprint);
   await Promise.all([
     transaction.objectStore('edits').delete(own),
     transaction.objectStore('reviews').delete(own),
