@@ -38,7 +38,7 @@ for (const megabytes of [5, 40]) {
     await expect(footer).toContainText('Draft: 1 change');
     await app.home();
     const copies = app.section('Recent releases').getByRole('link');
-    const marks = [firstUrl, secondUrl].map((url) => `files ${url.split('/')[4] ?? ''}`);
+    const marks = [firstUrl, secondUrl].map((url) => `hash ${url.split('/')[4] ?? ''}`);
     await expect(copies).toContainText(marks);
     await expect(copies.first()).toContainText('1 review');
   });

@@ -138,10 +138,11 @@ function begin(address: string | null, fetchFiles: Fetch, client = takeClient())
   const open = async (): Promise<void> => {
     const fetched = await fetchFiles(client, progress, signal);
     const sample = await client.open(fetched.given);
-    let found = fetched.known ?? (await recognise(client, sample));
+    const first = fetched.known ?? (await recognise(client, sample));
     // A mapping is stored before the first reading, and must not land in another release's draft.
-    if ('confirm' in found && found.isShared && isNewMapping(found.fingerprint, fetched.mapping))
-      found = await found.confirm();
+    const mustKnow =
+      'confirm' in first && first.isShared && isNewMapping(first.fingerprint, fetched.mapping);
+    const found = mustKnow ? await first.confirm() : first;
     const { fingerprint } = found;
     const draft = await startingDraft(fingerprint, fetched.mapping);
     const reading = await client.read(draft);
@@ -157,35 +158,38 @@ function begin(address: string | null, fetchFiles: Fetch, client = takeClient())
       revision: nextRevision(),
     };
     const link = useRoute.getState();
-    const counted = reading.isEarly ? countTasks(release) : undefined;
-    // It is awaited below, unless the release is closed first.
-    counted?.catch(() => undefined);
+    const counted = reading.isEarly ? countTasks(release) : Promise.resolve();
     setSession({ status: 'open', release });
     if (address === null) arriveAt(release, fetched);
 
     const hasStayed = markPage();
-    const known = 'confirm' in found ? await confirm(found) : found;
+    const keep = (as: Recognised): Promise<void> => remember({ ...release, ...as }, fetched);
+    // Hashing or copying a large release would take a core from its first screens.
+    if (!('confirm' in found)) return counted.finally(() => keep(found));
+    const known = await confirm(found, counted).catch(async (error: unknown) => {
+      // Work that was done before the release was closed needs its entry on the first page.
+      if (!found.isShared) await keep({ fingerprint });
+      throw error;
+    });
     signal.throwIfAborted();
     if (known.fingerprint !== fingerprint) {
       begin(address, () => Promise.resolve({ ...fetched, known }));
       return;
     }
-    if (address === null && known.identity && digest === undefined) {
+    if (address === null && known.identity) {
       const whole = known.identity.digest;
       const view = link.release === whole && hasStayed() ? link : useRoute.getState();
       aliases.push(whole);
       navigate(view, { release: whole, replace: true });
     }
-    // Copying a large release to storage would take a core from its first screens.
-    const keep = (): Promise<void> => remember({ ...release, ...known }, fetched);
-    await (counted ? counted.finally(keep) : keep());
+    await keep(known);
   };
   whileBusy(open()).catch(fail);
 }
 
 /** Until the guess is confirmed, nothing is added to work that may be another release's. */
-function confirm(guess: Guess): Promise<Recognised> {
-  const confirming = guess.confirm();
+function confirm(guess: Guess, after: Promise<void>): Promise<Recognised> {
+  const confirming = after.then(guess.confirm);
   if (guess.isShared) {
     const isRight = confirming.then(({ fingerprint }) => fingerprint === guess.fingerprint);
     holdWrites(guess.fingerprint, isRight);

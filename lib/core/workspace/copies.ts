@@ -16,9 +16,11 @@ export function isCopyOf({ id, parent, name, shape }: Lineage, earlier: RecentRe
 /** What tells a release from `others` of its name: where it came from, its id and, at last, its bytes. */
 export function marksOf(release: RecentRelease, others: readonly RecentRelease[]): string[] {
   const stated = ({ name, source, releaseId, parent }: RecentRelease): string[] =>
-    [source !== name && source, releaseId, parent && `edited from ${parent}`].filter(
-      (mark): mark is string => typeof mark === 'string',
-    );
+    [
+      source !== name && source,
+      releaseId && !source?.includes(releaseId) && releaseId,
+      parent && `edited from ${parent}`,
+    ].filter((mark): mark is string => typeof mark === 'string');
   const marks = stated(release);
   const hasTwin = others.some(
     (other) =>
@@ -26,7 +28,7 @@ export function marksOf(release: RecentRelease, others: readonly RecentRelease[]
       other.name === release.name &&
       stated(other).join() === marks.join(),
   );
-  return hasTwin ? [...marks, `files ${addressOf(release)}`] : marks;
+  return hasTwin ? [...marks, `hash ${addressOf(release)}`] : marks;
 }
 
 export function addressOf({ identity, fingerprint }: RecentRelease): string {
