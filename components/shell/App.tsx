@@ -23,6 +23,7 @@ import { DropTarget } from './DropTarget';
 import { Keys } from './KeysDialog';
 import { Toasts } from './Toasts';
 import { Workspace } from './Workspace';
+import styles from './Workspace.module.css';
 import { WorkspaceDialog } from './WorkspaceDialog';
 
 export function App(): ReactNode {
@@ -52,23 +53,25 @@ export function App(): ReactNode {
 
   if (!isStarted) return null;
   return (
-    <>
-      {session.status === 'open' ? (
-        <ReleaseContext value={session.release}>
-          <WithChecks key={session.release.fingerprint}>
-            <Workspace />
-          </WithChecks>
-        </ReleaseContext>
-      ) : isAlone && session.status !== 'opening' ? (
-        <DesignAlone />
-      ) : (
-        <Welcome session={session} />
-      )}
+    <div className={styles.app}>
+      <div className={styles.page}>
+        {session.status === 'open' ? (
+          <ReleaseContext value={session.release}>
+            <WithChecks key={session.release.fingerprint}>
+              <Workspace />
+            </WithChecks>
+          </ReleaseContext>
+        ) : isAlone && session.status !== 'opening' ? (
+          <DesignAlone />
+        ) : (
+          <Welcome session={session} />
+        )}
+      </div>
       <DropTarget />
       <Keys />
       <WorkspaceDialog />
-      <Toasts />
-    </>
+      <Toasts hasRail={session.status === 'open'} />
+    </div>
   );
 }
 

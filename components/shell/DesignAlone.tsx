@@ -13,7 +13,7 @@ export function DesignAlone(): ReactNode {
     };
   }, [title]);
   return (
-    <main className={styles.main} style={{ height: '100vh' }}>
+    <main className={styles.main} style={{ height: '100%' }}>
       <ErrorBoundary resetOn={undefined}>
         <Screen />
       </ErrorBoundary>

@@ -1,5 +1,5 @@
-import { ChevronsUpDown, CircleHelp, Search } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { ChevronsUpDown, CircleHelp, Ellipsis, Search } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
 import { FindingsMark } from '@/components/release/findings/marks';
 import { ViewLink } from '@/components/release/links';
 import { Badge, Kbd } from '@/components/ui/Badge';
@@ -17,13 +17,17 @@ import { useAnswer } from '@/lib/state/use-answer';
 import { tableView } from '@/lib/state/views';
 import { keyLabel } from './KeysDialog';
 import styles from './Rail.module.css';
-import { RAIL_SCREENS, SCREEN_INFO } from './screens';
+import { RAIL_GROUPS, SCREEN_INFO, unusedScreens } from './screens';
 
 export function Rail({ onSearch }: { onSearch: () => void }): ReactNode {
   const summary = useSummary();
   const changes = useChanges()?.length ?? 0;
   const current = useRoute(({ screen }) => SCREEN_INFO[screen].under ?? screen);
   const episodes = useAnswer('episodeCounts', {}, { priority: 'background' });
+  const [showsAll, setShowsAll] = useState(false);
+  const unused = unusedScreens(summary).filter(
+    (screen) => screen !== current && !(screen === 'episodes' && episodes.data?.episodes),
+  );
   const count = (number: number | undefined): ReactNode =>
     number !== undefined && <span className={styles.count}>{formatCount(number)}</span>;
   const marks: Partial<Record<Screen, ReactNode>> = {
@@ -49,24 +53,49 @@ export function Rail({ onSearch }: { onSearch: () => void }): ReactNode {
         <span className="truncate grow">Jump to…</span>
         <Kbd>{keyLabel('mod+k')}</Kbd>
       </button>
-      <ul className={styles.items}>
-        {RAIL_SCREENS.map((screen) => {
-          const { title, icon: Icon } = SCREEN_INFO[screen];
-          return (
-            <li key={screen}>
-              <ViewLink
-                view={{ screen }}
-                className={styles.item}
-                aria-current={screen === current && 'page'}
-              >
-                <Icon />
-                <span className="grow">{title}</span> {marks[screen]}
-              </ViewLink>
-              {screen === 'records' && current === 'records' && <TableLinks />}
-            </li>
-          );
-        })}
-      </ul>
+      <div className={styles.groups}>
+        {RAIL_GROUPS.map(({ title: group, screens }) => (
+          <div key={screens[0]}>
+            {group && (
+              <p className={styles.group} aria-hidden>
+                {group}
+              </p>
+            )}
+            <ul className={styles.items} aria-label={group}>
+              {screens
+                .filter((screen) => showsAll || !unused.includes(screen))
+                .map((screen) => {
+                  const { title, icon: Icon } = SCREEN_INFO[screen];
+                  return (
+                    <li key={screen}>
+                      <ViewLink
+                        view={{ screen }}
+                        className={styles.item}
+                        aria-current={screen === current && 'page'}
+                      >
+                        <Icon />
+                        <span className="grow">{title}</span> {marks[screen]}
+                      </ViewLink>
+                      {screen === 'records' && current === 'records' && <TableLinks />}
+                    </li>
+                  );
+                })}
+            </ul>
+          </div>
+        ))}
+        {unused.length > 0 && (
+          <button
+            type="button"
+            className={`${styles.item} ${styles.more}`}
+            title={`Not used by this release: ${unused.map((screen) => SCREEN_INFO[screen].title).join(', ')}`}
+            aria-expanded={showsAll}
+            onClick={() => setShowsAll(!showsAll)}
+          >
+            <Ellipsis />
+            {showsAll ? 'Hide unused' : `Show ${unused.length} unused`}
+          </button>
+        )}
+      </div>
     </nav>
   );
 }

@@ -1,26 +1,50 @@
 import { CircleAlert, CircleCheck, X } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { useEffect, type ReactNode } from 'react';
 import { Button } from '@/components/ui/Button';
 import { WithCommands } from '@/components/ui/WithCommands';
-import { dismissToast, useToasts } from '@/lib/state/notices';
+import { dismissFailures, dismissToast, useToasts } from '@/lib/state/notices';
+import { useRoute } from '@/lib/state/router';
 import styles from './Toasts.module.css';
 
-export function Toasts(): ReactNode {
+/** Tells the rail how much room to leave for good news. */
+function reserveRoom(news: HTMLElement | null): () => void {
+  const { style } = document.body;
+  style.setProperty('--news-height', `${(news?.offsetHeight ?? 0) + 8}px`);
+  return () => void style.removeProperty('--news-height');
+}
+
+/** Messages have room of their own, so they cover nothing: the rail's foot, or a row below the page. */
+export function Toasts({ hasRail }: { hasRail: boolean }): ReactNode {
   const toasts = useToasts((state) => state.toasts);
+  useEffect(
+    () =>
+      useRoute.subscribe((route, before) => {
+        if (route.screen !== before.screen) dismissFailures();
+      }),
+    [],
+  );
   return (
     <div className={styles.toasts} role="log" aria-label="Messages">
-      {toasts.map(({ id, tone, text, action }) => (
-        <div key={id} className={styles.toast} data-tone={tone}>
-          {tone === 'ok' ? <CircleCheck className="toned" /> : <CircleAlert className="toned" />}
-          <span className="prose grow">
-            <WithCommands>{text}</WithCommands>
-          </span>
-          {action && <Button onClick={action.run}>{action.label}</Button>}
-          {tone === 'danger' && (
-            <Button variant="quiet" icon={X} label="Dismiss" onClick={() => dismissToast(id)} />
-          )}
-        </div>
-      ))}
+      {toasts.map(({ id, tone, text, action }) => {
+        const isInRail = hasRail && tone === 'ok';
+        return (
+          <div
+            key={id}
+            ref={isInRail ? reserveRoom : undefined}
+            className={isInRail ? styles.news : styles.toast}
+            data-tone={tone}
+          >
+            {tone === 'ok' ? <CircleCheck className="toned" /> : <CircleAlert className="toned" />}
+            <span className="prose grow">
+              <WithCommands>{text}</WithCommands>
+            </span>
+            {action && <Button onClick={action.run}>{action.label}</Button>}
+            {tone === 'danger' && (
+              <Button variant="quiet" icon={X} label="Dismiss" onClick={() => dismissToast(id)} />
+            )}
+          </div>
+        );
+      })}
     </div>
   );
 }

@@ -34,7 +34,8 @@ import { Records } from '@/components/features/records/Records';
 import { SqlScreen } from '@/components/features/sql/SqlScreen';
 import { Tasks } from '@/components/features/tasks/Tasks';
 import { Tools } from '@/components/features/tools/Tools';
-import { SCREENS, type Screen } from '@/lib/state/route';
+import type { ReleaseSummary } from '@/lib/core/inspect/summary';
+import type { Screen } from '@/lib/state/route';
 
 interface ScreenInfo {
   title: string;
@@ -65,4 +66,28 @@ export const SCREEN_INFO: Record<Screen, ScreenInfo> = {
   export: { title: 'Export', icon: PackageCheck, key: 'x', component: Export },
 };
 
-export const RAIL_SCREENS = SCREENS.filter((screen) => !SCREEN_INFO[screen].under);
+/** The rail, by what people do. */
+export const RAIL_GROUPS: readonly { title?: string; screens: readonly Screen[] }[] = [
+  { screens: ['overview'] },
+  { title: 'Explore', screens: ['records', 'tasks', 'policies', 'tools', 'sql'] },
+  { title: 'Review', screens: ['checks', 'episodes', 'compare'] },
+  { title: 'Edit', screens: ['changes', 'manifest', 'mapping'] },
+  { title: 'Deliver', screens: ['design', 'export'] },
+];
+
+export const RAIL_SCREENS = RAIL_GROUPS.flatMap(({ screens }) => screens);
+
+/** The screens that have nothing to show of this release. */
+export function unusedScreens(summary: ReleaseSummary): Screen[] {
+  const has = (kind: string): boolean =>
+    Object.values(summary.mapping.files).some((file) => file.kind === kind);
+  const isUsed: Partial<Record<Screen, boolean>> = {
+    records: summary.tables.length > 0,
+    tasks: summary.taskCount > 0 || has('tasks'),
+    policies: summary.policies.length > 0,
+    tools: summary.tools.length > 0,
+    episodes: has('episodes') || has('events'),
+    mapping: summary.origin !== 'waybill' || summary.inferred.length > 0,
+  };
+  return RAIL_SCREENS.filter((screen) => isUsed[screen] === false);
+}

@@ -72,10 +72,12 @@ export class App {
   }
 
   async go(screen: string): Promise<void> {
-    await this.page
-      .getByRole('navigation', { name: 'Screens' })
-      .getByRole('link', { name: new RegExp(`^${screen}\\b`) })
-      .click();
+    const rail = this.page.getByRole('navigation', { name: 'Screens' });
+    const link = rail.getByRole('link', { name: new RegExp(`^${screen}\\b`) });
+    await expect(rail).toBeVisible();
+    if ((await link.count()) === 0)
+      await rail.getByRole('button', { name: /^Show \d unused/ }).click();
+    await link.click();
     await this.idle();
   }
 

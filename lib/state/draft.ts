@@ -23,7 +23,7 @@ import {
   type Direction,
   type Step,
 } from './history';
-import { toast } from './notices';
+import { dismissFailures, toast } from './notices';
 import { currentRelease, nextRevision, setSession, type OpenRelease } from './session';
 import { moveTyping } from './typing';
 
@@ -65,6 +65,7 @@ async function commit(
     if (error instanceof OvertakenError) await readAgain();
     throw error;
   }
+  dismissFailures();
   const draft = changedDraft(seen, change);
   const reverse = changeBetween(draft, seen);
   if (by || reverse.put.length + reverse.remove.length > 0) {

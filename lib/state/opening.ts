@@ -13,7 +13,7 @@ import { MAPPING_PATH } from '@/lib/core/mapping/schema';
 import type { Draft } from '@/lib/core/release/draft';
 import type { Progress } from '@/lib/core/release/release';
 import { whileBusy } from './activity';
-import { toast } from './notices';
+import { dismissFailures, endCause, toast } from './notices';
 import { recognise, type Guess, type Recognised } from './recognising';
 import { HOME, SERVED, STANDS_ALONE } from './route';
 import { markPage, navigate, useRoute } from './router';
@@ -88,6 +88,8 @@ function closeRelease(): void {
 }
 
 function stopActive(): void {
+  endCause('unstored-release');
+  dismissFailures();
   active?.controller.abort();
   active?.client.close();
   active = undefined;
@@ -231,7 +233,9 @@ async function startingDraft(fingerprint: string, mapping: Fetched['mapping']): 
     }
     return await loadDraft(fingerprint);
   } catch (error) {
-    toast(`Drafts cannot be kept: ${explainStorageError(error)}.`, 'danger');
+    toast(`Drafts cannot be kept: ${explainStorageError(error)}.`, 'danger', {
+      cause: 'unstored-release',
+    });
     return edits;
   }
 }
@@ -246,6 +250,7 @@ async function remember(
     toast(
       `After a reload you will have to open these files again: ${explainStorageError(error)}.`,
       'danger',
+      { cause: 'unstored-release' },
     );
   }
 }

@@ -35,11 +35,12 @@ async function trust(signers: readonly AllowedSigner[]): Promise<void> {
 export async function trustSignersFile(file: File): Promise<void> {
   const { signers, issues } = parseAllowedSigners(await readPickedText(file));
   const [issue] = issues;
+  if (signers.length > 0) {
+    await trust(signers);
+    toast(`Trusting ${counted(signers.length, 'signer')} from ${file.name}`);
+  }
   if (issue) toast(`${file.name}, line ${issue.line}: ${issue.message}`, 'danger');
   else if (signers.length === 0) throw new InputError(`${file.name} lists no signer.`);
-  if (signers.length === 0) return;
-  await trust(signers);
-  toast(`Trusting ${counted(signers.length, 'signer')} from ${file.name}`);
 }
 
 export function trustKey(key: string): Promise<void> {

@@ -4,7 +4,7 @@ import { readTyping, writeTyping } from '@/lib/browser/storage/typing';
 import { tryParseJson } from '@/lib/core/format/parse-json';
 import { reportFailure } from './draft';
 import { readPickedText } from './files';
-import { toast } from './notices';
+import { endCause, toast } from './notices';
 import { navigate, useRoute } from './router';
 import { saveSpec } from './saved-specs';
 
@@ -43,8 +43,12 @@ function keep(working: WorkingSpec): void {
   useStore.setState({ working });
   const wasKept = isKept;
   isKept = writeTyping(KEY, JSON.stringify(working));
-  if (wasKept && !isKept)
-    toast('The browser refused to keep this spec. Download it before you leave.', 'danger');
+  if (isKept) endCause('unstored-spec');
+  else if (wasKept) {
+    toast('The browser refused to keep this spec. Download it before you leave.', 'danger', {
+      cause: 'unstored-spec',
+    });
+  }
 }
 
 export function useOfferedSpec(): WorkingSpec | undefined {

@@ -11,7 +11,7 @@ import { planRestore, type Restorable, type RestorePlan } from '@/lib/core/works
 import type { RecentRelease, Workspace } from '@/lib/core/workspace/workspace';
 import { whileBusy } from './activity';
 import { download, readPickedText } from './files';
-import { toast } from './notices';
+import { endCause, toast } from './notices';
 
 export { askToPersist, removeCopies } from '@/lib/browser/storage/space';
 
@@ -52,7 +52,8 @@ export function guardUnstoredWork(): () => void {
       isAtRisk: unstored > 0 && (isAtRisk || refusal !== undefined),
     }));
     const action = { label: 'Download your work', run: () => void downloadBackup() };
-    if (refusal) toast(refusal.message, 'danger', action);
+    if (refusal) toast(refusal.message, 'danger', { cause: 'unstored-work', action });
+    else if (unstored === 0) endCause('unstored-work');
   });
   return () => {
     stop();

@@ -38,7 +38,7 @@ export function StepNotes({ notes, blank, onSave }: StepNotesProps): ReactNode {
   const remove = (note: Note): void => {
     onSave({ ...note, note: '' });
     setSpare(newNoteId());
-    toast('Deleted the note', 'ok', { label: 'Undo', run: () => onSave(note) });
+    toast('Deleted the note', 'ok', { action: { label: 'Undo', run: () => onSave(note) } });
   };
   useCommands([
     { title: 'Write a note on this step', keys: ['m'], run: focusLast },
