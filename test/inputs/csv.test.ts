@@ -145,12 +145,52 @@ test.each([
   [`${CLEAN}Total,1250.25,\n`, 'line 4: "Total, 1250.25" is set aside as a line of totals'],
   [`${CLEAN},1250.25,\n`, 'is set aside as a line of totals'],
   [`${CLEAN}Grand total:,"1,250.25",\n\n`, 'is set aside as a line of totals'],
+  [`${CLEAN}TOTAL,=SUM(B2:B3),\n`, 'is set aside as a line of totals'],
+  [below('Total,1250.25,'), 'line 2: "Total, 1250.25" is set aside as a line of totals'],
 ])('sets aside and names what is no record in %j', async (csv, note) => {
   expect(await read(csv)).toEqual({ rows: ORDERS, said: [expect.stringContaining(note)] });
   expect(await countCsvRows(memoryFile('t.csv', csv))).toBe(2);
 });
 
+test('says where the header may have two lines', async () => {
+  const { said } = await read('Details,,Values\nname,city,kg\nAda,Hull,5\nBo,York,7\n');
+  expect(said[0]).toContain('line 2: "name, city, kg" is read as a row, but may be the header');
+});
+
+test('the figures and remarks below the totals go with them', async () => {
+  const { rows, said } = await read(`${CLEAN}Total,1250.25,\nAverage,625.125,\nMade by Ada,,\n`);
+  expect([rows, said.map((note) => /line (\d): .* is set aside/.exec(note)?.[1])]).toEqual([
+    ORDERS,
+    ['4', '5', '6'],
+  ]);
+});
+
+test('no record is set aside, whatever it is called and however its numbers add up', async () => {
+  const name = fc.constantFrom('Total', 'Suma', 'Sum', 'Average', 'Shell', 'kg', 'Ada Berg', '');
+  const row = fc.tuple(name, fc.constantFrom('0', '1', '2', '3', ''), fc.constantFrom('Hull', ''));
+  const isIdFirst = fc.boolean();
+  await fc.assert(
+    fc.asyncProperty(
+      fc.array(row, { minLength: 1, maxLength: 9 }),
+      isIdFirst,
+      async (rows, isFirst) => {
+        const lines = [['name', 'n', 'city'], ...rows].map((cells, at) =>
+          cells.toSpliced(isFirst ? 0 : 1, 0, at === 0 ? 'id' : String(at)),
+        );
+        expect(await countCsvRows(memoryFile('t.csv', Papa.unparse(lines)))).toBe(rows.length);
+      },
+    ),
+    { seed: 8, numRuns: 3000 },
+  );
+});
+
 test.each<[string, unknown[]]>([
+  ['note,id,n\na,1,1\nb,2,1\n,3,2\n', [1, 1, 2]],
+  ['id,n\n1,1000\n2,(4200)\n3,5-\n', [1000, -4200, -5]],
+  [
+    'id,n\n1,20260301T090000Z\n2,Sun Mar  1 09:00:00 UTC 2026\n',
+    ['2026-03-01T09:00:00Z', '2026-03-01T09:00:00Z'],
+  ],
   ['id,n\n1,""\n2,\n3,x\n', ['', null, 'x']],
   ['id,n\n1,""\n2,5\n', [null, 5]],
   ['"id","n"\n"1",""\n"2","x"\n', [null, 'x']],
@@ -188,6 +228,9 @@ test.each([
   ['id,n\nO-1,13/02/2024\nO-2,02/14/2024\n', '02/14/2024', 'has the day first, and'],
   ['id,n\nO-1,13/02/24\n', '13/02/24', 'does not show which part is the year'],
   ['id,n\nO-1,5\nO-2,7\nTotal,40\n', 40, 'line 4: "Total, 40" is read as a row, but may be'],
+  ['part,n\nnet,100\ntax,20\ntotal,120\n', 120, 'is read as a row, but may be a line of totals'],
+  ['id,n\n1,5\n2,7\n,12\n', 12, 'is read as a row, but may be a line of totals'],
+  ['Open orders\nid\nO-1\n', undefined, '"Open orders" is set aside as a title'],
   ['id,n,x\nO-1,5,a\nSubtotal,5,\nO-2,7,b\n', 7, 'line 3: "Subtotal, 5" is read as a row'],
   ['n\n1,Ada\n2,Bo\n', '2,Bo', 'line 2: "1,Ada" is read as one value'],
   ['id,n\nO-1,12.5 kg\nO-2,3 kg\n', '3 kg', '"12.5 kg" on line 2 is not a plain number'],

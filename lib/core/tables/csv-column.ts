@@ -19,7 +19,9 @@ const NO_NUMBER = /^(n\/?a|nan|null|none|-?inf(inity)?|#n\/a|#[a-z/0]+[!?]|\\n|-
 /** Digits alone, as in 007, +6421, 021 555 or 1E5, are a code that is rightly text. */
 const CODE = /^\+?\d([\d ]*\d|\d*e\d+)$/i;
 /** Spellings that codes have too. They are numbers only in a column that has a fraction. */
-const LIKE_A_CODE = /^\+|^\(|-$|^\d+e\d+$/i;
+const LIKE_A_CODE = /^\+|^\d+e\d+$/i;
+/** An accountant's minus sign. It is one only beside a fraction, or a number without it. */
+const OTHER_MINUS = /^\(|-$/;
 /** With this many numbers or dates for each word, the words are the exception. */
 const VALUES_PER_WORD = 3;
 const WORDS_THAT_SHOW_TEXT = 100;
@@ -60,6 +62,8 @@ export function holdsCodes(name: string): boolean {
 export class CsvColumnLearner {
   count = 0;
   hasEmptyString = false;
+  /** Every value has a digit. */
+  isAllNumbered = true;
   readonly isCode: boolean;
   private first: Sample | undefined;
   private isBoolean = true;
@@ -77,6 +81,7 @@ export class CsvColumnLearner {
   private hasExponent = false;
   private hasMark = false;
   private spaced = 0;
+  private negated = 0;
 
   private readonly dates = new DateLearner();
 
@@ -98,6 +103,7 @@ export class CsvColumnLearner {
     this.isBoolean &&= /^\s*(true|false)\s*$/i.test(value);
     this.isSerialDate &&= Number(value) >= SERIAL_DAYS.first && Number(value) <= SERIAL_DAYS.last;
     const isPlain = this.isNumeric && this.addNumber(value, line);
+    this.isAllNumbered &&= isPlain || /\d/.test(value);
     if (isPlain) this.numbers += 1;
     else if (this.words < WORDS_THAT_SHOW_TEXT || this.words < this.numbers + this.dates.count) {
       if (this.isCode || !this.dates.add(value, line)) this.tally(value, line);
@@ -163,13 +169,15 @@ export class CsvColumnLearner {
     else this.hasMark ||= /[.,]|e[+-]/i.test(value);
     if (LIKE_A_CODE.test(value.trim())) this.codeLike ??= { value, line };
     if (/\d \d/.test(value)) this.spaced += 1;
+    if (OTHER_MINUS.test(value.trim())) this.negated += 1;
     this.hasExponent ||= /e/i.test(value);
     return false;
   }
 
   private asNumbers({ delimiter, marks }: CsvStyle): Partial<CsvColumn> {
     const { twoNumbers, unplain, hasMark } = this;
-    const mayBeCodes = this.codeLike ?? this.rounded ?? (this.spaced === this.count || undefined);
+    const mayBeCodes =
+      this.codeLike ?? this.rounded ?? [this.spaced, this.negated].includes(this.count);
     if (mayBeCodes && !hasMark) return { warning: this.doubt() };
 
     const [only, other] = marks;

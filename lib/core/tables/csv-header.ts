@@ -2,6 +2,7 @@ import { InputError } from '../errors';
 import { csvHead, firstCsvRecords, isFilled, type CsvDialect, type CsvRecord } from '../files/csv';
 import type { SourceFile } from '../files/source';
 import { looksLikeId } from '../mapping/names';
+import { holdsCodes } from './csv-column';
 
 const DELIMITERS = [',', ';', '\t', '|'];
 const EXCEL_SEPARATOR_LINE = /^"?sep=(.)"?[,;\t]*(\r\n?|\n)/i;
@@ -132,10 +133,10 @@ function headerBelowTitle(records: readonly CsvRecord[]): CsvRecord | undefined 
     const [above, rows] = [records.slice(0, at), records.slice(at + 1, at + 1 + ROWS_COMPARED)];
     const width = widthOf(header);
     if (at === 0 || isComment(header) || !namesColumns(header, rows)) return false;
-    if (above.every(isComment)) return true;
+    if (above.every(isComment) || headsOneColumn(header, above, rows)) return true;
     // Only a line that names an id above values is surely the header of a line nearly as full.
     const isSure =
-      header.fields.some(looksLikeId) && !above.some(({ fields }) => fields.some(looksLikeId));
+      header.fields.some(holdsCodes) && !above.some(({ fields }) => fields.some(holdsCodes));
     const isShort = (line: CsvRecord): boolean =>
       isComment(line) ||
       filledIn(line) * 2 <= width ||
@@ -160,6 +161,24 @@ function headerBelowTitle(records: readonly CsvRecord[]): CsvRecord | undefined 
     const isList = above.length > 1 && /^[\p{Ll}_\d]+$/u.test(title) && !isSetOff;
     return !isList && (hasNumbersBelow || isSetOff || isLoneTitle || namesAnId);
   });
+}
+
+/** With one column, only a name for ids above such values tells a header from a value. */
+function headsOneColumn(
+  header: CsvRecord,
+  above: readonly CsvRecord[],
+  rows: readonly CsvRecord[],
+): boolean {
+  const isNumbered = ({ fields }: CsvRecord): boolean => /\d/.test(fields.join());
+  const namesId = ({ fields }: CsvRecord): boolean => fields.some(looksLikeId);
+  return (
+    [header, ...rows].every(({ fields }) => fields.length === 1) &&
+    namesId(header) &&
+    !isNumbered(header) &&
+    above.every((line) => !namesId(line) && /\S\s+\S/.test(line.fields.join())) &&
+    rows.length > 0 &&
+    rows.every(isNumbered)
+  );
 }
 
 function namesColumns(header: CsvRecord, rows: readonly CsvRecord[]): boolean {

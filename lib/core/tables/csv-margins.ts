@@ -5,6 +5,12 @@ import { UNIT, type CsvColumnLearner } from './csv-column';
 
 const TOTALS_LABEL =
   /^\s*((grand|overall|sub)[ -]?)?(total(s|e|es|t)?|totaal|sum(me|ma|a)?|somme|gesamt(summe)?|insgesamt|razem|итого|всего|合計|合计|总计|합계)(\s+(general|général|geral|\(.*\)|\d.*))?\s*:?\s*$/iu;
+const FIGURE_LABEL =
+  /^\s*(average|avg|mean|median|count|min(imum)?|max(imum)?|mittelwert|anzahl|moyenne)\s*:?\s*$/i;
+const FORMULA = /^=(SUM|SUBTOTAL)\(/i;
+/** Sums with this many digits between them, or of this many rows, are no coincidence. */
+const SURE_DIGITS = 3;
+const SURE_ROWS = 3;
 const NUMBER = /^[^\p{L}\d]*\d[^\p{L}]*(e[+-]?\d+)?$/iu;
 const UNITS_LABEL = /^(units?|einheit(en)?|unités?):?$/i;
 const BRACKETED = /^(\[.{0,12}\]|\(\D.{0,11}\))$/;
@@ -39,7 +45,14 @@ export function isUnitsRow(
   return measured.every(({ text }) => DASH.test(text)) && hasGap(fields, columns, rows);
 }
 
-/** Judges the last line by the `rows` above it. Only one whose numbers add up is surely no record. */
+export function hasTotalsLabel({ fields }: CsvRecord): boolean {
+  return TOTALS_LABEL.test(fields.find(isFilled) ?? '');
+}
+
+/**
+ * Judges a line by the other `rows`. To set a record aside would be a loss, so a line is `totals`
+ * only if its numbers add up, and that cannot be chance.
+ */
 export function totalsVerdict(
   { fields }: CsvRecord,
   columns: readonly CsvColumnLearner[],
@@ -48,26 +61,49 @@ export function totalsVerdict(
   const cells = columns
     .map((column, at) => ({ column, text: fields[at]?.trim() ?? '' }))
     .filter(({ text }) => text !== '' && !DASH.test(text));
-  const numbers = cells.filter(({ text }) => NUMBER.test(text));
+  const numbers = cells.filter(({ text }) => NUMBER.test(text) || FORMULA.test(text));
   const words = cells.filter((cell) => !numbers.includes(cell));
-  // A record has an id of its own, where a line of totals has a label, a blank or a sum.
   const [lead] = cells;
-  if (rows === 0 || !lead || numbers.length === 0) return 'record';
-  const isLabelled = words.includes(lead) && TOTALS_LABEL.test(lead.text);
-  const sums = numbers.filter(({ column, text }) => column.addsUpTo(text));
-  const addsUp = sums.some(({ text }) => /[1-9]/.test(text));
-  const isAllSums = addsUp && sums.length === numbers.length;
+  // Ids 1 and 2 add up to the next one, and show nothing by it.
+  const amounts = numbers.filter(({ column }) => !column.isCode);
+  if (rows === 0 || !lead || amounts.length === 0) return 'record';
+  const sums = amounts.filter(({ column, text }) => FORMULA.test(text) || column.addsUpTo(text));
+  const digits = sums.reduce((count, { text }) => count + significantDigits(text), 0);
+  const isAllSums = digits > 0 && sums.length === amounts.length && rows > 1;
+  const hasId = amounts.length < numbers.length;
   const isGapped = hasGap(fields, columns, rows);
+  const isNoChance = isAllSums && !hasId && digits >= SURE_DIGITS;
 
-  if (isLabelled) {
-    if (addsUp && (isGapped || (isAllSums && words.length === 1 && rows > 1))) return 'totals';
+  if (words.includes(lead) && TOTALS_LABEL.test(lead.text)) {
+    // Among names, `Total` may be one more. Among numbers, dates or ids such as O-1 it is none.
+    const isOutOfPlace = lead.column.count > 0 && lead.column.isAllNumbered;
+    if (isOutOfPlace && digits > 0 && (isGapped || isAllSums)) return 'totals';
+    const isLikely = isAllSums && !hasId && (isGapped || rows >= SURE_ROWS);
+    if (words.length === 1 && (isNoChance || isLikely)) return 'totals';
     return words.length === 1 || isGapped ? 'doubtful' : 'record';
   }
   const lacksFirst = columns[0]?.count === rows && !isFilled(fields[0] ?? '');
-  if (lacksFirst && words.length === 0) return isAllSums && rows > 1 ? 'totals' : 'doubtful';
-  // A label in a language that is not listed.
+  if (lacksFirst && words.length === 0) {
+    if (hasId) return 'record';
+    return isNoChance ? 'totals' : sums.length > 0 ? 'doubtful' : 'record';
+  }
+  // A label in a language that is not listed, or of several words.
   const mayBeLabel = words.length === 1 && words.includes(lead) && isGapped;
-  return mayBeLabel && isAllSums && rows > 1 ? 'doubtful' : 'record';
+  return mayBeLabel && isAllSums && !hasId ? 'doubtful' : 'record';
+}
+
+function significantDigits(number: string): number {
+  if (FORMULA.test(number)) return SURE_DIGITS;
+  return number.replace(/e.*|\D/gi, '').replace(/^0+|0+$/g, '').length;
+}
+
+/** What may stand below a line of totals: another such figure, or a remark in the first column. */
+export function isFooter(record: CsvRecord): boolean {
+  const [label = '', ...rest] = record.fields.filter(isFilled);
+  if (rest.length === 0) return label === record.fields[0] && /\S\s+\S/.test(label);
+  return (
+    (hasTotalsLabel(record) || FIGURE_LABEL.test(label)) && rest.every((one) => NUMBER.test(one))
+  );
 }
 
 /** A label and numbers with blanks between them, above the last line. */

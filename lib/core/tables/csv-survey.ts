@@ -12,9 +12,17 @@ import {
   type CsvHeader,
   type CsvLayout,
 } from './csv-header';
-import { isUnitsRow, looksLikeSubtotal, totalsVerdict } from './csv-margins';
+import {
+  hasTotalsLabel,
+  isFooter,
+  isUnitsRow,
+  looksLikeSubtotal,
+  totalsVerdict,
+} from './csv-margins';
 
 const QUOTED_CHARACTERS = 60;
+/** A line of totals, and those that may follow it. */
+const LAST_LINES = 6;
 
 /** What one pass over a whole file shows of how to read it. */
 export interface CsvSurvey {
@@ -22,8 +30,8 @@ export interface CsvSurvey {
   /** Absent where the file has no line. */
   header: CsvHeader | undefined;
   columns: CsvColumn[];
-  /** The lines of a units row below the header and a totals row at the end, which are no records. */
-  setAside: { units?: number; totals?: number };
+  /** The lines of units and of totals, which are no records. */
+  setAside: { units?: number; totals?: number[] };
   /** As a manifest counts them: with the lines that cannot be read. */
   rows: number;
   problems: Problem[];
@@ -101,9 +109,16 @@ async function makeSurvey(file: SourceFile): Promise<CsvSurvey> {
   };
   // The first and last lines are held back, until the others show whether they are records.
   let first: CsvRecord | undefined;
-  let last: CsvRecord | undefined;
+  const last: CsvRecord[] = [];
   let subtotal: CsvRecord | undefined;
   let joined: CsvRecord | undefined;
+  const learnInside = (record: CsvRecord): void => {
+    if (!subtotal && hasTotalsLabel(record)) {
+      const isSum = totalsVerdict(record, learners, rows) === 'totals';
+      if (isSum || looksLikeSubtotal(record)) subtotal = record;
+    }
+    learn(record);
+  };
   for await (const batch of fittingRecords(file, layout, report)) {
     if (!header) learners = batch.header.names.map((name) => new CsvColumnLearner(name));
     header = batch.header;
@@ -111,24 +126,38 @@ async function makeSurvey(file: SourceFile): Promise<CsvSurvey> {
       joined ??= batch.records.find(({ fields, quoted }) => !quoted && /,\S/.test(fields.join()));
     }
     for (const record of batch.records) {
-      if (!first) {
+      if (first) {
+        last.push(record);
+      } else {
         first = record;
-        if (hasNumber(record)) learn(record);
-        continue;
+        if (hasNumber(record) && !hasTotalsLabel(record)) learn(record);
       }
-      if (last) learn(last);
-      if (last && !subtotal && looksLikeSubtotal(last)) subtotal = last;
-      last = record;
     }
+    last.splice(0, Math.max(0, last.length - LAST_LINES)).forEach(learnInside);
   }
+  // Totals are followed by nothing but other figures and remarks.
+  const lastRecord = Math.max(
+    0,
+    last.findLastIndex((record) => !isFooter(record)),
+  );
+  last.splice(0, lastRecord).forEach(learnInside);
 
   const setAside: CsvSurvey['setAside'] = {};
   if (first && !hasNumber(first)) {
     // A table of one row has only that one to judge by.
-    const judges = last && rows === 0 ? learnt(learners, last) : learners;
+    const judges = last[0] && rows === 0 ? learnt(learners, last[0]) : learners;
     if (isUnitsRow(first, judges, rows || 1)) setAside.units = first.line;
-    if (setAside.units) note(first.line, `${quote(first)} is set aside as a line of units`);
-    else learn(first);
+    if (setAside.units) {
+      note(first.line, `${quote(first)} is set aside as a line of units`);
+    } else {
+      if (mayNameColumns(first, judges)) {
+        note(
+          first.line,
+          `${quote(first)} is read as a row, but may be the header. If it is, remove the line above it`,
+        );
+      }
+      learn(first);
+    }
   }
   const datum = header && valueAmongNames(header.names, first?.fields ?? []);
   if (header && datum !== undefined) {
@@ -143,18 +172,24 @@ async function makeSurvey(file: SourceFile): Promise<CsvSurvey> {
       `${quote(subtotal)} is read as a row, but looks like a subtotal. Remove it if it is one`,
     );
   }
-  if (last) {
-    const verdict = totalsVerdict(last, learners, rows);
+  // Totals may also stand at the top, where all of the other lines must be known to judge them.
+  const top = first && hasNumber(first) && hasTotalsLabel(first) ? [first] : [];
+  let isBelowTotals = false;
+  for (const record of [...last, ...top]) {
+    const isFoot = isBelowTotals && record !== first;
+    const verdict = isFoot ? 'totals' : totalsVerdict(record, learners, rows);
     if (verdict === 'totals') {
-      setAside.totals = last.line;
-      note(last.line, `${quote(last)} is set aside as a line of totals`);
-    } else {
-      learn(last);
+      (setAside.totals ??= []).push(record.line);
+      const role = isFoot ? 'with the totals above it' : 'as a line of totals';
+      note(record.line, `${quote(record)} is set aside ${role}`);
+      isBelowTotals = true;
+      continue;
     }
+    learn(record);
     if (verdict === 'doubtful') {
       note(
-        last.line,
-        `${quote(last)} is read as a row, but may be a line of totals. Remove it if it is one`,
+        record.line,
+        `${quote(record)} is read as a row, but may be a line of totals. Remove it if it is one`,
       );
     }
   }
@@ -166,6 +201,15 @@ async function makeSurvey(file: SourceFile): Promise<CsvSurvey> {
   }
   const columns = settled(learners, layout);
   return { layout, header, columns, setAside, rows: rows + faults, problems };
+}
+
+/** It has words above numbers, and one where the header has a gap, as below a row of groups. */
+function mayNameColumns({ fields }: CsvRecord, below: readonly CsvColumnLearner[]): boolean {
+  return (
+    fields.every(isFilled) &&
+    below.some(({ name }, at) => at > 0 && name === unnamed(at)) &&
+    below.some(({ count, isNumeric }) => count > 0 && isNumeric)
+  );
 }
 
 /** Such a line holds no units. */

@@ -77,6 +77,6 @@ export async function csvRowLines(file: SourceFile): Promise<number[]> {
 async function* tableRecords(file: SourceFile): AsyncGenerator<CsvRecord[]> {
   const { layout, setAside } = await surveyCsv(file);
   for await (const { records } of fittingRecords(file, layout)) {
-    yield records.filter(({ line }) => line !== setAside.units && line !== setAside.totals);
+    yield records.filter(({ line }) => line !== setAside.units && !setAside.totals?.includes(line));
   }
 }

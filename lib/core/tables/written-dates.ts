@@ -14,6 +14,9 @@ const YEAR_FIRST = /^(\d{4})([-/.])(\d\d?)\2(\d\d?)$/;
 const YEAR_LAST = /^(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4})$/;
 const DAY_AND_NAME = /^(\d\d?)(?:st|nd|rd|th|\.)?[-/ ]([a-z]{3,9})\.?[-/, ] ?(\d{4})$/i;
 const NAME_AND_DAY = /^([a-z]{3,9})\.? (\d\d?)(?:st|nd|rd|th)?,? (\d{4})$/i;
+/** ISO 8601 without its separators, and what `date` and C's `ctime` print. */
+const BASIC = /^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)/;
+const YEAR_AFTER_TIME = /^([a-z]{3}) +(\d\d?) (\d\d:.*) (\d{4})$/i;
 const MAX_LENGTH = 60;
 
 /** A date whose year has two digits, which leaves its century and its order open. */
@@ -24,8 +27,12 @@ export function isoDate(text: string, order: DateOrder): string | undefined {
   if (text.length > MAX_LENGTH) return undefined;
   const trimmed = text.trim().replaceAll('\u202f', ' ');
   if (parseMoment(trimmed)) return trimmed;
-  const time = TIME.exec(trimmed);
-  const parts = dateParts(trimmed.slice(0, time?.index).replace(WEEKDAY, ''), order);
+  const usual = trimmed
+    .replace(WEEKDAY, '')
+    .replace(BASIC, '$1-$2-$3T$4:$5:$6')
+    .replace(YEAR_AFTER_TIME, '$1 $2 $4 $3');
+  const time = TIME.exec(usual);
+  const parts = dateParts(usual.slice(0, time?.index), order);
   const clock = time ? isoTime(time) : '';
   if (!parts || clock === undefined) return undefined;
   const iso = parts.map((part) => part.padStart(2, '0')).join('-') + clock;
