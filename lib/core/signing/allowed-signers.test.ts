@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { InputError } from '../errors';
 import { allowedSignersLine, findTrust, parseAllowedSigners, type Trust } from './allowed-signers';
 import { keyFromSeed, publicKeyText } from './keys';
@@ -117,6 +117,17 @@ describe('findTrust', () => {
       reason: expect.stringContaining(reason) as string,
     });
   });
+
+  it.each(['Pacific/Auckland', 'America/New_York'])(
+    'takes a time without Z for UTC in %s',
+    (zone) => {
+      vi.stubEnv('TZ', zone);
+      onTestFinished(() => void vi.unstubAllEnvs());
+      const line = `me valid-before="202603020900" ${KEY}`;
+      expect(trustIn(line, '2026-03-02T08:59:00Z').trusted).toBe(true);
+      expect(trustIn(line, '2026-03-02T09:01:00Z').trusted).toBe(false);
+    },
+  );
 
   it('counts the whole of the last valid second', () => {
     const line = `me valid-before="20260302090000Z" ${KEY}`;

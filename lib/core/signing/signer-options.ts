@@ -62,17 +62,14 @@ function applyOption(options: SignerOptions, name: string, value: string | undef
   }
 }
 
-/** As in OpenSSH, a time without `Z` or `UTC` is in the machine's own zone. */
+/** Always UTC. OpenSSH takes the machine's zone where there is no `Z`, so two machines could disagree. */
 function parseTime(name: string, text = ''): number {
   const match = TIME.exec(text);
   if (match) {
-    const [, year = '', month = '', day = '', hour = '00', minute = '00', second = '00', utc] =
-      match;
-    const time = Date.parse(`${year}-${month}-${day}T${hour}:${minute}:${second}${utc ? 'Z' : ''}`);
+    const [, year = '', month = '', day = '', hour = '00', minute = '00', second = '00'] = match;
+    const time = Date.parse(`${year}-${month}-${day}T${hour}:${minute}:${second}Z`);
     // OpenSSH refuses times up to the start of 1970, and the hour 24, which `Date` would take.
     if (time > 0 && hour !== '24') return time;
   }
-  throw new InputError(
-    `The option ${name} needs a time as YYYYMMDD or YYYYMMDDHHMM[SS], with Z after it for UTC.`,
-  );
+  throw new InputError(`The option ${name} needs a time as YYYYMMDD or YYYYMMDDHHMM[SS], in UTC.`);
 }
