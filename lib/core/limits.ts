@@ -6,3 +6,5 @@ export const MAX_FILES = 100_000;
 export const MAX_ZIP_EXPANSION = 1_000;
 /** DuckDB-WASM addresses 4 GB, and needs room to sort and join beside the data. */
 export const MAX_BROWSER_BYTES = 2.5 * 1000 ** 3;
+/** Of files whose rows loader code holds itself, because stock readers would misread them. */
+export const MAX_CARRIED_BYTES = 32 * 1024 * 1024;

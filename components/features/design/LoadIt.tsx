@@ -20,6 +20,18 @@ const LANGUAGES = [
   { value: 'node', label: 'Node', file: 'load.mjs' },
 ] as const;
 
+const FILES_NAMED = 3;
+const LINE_SHOWN = 20_000;
+
+/** A line of rows may be megabytes long, which is slow to lay out. */
+function shortened(code: string): string {
+  const cut = (line: string): string => `${line.slice(0, LINE_SHOWN)}… (Copy gives the rest)`;
+  return code
+    .split('\n')
+    .map((line) => (line.length > LINE_SHOWN ? cut(line) : line))
+    .join('\n');
+}
+
 export function LoadIt(): ReactNode {
   const answer = useAnswer('loaders', {}, { priority: 'summary' });
   return (
@@ -29,7 +41,7 @@ export function LoadIt(): ReactNode {
   );
 }
 
-function Loader({ code, digests, counts, undigested }: Loaders): ReactNode {
+function Loader({ code, digests, counts, undigested, carried }: Loaders): ReactNode {
   const { draft } = useRelease();
   const chosen = useParam('language');
   const { value, label, file } =
@@ -46,6 +58,15 @@ function Loader({ code, digests, counts, undigested }: Loaders): ReactNode {
         <Notice tone="warn">
           {counted(undigested, 'file has', 'files have')} no digest in a manifest, so a change there
           can go unseen. An export gives every file one.
+        </Notice>
+      )}
+      {carried.length > 0 && (
+        <Notice tone="neutral">
+          DuckDB and Arrow would read {carried.slice(0, FILES_NAMED).join(', ')}
+          {carried.length > FILES_NAMED &&
+            ` and ${counted(carried.length - FILES_NAMED, 'more file')}`}{' '}
+          differently, so the code holds the rows as Waybill read them, and stops if the file
+          changes.
         </Notice>
       )}
       {draft.length > 0 && (
@@ -70,7 +91,7 @@ function Loader({ code, digests, counts, undigested }: Loaders): ReactNode {
         </Button>
       </div>
       <pre className={styles.code} role="region" aria-label={`${label} code`} tabIndex={0}>
-        {code[value]}
+        {shortened(code[value])}
       </pre>
     </div>
   );

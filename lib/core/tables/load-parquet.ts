@@ -3,7 +3,7 @@ import { InputError } from '../errors';
 import { queryNumber, type SqlConnection } from '../sql/connection';
 import { quoteName } from '../sql/quote';
 import { columnId, kindOfType, type Column } from './column';
-import { exactIntervalSql, intervalSql, type Durations } from './parquet-durations';
+import { intervalsSql, type Durations } from './parquet-durations';
 import { readParquetFooter } from './parquet-footer';
 import { keepsNanoseconds } from './parquet-nanoseconds';
 import { convertedSql, leavesOf, refuseMisread, settledType, warningFor } from './parquet-types';
@@ -54,11 +54,7 @@ async function withIntervals(
   const losing = `SELECT count(*) FROM ${sqlName} WHERE ${id} IS DISTINCT FROM ${cut}`;
   const isCut = !isExact && units.includes('ns') && (await queryNumber(sql, losing)) > 0;
 
-  const value = convertedSql(id, column.type, schema, (held, leaf) => {
-    const unit = durations.get(leaf);
-    if (unit === 'ns' && isExact) return exactIntervalSql(held);
-    return unit ? intervalSql(held, unit) : held;
-  });
+  const value = intervalsSql(id, column.type, schema, durations, isExact);
   const [described] = await sql.query(`DESCRIBE SELECT ${value} FROM ${sqlName}`);
   const type = described?.[1] ?? 'INTERVAL';
   await sql.query(`ALTER TABLE ${sqlName} ALTER ${id} TYPE ${type} USING ${value}`);

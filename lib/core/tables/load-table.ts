@@ -12,6 +12,7 @@ import { isCsvFile, loadCsvPart } from './load-csv';
 import { loadJsonPart } from './load-json';
 import { loadParquetPart } from './load-parquet';
 import type { Part, PartLoader } from './part';
+import { partitionsOf } from './partitions';
 
 /** A table's rows in DuckDB. */
 export interface TableData {
@@ -93,22 +94,6 @@ function loaderFor({ path }: SourceFile): PartLoader {
   refuseOtherFormat(path);
   if (isJsonFile(path)) return loadJsonPart;
   return isCsvFile(path) ? loadCsvPart : loadParquetPart;
-}
-
-function partitionsOf(path: string): Map<string, string | null> {
-  const partitions = new Map<string, string | null>();
-  for (const [, name = '', value = ''] of path.matchAll(/([^/=]+)=([^/]*)\//g)) {
-    partitions.set(name, value === '__HIVE_DEFAULT_PARTITION__' ? null : unescapePath(value));
-  }
-  return partitions;
-}
-
-function unescapePath(value: string): string {
-  try {
-    return decodeURIComponent(value);
-  } catch {
-    return value;
-  }
 }
 
 /** Parts that disagree on a column's type keep each value as it is, in a JSON column. */

@@ -1,7 +1,13 @@
 import { ByteBuffer } from 'flatbuffers';
-import { parquetSchema, type FileMetaData, type KeyValue, type SchemaElement } from 'hyparquet';
+import {
+  parquetSchema,
+  type FileMetaData,
+  type KeyValue,
+  type SchemaElement,
+  type SchemaTree,
+} from 'hyparquet';
 import { InputError, messageOf } from '../errors';
-import { leavesOf } from './parquet-types';
+import { convertedSql, leavesOf } from './parquet-types';
 
 // Parquet has no type for a duration. Arrow writes plain integers, and their unit only in its own schema.
 
@@ -12,7 +18,7 @@ export type Durations = ReadonlyMap<SchemaElement, DurationUnit>;
 
 const ARROW_KEY = 'ARROW:schema';
 /** For a copy that cannot have Arrow's schema, since that names the columns which were left out. */
-const OWN_KEY = 'waybill:durations';
+export const DURATIONS_KEY = 'waybill:durations';
 /** The members' places in the tables of Arrow's `Message.fbs` and `Schema.fbs`. */
 const SLOTS = { header: 8, fields: 6, typeTag: 8, type: 10, children: 14, unit: 4 };
 const DURATION_TAG = 18;
@@ -25,7 +31,9 @@ export function durationsOf(metadata: FileMetaData): Durations {
   const leaves = parquetSchema(metadata).children.flatMap(leavesOf);
   if (!leaves.some(isPlainInteger)) return new Map();
   const arrow = valueOf(ARROW_KEY);
-  const units = arrow ? arrowUnits(arrow, leaves.length) : (valueOf(OWN_KEY)?.split(',') ?? []);
+  const units = arrow
+    ? arrowUnits(arrow, leaves.length)
+    : (valueOf(DURATIONS_KEY)?.split(',') ?? []);
   // A writer that drops columns may copy the schema of the file that it read.
   if (units.length !== leaves.length) return new Map();
   return new Map(
@@ -42,7 +50,7 @@ export function durationMetadata(
   durations: Durations,
 ): KeyValue[] | undefined {
   const units = leaves.map((leaf) => durations.get(leaf) ?? '');
-  return units.some(Boolean) ? [{ key: OWN_KEY, value: units.join() }] : undefined;
+  return units.some(Boolean) ? [{ key: DURATIONS_KEY, value: units.join() }] : undefined;
 }
 
 function isPlainInteger({
@@ -88,14 +96,29 @@ function arrowUnits(base64: string, expected: number): (string | undefined)[] {
   }
 }
 
+/** A column of this type with its durations as intervals or, if it `isExact`, nanoseconds as text. */
+export function intervalsSql(
+  value: string,
+  type: string,
+  column: SchemaTree,
+  durations: Durations,
+  isExact = false,
+): string {
+  return convertedSql(value, type, column, (held, leaf) => {
+    const unit = durations.get(leaf);
+    if (unit === 'ns' && isExact) return exactIntervalSql(held);
+    return unit ? intervalSql(held, unit) : held;
+  });
+}
+
 /** An integer of this unit as an interval, which holds microseconds. */
-export function intervalSql(value: string, unit: DurationUnit): string {
+function intervalSql(value: string, unit: DurationUnit): string {
   const scaled = { s: ' * 1000000', ms: ' * 1000', us: '', ns: ' // 1000' }[unit];
   return `to_microseconds(${value}${scaled})`;
 }
 
 /** Nanoseconds as an interval is written, with every digit. */
-export function exactIntervalSql(value: string): string {
+function exactIntervalSql(value: string): string {
   const whole = `CAST(to_microseconds(abs(${value}) // 1000000000 * 1000000) AS VARCHAR)`;
   const fraction = `rtrim(lpad(CAST(abs(${value}) % 1000000000 AS VARCHAR), 9, '0'), '0')`;
   return `(CASE WHEN ${value} < 0 THEN '-' ELSE '' END || ${whole} || rtrim('.' || ${fraction}, '.'))`;

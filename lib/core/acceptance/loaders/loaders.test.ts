@@ -1,16 +1,13 @@
-import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { DuckDBInstance } from '@duckdb/node-api';
 import { describe, expect, it } from 'vitest';
 import { scratchFolder } from '../../../../test/command';
 import { parquet, writeFiles, type Files } from '../../../../test/files';
 import { exportFiles, openFiles } from '../../../../test/releases';
-import { packageRoot } from '../../../node/package-root';
+import { codeFor, RUNNERS } from '../../../../test/run-loaders';
 import { omit, once } from '../../collections';
 import { jsonFileText } from '../../format/json';
-import { loaders, type LoaderLanguage } from './loaders';
 
 const AWKWARD = `team's "[v2]*" \${x}`;
 const ROWS = `SELECT
@@ -35,43 +32,6 @@ const looseFiles = once(async (): Promise<Files> => ({
   'state/refunds.jsonl': '',
   'tasks.jsonl': '{"task_id": "T-1", "instruction": "Do it."}\n',
 }));
-
-async function codeFor(files: Files, language: LoaderLanguage): Promise<string> {
-  const release = await openFiles(files);
-  return (await loaders({ release, sql: release.tables.warehouse.sql })).code[language];
-}
-
-/** Each runs the code in a folder, and then `query` on what it loaded. A failure is thrown. */
-const RUNNERS = {
-  node(code: string, folder: string, query: string): Promise<unknown> {
-    const report = `console.log(JSON.stringify((await db.runAndReadAll(${JSON.stringify(query)})).getRowsJson()));`;
-    const { status, stdout, stderr } = spawnSync(
-      process.execPath,
-      ['--input-type=module', '-', folder],
-      {
-        input: code + report,
-        cwd: packageRoot(),
-        encoding: 'utf8',
-      },
-    );
-    if (status !== 0) return Promise.reject(new Error(/^\S*Error: .*/m.exec(stderr)?.[0]));
-    return Promise.resolve(JSON.parse(stdout.trim().split('\n').at(-1) ?? ''));
-  },
-  async sql(code: string, folder: string, query: string): Promise<unknown> {
-    const database = await DuckDBInstance.create();
-    const connection = await database.connect();
-    const before = process.cwd();
-    process.chdir(folder);
-    try {
-      await connection.run(code);
-      return (await connection.runAndReadAll(query)).getRowsJson();
-    } finally {
-      process.chdir(before);
-      connection.closeSync();
-      database.closeSync();
-    }
-  },
-};
 
 describe.each(['node', 'sql'] as const)('the %s loader', (language) => {
   const run = (code: string, files: Files, query = 'SELECT 1'): Promise<unknown> =>

@@ -14,6 +14,8 @@ export interface Loaders {
   digests: number;
   counts: number;
   undigested: number;
+  /** The files that stock readers would misread, so that the code holds their rows. */
+  carried: string[];
 }
 
 /** Ready code that checks this release against its manifest and loads it, with no need of Waybill. */
@@ -29,5 +31,6 @@ export async function loaders({ release }: Inspection): Promise<Loaders> {
     digests: plan.digests.length,
     counts: plan.counts.length,
     undigested: plan.undigested,
+    carried: plan.carried,
   };
 }

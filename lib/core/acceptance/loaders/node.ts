@@ -1,4 +1,4 @@
-import { loadStatements, rowsSql } from './duckdb-reads';
+import { countSql, loadStatements } from './duckdb-reads';
 import type { LoaderPlan } from './plan';
 import { listed, literal, purposeOf } from './text';
 
@@ -7,7 +7,7 @@ const INDENT = '  ';
 export function nodeLoader(plan: LoaderPlan): string {
   const digests = plan.digests.map(({ path, digest }) => `[${literal(path)}, "${digest}"]`);
   const counts = plan.counts.map(
-    ({ files, rows }) => `[${literal(files[0]?.path ?? '')}, ${rows}, ${literal(rowsSql(files))}]`,
+    (count) => `[${literal(count.path)}, ${count.stated}, ${literal(countSql(count))}]`,
   );
   return `// ${purposeOf(plan)}
 // npm install @duckdb/node-api && node load.mjs FOLDER
@@ -23,18 +23,13 @@ const TABLES = ${listed('[]', loadStatements(plan).map(literal), INDENT)};
 process.chdir(process.argv[2] ?? ".");
 export const db = await (await DuckDBInstance.create()).connect();
 
-async function count(query) {
-  const result = await db.runAndReadAll(\`SELECT count(*) FROM (\${query})\`);
-  return Number(result.getRows()[0][0]);
-}
-
 for (const [path, stated] of DIGESTS) {
   const hash = createHash(HASHES[stated.length]);
   for await (const chunk of createReadStream(path)) hash.update(chunk);
   if (hash.digest("hex") !== stated) throw new Error(\`\${path} does not have the stated digest\`);
 }
 for (const [path, stated, query] of COUNTS) {
-  const found = await count(query);
+  const found = Number((await db.runAndReadAll(query)).getRows()[0][0]);
   if (found !== stated) throw new Error(\`\${path} has \${found} rows, but the manifest states \${stated}\`);
 }
 for (const statement of TABLES) await db.run(statement);

@@ -1,33 +1,22 @@
 import { sha256Hex } from '../../bytes';
 import { own } from '../../collections';
-import { isJsonFile } from '../../files/entries';
+import { countEntries, isJsonFile } from '../../files/entries';
 import { findFile, type SourceFile } from '../../files/source';
-import type { TableFormat } from '../../format/spec';
 import { BASE_SNAPSHOT } from '../../format/task';
 import type { Release } from '../../release/release';
-import type { Column } from '../../tables/column';
-import { csvLayout } from '../../tables/csv-header';
-import { isCsvFile } from '../../tables/load-csv';
+import { countCsvLines, countCsvRows, isCsvFile } from '../../tables/load-csv';
 import { isParquetFile } from '../../tables/parquet-footer';
-import { tableFormatOf } from '../layout';
+import { Sources, untypedFile, type DataFile, type Source } from './sources';
 
 /** MD5, SHA-1, SHA-256 or SHA-512. */
 const DIGEST = /^([0-9a-f]{32}|[0-9a-f]{40}|[0-9a-f]{64}|[0-9a-f]{128})$/;
-const NAME_FOR_BLANK_HEADING = /^column\d+$/;
 
-export interface DataFile {
+export interface Count {
   path: string;
-  format: TableFormat;
-  /** For CSV: the separator, and the number of lines above the header. */
-  delimiter: string;
-  skip: number;
-}
-
-export interface LoadedTable {
-  name: string;
+  stated: number;
   files: DataFile[];
-  /** For text files, whose readers would otherwise guess, and turn "007" into 7. */
-  columns: Column[];
+  /** The rows of its other files, which Waybill counted. */
+  known: number;
 }
 
 /** What loader code must check and read, whatever its language. */
@@ -35,79 +24,89 @@ export interface LoaderPlan {
   /** Only where it is safe to stand in a comment. */
   releaseId: string | undefined;
   digests: { path: string; digest: string }[];
-  counts: { files: DataFile[]; rows: number }[];
-  tables: LoadedTable[];
-  tasks: DataFile[];
-  /** The files that the manifest states no digest for. */
+  counts: Count[];
+  tables: { name: string; sources: Source[] }[];
+  tasks: Source[];
+  /** The files whose rows the code holds. */
+  carried: string[];
+  /** The files that have no digest to check. */
   undigested: number;
 }
 
 /** It describes the files as they were opened, since those are what the user has on disk. */
 export async function loaderPlan(release: Release): Promise<LoaderPlan> {
   const { manifest, opened, mapping } = release;
-  const describe = (paths: readonly string[]): Promise<DataFile[]> =>
-    Promise.all(paths.flatMap((path) => findFile(opened, path) ?? []).map(dataFile));
+  const sources = new Sources(release.tables);
+  const tables: LoaderPlan['tables'] = [];
+  for (const name of release.tables.names) {
+    for (const snapshot of release.tables.snapshotsOf(name)) {
+      tables.push({
+        name: snapshot === BASE_SNAPSHOT ? name : `${snapshot}/${name}`,
+        sources: await sources.ofTable(name, snapshot),
+      });
+    }
+  }
+  const tasks: Source[] = [];
+  for (const file of opened.files) {
+    if (own(mapping.files, file.path)?.kind === 'tasks' && isJsonFile(file.path))
+      tasks.push(await sources.ofEntries(file));
+  }
+  const carried = [...sources.pinned.keys()];
 
-  const digests: LoaderPlan['digests'] = [];
-  const counts: LoaderPlan['counts'] = [];
-  if (manifest) digests.push({ path: manifest.path, digest: await sha256Hex([manifest.bytes]) });
-  for (const { name, paths, digest: stated, rows, refused } of manifest?.files ?? []) {
+  const stated: LoaderPlan['digests'] = [];
+  const counts: Count[] = [];
+  if (manifest) stated.push({ path: manifest.path, digest: await sha256Hex([manifest.bytes]) });
+  for (const { name, paths, digest: written, rows, refused } of manifest?.files ?? []) {
     if (refused) continue;
-    const digest = stated?.replace(/^\w+[:-]/, '').toLowerCase() ?? '';
-    if (paths.length <= 1 && DIGEST.test(digest)) digests.push({ path: paths[0] ?? name, digest });
-    const isCountable = (path: string): boolean =>
-      isJsonFile(path) || isCsvFile(path) || isParquetFile(path);
+    const path = paths[0] ?? name;
+    const digest = written?.replace(/^\w+[:-]/, '').toLowerCase() ?? '';
+    if (paths.length <= 1 && DIGEST.test(digest)) stated.push({ path, digest });
+    const isCountable = (one: string): boolean =>
+      isJsonFile(one) || isCsvFile(one) || isParquetFile(one);
     if (rows === undefined || !paths.every(isCountable)) continue;
-    // A missing file is still named, so that the code fails on it.
-    const files = paths.length > 0 ? await describe(paths) : [assumedFile(name)];
-    counts.push({ files, rows });
+    const files = paths.flatMap((one) => findFile(opened, one) ?? []);
+    counts.push({ path, stated: rows, ...(await counting(files, rows, sources)) });
   }
 
-  const paths = opened.files.map(({ path }) => path);
+  // The SQL cannot check a SHA-512.
+  for (const { path, digest } of stated) if (digest.length < 128) sources.pinned.delete(path);
+  const digests = [...stated, ...(await sources.digests())];
   const digested = new Set(digests.map(({ path }) => path));
   const releaseId = manifest?.releaseId ?? '';
   return {
     releaseId: /^[\w.-]+$/.test(releaseId) ? releaseId : undefined,
     digests,
     counts,
-    tables: await loadedTables(release),
-    tasks: await describe(paths.filter((path) => own(mapping.files, path)?.kind === 'tasks')),
-    undigested: paths.filter((path) => own(mapping.files, path) && !digested.has(path)).length,
+    tables,
+    tasks,
+    carried,
+    undigested: opened.files.filter(({ path }) => own(mapping.files, path) && !digested.has(path))
+      .length,
   };
 }
 
-async function loadedTables({ tables }: Release): Promise<LoadedTable[]> {
-  const loaded: LoadedTable[] = [];
-  for (const name of tables.names) {
-    for (const snapshot of tables.snapshotsOf(name)) {
-      const files = await Promise.all(tables.files(name, snapshot).map(dataFile));
-      const isText = files.some(({ format }) => format !== 'parquet');
-      const columns = isText ? (await tables.get(name, snapshot)).columns : [];
-      const isInFile = ({ name: column }: Column): boolean =>
-        !files.some(
-          ({ path, format }) =>
-            `/${path}`.includes(`/${column}=`) ||
-            (format === 'csv' && NAME_FOR_BLANK_HEADING.test(column)),
-        );
-      loaded.push({
-        name: snapshot === BASE_SNAPSHOT ? name : `${snapshot}/${name}`,
-        files,
-        columns: columns.filter(isInFile),
-      });
+async function counting(
+  all: readonly SourceFile[],
+  stated: number,
+  sources: Sources,
+): Promise<Pick<Count, 'files' | 'known'>> {
+  const files: DataFile[] = [];
+  let known = 0;
+  for (const file of all) {
+    // A file that cannot be read has a finding of its own, and its count fails here too.
+    const plain = await untypedFile(file).catch(() => undefined);
+    // Where a manifest counts a title as a row, so does the loader.
+    const isStated =
+      all.length === 1 &&
+      isCsvFile(file.path) &&
+      (await countCsvLines(file).catch(() => 0)) === stated;
+    if (plain && !(isStated && (await countCsvRows(file)) !== stated)) {
+      files.push(plain);
+      continue;
     }
+    sources.pinned.set(file.path, file);
+    const count = isCsvFile(file.path) ? countCsvRows : countEntries;
+    known += isStated ? stated : await count(file).catch(() => 0);
   }
-  return loaded;
-}
-
-function assumedFile(path: string): DataFile {
-  return { path, format: tableFormatOf(path), delimiter: ',', skip: 0 };
-}
-
-async function dataFile(file: SourceFile): Promise<DataFile> {
-  // A file that cannot be read has a finding of its own, and the loader will fail on it too.
-  const layout = isCsvFile(file.path) && (await csvLayout(file).catch(() => undefined));
-  return {
-    ...assumedFile(file.path),
-    ...(layout && { delimiter: layout.delimiter, skip: layout.skip }),
-  };
+  return { files, known };
 }

@@ -1,6 +1,8 @@
-import type { TableFormat } from '../../format/spec';
-import type { Column } from '../../tables/column';
-import type { DataFile, LoadedTable, LoaderPlan } from './plan';
+import { unique } from '../../collections';
+import { quoteLongNumbers } from '../../format/long-numbers';
+import type { LoaderPlan } from './plan';
+import { PYTHON_READERS } from './python-readers';
+import type { Source, TypedName } from './sources';
 import { listed, literal, purposeOf } from './text';
 
 const INDENT = '    ';
@@ -10,114 +12,96 @@ const ARROW_TYPES: Record<string, string> = {
   DOUBLE: 'pa.float64()',
 };
 
-const IMPORTS: Record<TableFormat, string> = {
-  parquet: 'import pyarrow.parquet\n',
-  csv: 'import pyarrow.csv\n',
-  jsonl: '',
-};
-
-/** Only those that the release needs are written out. */
-const READERS: Record<TableFormat, string> = {
-  parquet: `class Parquet(File):
-    def count(self):
-        return pa.parquet.ParquetFile(self.location).metadata.num_rows
-
-    def read(self, types):
-        return pa.parquet.ParquetFile(self.location).read()`,
-
-  csv: `class Csv(File):
-    def __init__(self, path, delimiter, skip):
-        super().__init__(path)
-        self.delimiter, self.skip = delimiter, skip
-
-    def count(self):
-        return self.read({}).num_rows
-
-    def read(self, types):
-        return pa.csv.read_csv(
-            self.location,
-            pa.csv.ReadOptions(skip_rows=self.skip),
-            pa.csv.ParseOptions(delimiter=self.delimiter, newlines_in_values=True),
-            pa.csv.ConvertOptions(column_types=types, null_values=[""], strings_can_be_null=True),
-        )`,
-
-  jsonl: `class Json(File):
-    def entries(self):
-        opener = gzip.open if self.path.lower().endswith(".gz") else open
-        with opener(self.location, "rt", encoding="utf-8-sig") as text:
-            is_array = text.read(1024).lstrip().startswith("[")
-            text.seek(0)
-            yield from json.load(text) if is_array else (json.loads(line) for line in text if line.strip())
-
-    def count(self):
-        return sum(1 for _ in self.entries())
-
-    def read(self, types):
-        rows = list(self.entries())
-        names = dict.fromkeys(name for row in [types, *rows] for name in row)
-        return pa.table({name: self.column([row.get(name) for row in rows], types.get(name)) for name in names})
-
-    @staticmethod
-    def column(values, type):
-        try:
-            return pa.array(values, type)
-        except (pa.ArrowException, OverflowError):  # Mixed values stay JSON.
-            return pa.array([None if value is None else json.dumps(value) for value in values])`,
-};
-
 export function pythonLoader(plan: LoaderPlan): string {
-  const files = [...plan.counts, ...plan.tables].flatMap((entry) => entry.files).concat(plan.tasks);
-  const formats = (['parquet', 'csv', 'jsonl'] as const).filter((format) =>
-    files.some((file) => file.format === format),
+  const formats = unique(
+    [
+      ...plan.tables.flatMap((one) => one.sources),
+      ...plan.counts.flatMap((one) => one.files),
+      ...plan.tasks,
+    ].map(({ format }) => format),
+  ).sort();
+  const modules = formats.filter((format) => format === 'csv' || format === 'parquet');
+  const digests = plan.digests.map(({ path, digest }) => `(${literal(path)}, "${digest}")`);
+  const counts = plan.counts.map(
+    ({ path, stated, known, files }) =>
+      `(${literal(path)}, ${stated}, ${known}, ${readersOf(files)})`,
   );
-  const digests = plan.digests.map(({ path, digest }) => `${literal(path)}: "${digest}"`);
-  const counts = plan.counts.map((entry) => `(${filesOf(entry.files)}, ${entry.rows})`);
+  const tables = plan.tables.map(({ name, sources }) => `${literal(name)}: ${readersOf(sources)}`);
   return String.raw`# ${purposeOf(plan)}
 # pip install pyarrow && python load.py FOLDER
-import gzip, hashlib, json, re, sys
+from __future__ import annotations
+
+${formats.includes('jsonl') ? 'import gzip\n' : ''}import hashlib
+import json
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import unquote
+from typing import Any
 
 import pyarrow as pa
-${formats.map((format) => IMPORTS[format]).join('')}
+${modules.map((name) => `import pyarrow.${name}\n`).join('')}
 ROOT = Path(sys.argv[1] if len(sys.argv) > 1 else ".")
 HASHES = {32: "md5", 40: "sha1", 64: "sha256", 128: "sha512"}
+Types = dict[str, Any]  # By column. None is for nested or mixed values.
 
 
+def column(values: list[Any], kind: pa.DataType | None) -> pa.Array:
+    if kind is not None:
+        return pa.array(values, kind)
+    try:
+        if len({type(value) for value in values if value is not None}) <= 1:
+            return pa.array(values)
+    except (pa.ArrowException, OverflowError, TypeError):
+        pass  # Mixed values stay JSON.
+    return pa.array([None if value is None else json.dumps(value) for value in values], pa.string())
+
+
+@dataclass
 class File:
-    def __init__(self, path):
-        self.path, self.location = path, ROOT / path
+    path: str
+    folders: dict[str, str | None]  # From key=value in its path.
 
-    def table(self, types):
-        table = self.read(types)
-        for name, value in re.findall(r"([^/=]+)=([^/]*)/", self.path):  # key=value folders
-            if name not in table.column_names:
-                table = table.append_column(name, pa.repeat(unquote(value), table.num_rows))
+    def read(self) -> pa.Table:
+        raise NotImplementedError
+
+    def entries(self) -> Iterator[Any]:
+        raise NotImplementedError
+
+    def count(self) -> int:
+        return len(self.read())
+
+    def table(self) -> pa.Table:
+        table = self.read()
+        for name, value in self.folders.items():
+            table = table.append_column(name, pa.repeat(pa.scalar(value, pa.string()), len(table)))
         return table
 
+    @staticmethod
+    def joined(files: list[Any]) -> pa.Table:
+        return pa.concat_tables([file.table() for file in files], promote_options="permissive")
 
-${formats.map((format) => `${READERS[format]}\n\n\n`).join('')}DIGESTS = ${listed('{}', digests, INDENT)}
-COUNTS = ${listed('[]', counts, INDENT)}
-TABLES = ${listed('{}', plan.tables.map(tableEntry), INDENT)}
-TASKS = ${filesOf(plan.tasks.filter(({ format }) => format === 'jsonl'))}
 
-for path, stated in DIGESTS.items():
-    digest = hashlib.new(HASHES[len(stated)])
+${formats.map((format) => `${PYTHON_READERS[format]}\n\n\n`).join('')}DIGESTS: list[tuple[str, str]] = ${listed('[]', digests, INDENT)}
+# The rows that the manifest states, those that Waybill counted, and the files that hold the rest.
+COUNTS: list[tuple[str, int, int, list[File]]] = ${listed('[]', counts, INDENT)}
+TABLES: dict[str, list[File]] = ${listed('{}', tables, INDENT)}
+TASKS: list[File] = ${readersOf(plan.tasks)}
+
+for path, expected in DIGESTS:
+    digest = hashlib.new(HASHES[len(expected)])
     with open(ROOT / path, "rb") as content:
         while chunk := content.read(1 << 20):
             digest.update(chunk)
-    if digest.hexdigest() != stated:
+    if digest.hexdigest() != expected:
         sys.exit(f"{path} does not have the stated digest")
 
-for files, stated in COUNTS:
-    found = sum(file.count() for file in files)
+for path, stated, known, files in COUNTS:
+    found = known + sum(file.count() for file in files)
     if found != stated:
-        sys.exit(f"{files[0].path} has {found} rows, but the manifest states {stated}")
+        sys.exit(f"{path} has {found} rows, but the manifest states {stated}")
 
-tables = {
-    name: pa.concat_tables([file.table(types) for file in files], promote_options="permissive")
-    for name, (files, types) in TABLES.items()
-}
+tables = {name: files[0].joined(files) for name, files in TABLES.items()}
 tasks = [task for file in TASKS for task in file.entries()]
 
 for name, table in tables.items():
@@ -126,22 +110,37 @@ print(f"tasks: {len(tasks)} rows")
 `;
 }
 
-function filesOf(files: readonly DataFile[]): string {
-  const readers = files.map(({ path, format, delimiter, skip }) => {
-    if (format === 'csv') return `Csv(${literal(path)}, ${literal(delimiter)}, ${skip})`;
-    return `${format === 'parquet' ? 'Parquet' : 'Json'}(${literal(path)})`;
-  });
-  return `[${readers.join(', ')}]`;
+function readersOf(sources: readonly Source[]): string {
+  return `[${sources.map(readerOf).join(', ')}]`;
 }
 
-function tableEntry({ name, files, columns }: LoadedTable): string {
-  const types = columns
-    .filter(({ kind }) => kind !== 'json')
-    .map((column) => `${literal(column.name)}: ${arrowType(column)}`);
-  return `${literal(name)}: (${filesOf(files)}, {${types.join(', ')}})`;
+function readerOf(source: Source): string {
+  if (source.format === 'rows') {
+    // Python would round a nested long decimal, so its column stays JSON text.
+    const columns = source.columns.map((column, at) => {
+      const isLong =
+        column.kind === 'json' &&
+        source.rows.some(({ [at]: cell }) => cell && quoteLongNumbers(cell) !== cell);
+      return isLong ? { ...column, kind: 'text' as const } : column;
+    });
+    return `Rows("", {}, ${typesOf(columns)}, ${literal(JSON.stringify(source.rows))})`;
+  }
+  const folders = source.folders.map(
+    ([name, value]) => `${literal(name)}: ${value === null ? 'None' : literal(value)}`,
+  );
+  const place = `${literal(source.path)}, {${folders.join(', ')}}`;
+  if (source.format === 'parquet') return `Parquet(${place})`;
+  if (source.format === 'jsonl') return `Json(${place}, ${typesOf(source.columns)})`;
+  const { columns, delimiter, skip, keepsEmpty } = source;
+  return `Csv(${place}, ${typesOf(columns)}, ${literal(delimiter)}, ${skip}, ${keepsEmpty ? 'True' : 'False'})`;
 }
 
-function arrowType({ kind, type }: Column): string {
-  if (kind === 'decimal') return type.replace('DECIMAL', 'pa.decimal128');
+function typesOf(columns: readonly TypedName[]): string {
+  return `{${columns.map((column) => `${literal(column.name)}: ${arrowType(column)}`).join(', ')}}`;
+}
+
+function arrowType({ kind, type }: TypedName): string {
+  if (kind === 'json') return 'None';
+  if (kind === 'decimal') return type.replace('DECIMAL', 'pa.decimal128').replace(',', ', ');
   return ARROW_TYPES[type] ?? 'pa.string()';
 }

@@ -1,5 +1,5 @@
 import { quoteText } from '../../sql/quote';
-import { loadStatements, rowsSql } from './duckdb-reads';
+import { countSql, loadStatements } from './duckdb-reads';
 import type { LoaderPlan } from './plan';
 import { purposeOf } from './text';
 
@@ -52,8 +52,8 @@ function hashesFor(digests: LoaderPlan['digests']): string {
 function countCheck({ counts }: LoaderPlan): string {
   if (counts.length === 0) return '';
   const inserts = counts.map(
-    ({ files, rows }) =>
-      `INSERT INTO waybill_counts SELECT ${quoteText(files[0]?.path ?? '')}, ${rows}, count(*) FROM (${rowsSql(files)});`,
+    (count) =>
+      `INSERT INTO waybill_counts SELECT ${quoteText(count.path)}, ${count.stated}, (${countSql(count)});`,
   );
   return `CREATE TEMP TABLE waybill_counts (path VARCHAR, stated BIGINT, found BIGINT);
 ${inserts.join('\n')}
