@@ -1,10 +1,11 @@
 import { ArrowRight } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { JsonTree, type RenderLeaf } from '@/components/values/JsonTree';
-import { nestedDiff } from '@/lib/core/compare/nested-diff';
-import type { Json } from '@/lib/core/format/json';
+import { MarkedTree, type RenderLeaf } from '@/components/values/JsonTree';
+import { marksOf, nestedDiff } from '@/lib/core/compare/nested-diff';
 import type { FieldDiff } from '@/lib/core/inspect/row-diff';
 import styles from './FieldDiffTable.module.css';
+
+const TONES = { before: 'danger', after: 'ok' } as const;
 
 interface FieldDiffTableProps {
   fields: readonly FieldDiff[];
@@ -21,55 +22,67 @@ export function FieldDiffTable({ fields, sides, renderLeaf }: FieldDiffTableProp
   });
 
   const hasBefore = rows.some(({ before }) => before !== undefined);
-  const side = (row: (typeof rows)[number], value: Json | undefined, tone: string): ReactNode => (
-    <td>
-      {value === undefined ? (
-        <span className={styles.absent}>absent</span>
-      ) : (
-        <div className={styles.value} data-tone={row.same ? 'neutral' : tone}>
-          <JsonTree
-            value={value}
-            field={row.field ?? row.column}
-            currency={row.currency}
-            renderLeaf={renderLeaf}
-          />
-        </div>
-      )}
-    </td>
-  );
+  const side = (row: (typeof rows)[number], which: 'before' | 'after'): ReactNode => {
+    const [value, other] = which === 'before' ? [row.before, row.after] : [row.after, row.before];
+    const tone = row.same ? 'neutral' : TONES[which];
+    return (
+      <td>
+        {value === undefined ? (
+          <span className={styles.absent}>absent</span>
+        ) : (
+          <div className={styles.value} data-tone={tone}>
+            <MarkedTree
+              value={value}
+              marks={marksOf(value, other)}
+              tone={tone}
+              field={row.field ?? row.column}
+              currency={row.currency}
+              renderLeaf={renderLeaf}
+            />
+          </div>
+        )}
+      </td>
+    );
+  };
 
   return (
-    <table className={styles.table}>
-      <thead>
-        <tr>
-          <th scope="col">Field</th>
-          {hasBefore && (
-            <>
-              <th scope="col">{sides[0]}</th>
-              <td className={styles.arrow} />
-            </>
-          )}
-          <th scope="col">{sides[1]}</th>
-        </tr>
-      </thead>
-      <tbody>
-        {rows.map((row) => (
-          <tr key={JSON.stringify([row.column, row.path])}>
-            <th scope="row">
-              {row.column}
-              {row.path && <wbr />}
-              {row.path && <span className="faint">{row.path}</span>}
-            </th>
+    <div className={styles.scroller}>
+      <table className={styles.table}>
+        <thead>
+          <tr>
+            <th scope="col">Field</th>
             {hasBefore && (
               <>
-                {side(row, row.before, 'danger')}
-                <td className={styles.arrow}>{row.same ? '=' : <ArrowRight />}</td>
+                <th scope="col">{sides[0]}</th>
+                <td className={styles.arrow} />
               </>
             )}
-            {side(row, row.after, 'ok')}
+            <th scope="col">{sides[1]}</th>
           </tr>
-        ))}
-      </tbody>
-    </table>
+        </thead>
+        <tbody>
+          {rows.map((row) => (
+            <tr key={JSON.stringify([row.column, row.path])}>
+              <th scope="row">
+                {row.column}
+                {row.path.split(/(?=\.)/).map((step, at) => (
+                  <strong key={at}>
+                    <wbr />
+                    {step}
+                  </strong>
+                ))}
+              </th>
+              {hasBefore && (
+                <>
+                  {side(row, 'before')}
+                  <td className={styles.arrow}>{row.same ? '=' : <ArrowRight />}</td>
+                </>
+              )}
+              {side(row, 'after')}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
   );
 }

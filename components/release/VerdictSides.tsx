@@ -1,5 +1,7 @@
 import { useContext, type ReactNode } from 'react';
-import { JsonTree, type RenderLeaf } from '@/components/values/JsonTree';
+import type { Tone } from '@/components/ui/tone';
+import { MarkedTree, type RenderLeaf } from '@/components/values/JsonTree';
+import { marksOf, type Marks } from '@/lib/core/compare/nested-diff';
 import type { Json } from '@/lib/core/format/json';
 import { currencyColumnsFor, currencyOf } from '@/lib/core/format/money';
 import { keyTexts, rowId } from '@/lib/core/format/values';
@@ -39,24 +41,30 @@ export function Sides({
 }): ReactNode {
   const { kind, column, start, expected, actual } = difference;
   const currency = useCurrency(difference);
-  const values = hasStart ? [start, expected, actual] : [expected, actual];
+  const marks = marksOf(expected, actual);
+  const sides = [
+    // The start shows the same fields as what is expected.
+    ...(hasStart ? [{ value: start, marks, tone: 'neutral' as const }] : []),
+    { value: expected, marks, tone: 'ok' as const },
+    { value: actual, marks: marksOf(actual, expected), tone: 'danger' as const },
+  ];
   const isWhole = column === null && (kind === 'missing' || kind === 'extra');
   // A whole row or call on one side alone needs the room of the empty sides.
   if (isWhole && start === null && (expected === null) !== (actual === null)) {
     return (
-      <td colSpan={values.length}>
+      <td colSpan={sides.length}>
         <p className="faint">
           {actual === null ? 'Expected, but absent:' : 'Actual, where none was expected:'}
         </p>
-        <JsonTree value={expected ?? actual} field="" renderLeaf={renderLeaf} />
+        <MarkedTree tone="neutral" value={expected ?? actual} field="" renderLeaf={renderLeaf} />
       </td>
     );
   }
-  return values.map((value, side) => (
+  return sides.map((side) => (
     <Side
-      key={side}
+      key={side.tone}
       difference={difference}
-      value={value}
+      {...side}
       currency={currency}
       renderLeaf={renderLeaf}
     />
@@ -66,11 +74,12 @@ export function Sides({
 function Side({
   difference: { column, kind },
   value,
-  currency,
-  renderLeaf,
+  ...tree
 }: {
   difference: Difference;
   value: Json;
+  marks: Marks;
+  tone: Tone;
   currency: string | undefined;
   renderLeaf: RenderLeaf;
 }): ReactNode {
@@ -79,7 +88,7 @@ function Side({
     return <td className="faint">–</td>;
   return (
     <td>
-      <JsonTree value={value} field={column ?? ''} currency={currency} renderLeaf={renderLeaf} />
+      <MarkedTree value={value} field={column ?? ''} {...tree} />
     </td>
   );
 }

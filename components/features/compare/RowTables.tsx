@@ -1,9 +1,11 @@
 import type { ReactNode } from 'react';
 import { RecordLink } from '@/components/release/links';
 import { Table } from '@/components/ui/Table';
+import type { Tone } from '@/components/ui/tone';
+import { MarkedTree } from '@/components/values/JsonTree';
 import { Scalar, Special } from '@/components/values/Scalar';
 import { own } from '@/lib/core/collections';
-import { nestedDiff } from '@/lib/core/compare/nested-diff';
+import { marksOf, nestedDiff } from '@/lib/core/compare/nested-diff';
 import type { RowChange, RowOp } from '@/lib/core/compare/row-differences';
 import type { Json } from '@/lib/core/format/json';
 import { currencyOf } from '@/lib/core/format/money';
@@ -30,19 +32,21 @@ function RowName({
 
 function Marked({
   value,
+  other,
   currency,
   tone,
 }: {
   value: Json | undefined;
+  other: Json | undefined;
   currency: string | undefined;
-  tone: string;
+  tone: Tone;
 }): ReactNode {
   if (value === undefined) return <Special>absent</Special>;
   if (value === null || value === '') return <Scalar value={value} />;
   return (
-    <span className={styles.value} data-tone={tone}>
-      <Scalar value={value} currency={currency} />
-    </span>
+    <div className={styles.value} data-tone={tone}>
+      <MarkedTree value={value} marks={marksOf(value, other)} tone={tone} currency={currency} />
+    </div>
   );
 }
 
@@ -71,10 +75,10 @@ export function CellTable({ table, rows }: RowsProps): ReactNode {
               )}
               <td className={styles.column}>{path}</td>
               <td className={styles.side}>
-                <Marked value={before} currency={currency} tone="danger" />
+                <Marked value={before} other={after} currency={currency} tone="danger" />
               </td>
               <td className={styles.side}>
-                <Marked value={after} currency={currency} tone="ok" />
+                <Marked value={after} other={before} currency={currency} tone="ok" />
               </td>
             </tr>
           );
