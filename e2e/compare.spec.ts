@@ -73,6 +73,7 @@ test('two releases compare cell by cell across formats, at an address that survi
   await expect(app.section('What differs')).toContainText(
     'parcels 1 row added, 1 removed, 1 changed',
   );
+  await expect(app.main).toContainText(/Earlier: Depot earlier\s*Later: Depot the open one/);
   await expect(app.main.getByRole('row', { name: 'Tasks graded differently' })).toContainText('T2');
   await expect(app.main.getByRole('row', { name: 'Tasks changed in wording only' })).toContainText(
     'T1',

@@ -24,6 +24,8 @@ describe('values', () => {
     ['a long decimal in JSON', jsonl(long), jsonl(near)],
     ['a nested long decimal', jsonl(`{"a":[${long}]}`), jsonl(`{"a":[${near}]}`)],
     ['a decimal beyond any type', jsonl(`${endless}1`), jsonl(`${endless}2`)],
+    ['a number too large for a double', jsonl('1e400'), jsonl('2e400')],
+    ['a number too small for one', jsonl('1.5e-400'), jsonl('0')],
     ['a decimal and the double nearest to it', csv('0.10000000000000000001'), jsonl('0.1')],
     ['a nanosecond in text', csv('2026-03-01T00:00:00.000000001Z'), csv('2026-03-01T00:00:00Z')],
     ['an empty string and a missing value', csv(''), jsonl('""')],

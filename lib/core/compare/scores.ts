@@ -24,7 +24,7 @@ const RULES_NOTE = 'An agent reads the rules too, and may act on one that no too
 const UNREAD_NOTE = 'What was not read may differ too.';
 /** An agent is given no document but the policies, and nothing runs one. */
 const DOCUMENT =
-  /\.(md|markdown|txt|rst|pdf|html|png|jpe?g|svg)$|(^|\/)(licen[cs]e|notice|readme)[^/]*$/i;
+  /\.(md|markdown|txt|rst|pdf|html|png|jpe?g|svg)$|(^|\/)(licen[cs]e|notice|readme|(sha\d+|md5|check)sums)[^/]*$/i;
 
 interface Differences {
   tables: Parts<TableChange>;
@@ -108,12 +108,12 @@ function answerFor(total: number, comparable: number, isInDoubt: boolean): Answe
 }
 
 /** What may be part of the environment, though Waybill does not act on it: a grader's code, say. */
-function opaqueChanges({ after }: Pair, { tools, files }: Differences): string[] {
-  const isOpaque = (path: string): boolean =>
-    after.files.some((file) => file.path === path) && !DOCUMENT.test(path);
+function opaqueChanges({ before, after }: Pair, { tools, files }: Differences): string[] {
+  const paths = new Set([...before.files, ...after.files].map(({ path }) => path));
+  const isOpaque = (path: string): boolean => paths.has(path) && !DOCUMENT.test(path);
   return [
     ...tools.changed.flatMap((tool) => unknownFields(tool).map((name) => `${name} of ${tool.id}`)),
-    ...files.changed.map(({ id }) => id).filter(isOpaque),
+    ...[...files.changed, ...files.added, ...files.removed].map(({ id }) => id).filter(isOpaque),
   ];
 }
 

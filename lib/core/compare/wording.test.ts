@@ -77,6 +77,15 @@ describe('a tau2 task', () => {
     expect(await regraded({ ...grading, ...same }, domain)).toEqual(Object.keys(grading));
   });
 
+  it('does not run on the same data after a change that only a long decimal shows', async () => {
+    const priced = (digit: number): Files => ({
+      ...domain([['1', {}]]),
+      'db.json': `{"orders": {"O1": {"order_id": "O1", "price": 1234567890.12345678${digit}}}}`,
+    });
+    const { differs, scores } = await diff(priced(8), priced(9));
+    expect([differs, scores.answer]).toEqual([true, 'unsure']);
+  });
+
   it.each([
     ['Open orders must never be cancelled.', 'unsure'],
     ['Open orders\nmay be  cancelled.', 'yes'],
@@ -121,6 +130,7 @@ it.each<[string, Files, Files]>([
     { 'policies/TONE.md': 'Be kind.' },
     { 'policies/TONE.md': 'Be curt.' },
   ],
+  ['the files, by a grader that is new', {}, { 'grade.py': 'PASS = 0' }],
   ['a grader’s code', { 'grade.py': 'PASS = 1' }, { 'grade.py': 'PASS = 0' }],
 ])('is unsure of old scores after a change to %s', async (_name, before, after) => {
   expect((await diff(depotFiles(before), depotFiles(after))).scores.answer).toBe('unsure');

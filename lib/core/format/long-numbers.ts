@@ -1,7 +1,7 @@
 import { stringifyJson, type Json } from './json';
 
-/** A double holds any number of up to 15 digits, so only a longer run of them is looked at. */
-const LONG_RUN = /\d[\d.]{16,}(?:[eE][+-]?\d+)?/g;
+/** A double holds any number of up to 15 digits, so only a longer run or a vast exponent is looked at. */
+const LONG_RUN = /\d(?:[\d.]{16,}(?:[eE][+-]?\d+)?|[\d.]{0,15}[eE][+-]?\d{3,})/g;
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?/g;
 /** A noncharacter, which Unicode keeps for a program's own use. */
 export const NUMBER_MARK = '\ufdd0';

@@ -9,6 +9,8 @@ import {
 } from '../../files/source';
 import { readJson, readText } from '../../files/text';
 import { isJsonObject, memberAt, type Json } from '../../format/json';
+import { quoteLongNumbers } from '../../format/long-numbers';
+import { parseJson } from '../../format/parse-json';
 import { parsePolicy } from '../../format/policy';
 import { DATABASE_FILE, JSON_FILE, mayBeResults, TASKS_FILE } from './detect';
 import { isResults, readResults, type Results } from './results';
@@ -70,9 +72,9 @@ async function readFile(domain: Domain, file: SourceFile, hasDatabase: boolean):
   const mayBeTable = TABLE_FILE.test(path) && !COMPANION_FILE.test(baseName(path));
 
   if (TASKS_FILE.test(path) && !domain.tasks) {
-    domain.tasks = { path, value: await readJson(file) };
+    domain.tasks = { path, value: await readNoting(domain, file) };
   } else if (DATABASE_FILE.test(path)) {
-    addDatabase(domain, path, await readJson(file));
+    addDatabase(domain, path, await readNoting(domain, file));
   } else if (TOML_DATABASE.test(path)) {
     const message = 'TOML is not read, so its tables are missing. Save the database as db.json';
     domain.report('file.note', path, message);
@@ -82,13 +84,27 @@ async function readFile(domain: Domain, file: SourceFile, hasDatabase: boolean):
     const content = file.encoding === undefined ? await readAll(file) : text;
     domain.policies.push({ id, file: memoryFile(`policies/${path}`, content) });
   } else if (mayBeTable || (await mayBeResults(file))) {
-    const value = await readJson(file);
+    const isTable = mayBeTable && !hasDatabase && !(await mayBeResults(file));
+    const value = await (isTable ? readNoting(domain, file) : readJson(file));
     if (isResults(value)) addResults(domain, path, value);
     else if (mayBeTable) addLooseJson(domain, path, value, hasDatabase);
     else domain.unconverted.add(path);
   } else {
     domain.unconverted.add(path);
   }
+}
+
+/** tau2-bench rounds a long decimal too. Its digits stay in the file, which is kept. */
+async function readNoting(domain: Domain, file: SourceFile): Promise<Json> {
+  const text = await readText(file);
+  const value = parseJson(text);
+  if (quoteLongNumbers(text) !== text)
+    domain.report(
+      'file.note',
+      file.path,
+      'a number with more digits than a double holds is rounded',
+    );
+  return value;
 }
 
 function addResults(domain: Domain, path: string, value: Json): void {
