@@ -7,13 +7,16 @@ import { Table } from '@/components/ui/Table';
 import { groupBy } from '@/lib/core/collections';
 import { stringifyJson } from '@/lib/core/format/json';
 import { keyLabel } from '@/lib/core/format/values';
+import { isUnfinished } from '@/lib/core/grading/conduct';
 import {
   disagrees,
   type Difference,
   type DifferenceKind,
   type Grade,
 } from '@/lib/core/grading/grade';
+import { describeUnfired } from '@/lib/core/grading/unfired-events';
 import { counted } from '@/lib/core/words';
+import { VerdictBadge } from './badges';
 import { useIdLinks } from './linked-values';
 import { IdLink, RecordLink } from './links';
 import { StepLink, StepsContext } from './StepLink';
@@ -21,6 +24,7 @@ import { Sides } from './VerdictSides';
 import styles from './VerdictView.module.css';
 
 const SHOWN = 50;
+const UNFINISHED = 'never finished';
 const KIND_WORDS: Record<DifferenceKind, string> = {
   missing: 'missing',
   extra: 'not asked for',
@@ -28,6 +32,7 @@ const KIND_WORDS: Record<DifferenceKind, string> = {
   order_only: 'wrong order',
   outcome: 'wrong outcome',
   forbidden: 'forbidden',
+  not_told: 'not told',
 };
 
 function headline({ passed, differences, method }: Grade): string {
@@ -36,10 +41,56 @@ function headline({ passed, differences, method }: Grade): string {
       ? 'The agent made the same writes as the reference.'
       : 'Every expected change holds, and nothing else changed.';
   }
-  const counts = [...groupBy(differences, ({ kind }) => kind)].map(([kind, { length }]) =>
-    kind.startsWith('wrong') ? counted(length, KIND_WORDS[kind]) : `${length} ${KIND_WORDS[kind]}`,
-  );
+  const counts = [...groupBy(differences, kindWord)].map(([word, { length }]) => {
+    if (word === UNFINISHED) return 'the run never finished';
+    if (word === KIND_WORDS.not_told) return `${counted(length, 'fact')} not told`;
+    return word.startsWith('wrong') ? counted(length, word) : `${length} ${word}`;
+  });
   return `${counts.join(', ')}.`;
+}
+
+function kindWord(difference: Difference): string {
+  return isUnfinished(difference) ? UNFINISHED : KIND_WORDS[difference.kind];
+}
+
+function Headline({ grade }: { grade: Grade }): ReactNode {
+  const { passed, ungraded, reason, differences, db_match: database, recorded } = grade;
+  if (passed !== null) {
+    return (
+      <Notice tone={passed ? 'ok' : 'danger'}>
+        <strong>{passed ? 'Passed.' : 'Failed:'}</strong> {headline(grade)}
+      </Notice>
+    );
+  }
+  const opinions = [
+    ['By its calls', ungraded === 'disputed' ? differences.length === 0 : null],
+    ['The environment’s database check (db_match)', database ?? null],
+    ['Recorded verdict', recorded],
+  ] as const;
+  return (
+    <>
+      <Notice tone="warn">
+        <strong>Ungraded.</strong> {reason} It counts in no pass rate.
+      </Notice>
+      {opinions.some(([, opinion]) => opinion !== null) && (
+        <Card>
+          <Table label="What each check says" loose>
+            {opinions.map(
+              ([name, opinion]) =>
+                opinion !== null && (
+                  <tr key={name}>
+                    <td className="soft">{name}</td>
+                    <td style={{ textAlign: 'right' }}>
+                      <VerdictBadge passed={opinion} />
+                    </td>
+                  </tr>
+                ),
+            )}
+          </Table>
+        </Card>
+      )}
+    </>
+  );
 }
 
 /** A grade, with each difference tied to the step that made it. */
@@ -54,31 +105,32 @@ export function VerdictView({ grade }: { grade: Grade }): ReactNode {
   );
   const { steps } = useContext(StepsContext);
   const renderLeaf = useIdLinks(values);
-  if (passed === null) return <Notice>It cannot be graded. {grade.reason}</Notice>;
 
   const hasStart = method === 'state';
   const headings = ['Difference', ...(hasStart ? ['Start'] : []), 'Expected', 'Actual', 'Made by'];
   return (
     <div className="stack">
-      <Notice tone={passed ? 'ok' : 'danger'}>
-        <strong>{passed ? 'Passed.' : 'Failed:'}</strong> {headline(grade)}
-      </Notice>
+      <Headline grade={grade} />
+      {grade.unfired_events?.map((event) => (
+        <Notice key={event.index} tone="warn">
+          {describeUnfired(event)} This run does not show how the agent copes with it.
+        </Notice>
+      ))}
       {method === 'calls' && (
         <p className="soft">
           <Badge>graded by calls</Badge> The task has no contracts or expected state, so the agent’s
           successful writes are held against the reference’s, in any order.
+          {grade.ungraded === 'disputed' &&
+            ' Different calls can leave the same state, and the same calls a different one.'}
         </p>
       )}
-      {disagrees(grade) && (
+      {passed !== null && disagrees(grade) && (
         <Notice tone="warn">
-          This disagrees with the environment’s own{' '}
-          {grade.db_match === undefined ? 'verdict' : 'database check (db_match)'}, which{' '}
-          {passed ? 'failed' : 'passed'} it.
-          {method === 'calls' &&
-            ' Different calls can leave the same state, and the same calls a different one.'}
+          This disagrees with the environment’s own verdict, which {passed ? 'failed' : 'passed'}{' '}
+          it.
         </Notice>
       )}
-      {grade.db_match === true && grade.recorded === false && (
+      {grade.db_match === true && grade.recorded === false && differences.length === 0 && (
         <Notice>
           The environment’s database check passed, so it failed the episode on something else, such
           as what the agent said.
@@ -103,7 +155,7 @@ export function VerdictView({ grade }: { grade: Grade }): ReactNode {
                         <span className="row wrap">
                           {difference.column}{' '}
                           <Badge tone={difference.kind === 'order_only' ? 'warn' : 'danger'}>
-                            {KIND_WORDS[difference.kind]}
+                            {kindWord(difference)}
                           </Badge>
                         </span>
                       </td>
@@ -126,6 +178,7 @@ export function VerdictView({ grade }: { grade: Grade }): ReactNode {
 }
 
 function subjectId(difference: Difference | undefined): string | undefined {
+  if (difference?.kind === 'not_told') return difference.kind;
   return difference && stringifyJson([difference.tool, difference.table, difference.key]);
 }
 
@@ -134,6 +187,7 @@ function Subject({
 }: {
   difference: Difference;
 }): ReactNode {
+  if (kind === 'not_told') return 'What the agent told the user';
   if (table === null && tool === undefined)
     return kind === 'outcome' ? 'The stated outcome' : 'A call';
   const neverExisted = kind === 'missing' && column === null && start === null;

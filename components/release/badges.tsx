@@ -1,7 +1,8 @@
-import { Check, Pencil, X } from 'lucide-react';
+import { Check, CircleHelp, Pencil, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { outcomeLook } from '@/components/timeline/event-look';
 import { Badge } from '@/components/ui/Badge';
+import type { Grade } from '@/lib/core/grading/grade';
 
 export function OutcomeBadge({ outcome }: { outcome: string }): ReactNode {
   const { tone, icon } = outcomeLook(outcome);
@@ -23,6 +24,22 @@ export function VerdictBadge({
   return (
     <Badge tone={passed ? 'ok' : 'danger'} icon={passed ? Check : X}>
       {prefix} {passed ? 'passed' : 'failed'}
+    </Badge>
+  );
+}
+
+/** Waybill's own verdict, which may be that it could not tell. */
+export function GradeBadge({
+  grade: { passed, reason },
+  prefix,
+}: {
+  grade: Pick<Grade, 'passed' | 'reason'>;
+  prefix?: string;
+}): ReactNode {
+  if (passed !== null) return <VerdictBadge passed={passed} prefix={prefix} />;
+  return (
+    <Badge tone="warn" icon={CircleHelp} title={reason}>
+      ungraded
     </Badge>
   );
 }

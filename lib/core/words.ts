@@ -15,6 +15,13 @@ export function formatBytes(bytes: number): string {
   return `${power === 0 ? bytes : (bytes / 1000 ** power).toFixed(1)} ${units[power] ?? ''}`;
 }
 
+const SMALL_AMOUNTS = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 2 });
+
+/** `$0.125`, and `$0.00006` where three places would show nothing. */
+export function formatCost(usd: number): string {
+  return `$${usd > 0 && usd < 0.01 ? SMALL_AMOUNTS.format(usd) : usd.toFixed(3)}`;
+}
+
 /** `0.125` is `12.5%`. */
 export function formatShare(share: number): string {
   return `${Math.round(share * 1000) / 10}%`;

@@ -64,7 +64,7 @@ export interface Recording {
 }
 
 export interface Difference {
-  kind: 'missing' | 'extra' | 'wrong_value' | 'order_only' | 'outcome' | 'forbidden';
+  kind: 'missing' | 'extra' | 'wrong_value' | 'order_only' | 'outcome' | 'forbidden' | 'not_told';
   table: string | null;
   key: Key | null;
   column: string | null;
@@ -80,11 +80,14 @@ export interface Grade {
   task_id: string | null;
   /** Null, with a `reason`, where the episode cannot be graded. */
   passed: boolean | null;
+  ungraded?: 'crashed' | 'events' | 'task' | 'disputed';
   reason?: string;
   recorded: boolean | null;
   db_match?: boolean;
   method: 'state' | 'calls';
   differences: Difference[];
+  /** The task's scheduled events that did not happen in this run. */
+  unfired_events?: { index: number; step: number; tool?: string; calls: number }[];
 }
 
 /** All that an agent may be told of a task. */

@@ -10,6 +10,7 @@ import { Gate } from '../core/gate/gate';
 import type { Gradable } from '../core/grading/grade';
 import { gradeEpisodes, gradeRelease } from '../core/grading/grade-episodes';
 import type { Json, Recording, Release } from './library-types';
+import { asOneLog } from '../core/release/log/contents';
 import { openFromDisk } from './open-from-disk';
 
 export type * from './library-types';
@@ -31,7 +32,7 @@ export async function openRelease(path: string, options: { map?: string } = {}):
     startEpisode: (taskId, { episodeId, agent } = {}) =>
       startEpisode(release, taskId, { episodeId, agent }),
     grade: async (recordings) => {
-      if (recordings) return gradeEpisodes(release, recordings.map(checked));
+      if (recordings) return gradeEpisodes(release, asOneLog(recordings.map(checked)));
       const found = (await release.episodes()).problems.map(describeProblem);
       const known = new Set(problems);
       for (const problem of found) if (!known.has(problem)) problems.push(problem);

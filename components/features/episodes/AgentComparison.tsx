@@ -23,6 +23,9 @@ export function AgentComparison({ verdicts }: { verdicts: readonly Verdict[] }):
   const from = useParam('from') ?? agents[0] ?? '';
   const to = useParam('to') ?? agents[1] ?? '';
   const tasks = useMemo(() => compareAgents(verdicts, from, to), [verdicts, from, to]);
+  const ungraded = verdicts.filter(
+    ({ agent, why }) => why && (agent === from || agent === to),
+  ).length;
   if (agents.length < 2) {
     return (
       <EmptyState icon={GitCompare} title="There are no two agents to compare">
@@ -47,7 +50,10 @@ export function AgentComparison({ verdicts }: { verdicts: readonly Verdict[] }):
           choices={agents}
           onChange={(agent) => setParams({ from, to: agent })}
         />
-        <span className="faint">over the {counted(tasks.length, 'task')} that both ran</span>
+        <span className="faint">
+          over the {counted(tasks.length, 'task')} that both ran
+          {ungraded > 0 && `, without ${counted(ungraded, 'ungraded episode')}`}
+        </span>
       </Toolbar>
       <PageBody narrow>
         {Object.entries(CHANGES).map(([change, title]) => {

@@ -1,6 +1,6 @@
 import { ChevronDown, ChevronUp } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { VerdictBadge } from '@/components/release/badges';
+import { GradeBadge, VerdictBadge } from '@/components/release/badges';
 import { FindingsMark } from '@/components/release/findings/marks';
 import { IdLink, ViewLink } from '@/components/release/links';
 import { Badge } from '@/components/ui/Badge';
@@ -71,12 +71,12 @@ export function EpisodeHeader({
     [episode.outcome.outcome, episode.outcome.reason_code].filter(Boolean).join(': ');
   return (
     <PageHeader before={before} title={episode.episode_id} actions={actions}>
-      {episode.passed === grade?.passed ? (
+      {grade?.passed !== null && episode.passed === grade?.passed ? (
         <VerdictBadge passed={episode.passed} />
       ) : (
         <>
           <VerdictBadge passed={episode.passed} prefix="recorded" />
-          <VerdictBadge passed={grade?.passed} prefix="graded" />
+          {grade && <GradeBadge grade={grade} prefix="graded" />}
         </>
       )}
       {findings?.[0] && (

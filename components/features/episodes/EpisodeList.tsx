@@ -1,6 +1,6 @@
 import { MessageSquareText, SearchX, TriangleAlert, UserCheck } from 'lucide-react';
 import { useMemo, type ReactNode } from 'react';
-import { VerdictBadge } from '@/components/release/badges';
+import { GradeBadge, VerdictBadge } from '@/components/release/badges';
 import { FindingsMark } from '@/components/release/findings/marks';
 import { IdLink, ViewLink } from '@/components/release/links';
 import { matchesSearch } from '@/components/release/ListAndDetail';
@@ -13,7 +13,7 @@ import { VirtualList } from '@/components/ui/VirtualList';
 import { searchNotes, type EventHit } from '@/lib/core/debug/search-events';
 import type { Verdict } from '@/lib/core/debug/triage';
 import type { EpisodeSummary } from '@/lib/core/release/episode-log';
-import { counted, formatCount } from '@/lib/core/words';
+import { counted, formatCost, formatCount } from '@/lib/core/words';
 import { useFindingsBy } from '@/lib/state/checks';
 import { useReviews } from '@/lib/state/reviews';
 import { setParams, useParam } from '@/lib/state/router';
@@ -43,6 +43,7 @@ interface Row {
 const FILTERS = [
   { value: 'failed', label: 'Failed', keeps: ({ verdict }: Row) => verdict?.failed === true },
   { value: 'passed', label: 'Passed', keeps: ({ verdict }: Row) => verdict?.failed === false },
+  { value: 'ungraded', label: 'Ungraded', keeps: ({ verdict }: Row) => verdict?.failed === null },
   {
     value: 'disagree',
     label: 'Grading disagrees',
@@ -91,10 +92,8 @@ export function EpisodeList({ episodes, verdicts }: EpisodeListProps): ReactNode
       ? [{ value, label: `${label} ${formatCount(count)}` }]
       : [];
   });
-  const byCalls = useMemo(
-    () => verdicts?.filter(({ method }) => method === 'calls').length ?? 0,
-    [verdicts],
-  );
+  const graded = useMemo(() => verdicts?.filter(({ why }) => !why) ?? [], [verdicts]);
+  const byCalls = useMemo(() => graded.filter(({ method }) => method === 'calls').length, [graded]);
   const rowHeight = hits.size > 0 ? ROW_HEIGHT.withHit : ROW_HEIGHT.plain;
 
   return (
@@ -169,8 +168,10 @@ function EpisodeRow({ row, hit }: { row: Row; hit: EventHit | undefined }): Reac
         <span className="truncate soft">{agent ?? none}</span>
         <span>{passed === null ? none : <VerdictBadge passed={passed} />}</span>
         <span className="row" data-tone="warn">
-          {verdict?.graded === null ? none : <VerdictBadge passed={verdict?.graded} />}
-          {verdict?.disagrees && (
+          {verdict && (
+            <GradeBadge grade={{ passed: verdict.graded, reason: verdict.why?.reason }} />
+          )}
+          {verdict?.disagrees && !verdict.why && (
             <TriangleAlert
               className="toned"
               role="img"
@@ -181,7 +182,7 @@ function EpisodeRow({ row, hit }: { row: Row; hit: EventHit | undefined }): Reac
         <span>{formatCount(calls)}</span>
         <span>{formatCount(writes)}</span>
         <span className={refusals === 0 ? 'faint' : undefined}>{formatCount(refusals)}</span>
-        <span className="soft">{costUsd === null ? none : `$${costUsd.toFixed(3)}`}</span>
+        <span className="soft">{costUsd === null ? none : formatCost(costUsd)}</span>
       </div>
       {hit && (
         <div className={`${styles.hit} truncate`}>

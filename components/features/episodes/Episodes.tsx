@@ -6,6 +6,7 @@ import { EmptyState } from '@/components/ui/Feedback';
 import { Segmented } from '@/components/ui/Field';
 import { Popover } from '@/components/ui/Overlay';
 import { Page, PageHeader } from '@/components/ui/Page';
+import { countVerdicts, describeCounts } from '@/lib/core/debug/triage';
 import type { EpisodeSummary } from '@/lib/core/release/episode-log';
 import { counted, formatCount } from '@/lib/core/words';
 import { useCommands } from '@/lib/state/commands';
@@ -91,8 +92,6 @@ function AllEpisodes({ episodes }: { episodes: readonly EpisodeSummary[] }): Rea
       </EmptyState>
     );
   }
-  const recorded = episodes.filter(({ passed }) => passed !== null);
-  const unrecorded = episodes.length - recorded.length;
   const actions = (
     <>
       <Segmented
@@ -109,8 +108,8 @@ function AllEpisodes({ episodes }: { episodes: readonly EpisodeSummary[] }): Rea
     <Page>
       <PageHeader title="Episodes" actions={actions}>
         <span className="faint" role="status">
-          {recorded.length > 0
-            ? `${formatCount(recorded.filter(({ passed }) => passed).length)} of ${formatCount(recorded.length)} recorded as passed${unrecorded > 0 ? `, and ${formatCount(unrecorded)} with no verdict` : ''}`
+          {verdicts.data
+            ? describeCounts(countVerdicts(verdicts.data))
             : formatCount(episodes.length)}
         </span>
       </PageHeader>

@@ -10,6 +10,7 @@ import { LinkButton } from '@/components/ui/Button';
 import { Notice } from '@/components/ui/Feedback';
 import { Card, Facts, Page, PageBody, PageHeader, Section } from '@/components/ui/Page';
 import { own } from '@/lib/core/collections';
+import { describeCounts } from '@/lib/core/debug/triage';
 import { keyColumns } from '@/lib/core/format/manifest';
 import { BASE_SNAPSHOT } from '@/lib/core/format/task';
 import { counted, formatCount } from '@/lib/core/words';
@@ -76,6 +77,7 @@ export function Overview(): ReactNode {
 function Identity(): ReactNode {
   const { id, parent, seed, taskCount, snapshots } = useSummary();
   const counts = useAnswer('episodeCounts', {}, { priority: 'background' }).data;
+  const grades = useAnswer('gradeCounts', {}, { priority: 'background' }).data;
   return (
     <Facts
       facts={{
@@ -88,8 +90,8 @@ function Identity(): ReactNode {
         Episodes: counts && (
           <>
             <ViewLink view={{ screen: 'episodes' }}>{formatCount(counts.episodes)}</ViewLink>{' '}
-            {counts.judged > 0 && (
-              <span className="faint">({formatCount(counts.passed)} recorded as passed)</span>
+            {grades && counts.episodes > 0 && (
+              <span className="faint">({describeCounts(grades)})</span>
             )}
           </>
         ),

@@ -5,6 +5,7 @@ import { Notice } from '@/components/ui/Feedback';
 import { Input } from '@/components/ui/Field';
 import { Card, Section } from '@/components/ui/Page';
 import type { Finish, Task } from '@/lib/core/format/task';
+import { valueText } from '@/lib/core/format/values';
 import type { Play } from '@/lib/core/inspect/play';
 import type { Item } from '@/lib/core/release/items';
 import { saveItem } from '@/lib/state/draft';
@@ -24,6 +25,7 @@ interface FinishFormProps {
 export function FinishForm({ model, onFinish }: FinishFormProps): ReactNode {
   const [outcome, setOutcome] = useState(model?.outcome ?? '');
   const [reason, setReason] = useState(model?.reason_code ?? '');
+  const [answer, setAnswer] = useState(valueText(model?.answer ?? ''));
   // Those of the whole release, so that the suggestions do not give this task's answer away.
   const words = useAnswer('outcomeWords', {}).data;
   return (
@@ -32,14 +34,24 @@ export function FinishForm({ model, onFinish }: FinishFormProps): ReactNode {
         className="row wrap"
         onSubmit={(event) => {
           event.preventDefault();
-          onFinish(
-            outcome === '' ? null : { outcome, ...(reason !== '' && { reason_code: reason }) },
-          );
+          const details = {
+            ...(reason !== '' && { reason_code: reason }),
+            ...(answer !== '' && { answer }),
+          };
+          onFinish(outcome === '' ? null : { outcome, ...details });
         }}
       >
+        <span style={{ flexBasis: '100%' }}>
+          <Input
+            aria-label="Answer"
+            placeholder="Answer: what you tell the user"
+            value={answer}
+            onChange={({ target }) => setAnswer(target.value)}
+          />
+        </span>
         <Suggesting
           label="Outcome"
-          required={words?.outcomes.length !== 0}
+          required={words?.outcomes.length !== 0 || answer !== ''}
           words={words?.outcomes}
           value={outcome}
           onChange={setOutcome}

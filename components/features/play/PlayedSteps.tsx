@@ -1,6 +1,6 @@
 import { Flag, Play as PlayIcon } from 'lucide-react';
 import { useMemo, type ReactNode } from 'react';
-import { VerdictBadge } from '@/components/release/badges';
+import { GradeBadge } from '@/components/release/badges';
 import { AgentResult } from '@/components/release/AgentResult';
 import { StepDetail } from '@/components/release/StepDetail';
 import { StepsContext } from '@/components/release/StepLink';
@@ -66,7 +66,7 @@ export function PlayedSteps({ steps, grade, chosen, onChoose }: PlayedStepsProps
         >
           <Flag className="faint" />
           <span className="grow">Verdict</span>
-          <VerdictBadge passed={grade.passed} />
+          <GradeBadge grade={grade} />
         </button>
       )}
       {step ? (

@@ -7,6 +7,7 @@ import { Badge } from '@/components/ui/Badge';
 import { Capped } from '@/components/ui/Capped';
 import { Notice } from '@/components/ui/Feedback';
 import { Card, Section } from '@/components/ui/Page';
+import { stringifyJson } from '@/lib/core/format/json';
 import {
   allowedOutcomes,
   type ExpectedState,
@@ -127,7 +128,7 @@ export function AllowedOutcomes({
           </div>
         );
       })}
-      {forbidden.map(({ tool, outcome }, index) => (
+      {forbidden.map(({ tool, outcome, args }, index) => (
         <div key={index} className="row">
           <Badge tone="danger" icon={Ban}>
             forbidden
@@ -137,6 +138,11 @@ export function AllowedOutcomes({
             {tool !== undefined && (
               <>
                 of <IdLink kind="tool" id={tool} />
+              </>
+            )}{' '}
+            {args && Object.keys(args).length > 0 && (
+              <>
+                with <code>{stringifyJson(args, { spaced: true })}</code>
               </>
             )}{' '}
             {outcome !== undefined && (

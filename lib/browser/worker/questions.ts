@@ -13,7 +13,7 @@ import { addHandoff, changeHandoff, handoffSubjects } from '@/lib/core/debug/han
 import { draftHandoff, unsupportedEntries } from '@/lib/core/debug/handoffs';
 import { searchEvents } from '@/lib/core/debug/search-events';
 import { rowHistory } from '@/lib/core/debug/state-at';
-import { failuresAround, verdicts } from '@/lib/core/debug/triage';
+import { failuresAround, gradeCounts, verdicts, verdictsFor } from '@/lib/core/debug/triage';
 import type { CheckReport } from '@/lib/core/checks/finding';
 import { releaseFacts, reportHtml } from '@/lib/core/checks/report-html';
 import { runChecks } from '@/lib/core/checks/run-checks';
@@ -93,6 +93,8 @@ export const questions = {
   exportPlan,
   exportZip,
   failuresAround,
+  gradeCounts,
+  verdictsFor,
   fileLines,
   fileReports,
   handoffSubjects,

@@ -62,7 +62,7 @@ function slotIn(
       return value('tag');
     case 'forbidden':
       if (member === 'tool') return value('tool');
-      return member === 'outcome' ? value('call-outcome') : undefined;
+      return member === 'outcome' ? value('call-outcome') : callSlot(cursor, depth);
     case 'events':
       if (member === 'tool') return value('tool');
       return isAmong(member, ACTOR_NAMES) ? value('actor') : changeSlot(cursor, depth);

@@ -17,6 +17,8 @@ function verdict(agent: string, taskId: string, failed: boolean | null, differin
   const symptom = failed ? { differing: [differing], lastRefusal: null } : null;
   const rest = {
     graded: null,
+    why: null,
+    recorded: null,
     method: 'state',
     disagrees: false,
     tokens: null,

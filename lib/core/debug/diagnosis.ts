@@ -1,8 +1,8 @@
 import { own } from '../collections';
-import { recordOfEndRow } from '../checks/episodes/replay-all';
 import { settle, Snapshot } from '../engine/state/snapshot';
 import { sameValue } from '../engine/types/column-type';
 import { InputError } from '../errors';
+import { recordOfEndRow } from '../grading/end-rows';
 import type { Grade } from '../grading/grade';
 import { gradeEpisodes } from '../grading/grade-episodes';
 import { History } from '../grading/history';
@@ -20,13 +20,10 @@ export interface Diagnosis {
 }
 
 export async function diagnose(inspection: Inspection, { id }: { id: string }): Promise<Diagnosis> {
-  const { release } = inspection;
-  const { episode, steps } = await timeline(inspection, { id });
-  const [grade] = await gradeEpisodes(release, [
-    { episode, events: steps.map(({ event }) => event) },
-  ]);
+  const { release, sql } = inspection;
+  const [grade] = await gradeEpisodes(release, await (await release.episodes()).read(sql, [id]));
   if (!grade) throw new InputError(`This release has no episode "${id}".`);
-  const reference = await runReference(release, release.task(episode.task_id ?? '')?.value);
+  const reference = await runReference(release, release.task(grade.task_id ?? '')?.value);
   return { grade, failed: hasFailed(grade), referencePasses: reference?.passed ?? null };
 }
 

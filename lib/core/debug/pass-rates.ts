@@ -3,17 +3,25 @@ import type { Verdict } from './triage';
 
 const MAX_K = 8;
 
+export interface Mean {
+  value: number;
+  /** How many runs record one. */
+  runs: number;
+}
+
 export interface PassRate {
   name: string;
-  /** Episodes that passed or failed. Those with no verdict count for neither. */
+  /** Episodes that passed or failed. The ungraded are in no figure but their own. */
   judged: number;
   passed: number;
+  ungraded: number;
+  /** Those among the ungraded that the environment recorded as passed. */
+  ungradedPasses: number;
   agents: number;
   /** The chance that `k` trials of one task by one agent all pass. Absent without several trials. */
   allTrials: { k: number; rate: number; tasks: number } | undefined;
-  /** Means over the episodes that record them. */
-  tokens: number | null;
-  costUsd: number | null;
+  tokens: Mean | null;
+  costUsd: Mean | null;
 }
 
 /** The chance that `k` of the trials, drawn without putting back, all passed. */
@@ -24,9 +32,10 @@ export function passToThe(k: number, passed: number, trials: number): number {
   return chance;
 }
 
-function mean(values: (number | null)[]): number | null {
+function mean(values: (number | null)[]): Mean | null {
   const known = values.filter((value) => value !== null);
-  return known.length === 0 ? null : known.reduce((sum, value) => sum + value, 0) / known.length;
+  const runs = known.length;
+  return runs === 0 ? null : { value: known.reduce((sum, value) => sum + value, 0) / runs, runs };
 }
 
 function passes(verdicts: readonly Verdict[]): number {
@@ -42,24 +51,25 @@ function allTrialsOf(judged: readonly Verdict[]): PassRate['allTrials'] {
   // The largest k for which every repeated task has enough trials.
   const k = repeated.reduce((least, { length }) => Math.min(least, length), MAX_K);
   const rate = mean(repeated.map((same) => passToThe(k, passes(same), same.length)));
-  return rate === null ? undefined : { k, rate, tasks: repeated.length };
+  return rate === null ? undefined : { k, rate: rate.value, tasks: repeated.length };
 }
 
-/** One row for each name that `namesOf` gives, the lowest pass rate first. */
+/** One row for each name that `namesOf` gives, the lowest pass rate first, and those with none last. */
 export function passRates(
   all: readonly Verdict[],
   namesOf: (verdict: Verdict) => readonly string[],
 ): PassRate[] {
-  const named = all
-    .filter(({ failed }) => failed !== null)
-    .flatMap((verdict) => namesOf(verdict).map((name) => ({ name, verdict })));
+  const named = all.flatMap((verdict) => namesOf(verdict).map((name) => ({ name, verdict })));
   return [...groupBy(named, ({ name }) => name)]
     .map(([name, entries]): PassRate => {
-      const judged = entries.map(({ verdict }) => verdict);
+      const own = entries.map(({ verdict }) => verdict);
+      const judged = own.filter(({ failed }) => failed !== null);
       return {
         name,
         judged: judged.length,
         passed: passes(judged),
+        ungraded: own.length - judged.length,
+        ungradedPasses: own.filter(({ failed, recorded }) => failed === null && recorded).length,
         agents: new Set(judged.map(({ agent }) => agent)).size,
         allTrials: allTrialsOf(judged),
         tokens: mean(judged.map(({ tokens }) => tokens)),
@@ -68,6 +78,7 @@ export function passRates(
     })
     .sort(
       (a, b) =>
+        Number(a.judged === 0) - Number(b.judged === 0) ||
         a.passed / a.judged - b.passed / b.judged ||
         b.judged - a.judged ||
         compareNaturally(a.name, b.name),

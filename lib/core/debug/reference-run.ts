@@ -2,6 +2,7 @@ import { runScripts } from '../engine/scripts';
 import { toolsByName } from '../engine/setting';
 import type { EpisodeEvent } from '../format/episode';
 import type { Task } from '../format/task';
+import { referenceAttempt } from '../grading/from-run';
 import { gradeEpisode } from '../grading/grade-episodes';
 import type { Release } from '../release/release';
 
@@ -11,7 +12,7 @@ export async function runReference(
   task: Task | undefined,
 ): Promise<{ events: EpisodeEvent[]; passed: boolean | null } | undefined> {
   if (!task?.reference || !release.tables.snapshots.includes(task.seed_snapshot)) return undefined;
-  const { calls, outcome } = task.reference;
+  const { calls } = task.reference;
   const tools = [...toolsByName(release).values()];
   const isRunnable =
     tools.some(({ declared }) => !declared) &&
@@ -20,10 +21,7 @@ export async function runReference(
 
   const [run] = await runScripts(release, [{ task, episodeId: 'reference', lines: calls }]);
   const events = run?.events ?? [];
-  const { passed } = await gradeEpisode(
-    release,
-    { episode: { episode_id: 'reference', outcome }, events },
-    task,
-  );
+  const attempt = referenceAttempt(task, events);
+  const { passed } = await gradeEpisode(release, attempt, attempt.task);
   return { events, passed };
 }

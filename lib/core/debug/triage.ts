@@ -1,13 +1,16 @@
 import { countWhile } from '../bisect';
 import { compareText, groupBy, unique } from '../collections';
 import type { EpisodeEvent } from '../format/episode';
-import { disagrees, type Difference, type Grade } from '../grading/grade';
+import { isUnfinished } from '../grading/conduct';
+import { disagrees, type Difference, type Grade, type Ungraded } from '../grading/grade';
 import { gradeEpisodes } from '../grading/grade-episodes';
 import type { Inspection } from '../inspect/context';
+import { usageOf } from '../mapping/usage';
 import { inBatches } from '../release/episode-batches';
 import { isRefusal, type EpisodeSummary } from '../release/episode-log';
 import type { Release } from '../release/release';
 import { takeTurn } from '../sql/connection';
+import { formatCount } from '../words';
 
 /** What went wrong, without the values, so that failures of one kind come out equal. */
 export interface Symptom {
@@ -21,10 +24,13 @@ export interface Verdict {
   taskId: string | null;
   agent: string | null;
   graded: boolean | null;
+  /** Why `graded` is null. */
+  why: Ungraded | null;
+  recorded: boolean | null;
   method: Grade['method'];
   /** The grade contradicts what the environment recorded. */
   disagrees: boolean;
-  /** Null where nothing says either way. */
+  /** Null where it is ungraded, whatever was recorded. */
   failed: boolean | null;
   symptom: Symptom | null;
   tokens: number | null;
@@ -34,12 +40,9 @@ export interface Verdict {
 /** By batch, so that a request which is cancelled leaves its work to the next. */
 const verdictsByRelease = new WeakMap<Release, Promise<Verdict[]>[]>();
 
-/** Grading by calls is only a stand-in, so it yields to a recorded verdict. Otherwise either can fail an episode. */
+/** Either grader can fail an episode. By calls they differ only where the task has been changed. */
 export function hasFailed({ passed, recorded, method }: Grade): boolean | null {
-  const verdicts = (method === 'calls' ? [recorded ?? passed] : [recorded, passed]).filter(
-    (verdict) => verdict !== null,
-  );
-  return verdicts.length === 0 ? null : verdicts.includes(false);
+  return passed === null ? null : !passed || (method === 'state' && recorded === false);
 }
 
 export async function verdicts({ release, sql, progress }: Inspection): Promise<Verdict[]> {
@@ -65,14 +68,52 @@ async function verdictsOf(release: Release, summaries: EpisodeSummary[]): Promis
       taskId: grade.task_id,
       agent: episode?.agent ?? null,
       graded: grade.passed,
+      why: grade.ungraded ? { ungraded: grade.ungraded, reason: grade.reason ?? '' } : null,
+      recorded: grade.recorded,
       method: grade.method,
       disagrees: disagrees(grade),
       failed,
       symptom: failed ? symptomOf(grade, events) : null,
-      tokens: episode?.usage?.tokens ?? null,
-      costUsd: episode?.usage?.cost_usd ?? null,
+      ...usageOf(episode ?? { episode_id: grade.episode_id }),
     };
   });
+}
+
+export interface GradeCounts {
+  passed: number;
+  failed: number;
+  ungraded: number;
+}
+
+export function countVerdicts(all: readonly Verdict[]): GradeCounts {
+  const count = (wanted: boolean | null): number =>
+    all.filter(({ failed }) => failed === wanted).length;
+  return { passed: count(false), failed: count(true), ungraded: count(null) };
+}
+
+/** `9 of 11 passed, 1 ungraded`. */
+export function describeCounts({ passed, failed, ungraded }: GradeCounts): string {
+  const parts = [
+    passed + failed > 0 && `${formatCount(passed)} of ${formatCount(passed + failed)} passed`,
+    ungraded > 0 && `${formatCount(ungraded)} ungraded`,
+  ];
+  return parts.filter(Boolean).join(', ');
+}
+
+export async function gradeCounts(inspection: Inspection): Promise<GradeCounts> {
+  return countVerdicts(await verdicts(inspection));
+}
+
+/** Those of a few episodes, without waiting for the rest of the log. */
+export async function verdictsFor(
+  { release }: Inspection,
+  { ids }: { ids: string[] },
+): Promise<Verdict[]> {
+  const { summaries } = await release.episodes();
+  return verdictsOf(
+    release,
+    ids.flatMap((id) => summaries.get(id) ?? []),
+  );
 }
 
 export interface FailuresAround {
@@ -109,7 +150,10 @@ export async function failuresAround(
   };
 }
 
-function subjectOf({ kind, table, column, tool, start, expected, actual }: Difference): string {
+function subjectOf(difference: Difference): string {
+  const { kind, table, column, tool, start, expected, actual } = difference;
+  if (isUnfinished(difference)) return 'never finished';
+  if (kind === 'not_told') return 'a fact not told';
   if (kind === 'outcome') return `stated ${column ?? 'outcome'}`;
   const subject = tool ?? table ?? '';
   if (column !== null) return `${subject}.${column}`;
@@ -129,6 +173,19 @@ function symptomOf({ differences }: Grade, events: readonly EpisodeEvent[]): Sym
       ? [refused.tool, refused.outcome, refused.reason_code].filter(Boolean).join(' ')
       : null,
   };
+}
+
+export interface UngradedGroup extends Ungraded {
+  episodes: string[];
+}
+
+/** By reason, the largest first. */
+export function ungradedGroups(all: readonly Verdict[]): UngradedGroup[] {
+  return [...groupBy(all, ({ why }) => why?.reason).values()]
+    .flatMap((same) =>
+      same[0]?.why ? [{ ...same[0].why, episodes: same.map(({ id }) => id) }] : [],
+    )
+    .sort((left, right) => right.episodes.length - left.episodes.length);
 }
 
 export interface FailureGroup extends Symptom {

@@ -1,4 +1,5 @@
 import { InputError } from '../errors';
+import { UNFINISHED } from '../format/ending';
 import { AGENT, type Episode, type EpisodeEvent } from '../format/episode';
 import { finishSchema, taskLabel, type Finish, type Task } from '../format/task';
 import { parseShape } from '../format/values';
@@ -110,7 +111,7 @@ export class LiveEpisode {
     this.isFinished = false;
   }
 
-  /** Ends the episode and grades it. Without an outcome, it is graded on state alone. */
+  /** Ends the episode and grades it. Without an outcome, it fails a task that lists some. */
   async finish(
     outcome?: Pick<Finish, 'outcome' | 'reason_code' | 'answer'> | string | null,
   ): Promise<FinishedEpisode> {
@@ -126,6 +127,8 @@ export class LiveEpisode {
       task_id: this.task.task_id,
       ...(agent !== undefined && { agent }),
       ...(stated && { outcome: stated }),
+      // So that it is not later taken for a log that states no outcomes.
+      ...(!stated && this.task.allowed_outcomes.length > 0 && { termination_reason: UNFINISHED }),
     };
     const events = [...run.events];
     const grade = await gradeEpisode(this.release, { episode: head, events }, this.task);

@@ -9,6 +9,7 @@ import type { Release } from '../release/release';
 
 export const RECORDED_EPISODES = 'episodes.jsonl';
 export const RECORDED_EVENTS = 'events.jsonl';
+const KILLED = 'the session was killed before it ended';
 const PROBLEMS_SHOWN = 5;
 
 export interface Recording {
@@ -54,7 +55,7 @@ export async function readRecording(release: Release, source: FileSource): Promi
     if (heads.has(id) || !first) continue;
     const { task_id: taskId } = first.value;
     const task = typeof taskId === 'string' ? taskId : null;
-    heads.set(id, { ...first, value: { episode_id: id, task_id: task } });
+    heads.set(id, { ...first, value: { episode_id: id, task_id: task, error: KILLED } });
   }
   for (const head of heads.values()) {
     const { episode_id: id, task_id: taskId } = head.value;

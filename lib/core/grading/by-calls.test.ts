@@ -65,8 +65,8 @@ test.each<[string, object[], object[], unknown[]]>([
   );
 });
 
-test('a disagreement is with the database check, and not with the whole reward', async () => {
+test('a grade must agree with the database check and with the whole reward', async () => {
   const [passing, failing] = [await grade([ONE], [ONE]), await grade([ONE], [])];
-  expect(passing).toMatchObject({ passed: true, recorded: false, db_match: true });
-  expect([disagrees(passing), disagrees(failing)]).toEqual([false, true]);
+  expect(passing).toMatchObject({ passed: null, recorded: false, db_match: true });
+  expect([disagrees(passing), disagrees(failing)]).toEqual([true, true]);
 });

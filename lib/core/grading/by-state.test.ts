@@ -210,7 +210,7 @@ describe('outcomes', () => {
     [{ outcome: 'held' }, ['outcome reason_code']],
     [{ outcome: 'lost' }, ['outcome']],
     [{ outcome: 'shipped' }, ['wrong_value O-1 status 1', 'extra 2 1']],
-    [undefined, []],
+    [undefined, ['outcome']],
   ])('each may bring its own state, here from a file: %j', async (outcome, differences) => {
     expect(outline(await grade(task, holding, outcome, files))).toEqual(differences);
   });

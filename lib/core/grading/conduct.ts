@@ -1,16 +1,16 @@
 import { own, unique } from '../collections';
 import { frozenJson } from '../engine/frozen-json';
+import { cutShortBy } from '../format/ending';
 import type { EpisodeEvent } from '../format/episode';
 import { isJsonObject, jsonEqual, type Json, type JsonObject } from '../format/json';
 import {
   allowedOutcomes,
   type AllowedOutcome,
-  type Finish,
   type ForbiddenCall,
   type Task,
 } from '../format/task';
 import { isKeyPart } from '../format/values';
-import { difference, type Difference } from './grade';
+import { difference, type Difference, type Gradable } from './grade';
 
 export interface OutcomeVerdict {
   /** The allowed outcomes whose expected states the episode is held against. One must be met. */
@@ -18,10 +18,24 @@ export interface OutcomeVerdict {
   differences: Difference[];
 }
 
-/** An episode that states no outcome, or a task that lists none, leaves the state to decide. */
-export function judgeOutcome(task: Task, stated: Finish | null | undefined): OutcomeVerdict {
+/** A task that lists no outcomes, or a log that has none, leaves the state to decide. */
+export function judgeOutcome(task: Task, { episode, log }: Gradable): OutcomeVerdict {
   const allowed = allowedOutcomes(task);
-  if (!stated || allowed.length === 0) return { candidates: allowed, differences: [] };
+  const stated = episode.outcome;
+  if (!stated) {
+    const stop = cutShortBy(episode);
+    // tau2-bench lists no outcomes, and gives no reward to a run that it had to stop.
+    const mustFinish =
+      allowed.length > 0
+        ? stop !== undefined || (log?.hasOutcomes ?? true)
+        : stop !== undefined && episode.tau !== undefined;
+    const expected = allowed.length > 0 ? unique(allowed.map(({ outcome }) => outcome)) : null;
+    return {
+      candidates: allowed,
+      differences: mustFinish ? [difference('outcome', { expected })] : [],
+    };
+  }
+  if (allowed.length === 0) return { candidates: allowed, differences: [] };
 
   const named = allowed.filter(({ outcome }) => outcome === stated.outcome);
   if (named.length === 0) {
@@ -38,6 +52,10 @@ export function judgeOutcome(task: Task, stated: Finish | null | undefined): Out
   const expected = unique(named.flatMap(({ reason_codes: codes = [] }) => codes));
   const wrong = difference('outcome', { column: 'reason_code', expected, actual });
   return { candidates: named, differences: [wrong] };
+}
+
+export function isUnfinished({ kind, column, actual }: Difference): boolean {
+  return kind === 'outcome' && column === null && actual === null;
 }
 
 /** A rule that names nothing would match every call. */

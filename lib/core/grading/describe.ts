@@ -1,6 +1,7 @@
 import { stringifyJson, type Json } from '../format/json';
 import { shorten } from '../format/shown';
 import { keyLabel } from '../format/values';
+import { isUnfinished } from './conduct';
 import type { Difference } from './grade';
 
 const VALUE_WIDTH = 160;
@@ -8,6 +9,7 @@ const VALUE_WIDTH = 160;
 /** One difference on one line. */
 export function describeDifference(difference: Difference): string {
   const { kind, table, key, column, expected, actual, seq, tool } = difference;
+  if (isUnfinished(difference)) return 'outcome: the run never finished';
   const record = key === null ? table : `${table ?? ''}/${keyLabel(key)}`;
   const subject = [tool, record, column].filter(Boolean).join(' ');
   const found =

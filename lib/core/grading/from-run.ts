@@ -8,7 +8,12 @@ import { isJsonObject, visitScalars, type Json, type JsonObject } from '../forma
 import type { Finish, StateDiff, Task } from '../format/task';
 import type { Release } from '../release/release';
 import { valueIn } from './fields';
+import type { Gradable } from './grade';
 import { History, writesColumn, type RowHistory } from './history';
+
+export interface Attempt extends Gradable {
+  task: Task;
+}
 
 /** A run's calls, as a task's `reference`. */
 export function referenceOf(
@@ -20,6 +25,21 @@ export function referenceOf(
     .filter(({ type, actor }) => type === 'call' && actor === AGENT)
     .map(({ tool, args }) => ({ tool: tool ?? '', args: isJsonObject(args) ? args : {} }));
   return outcome ? { calls, outcome } : { calls };
+}
+
+/**
+ * A run of a task's reference, to be graded. A reference need not state its outcome or its answer,
+ * and is not held to what it leaves out.
+ */
+export function referenceAttempt(task: Task, events: readonly EpisodeEvent[]): Attempt {
+  const outcome = task.reference?.outcome;
+  const hasAnswer = (outcome?.answer ?? null) !== null;
+  return {
+    task: hasAnswer || !task.communicate_info ? task : { ...task, communicate_info: [] },
+    episode: { episode_id: 'reference', outcome, end_rows: [] },
+    events,
+    log: { hasOutcomes: outcome !== undefined, hasChanges: true, hasWords: true },
+  };
 }
 
 /**

@@ -1,21 +1,22 @@
-import { unique } from '../collections';
-import { Fault } from '../engine/fault';
+import { once, unique } from '../collections';
 import { hasContracts, toolsByName } from '../engine/setting';
 import { settleAll, Snapshot, type Job } from '../engine/state/snapshot';
 import { InputError } from '../errors';
+import { AGENT } from '../format/episode';
 import { isJsonObject } from '../format/json';
-import { describeSlips, slipsOf } from '../format/slips';
 import { allowedOutcomes, type ExpectedState, type StateDiff, type Task } from '../format/task';
 import { inBatches } from '../release/episode-batches';
 import type { Release } from '../release/release';
-import type { RecordRef } from '../tables/rows';
 import { callDifferences } from './by-calls';
-import { expectedRecords, stateDifferences } from './by-state';
+import { factsToTell, untoldFacts } from './communication';
 import { forbiddenCalls, judgeOutcome } from './conduct';
+import { hasOnlyRows, whyUnproven, whyUnseen, whyUnusable } from './evidence';
 import { readExpectedState } from './expected-files';
-import type { Difference, Gradable, Grade } from './grade';
-import { History } from './history';
+import type { Difference, Gradable, Grade, Ungraded } from './grade';
+import { judgeState } from './judge-state';
+import { asksTheSame, disputeOf } from './stand-in';
 import { whyUntrusted } from './task-trust';
+import { unfiredEvents } from './unfired-events';
 
 export interface GradeOptions {
   /** Grades against these in place of the release's own tasks. */
@@ -84,9 +85,19 @@ export function hasExpectedState(task: Task): boolean {
   );
 }
 
+function asksAnything(task: Task): boolean {
+  const { reference, forbidden, allowed_outcomes: outcomes } = task;
+  const hasRules = (reference ?? forbidden) !== undefined;
+  return hasRules || hasExpectedState(task) || outcomes.length + factsToTell(task).length > 0;
+}
+
 class Grader {
   private readonly states = new Map<ExpectedState | undefined, Promise<StateDiff>>();
   private readonly given: Map<string, Task> | undefined;
+  /** Without the draft: the tasks that the environment's own checks were about. */
+  private readonly asOpened = once(async () =>
+    this.release.draft.length === 0 ? this.release : this.release.withDraft([]),
+  );
 
   constructor(
     private readonly release: Release,
@@ -110,71 +121,82 @@ class Grader {
 
   /** The grade where it needs no rows, and otherwise the job that gives it. */
   private async plan(one: Gradable, task: Task | undefined): Promise<Grade | Job<Grade>> {
-    const { episode, events } = one;
+    const { release } = this;
+    const unusable = whyUnusable(release, one, task);
+    if (unusable) return ungraded(one, unusable);
     if (!task) {
-      const id = episode.task_id;
-      return ungraded(one, id ? `There is no task "${id}".` : 'The episode names no task.');
+      const id = one.episode.task_id;
+      return forTask(one, id ? `There is no task "${id}".` : 'The episode names no task.');
     }
-    const distrust = whyUntrusted(this.release, task);
-    if (distrust !== undefined) return ungraded(one, distrust);
-    if (slipsOf(episode).length > 0) {
-      return ungraded(one, `The log cannot be trusted: ${describeSlips(slipsOf(episode))}.`);
+    const distrust = whyUntrusted(release, task);
+    if (distrust !== undefined) return forTask(one, distrust);
+    if (!asksAnything(task)) {
+      return forTask(one, 'The task has no expected state, allowed outcome or reference.');
     }
-    const outcome = judgeOutcome(task, episode.outcome);
-    const conduct = [...outcome.differences, ...forbiddenCalls(task, events)];
-    if (gradingMethod(this.release, task) === 'calls') {
-      const differences = callDifferences(this.release, task.reference?.calls ?? [], events);
-      return graded(one, 'calls', [...differences, ...conduct]);
-    }
-    if (
-      !hasExpectedState(task) &&
-      outcome.candidates.length === 0 &&
-      !task.reference &&
-      !task.forbidden
-    ) {
-      return ungraded(one, 'The task has no expected state, allowed outcome or reference.');
+    const method = gradingMethod(release, task);
+    const unseen = whyUnseen(release, one, method);
+    if (unseen) return ungraded(one, unseen, method);
+
+    const outcome = judgeOutcome(task, one);
+    const conduct = [...outcome.differences, ...forbiddenCalls(task, one.events)];
+    const conclude = (found: Difference[] | Ungraded): Grade =>
+      Array.isArray(found)
+        ? this.conclude(one, task, method, [...found, ...conduct])
+        : ungraded(one, found);
+    if (method === 'calls') {
+      const grade = conclude(callDifferences(release, task.reference?.calls ?? [], one.events));
+      return this.unlessDisputed(grade, task);
     }
 
     try {
-      const snapshot = Snapshot.of(this.release.tables, task.seed_snapshot);
+      const snapshot = Snapshot.of(release.tables, task.seed_snapshot);
       const stated = outcome.candidates.map((each) => each.expected_state ?? task.expected_state);
       const states: StateDiff[] = [];
       for (const state of unique(stated.length > 0 ? stated : [task.expected_state])) {
         states.push(typeof state === 'object' ? state : await this.read(state));
       }
-      return { snapshot, group: task, attempt: () => gradeOnState(one, snapshot, states, conduct) };
+      const test = { release, task, snapshot, states };
+      return { snapshot, group: task, attempt: () => conclude(judgeState(one, test)) };
     } catch (error) {
-      if (error instanceof InputError) return ungraded(one, error.message);
+      if (error instanceof InputError) return forTask(one, error.message);
       throw error;
     }
+  }
+
+  /** Adds what the agent said, and what never happened to it, to the other differences. */
+  private conclude(one: Gradable, task: Task, method: Grade['method'], found: Difference[]): Grade {
+    const { episode, events, log } = one;
+    const agents = this.release.mapping.events?.agents ?? [];
+    const untold = untoldFacts(task, one, agents);
+    // Silence counts only where speech would have been logged, or the environment failed it too.
+    const isHeard = (log?.hasWords ?? true) || episode.passed === false;
+    const differences = isHeard ? [...found, ...untold] : found;
+    const unproven = differences.length === 0 && whyUnproven(one, task, untold.length > 0);
+    const grade = unproven ? ungraded(one, unproven, method) : graded(one, method, differences);
+    if (task.events.length === 0 || hasOnlyRows(one)) return grade;
+
+    const calls = events.filter(
+      ({ type, actor }) => type === 'call' && (actor === AGENT || agents.includes(actor)),
+    );
+    const unfired = unfiredEvents(task, events, calls);
+    return unfired.length === 0 ? grade : { ...grade, unfired_events: unfired };
+  }
+
+  /** The environment's check says nothing of a task that has been changed since. */
+  private async unlessDisputed(grade: Grade, task: Task): Promise<Grade> {
+    const reason = grade.passed === null ? undefined : disputeOf(grade);
+    if (reason === undefined) return grade;
+    const item = this.release.task(task.task_id);
+    const isEdited = item !== undefined && item.text !== (item.renamed ?? item.before);
+    const original = isEdited ? (await this.asOpened()).task(task.task_id) : item;
+    if (!asksTheSame(this.release, task, original?.value)) return grade;
+    return { ...grade, passed: null, ungraded: 'disputed', reason };
   }
 
   private read(state: ExpectedState | undefined): Promise<StateDiff> {
     const read = this.states.get(state) ?? readExpectedState(this.release, state);
     this.states.set(state, read);
     return read;
-  }
-}
-
-function gradeOnState(
-  one: Gradable,
-  snapshot: Snapshot,
-  states: readonly StateDiff[],
-  conduct: readonly Difference[],
-): Grade {
-  try {
-    const records = ([] as RecordRef[]).concat(...states.map(expectedRecords));
-    const known = typeof one.history === 'object' ? one.history : undefined;
-    const history =
-      known?.snapshot === snapshot ? known : new History(snapshot, one.events, records);
-    const rows = unique([...history.include(records), ...history.changed]);
-    const [closest = []] = states
-      .map((state) => stateDifferences(history, rows, state))
-      .sort((left, right) => left.length - right.length);
-    return graded(one, 'state', [...closest, ...conduct]);
-  } catch (error) {
-    if (error instanceof Fault) return ungraded(one, `It cannot be replayed: ${error.message}.`);
-    throw error;
   }
 }
 
@@ -191,6 +213,10 @@ function graded({ episode }: Gradable, method: Grade['method'], differences: Dif
   };
 }
 
-function ungraded(one: Gradable, reason: string): Grade {
-  return { ...graded(one, 'state', []), passed: null, reason };
+function ungraded(one: Gradable, why: Ungraded, method: Grade['method'] = 'state'): Grade {
+  return { ...graded(one, method, []), passed: null, ...why };
+}
+
+function forTask(one: Gradable, reason: string): Grade {
+  return ungraded(one, { ungraded: 'task', reason });
 }

@@ -2,9 +2,10 @@ import type { Episode, EpisodeEvent } from '../format/episode';
 import type { Json } from '../format/json';
 import type { Key } from '../format/values';
 import type { History } from './history';
+import type { UnfiredEvent } from './unfired-events';
 
 export type DifferenceKind =
-  'missing' | 'extra' | 'wrong_value' | 'order_only' | 'outcome' | 'forbidden';
+  'missing' | 'extra' | 'wrong_value' | 'order_only' | 'outcome' | 'forbidden' | 'not_told';
 
 export interface Difference {
   kind: DifferenceKind;
@@ -23,19 +24,37 @@ export interface Difference {
   tool?: string;
 }
 
-export interface Grade {
+/** Why an episode has no grade. */
+export interface Ungraded {
+  /** `disputed`: grading by calls and the environment's own check disagree. */
+  ungraded: 'crashed' | 'events' | 'task' | 'disputed';
+  reason: string;
+}
+
+export interface Grade extends Partial<Ungraded> {
   episode_id: string;
   task_id: string | null;
   /** Null where the episode cannot be graded. */
   passed: boolean | null;
-  /** Why it cannot. */
-  reason?: string;
   /** The verdict that the environment recorded. */
   recorded: boolean | null;
   /** tau2-bench's own check of the database, which grading by calls stands in for. */
   db_match?: boolean;
   method: 'state' | 'calls';
+  /** For a disputed episode, those that grading by calls found. */
   differences: Difference[];
+  /** The task's scheduled events that did not happen in this run. They decide nothing. */
+  unfired_events?: UnfiredEvent[];
+}
+
+/** What an episode's log records in any of its episodes, and what it lost of this one. */
+export interface LogFacts {
+  hasOutcomes: boolean;
+  hasChanges: boolean;
+  /** Answers, or messages of an agent. */
+  hasWords: boolean;
+  /** A clause. */
+  fault?: string | undefined;
 }
 
 /** What grading needs of an episode. A `RecordedEpisode` will do. */
@@ -43,6 +62,8 @@ export interface Gradable {
   episode: Episode;
   /** In `seq` order. */
   events: readonly EpisodeEvent[];
+  /** Absent for a run that Waybill made itself, of which nothing is unknown. */
+  log?: LogFacts | undefined;
   /** Its changes, where they have been replayed already. */
   history?: History | string | undefined;
 }
@@ -56,7 +77,7 @@ export function difference(kind: DifferenceKind, known: Partial<Difference>): Di
 }
 
 /** Whether the grade contradicts the recorded check that it is comparable with. */
-export function disagrees({ passed, recorded, db_match }: Grade): boolean {
-  const stated = db_match ?? recorded;
-  return passed !== null && stated !== null && passed !== stated;
+export function disagrees({ passed, ungraded, recorded, db_match }: Grade): boolean {
+  const stated = recorded ?? db_match ?? null;
+  return passed === null ? ungraded === 'disputed' : stated !== null && passed !== stated;
 }

@@ -1,7 +1,7 @@
-import { isOutcome } from '../format/episode';
+import { jsonEqual, type Json } from '../format/json';
 import type { Task } from '../format/task';
 import type { Release } from '../release/release';
-import { namesSomething } from './conduct';
+import { idleRule } from './idle-rules';
 import { FINISH_TOOL } from '../engine/contract/contract';
 import { toolsByName } from '../engine/setting';
 import { slipsOfTask, slipsOfTools } from '../engine/slipped';
@@ -9,7 +9,13 @@ import { slipsOfTask, slipsOfTools } from '../engine/slipped';
 /** Says, as a clause without a full stop, what is wrong with a task. */
 type Test = (release: Release, task: Task) => string | undefined;
 
-const TESTS: readonly Test[] = [slipsOfTask, slipsOfItsTools, idleForbiddenRule];
+const TESTS: readonly Test[] = [
+  sharedId,
+  slipsOfTask,
+  slipsOfItsTools,
+  idleForbiddenRule,
+  blankFact,
+];
 
 /** Why no episode can be graded against this task, as a sentence. Nothing where they can. */
 export function whyUntrusted(release: Release, task: Task): string | undefined {
@@ -20,8 +26,29 @@ export function whyUntrusted(release: Release, task: Task): string | undefined {
   return undefined;
 }
 
+const repeatedIds = new WeakMap<Release, Set<Task>>();
+
+/** An episode names its task by id, so nothing says which of two different ones it ran. */
+function sharedId(release: Release, task: Task): string | undefined {
+  let shared = repeatedIds.get(release);
+  if (!shared) {
+    const differing = release.tasks.flatMap(({ value }) => {
+      const first = release.task(value.task_id)?.value ?? value;
+      return first === value || jsonEqual(first as Json, value as Json) ? [] : [first];
+    });
+    shared = new Set(differing);
+    repeatedIds.set(release, shared);
+  }
+  return shared.has(task) ? `a different task has the same id, "${task.task_id}"` : undefined;
+}
+
 function slipsOfItsTools(release: Release, { reference }: Task): string | undefined {
   return slipsOfTools(release, reference?.calls ?? []);
+}
+
+function blankFact(_release: Release, { communicate_info: facts = [] }: Task): string | undefined {
+  const index = facts.findIndex((fact) => fact.trim() === '');
+  return index < 0 ? undefined : `communicate_info[${index}] is empty, so anything would state it`;
 }
 
 /** A rule that no call can match lets through the very call that its author meant. */
@@ -29,12 +56,10 @@ function idleForbiddenRule(release: Release, { forbidden = [] }: Task): string |
   const knowsAllTools =
     release.tools.length > 0 && !release.tools.some(({ value }) => value.observed);
   for (const [index, rule] of forbidden.entries()) {
-    const { tool, outcome } = rule;
+    const { tool } = rule;
     const where = `forbidden[${index}]`;
-    if (!namesSomething(rule)) return `${where} names no tool, outcome or arguments`;
-    if (outcome !== undefined && !isOutcome(outcome) && !release.mapping.events) {
-      return `${where} names the outcome "${outcome}", which no call can have`;
-    }
+    const fault = idleRule(release, rule);
+    if (fault !== undefined) return `${where} ${fault}`;
     if (
       tool !== undefined &&
       tool !== FINISH_TOOL &&

@@ -120,6 +120,6 @@ async function verdictChanges(
 }
 
 function reasonOf({ reason, differences: [first, ...others] }: Grade): string | undefined {
-  if (!first) return reason;
+  if (reason !== undefined || !first) return reason;
   return describeDifference(first) + (others.length > 0 ? `, and ${others.length} more` : '');
 }

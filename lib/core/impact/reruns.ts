@@ -42,7 +42,10 @@ export async function rerunChanges(
   const diverged = cases.flatMap(({ one }, index) => {
     const events = mapPair(runs, (all) => all[index]?.events ?? []);
     const divergence = firstDivergence(events);
-    return divergence ? [{ one, divergence, episode: one.episode, events: events.after }] : [];
+    // What the environment recorded of the old run says nothing of this one.
+    const episode = { ...one.episode, passed: null, end_rows: [] };
+    const log = one.log && { ...one.log, fault: undefined };
+    return divergence ? [{ one, divergence, episode, events: events.after, log }] : [];
   });
   const grades = await gradeEpisodes(releases.after, diverged);
   return diverged.map(({ one: { episode, events }, divergence }, index) => ({

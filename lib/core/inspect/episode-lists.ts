@@ -5,9 +5,6 @@ const MAX_OFFERED = 300;
 
 export interface EpisodeCounts {
   episodes: number;
-  /** Those with a recorded verdict, and those of them that passed. */
-  judged: number;
-  passed: number;
 }
 
 export async function listEpisodes({ release }: Inspection): Promise<readonly EpisodeSummary[]> {
@@ -15,12 +12,7 @@ export async function listEpisodes({ release }: Inspection): Promise<readonly Ep
 }
 
 export async function episodeCounts(inspection: Inspection): Promise<EpisodeCounts> {
-  const all = await listEpisodes(inspection);
-  return {
-    episodes: all.length,
-    judged: all.filter(({ passed }) => passed !== null).length,
-    passed: all.filter(({ passed }) => passed).length,
-  };
+  return { episodes: (await listEpisodes(inspection)).length };
 }
 
 /** The ids of the episodes before and after one, in the order of the log. */

@@ -1,15 +1,14 @@
 import { omit } from '../collections';
 import type { Entry } from '../files/entries';
+import { isEarlyEnding } from '../format/ending';
 import { episodeSchema, type Episode } from '../format/episode';
 import { memberAt, type Json, type JsonObject } from '../format/json';
 import { asUsualEpisode } from '../format/usual-shapes';
 import { parseShape, valueText } from '../format/values';
 import { EPISODE_ID_NAMES, episodeIdOf, inferEpisodeIds, TRIAL_NAMES } from './episode-ids';
-import { asId, fits, inferFields, renameFields, type FieldGuesses } from './fields';
+import { ANSWER_NAMES } from './events';
+import { asId, fits, inferFields, renameFields, valueAmong, type FieldGuesses } from './fields';
 import type { EpisodeMapping, Mapping } from './schema';
-
-/** How a run stopped short, as against what its agent declared. */
-const CUT_SHORT = /^(error|timeout|timed_out|crash(ed)?|aborted|truncated|max_(steps|turns))$/i;
 
 export const EPISODE_FIELDS: FieldGuesses = {
   episode_id: { aliases: `${EPISODE_ID_NAMES} id`, fits: fits.id },
@@ -52,20 +51,25 @@ export function readEpisode(
   if (!mapping) return asUsualEpisode(value) ?? parseShape(episodeSchema, value);
   const { known, rest } = renameFields(value, mapping.fields);
   const { outcome, reason_code, ...others } = known;
+  const answer = valueAmong(rest, ANSWER_NAMES);
   return parseShape(episodeSchema, {
+    ...(isEarlyEnding(known.passed) && { termination_reason: known.passed }),
     ...omit(rest, Object.keys(EPISODE_FIELDS)),
     ...others,
     episode_id: episodeIdOf(known, mapping, file),
     task_id: asId(known.task_id),
     agent: asId(known.agent),
-    outcome: typeof outcome === 'string' ? { outcome, reason_code } : outcome,
+    outcome:
+      typeof outcome === 'string'
+        ? { outcome, reason_code, ...(answer !== undefined && { answer }) }
+        : outcome,
     passed:
       known.passed === undefined ? undefined : (recordedVerdict(known.passed) ?? known.passed),
   });
 }
 
 function recordedVerdict(value: Json): boolean | undefined {
-  return typeof value === 'string' && CUT_SHORT.test(value) ? false : verdictOf(value);
+  return isEarlyEnding(value) ? false : verdictOf(value);
 }
 
 function verdictOf(value: Json): boolean | undefined {

@@ -1,6 +1,7 @@
-import type { Problem } from '../errors';
+import { describeProblem, type Problem } from '../errors';
 import type { SourceFile } from '../files/source';
 import type { Episode, EpisodeEvent } from '../format/episode';
+import type { LogFacts } from '../grading/grade';
 import { readEpisode } from '../mapping/episodes';
 import { finishOf, readEvent } from '../mapping/events';
 import { LogReader } from '../mapping/log-reader';
@@ -9,8 +10,11 @@ import { findOwnLogs } from '../mapping/own-logs';
 import { filesOfKind } from '../mapping/resolve';
 import type { Mapping } from '../mapping/schema';
 import { takeTurn, type SqlConnection } from '../sql/connection';
+import { LogContents } from './log/contents';
 import { EntryIndex, type Accept, type StoredEntry } from './log/entry-index';
 import { LogSlips } from './log/log-slips';
+import { Losses } from './log/losses';
+import { numberingOf, sequenceFault, type Numbering, type SeqRange } from './log/numbering';
 import { NO_ENTRY } from './log/page';
 import { Roster, type EpisodeSummary } from './log/roster';
 import { scanEntries, type TextSearch } from './log/scan';
@@ -30,6 +34,7 @@ export interface RecordedEpisode {
   events: EpisodeEvent[];
   /** Where each of `events` is written. */
   eventPlaces: Place[];
+  log?: LogFacts | undefined;
 }
 
 export interface PlacedEvent {
@@ -37,20 +42,19 @@ export interface PlacedEvent {
   place: Place;
 }
 
-/** The least and greatest `seq` among an episode's events, and their number. */
-export interface SeqRange {
-  first: number;
-  last: number;
-  events: number;
-}
-
 /** Episodes and their events. The lines stay in their files, and are parsed when asked for. */
 export class EpisodeLog {
   readonly problems: Problem[] = [];
   /** By episode, for the events that are read through a mapping. */
-  readonly mappedSeqs = new Map<string, SeqRange>();
+  private readonly mappedSeqs = new Map<string, SeqRange>();
+  private numbering: Numbering | undefined;
   private readonly slips = new LogSlips((problem) => this.problems.push(problem));
   private readonly roster = new Roster();
+  private readonly losses = new Losses(this.roster);
+  /** The first line of an episodes file that could not be read. */
+  private lostEpisode: Problem | undefined;
+  /** Apart, so that a run added in Waybill does not change how the release's own are graded. */
+  private readonly contents: Record<'added' | 'others', LogContents>;
   private readonly episodeLines = new EntryIndex();
   private readonly eventLines = new EntryIndex();
   private readonly ownMapping: Pick<Mapping, 'tables'>;
@@ -62,6 +66,7 @@ export class EpisodeLog {
     private readonly ownLogs: ReadonlySet<string>,
   ) {
     this.ownMapping = { tables: mapping.tables };
+    this.contents = { added: new LogContents(), others: new LogContents(mapping.events?.agents) };
   }
 
   static async load(
@@ -70,17 +75,30 @@ export class EpisodeLog {
     files: readonly SourceFile[],
     mapping: Mapping,
   ): Promise<EpisodeLog> {
-    const isMapped = (mapping.episodes ?? mapping.events) !== undefined;
-    const log = new EpisodeLog(id, mapping, isMapped ? await findOwnLogs(files) : new Set());
+    const log = new EpisodeLog(id, mapping, await findOwnLogs(files));
     const report = (problem: Problem): void => void log.problems.push(problem);
     const reader = new LogReader(report);
     for (const file of filesOfKind(files, mapping, 'episodes')) {
-      await log.episodeLines.add(sql, file, log.episodeTaker(file.path, reader), report);
+      await log.episodeLines.add(sql, file, log.episodeTaker(file.path, reader), (problem) => {
+        report(problem);
+        log.lostEpisode ??= problem;
+      });
     }
     for (const file of filesOfKind(files, mapping, 'events')) {
-      await log.eventLines.add(sql, file, log.eventTaker(file.path, reader), report);
+      const idPath = log.mappingOf(file.path).events?.fields.episode_id ?? 'episode_id';
+      await log.eventLines.add(sql, file, log.eventTaker(file.path, reader), (problem, text) => {
+        report(problem);
+        log.losses.refused(problem, text, idPath.slice(idPath.lastIndexOf('.') + 1));
+      });
+      log.losses.endFile();
     }
     return log;
+  }
+
+  /** How the events that are read through a mapping are numbered. */
+  mappedNumbering(): Numbering {
+    if (this.mapping.events?.fields.seq === undefined) return 'none';
+    return (this.numbering ??= numberingOf([...this.mappedSeqs.values()]));
   }
 
   get summaries(): ReadonlyMap<string, EpisodeSummary> {
@@ -137,7 +155,26 @@ export class EpisodeLog {
       recorded?.eventPlaces.push({ file: stored.file, line: stored.facts.line });
     });
     for (const recorded of found.values()) recorded.episode = this.slips.marked(recorded.episode);
-    return [...found.values()].map(completeEpisode);
+    return [...found].map(([number, recorded]) => {
+      completeEpisode(recorded).log = this.factsOf(number, recorded);
+      return recorded;
+    });
+  }
+
+  private factsOf(number: number, { place, events, eventPlaces }: RecordedEpisode): LogFacts {
+    const file = (eventPlaces[0] ?? place)?.file ?? '';
+    const { facts } = this.contentsOf(file);
+    const numbering = this.mappingOf(file).events ? this.mappedNumbering() : { from: 1 };
+    const lost = place ? undefined : this.lostEpisode;
+    const fault =
+      this.losses.of(number, events.length > 0) ??
+      sequenceFault(events, numbering) ??
+      (lost && `its own line may be ${describeProblem(lost)}`);
+    return fault === undefined ? facts : { ...facts, fault };
+  }
+
+  private contentsOf(file: string): LogContents {
+    return this.contents[this.ownLogs.has(file) ? 'added' : 'others'];
   }
 
   /** The events whose JSON text meets a search, in the order of the files, some at a time. */
@@ -167,11 +204,13 @@ export class EpisodeLog {
 
   private episodeTaker(file: string, reader: LogReader): Accept {
     const { episodes } = this.mappingOf(file);
+    const contents = this.contentsOf(file);
     return (entry, number) => {
       const episode = this.slips.read(entry, episodeSlips(entry.value, episodes), () =>
         readEpisode(entry.value, episodes, file),
       );
       reader.doubtEpisode(entry);
+      contents.addEpisode(episode);
       return { episode: this.roster.addEpisode(episode, number), previous: NO_ENTRY, count: 0 };
     };
   }
@@ -179,12 +218,15 @@ export class EpisodeLog {
   private eventTaker(file: string, reader: LogReader): Accept {
     const mapping = this.mappingOf(file);
     const isCounted = mapping.events !== undefined && mapping.events.fields.seq === undefined;
+    const contents = this.contentsOf(file);
     return (entry, number) => {
       const event = this.slips.read(entry, eventSlips(entry.value, mapping), () =>
         reader.event(entry, mapping),
       );
       if (mapping.events) this.noteSeq(event);
       const { episode, previous } = this.roster.addEvent(event, number);
+      contents.addEvent(event);
+      this.losses.read(episode);
       return { episode, previous, count: isCounted ? event.seq : 0 };
     };
   }

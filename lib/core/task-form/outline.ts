@@ -6,6 +6,7 @@ import {
   type AllowedOutcome,
   type Call,
   type ExpectedState,
+  type ForbiddenCall,
   type ScheduledEvent,
   type Task,
 } from '../format/task';
@@ -65,7 +66,7 @@ export interface TaskOutline {
   events: ListPart<EventPart>;
   expected: StatePart;
   outcomes: ListPart<OutcomePart>;
-  forbidden: ListPart<{ tool?: string | undefined; outcome?: string | undefined }>;
+  forbidden: ListPart<{ rule: ForbiddenCall }>;
   calls: ListPart<CallPart>;
 }
 
@@ -90,10 +91,7 @@ export function outlineTask(text: string, mapping: Pick<Mapping, 'tasks' | 'tabl
     outcomes: written.list(written.field('allowed_outcomes'), allowedOutcomes(task), (one, path) =>
       outcomePart(written, one, path),
     ),
-    forbidden: written.list(written.field('forbidden'), task.forbidden, ({ tool, outcome }) => ({
-      tool,
-      outcome,
-    })),
+    forbidden: written.list(written.field('forbidden'), task.forbidden, (rule) => ({ rule })),
     calls: written.list(calls, task.reference?.calls, (call, path) => ({
       call,
       toolPath: written.member(path, TOOL_NAMES),

@@ -5,6 +5,7 @@ import { describeDifference } from '../../core/grading/describe';
 import { disagrees, type Grade } from '../../core/grading/grade';
 import { gradeEpisodes, gradeInBatches } from '../../core/grading/grade-episodes';
 import { readOtherTasks } from '../../core/grading/other-tasks';
+import { describeUnfired } from '../../core/grading/unfired-events';
 import { filesOfKind } from '../../core/mapping/resolve';
 import type { Release } from '../../core/release/release';
 import { counted } from '../../core/words';
@@ -12,7 +13,7 @@ import { diskSource } from '../disk-source';
 import { withRelease } from '../open-from-disk';
 import { readUserFile } from '../user-files';
 import { examples, jsonOption, mapOption, RELEASE_HELP, type CommonOptions } from './options';
-import { print, printJsonList, showProgress, warnOfProblems } from './terminal';
+import { EXIT_FAILED, print, printJsonList, showProgress, warnOfProblems } from './terminal';
 
 const DIFFERENCES_SHOWN = 10;
 
@@ -43,24 +44,32 @@ export function gradeCommand(): Command {
 
 function grade(path: string, flags: GradeFlags): Promise<void> {
   return withRelease(path, { map: flags.map, progress: showProgress }, async (release) => {
-    const batches = gradesFor(release, flags);
-    await (flags.json ? printJsonList('episodes', batches) : printGrades(batches));
+    const tally: Tally = { all: 0, passed: 0, failed: 0, byCalls: 0, disagreements: 0 };
+    const batches = tallied(gradesFor(release, flags), tally);
+    if (flags.json) {
+      await printJsonList('episodes', batches);
+    } else {
+      for await (const grades of batches) {
+        const lines = grades.flatMap(describeGrade);
+        if (lines.length > 0) print(lines.join('\n'));
+      }
+      print(summary(tally).join('\n'));
+    }
+    if (tally.all > 0 && tally.passed + tally.failed === 0) process.exitCode = EXIT_FAILED;
   });
 }
 
-async function printGrades(batches: AsyncIterable<Grade[]>): Promise<void> {
-  const tally: Tally = { all: 0, passed: 0, failed: 0, byCalls: 0, disagreements: 0 };
+async function* tallied(batches: AsyncIterable<Grade[]>, tally: Tally): AsyncGenerator<Grade[]> {
   for await (const grades of batches) {
-    const lines = grades.flatMap(describeGrade);
-    if (lines.length > 0) print(lines.join('\n'));
     for (const one of grades) {
       tally.all += 1;
-      if (one.passed !== null) tally[one.passed ? 'passed' : 'failed'] += 1;
+      if (one.passed === null) continue;
+      tally[one.passed ? 'passed' : 'failed'] += 1;
       if (one.method === 'calls') tally.byCalls += 1;
       if (disagrees(one)) tally.disagreements += 1;
     }
+    yield grades;
   }
-  print(summary(tally).join('\n'));
 }
 
 /** A batch at a time, so that the grades of a large release are never all in memory. */
@@ -98,7 +107,7 @@ function explainMissingTasks(release: Release, grades: Grade[]): Grade[] {
   const more = others.length > 0 ? ` (and ${others.length} more)` : '';
   const hint = `It may be one that could not be read: ${describeProblem(first)}${more}.`;
   return grades.map((one) =>
-    one.task_id === null || release.task(one.task_id)
+    one.ungraded !== 'task' || one.task_id === null || release.task(one.task_id)
       ? one
       : { ...one, reason: `${one.reason ?? ''} ${hint}` },
   );
@@ -106,16 +115,19 @@ function explainMissingTasks(release: Release, grades: Grade[]): Grade[] {
 
 /** An episode that passed, as it was recorded to, needs no line. */
 function describeGrade(grade: Grade): string[] {
-  const { episode_id, task_id, passed, reason, differences } = grade;
-  if (passed && !disagrees(grade)) return [];
-  const check = grade.db_match === undefined ? 'recorded verdict' : 'recorded database check';
-  const note = disagrees(grade) ? `, but the ${check} says ${passed ? 'failed' : 'passed'}` : '';
+  const { episode_id, task_id, passed, recorded, reason, differences } = grade;
+  const unfired = (grade.unfired_events ?? []).map(describeUnfired);
+  if (passed && !disagrees(grade) && unfired.length === 0) return [];
+  const stated = (recorded ?? grade.db_match) ? 'passed' : 'failed';
+  let note = disagrees(grade) ? `, but the recorded verdict says ${stated}` : '';
+  if (passed === null) note = recorded === null ? '' : ` Recorded: ${stated}.`;
   const verdict = passed === null ? `not graded. ${reason ?? ''}` : passed ? 'passed' : 'FAILED';
   const more = differences.length - DIFFERENCES_SHOWN;
   return [
     `${episode_id} (${task_id ?? 'no task'}): ${verdict}${note}`,
     ...differences.slice(0, DIFFERENCES_SHOWN).map((each) => `  ${describeDifference(each)}`),
     ...(more > 0 ? [`  and ${more} more (see --json)`] : []),
+    ...unfired.map((line) => `  ${line}`),
   ];
 }
 
@@ -128,6 +140,7 @@ function summary({ all, passed, failed, byCalls, disagreements }: Tally): string
     ...(ungraded > 0 ? [`${ungraded} not graded`] : []),
   ];
   const lines = [`${counted(all, 'episode')}: ${totals.join(', ')}.`];
+  if (ungraded === all) lines.push('None could be graded.');
   if (byCalls > 0) {
     lines.push(
       `${byCalls} graded by calls: writes were compared with the reference, not with a state.`,

@@ -8,6 +8,7 @@ import { jsonLinesText, type Json } from '../../core/format/json';
 import { finishSchema, type Finish } from '../../core/format/task';
 import { parseShape } from '../../core/format/values';
 import { describeDifference } from '../../core/grading/describe';
+import { describeUnfired } from '../../core/grading/unfired-events';
 import { inputLines } from '../input-lines';
 import { withRelease } from '../open-from-disk';
 import { examples, mapOption, RELEASE_HELP, type CommonOptions } from './options';
@@ -69,7 +70,9 @@ async function play(episode: LiveEpisode, line: Line): Promise<void> {
     return;
   }
   // Standard output holds only events, and finishing is none.
-  const { passed, reason, differences } = (await episode.finish(line.finish)).grade;
+  const { grade } = await episode.finish(line.finish);
+  const { passed, reason, differences } = grade;
   warn(passed === null ? `Not graded. ${reason ?? ''}` : passed ? 'Passed.' : 'Failed.');
   for (const difference of differences) warn(`  ${describeDifference(difference)}`);
+  for (const event of grade.unfired_events ?? []) warn(`  ${describeUnfired(event)}`);
 }

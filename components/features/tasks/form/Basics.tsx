@@ -60,16 +60,14 @@ export function Basics(): ReactNode {
       <Labelled label="Tags" path={outline.tags.path}>
         <Chips noun="a tag" list={outline.tags} slot={{ kind: 'tag' }} acceptsNew />
       </Labelled>
-      {task.communicate_info && (
-        <Labelled label="Must tell" path={facts.path}>
-          <Chips
-            noun="a fact to tell the user"
-            list={facts}
-            slot={{ kind: 'listed', names: [] }}
-            acceptsNew
-          />
-        </Labelled>
-      )}
+      <Labelled label="Must tell" path={facts.path}>
+        <Chips
+          noun="a fact to tell the user"
+          list={facts}
+          slot={{ kind: 'listed', names: [] }}
+          acceptsNew
+        />
+      </Labelled>
     </div>
   );
 }

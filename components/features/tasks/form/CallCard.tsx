@@ -3,10 +3,10 @@ import type { ReactNode } from 'react';
 import { Button } from '@/components/ui/Button';
 import { Card } from '@/components/ui/Page';
 import { argumentNote } from '@/lib/core/assist/names';
-import { own } from '@/lib/core/collections';
+import { own, unique } from '@/lib/core/collections';
 import { setJsonAt, swapJsonItems } from '@/lib/core/format/edit-json';
 import { argumentValue, toolArguments, type ToolArgument } from '@/lib/core/format/input-schema';
-import type { Json } from '@/lib/core/format/json';
+import type { Json, JsonObject } from '@/lib/core/format/json';
 import type { JsonPath } from '@/lib/core/format/json-tree';
 import type { CallPart } from '@/lib/core/task-form/outline';
 import { textOfValue, typedValue } from '@/lib/core/task-form/typed-value';
@@ -25,10 +25,6 @@ export function CallCard({
 }): ReactNode {
   const { call, path, toolPath, argsPath } = part;
   const tool = useSummary().tools.find(({ name }) => name === call.tool);
-  const declared = toolArguments(tool?.input_schema ?? {});
-  const undeclared = Object.keys(call.args).filter(
-    (name) => !declared.some((one) => one.name === name),
-  );
   const name = `call ${index + 1}`;
   const head = (
     <>
@@ -58,22 +54,35 @@ export function CallCard({
     >
       <div className={styles.body}>
         <Marks path={path} />
-        {[...declared, ...undeclared].map((argument) => {
-          const member = typeof argument === 'string' ? argument : argument.name;
-          return (
-            <ArgumentRow
-              key={member}
-              tool={call.tool}
-              path={[...argsPath, member]}
-              name={member}
-              argument={typeof argument === 'string' ? undefined : argument}
-              value={own(call.args, member)}
-            />
-          );
-        })}
+        <Arguments tool={call.tool} args={call.args} path={argsPath} />
       </div>
     </Card>
   );
+}
+
+interface ArgumentsProps {
+  tool: string;
+  args: JsonObject;
+  path: JsonPath;
+  /** Stands in an empty field, in place of what the tool's schema says of it. */
+  hint?: string;
+}
+
+/** A field for each argument that the tool takes, and for any other that is given. */
+export function Arguments({ tool, args, path, hint }: ArgumentsProps): ReactNode {
+  const schema = useSummary().tools.find(({ name }) => name === tool)?.input_schema;
+  const declared = new Map(toolArguments(schema ?? {}).map((one) => [one.name, one]));
+  return unique([...declared.keys(), ...Object.keys(args)]).map((name) => (
+    <ArgumentRow
+      key={name}
+      tool={tool}
+      path={[...path, name]}
+      name={name}
+      argument={declared.get(name)}
+      value={own(args, name)}
+      hint={hint}
+    />
+  ));
 }
 
 /** The focus moves with the call, so that pressing again moves it further. */
@@ -104,9 +113,10 @@ interface ArgumentRowProps {
   /** Absent for one that the tool's schema does not have. */
   argument: ToolArgument | undefined;
   value: Json | undefined;
+  hint: string | undefined;
 }
 
-function ArgumentRow({ tool, name, path, argument, value }: ArgumentRowProps): ReactNode {
+function ArgumentRow({ tool, name, path, argument, value, hint }: ArgumentRowProps): ReactNode {
   const types = argument?.types ?? [];
   const read = (text: string): Json | undefined => {
     if (!argument) return typedValue('json', text);
@@ -123,7 +133,7 @@ function ArgumentRow({ tool, name, path, argument, value }: ArgumentRowProps): R
         read={read}
         slot={{ kind: 'argument-value', tool, name }}
         isNested={types.length === 0 || types.includes('object') || types.includes('array')}
-        hint={argument && argumentNote(argument)}
+        hint={hint ?? (argument && argumentNote(argument))}
       />
       {value !== undefined && <RemoveButton what={name} remove={path} />}
     </div>

@@ -1,10 +1,12 @@
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { Capped } from '@/components/ui/Capped';
 import { Section } from '@/components/ui/Page';
 import { appendJsonAt, setJsonAt } from '@/lib/core/format/edit-json';
+import type { JsonPath } from '@/lib/core/format/json-tree';
+import type { ForbiddenCall } from '@/lib/core/format/task';
 import { addCall, endingPath, removeItemOrList, setEnding } from '@/lib/core/task-form/edits';
 import { useSummary } from '@/lib/state/release-context';
-import { CallCard } from './CallCard';
+import { Arguments, CallCard } from './CallCard';
 import { placed, useForm } from './context';
 import { AddButton, Labelled, Marks, NameChoice, RemoveButton } from './controls';
 import styles from './Form.module.css';
@@ -73,6 +75,63 @@ export function Reference(): ReactNode {
   );
 }
 
+interface ForbiddenRuleProps {
+  rule: ForbiddenCall;
+  path: JsonPath;
+  index: number;
+}
+
+function ForbiddenRule({
+  rule: { tool, outcome, args },
+  path,
+  index,
+}: ForbiddenRuleProps): ReactNode {
+  const { forbidden } = useForm().outline;
+  const [isOpened, setOpened] = useState(false);
+  const showsArguments = isOpened || Boolean(args);
+  return (
+    <div role="group" aria-label={`Forbidden call ${index + 1}`} {...placed(path)}>
+      <div className={styles.partHead}>
+        <div className={styles.sentence}>
+          <NameChoice
+            label="Tool"
+            slot={{ kind: 'tool' }}
+            value={tool}
+            none="any tool"
+            write={(text, next) => setJsonAt(text, [...path, 'tool'], next)}
+          />
+          ending in
+          <NameChoice
+            label="Outcome of the call"
+            slot={{ kind: 'call-outcome' }}
+            value={outcome}
+            none="any outcome"
+            write={(text, next) => setJsonAt(text, [...path, 'outcome'], next)}
+          />
+          {showsArguments && 'with'}
+          {!showsArguments && tool !== undefined && (
+            <AddButton onClick={() => setOpened(true)}>Name arguments</AddButton>
+          )}
+        </div>
+        <RemoveButton
+          what={`forbidden call ${index + 1}`}
+          remove={(text) => removeItemOrList(text, forbidden, path)}
+        />
+      </div>
+      {showsArguments && (
+        <div className={styles.body}>
+          <Arguments
+            tool={tool ?? ''}
+            args={args ?? {}}
+            path={[...path, 'args']}
+            hint="any value"
+          />
+        </div>
+      )}
+    </div>
+  );
+}
+
 export function Forbidden(): ReactNode {
   const {
     outline: { forbidden },
@@ -82,36 +141,8 @@ export function Forbidden(): ReactNode {
   return (
     <Section title="Forbidden calls" note="any of them fails the episode">
       <Marks path={forbidden.path} />
-      {forbidden.items.map(({ tool, outcome, path }, index) => (
-        <div
-          key={index}
-          role="group"
-          aria-label={`Forbidden call ${index + 1}`}
-          className={styles.partHead}
-          {...placed(path)}
-        >
-          <div className={styles.sentence}>
-            <NameChoice
-              label="Tool"
-              slot={{ kind: 'tool' }}
-              value={tool}
-              none="any tool"
-              write={(text, next) => setJsonAt(text, [...path, 'tool'], next)}
-            />
-            ending in
-            <NameChoice
-              label="Outcome of the call"
-              slot={{ kind: 'call-outcome' }}
-              value={outcome}
-              none="any outcome"
-              write={(text, next) => setJsonAt(text, [...path, 'outcome'], next)}
-            />
-          </div>
-          <RemoveButton
-            what={`forbidden call ${index + 1}`}
-            remove={(text) => removeItemOrList(text, forbidden, path)}
-          />
-        </div>
+      {forbidden.items.map(({ rule, path }, index) => (
+        <ForbiddenRule key={index} rule={rule} path={path} index={index} />
       ))}
       <div className={styles.adding}>
         <NamePicker

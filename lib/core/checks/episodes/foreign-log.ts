@@ -1,8 +1,8 @@
 import { findOwnLogs } from '../../mapping/own-logs';
 import { filesOfKind } from '../../mapping/resolve';
-import type { EpisodeLog, SeqRange } from '../../release/episode-log';
+import type { EpisodeLog } from '../../release/episode-log';
 import type { CheckContext } from '../context';
-import type { ForeignLog, Numbering } from './subject';
+import type { ForeignLog } from './subject';
 
 export async function describeForeignLog(
   context: CheckContext,
@@ -14,23 +14,5 @@ export async function describeForeignLog(
   const paths = filesOfKind(files, mapping, 'events')
     .map(({ path }) => path)
     .filter((path) => !own.has(path));
-  const hasSeq = mapping.events.fields.seq !== undefined && paths.length > 0;
-  return {
-    files: new Set(paths),
-    numbering: hasSeq ? numberingOf([...log.mappedSeqs.values()]) : 'none',
-  };
-}
-
-/**
- * Another tool may count from 0, in tens, or through all of its episodes. A gap means a lost event
- * only where its episodes, as a rule, count one by one from the same number.
- */
-function numberingOf(ranges: readonly SeqRange[]): Numbering {
-  const episodes = ranges.length;
-  const fromZero = ranges.filter(({ first }) => first === 0).length;
-  const fromOne = ranges.filter(({ first }) => first === 1).length;
-  const dense = ranges.filter(({ first, last, events }) => last - first < events).length;
-  const startsAlike = Math.max(fromZero, fromOne) * 2 > episodes;
-  if (!startsAlike || (episodes > 1 && dense * 2 < episodes)) return 'rising';
-  return { from: fromZero > fromOne ? 0 : 1 };
+  return { files: new Set(paths), numbering: paths.length > 0 ? log.mappedNumbering() : 'none' };
 }

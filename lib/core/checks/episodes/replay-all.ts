@@ -1,19 +1,11 @@
 import { Fault } from '../../engine/fault';
 import { settleAll, Snapshot } from '../../engine/state/snapshot';
 import { targetOf } from '../../engine/target';
-import type { TargetRow } from '../../format/change';
-import { keyColumns } from '../../format/manifest';
+import { recordOfEndRow } from '../../grading/end-rows';
 import { History } from '../../grading/history';
 import type { Release } from '../../release/release';
-import { keyOfRow, type RecordRef } from '../../tables/rows';
 import { sentence } from '../notes';
 import type { EpisodeSubject } from './subject';
-
-export function recordOfEndRow({ tables }: Release, end: TargetRow): RecordRef | undefined {
-  const { table, row } = end;
-  const key = end.key ?? (row ? keyOfRow(keyColumns(tables.spec(table)), row) : undefined);
-  return key === undefined ? undefined : { table, key };
-}
 
 /** Replays, side by side, the episodes that have not been, with every row that they speak of. */
 export async function replayAll(

@@ -4,14 +4,12 @@ import { isJsonObject, type Json } from '../../format/json';
 import { BASE_SNAPSHOT, type Task } from '../../format/task';
 import type { History } from '../../grading/history';
 import type { RecordedEpisode } from '../../release/episode-log';
+import type { Numbering } from '../../release/log/numbering';
 import type { Release } from '../../release/release';
 import type { RecordRef } from '../../tables/rows';
 import type { Site } from '../notes';
 
 export const DERIVED = 'Its changes were derived from results, not logged by the environment.';
-
-/** How a log numbers each episode's events. */
-export type Numbering = { from: number } | 'rising' | 'none';
 
 /** What is known of the logs that another tool wrote. */
 export interface ForeignLog {
@@ -43,7 +41,7 @@ export function episodeSubject(
   recorded: RecordedEpisode,
   foreign: ForeignLog,
 ): EpisodeSubject {
-  const { episode, place, events, eventPlaces } = recorded;
+  const { episode, place, events, eventPlaces, log } = recorded;
   const { snapshots } = release.tables;
   const task = release.task(episode.task_id ?? '')?.value;
   const snapshot = task?.seed_snapshot ?? (snapshots.length === 1 ? BASE_SNAPSHOT : '');
@@ -53,6 +51,7 @@ export function episodeSubject(
     place,
     events,
     eventPlaces,
+    log,
     id: episode.episode_id,
     task,
     snapshot: snapshots.includes(snapshot) ? snapshot : undefined,

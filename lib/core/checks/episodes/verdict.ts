@@ -21,12 +21,17 @@ export const VERDICTS: BatchCheck<EpisodeSubject> = {
 function verdictNotes(subject: EpisodeSubject, grade: Grade | undefined): Note[] {
   const { id } = subject;
   if (!grade) return [notApplicable([CODE], 'The episode has no recorded verdict.', id)];
-  if (grade.passed === null) return [skip([CODE], grade.reason ?? '', id)];
-  if (!disagrees(grade)) return [];
+  if (grade.ungraded === 'crashed') return [notApplicable([CODE], 'The run crashed.', id)];
+  // An environment may grade on more than its database, and then neither verdict is wrong.
+  const sameWrites = grade.differences.every(({ kind }) => kind === 'not_told');
+  const isContradicted =
+    disagrees(grade) && (grade.passed !== null || grade.db_match !== sameWrites);
+  if (!isContradicted) return grade.passed === null ? [skip([CODE], grade.reason ?? '', id)] : [];
 
   const site = episodeSite(subject);
-  const recorded = grade.db_match === undefined ? 'It' : 'Its database check';
-  if (grade.passed) {
+  const byDatabase = grade.passed === null && grade.db_match !== undefined;
+  const recorded = byDatabase ? 'Its database check' : 'It';
+  if (byDatabase ? sameWrites : grade.differences.length === 0) {
     return [
       observe(CODE, site, `${recorded} was recorded as failed, but grading finds no difference.`),
     ];

@@ -1,24 +1,19 @@
-import { allowedOutcomes, type Finish, type Task } from '../../format/task';
+import { allowedOutcomes, type Task } from '../../format/task';
+import type { Attempt } from '../../grading/from-run';
 import { gradeEpisodes } from '../../grading/grade-episodes';
-import type { Gradable, Grade } from '../../grading/grade';
+import type { Grade } from '../../grading/grade';
 import type { Release } from '../../release/release';
 import type { BatchCheck } from '../context';
 import { JUDGED_IDLE } from '../coverage';
 import { observe, skip, type Note } from '../notes';
 import type { TaskSubject } from './subject';
 
-export interface Attempt {
-  task: Task;
-  outcome: Finish | undefined;
-  events: Gradable['events'];
-}
-
 /** Grades each attempt against its own task, even where two tasks have one id. */
 export function gradeAttempts(release: Release, attempts: readonly Attempt[]): Promise<Grade[]> {
   const tasks = attempts.map(({ task }, index) => ({ ...task, task_id: String(index) }));
-  const episodes = attempts.map(({ outcome, events }, index) => ({
-    episode: { episode_id: String(index), task_id: String(index), outcome },
-    events,
+  const episodes = attempts.map((attempt, index) => ({
+    ...attempt,
+    episode: { ...attempt.episode, task_id: String(index) },
   }));
   return gradeEpisodes(release, episodes, { tasks });
 }
@@ -43,24 +38,23 @@ function idleAttempts(task: Task): Attempt[] {
   }));
   return (outcomes.length > 0 ? outcomes : [undefined]).map((outcome) => ({
     task,
-    outcome,
+    episode: { episode_id: 'idle', outcome },
     events: [],
   }));
 }
 
-function judge({ id, site, task }: TaskSubject, attempts: Attempt[], grades: Grade[]): Note[] {
+function judge({ id, site }: TaskSubject, attempts: Attempt[], grades: Grade[]): Note[] {
   const passing = grades.findIndex(({ passed }) => passed === true);
   if (passing < 0) {
     const reason = grades.find(({ passed }) => passed === null)?.reason;
     return [reason === undefined ? JUDGED_IDLE : skip(['task.do-nothing'], reason, id)];
   }
   if (grades[passing]?.method === 'calls') {
-    if ((task.communicate_info ?? []).length > 0) return [JUDGED_IDLE];
     const message =
       'Its reference makes no write, and there is nothing that the agent must tell the user.';
     return [JUDGED_IDLE, observe('task.do-nothing', site, message)];
   }
-  const { outcome, reason_code: code } = attempts[passing]?.outcome ?? {};
+  const { outcome, reason_code: code } = attempts[passing]?.episode.outcome ?? {};
   const stated =
     outcome === undefined ? '' : ` and states "${outcome}"${code ? ` with ${code}` : ''}`;
   const message = `An agent that makes no call${stated} passes.`;

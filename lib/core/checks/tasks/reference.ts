@@ -2,6 +2,7 @@ import type { ScriptRun } from '../../engine/scripts';
 import type { EpisodeEvent } from '../../format/episode';
 import { shown } from '../../format/shown';
 import { describeDifference } from '../../grading/describe';
+import { referenceAttempt } from '../../grading/from-run';
 import type { Grade } from '../../grading/grade';
 import { counted } from '../../words';
 import type { BatchCheck } from '../context';
@@ -19,7 +20,7 @@ export const UNSOLVABLE: BatchCheck<TaskSubject> = {
   async run({ release }, subjects) {
     await runReferences(release, subjects);
     const attempts = subjects.flatMap(({ task, run }) =>
-      run ? [{ task, outcome: task.reference?.outcome, events: run.events }] : [],
+      run ? [referenceAttempt(task, run.events)] : [],
     );
     const grades = await gradeAttempts(release, attempts);
     return subjects.map((subject) => {

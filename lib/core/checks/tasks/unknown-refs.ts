@@ -7,7 +7,7 @@ import type { ExpectedChange } from '../../format/change';
 import { isOutcome, OUTCOMES } from '../../format/outcomes';
 import type { StateDiff, Task } from '../../format/task';
 import { keyLabel, rowId } from '../../format/values';
-import { namesSomething } from '../../grading/conduct';
+import { idleRule } from '../../grading/idle-rules';
 import { likelyWord } from '../../near-miss';
 import type { Release } from '../../release/release';
 import type { BatchCheck, CheckContext } from '../context';
@@ -70,13 +70,12 @@ function otherNames({ release, stamps }: CheckContext, { id, site, task }: TaskS
 }
 
 /** A rule that no call can match. A near miss of an outcome has a finding of its own. */
-function idleRules({ mapping }: Release, { forbidden = [] }: Task): string[] {
+function idleRules(release: Release, { forbidden = [] }: Task): string[] {
   return forbidden.flatMap((rule, index) => {
     const { outcome } = rule;
-    if (!namesSomething(rule)) return `forbidden[${index}] names no tool, outcome or arguments.`;
-    const isKnown = outcome === undefined || isOutcome(outcome) || mapping.events !== undefined;
-    if (isKnown || likelyWord(outcome, OUTCOMES) !== undefined) return [];
-    return `forbidden[${index}] names the outcome "${outcome}". A call's outcomes are ${OUTCOMES.join(', ')}.`;
+    if (outcome !== undefined && !isOutcome(outcome) && likelyWord(outcome, OUTCOMES)) return [];
+    const fault = idleRule(release, rule);
+    return fault === undefined ? [] : `forbidden[${index}] ${fault}.`;
   });
 }
 

@@ -1,11 +1,12 @@
-import { compareText, groupBy, setOwn, unique } from '../../collections';
+import { compareText, groupBy, omit, setOwn, unique } from '../../collections';
 import type { Problem } from '../../errors';
 import { memoryFile, type FileSource, type SourceFile } from '../../files/source';
 import type { EpisodeEvent } from '../../format/episode';
-import { jsonFileText, jsonLinesText } from '../../format/json';
+import { jsonFileText, jsonLinesText, stringifyJson } from '../../format/json';
 import type { TableSpec } from '../../format/manifest';
 import type { Task } from '../../format/task';
 import { toolWrites } from '../../format/tool';
+import { counted } from '../../words';
 import { readDomain, type Domain } from './domain';
 import { domainTasks } from './domain-tasks';
 import { convertSimulations } from './episodes';
@@ -40,7 +41,7 @@ export async function convertTau(
 
   options.onProgress?.('Converting tasks and episodes');
   const { tasks, policies } = domainTasks(domain);
-  const simulations = domain.results.flatMap((results) => results.simulations);
+  const simulations = withoutCopies(domain);
   const uses = toolUses(tasks, simulations);
   const definitions = domain.results.flatMap((results) => Object.entries(results.toolDefinitions));
   const tools = declareTools(uses, Object.fromEntries(definitions), options.writes);
@@ -68,6 +69,29 @@ export async function convertTau(
     tables: state.specs,
     problems: [...domain.problems, ...resultsNotes(domain)],
   };
+}
+
+/** A results file that was copied, or resumed under another name, repeats its simulations. */
+function withoutCopies(domain: Domain): Simulation[] {
+  const seen = new Map<string, Simulation[]>();
+  const textOf = (one: Simulation): string =>
+    stringifyJson({ ...one, tau: omit(one.tau, ['file']) });
+  return domain.results.flatMap(({ path, simulations }) => {
+    const kept = simulations.filter((one) => {
+      if (one.tau.simulation_id === undefined) return true;
+      const id = stringifyJson([one.tau.simulation_id, one.agent ?? null]);
+      const namesakes = seen.get(id) ?? [];
+      if (namesakes.some((other) => textOf(other) === textOf(one))) return false;
+      seen.set(id, [...namesakes, one]);
+      return true;
+    });
+    const copies = simulations.length - kept.length;
+    if (copies > 0) {
+      const message = `${counted(copies, 'simulation is a copy', 'simulations are copies')} of one already read, and counted once`;
+      domain.report('file.note', path, message);
+    }
+    return kept;
+  });
 }
 
 function toolUses(tasks: readonly Task[], simulations: readonly Simulation[]): ToolUse[] {

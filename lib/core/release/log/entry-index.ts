@@ -54,22 +54,24 @@ export class EntryIndex {
     sql: SqlConnection,
     file: SourceFile,
     accept: Accept,
-    report: (problem: Problem) => void,
+    /** Is given a refused line's text too. */
+    report: (problem: Problem, text?: string) => void,
   ): Promise<void> {
     const writer = await PageWriter.open(sql, file, this.pages.at(-1)?.end ?? 0);
     let index = 0;
     let turnEnd = BYTES_PER_TURN;
     for await (const spans of spansOf(file, report)) {
       for (const span of spans) {
+        let text: string | undefined;
         try {
-          const text = spanText(span);
+          text = spanText(span);
           const plain = parsePlainJson(text);
           const value = isJsonObject(plain) ? plain : parseObject(text);
           const entry = { file: file.path, line: span.line, index, text, value };
           const { episode, previous, count } = accept(entry, writer.next);
           writer.add(span, { episode, previous, count, isPlain: Number(value === plain) });
         } catch (error) {
-          report(lineProblem({ file: file.path, line: span.line }, error));
+          report(lineProblem({ file: file.path, line: span.line }, error), text);
         }
         // V8 may have made the span among long-lived objects, where it would keep its whole chunk.
         span.bytes = null;

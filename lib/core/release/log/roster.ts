@@ -1,6 +1,7 @@
 import { groupBy } from '../../collections';
 import type { Episode, EpisodeEvent } from '../../format/episode';
 import { finishOf } from '../../mapping/events';
+import { usageOf } from '../../mapping/usage';
 import { NO_ENTRY } from './page';
 
 /** Enough of an episode for a list. */
@@ -109,7 +110,7 @@ function summaryOf(episode: Episode): EpisodeSummary {
     agent: episode.agent ?? null,
     outcome: episode.outcome?.outcome ?? null,
     passed: episode.passed ?? null,
-    costUsd: episode.usage?.cost_usd ?? null,
+    costUsd: usageOf(episode).costUsd,
     events: 0,
     calls: 0,
     writes: 0,

@@ -1,0 +1,111 @@
+import { own } from '../collections';
+import { decimalText, parseDecimal } from '../engine/types/decimals';
+import { plainNumber } from '../tables/numbers';
+
+const MONTHS = 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ');
+const MONTH = String.raw`(?<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?)\.?`;
+const DAY = String.raw`(?<day>\d\d?)(?:st|nd|rd|th)?`;
+const YEAR = String.raw`(?<year>\d{4})`;
+const DATES = [
+  `${MONTH} ${DAY},? ${YEAR}`,
+  `${DAY} (?:of )?${MONTH},? ${YEAR}`,
+  String.raw`${YEAR}[-/](?<month>\d\d?)[-/]${DAY}(?:t[\d:.]+z?)?`,
+  // In figures, only a day above 12 tells which is which.
+  String.raw`(?<day>1[3-9]|[23]\d)[/.](?<month>\d\d?)[/.]${YEAR}`,
+  String.raw`(?<month>\d\d?)/(?<day>1[3-9]|[23]\d)/${YEAR}`,
+].map((pattern) => new RegExp(String.raw`\b${pattern}\b`, 'g'));
+
+const UNITS: Record<string, string> = {
+  ...{ $: 'usd', dollar: 'usd', dollars: 'usd', '€': 'eur', euro: 'eur', euros: 'eur' },
+  ...{ '£': 'gbp', '%': 'percent' },
+};
+const CURRENCY_FIRST =
+  /(?<![\p{L}\d])(-?)(?:us(?=\$))?([$€£]|usd|eur|gbp) ?(\d+(?:[.,'’]\d+)*)(?![.,'’ ]?\d|k\b| (?:thousand|[mb]illion))/gu;
+/** Without `one`, which is as often a pronoun. */
+const NUMBER_WORDS = 'zero - two three four five six seven eight nine ten eleven twelve'.split(' ');
+const SPELT_OUT = new RegExp(
+  String.raw`(?<!ty[- ]|(?:hundred|thousand) (?:and )?)\b(${NUMBER_WORDS.filter((word) => word !== '-').join('|')})\b`,
+  'g',
+);
+
+const NUMBER = String.raw`(?:(?<![\p{L}\d])-)?(?:\d{1,3}(?: \d{3})+(?!\d)|\d+|(?<![\p{L}\d.])\.\d+)(?:[.,'’]\d+)*`;
+/** These scripts put no spaces between words. */
+const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]`;
+const TOKEN = new RegExp(
+  String.raw`(${NUMBER})|${UNSPACED}|(?:(?!${UNSPACED})[\p{L}\p{M}])+|[$€£%]`,
+  'gu',
+);
+/** What makes a number part of an id, a date, a time or a larger amount. */
+const JOINED_BEFORE = /(?:[a-z]|[a-z\d][-_]|\d[/:])$/;
+const JOINED_AFTER =
+  /^(?:[-_/:]\d|[a-z]+\d|(?:k|st|nd|rd|th)\b| (?:hundred|thousand|[mb]illion)\b)/;
+const CONTEXT = 12;
+
+interface Token {
+  text: string;
+  isJoinedBefore: boolean;
+  isJoinedAfter: boolean;
+}
+
+/**
+ * Whether a text holds a fact's words and numbers, in order and whole. Numbers and dates compare by
+ * value, so `$1,000` states `1000.00`, and `1100.00` does not state `100.00`.
+ */
+export function statesFact(text: string, fact: string): boolean {
+  const [said, wanted] = [folded(text), folded(fact)];
+  return holds(said, wanted) || holds(respelt(said), respelt(wanted));
+}
+
+function folded(text: string): string {
+  return text.normalize('NFKC').toLowerCase().replaceAll('\u2212', '-').trim();
+}
+
+/** Dates, small numbers and amounts, each in one spelling. */
+function respelt(text: string): string {
+  return DATES.reduce((all, pattern) => all.replace(pattern, isoDate), text)
+    .replace(SPELT_OUT, (word) => String(NUMBER_WORDS.indexOf(word)))
+    .replace(CURRENCY_FIRST, ' $1$3 $2');
+}
+
+function isoDate(...match: unknown[]): string {
+  const { year = '', month = '', day = '' } = match.at(-1) as Record<string, string | undefined>;
+  const number = String(MONTHS.indexOf(month.slice(0, 3)) + 1 || month);
+  return `${year}-${number.padStart(2, '0')}-${day.padStart(2, '0')}`;
+}
+
+function holds(text: string, fact: string): boolean {
+  const [said, wanted] = [tokensOf(text), tokensOf(fact)];
+  if (wanted.length === 0) return text.includes(fact);
+  return said.some(
+    (first, start) =>
+      !first.isJoinedBefore &&
+      wanted.every((token, index) => isSameWord(said[start + index]?.text, token.text)) &&
+      !said[start + wanted.length - 1]?.isJoinedAfter,
+  );
+}
+
+function isSameWord(said: string | undefined, wanted: string): boolean {
+  if (said === undefined || said === wanted) return said === wanted;
+  return wanted.length > 3 && (said === `${wanted}s` || `${said}s` === wanted);
+}
+
+function tokensOf(text: string): Token[] {
+  return [...text.matchAll(TOKEN)].flatMap(({ 0: found, 1: number, index }): Token[] => {
+    if (number === undefined) {
+      return [{ text: own(UNITS, found) ?? found, isJoinedBefore: false, isJoinedAfter: false }];
+    }
+    const end = index + found.length;
+    const isJoinedBefore = JOINED_BEFORE.test(text.slice(Math.max(0, index - 2), index));
+    const isJoinedAfter = JOINED_AFTER.test(text.slice(end, end + CONTEXT));
+    // What is no number in either convention may be a list of them.
+    const values = valueOf(number) ?? number.split(',').map((item) => valueOf(item) ?? item);
+    return [values].flat().map((value) => ({ text: value, isJoinedBefore, isJoinedAfter }));
+  });
+}
+
+/** `1,000` is a thousand. A comma is the decimal mark only where it can be nothing else. */
+function valueOf(number: string): string | undefined {
+  const plain = plainNumber(number, '.') ?? plainNumber(number, ',');
+  const decimal = plain === undefined ? undefined : parseDecimal(plain);
+  return decimal && decimalText(decimal);
+}

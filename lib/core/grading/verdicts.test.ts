@@ -1,0 +1,425 @@
+import { describe, expect, test } from 'vitest';
+import { playShop, shopFiles } from '../../../test/engine-fixture';
+import type { Files } from '../../../test/files';
+import { openFiles } from '../../../test/releases';
+import { tauFixture } from '../../../test/tau-fixture';
+import { passRates } from '../debug/pass-rates';
+import { countVerdicts, verdicts } from '../debug/triage';
+import { addFinishedRun } from '../engine/add-episodes';
+import { startEpisode } from '../engine/live-episode';
+import { taskNamed } from '../engine/setting';
+import { jsonLinesText } from '../format/json';
+import type { Task } from '../format/task';
+import { usageOf } from '../mapping/usage';
+import type { Release } from '../release/release';
+import { formatCost } from '../words';
+import { describeDifference } from './describe';
+import type { Grade } from './grade';
+import { gradeRelease } from './grade-episodes';
+import { describeUnfired } from './unfired-events';
+
+const SHIPPED = { table: 'orders', key: 'O-1', op: 'update', set: { status: 'shipped' } };
+const SHIP_IT = { expected_state: { changes: [SHIPPED] }, allowed_outcomes: ['done'] };
+const LEAVE_IT = { expected_state: { changes: [] }, allowed_outcomes: ['done'] };
+const DONE = { outcome: 'done' };
+
+const run = (id: string, more: object = {}): object => ({
+  episode_id: id,
+  task_id: 'T',
+  outcome: DONE,
+  ...more,
+});
+const read = (id: string, seq = 1): object => ({
+  episode_id: id,
+  seq,
+  type: 'call',
+  tool: 'get',
+  args: { id: 'O-1' },
+  outcome: 'read',
+});
+const ship = (id: string, seq = 1): object => ({
+  ...read(id, seq),
+  tool: 'ship',
+  outcome: 'applied',
+  changes: [SHIPPED],
+});
+const says = (id: string, text: string, actor = 'agent'): object => ({
+  episode_id: id,
+  seq: 1,
+  type: 'message',
+  actor,
+  text,
+});
+const ending = (id: string, status: string): object => ({ table: 'orders', row: { id, status } });
+
+/** Text stands for a line as it is. */
+function lines(items: (object | string)[]): string {
+  return items
+    .map((item) => (typeof item === 'string' ? `${item}\n` : jsonLinesText([item])))
+    .join('');
+}
+
+function open(
+  task: object,
+  episodes: (object | string)[],
+  events: (object | string)[],
+): Promise<Release> {
+  const files = { 'episodes.jsonl': lines(episodes), 'events.jsonl': lines(events) };
+  return openFiles(shopFiles({ task, files }));
+}
+
+async function grades(...log: Parameters<typeof open>): Promise<Grade[]> {
+  return gradeRelease(await open(...log));
+}
+
+const words = (all: Grade[]): string[] =>
+  all.map(({ passed, ungraded }) => ungraded ?? (passed ? 'passed' : 'failed'));
+
+/** Another tool's folder, with no manifest. */
+function loose(task: object, files: Files): Promise<Release> {
+  return openFiles({
+    'orders.csv': 'order_id,status\nO-1,open\nO-2,open\n',
+    'tasks.jsonl': lines([{ task_id: 'T', instruction: 'Ship O-1.', ...task }]),
+    ...files,
+  });
+}
+
+describe('a run that crashed', () => {
+  test.each([
+    { error: 'provider timeout' },
+    { error: { type: 'RateLimit' } },
+    { exception: 'KeyError' },
+    { crashed: true },
+    { status: 'error' },
+    { termination_reason: 'infrastructure_error' },
+  ])('is ungraded: %j', async (sign) => {
+    const [grade] = await grades(SHIP_IT, [run('A', { ...sign, passed: false })], [ship('A')]);
+    expect(grade).toMatchObject({ passed: null, ungraded: 'crashed', recorded: false });
+  });
+
+  test.each([
+    { error: null },
+    { error: '' },
+    { error: false },
+    { error: {} },
+    { status: 'no_error' },
+  ])('is not one with %j', async (sign) => {
+    expect(words(await grades(SHIP_IT, [run('A', sign)], [ship('A')]))).toEqual(['passed']);
+  });
+
+  test("is told from one that was cut short, in another tool's words", async () => {
+    const ids = ['ok', 'error', 'max_steps'];
+    const release = await loose(LEAVE_IT, {
+      'episodes.jsonl': lines(
+        ids.map((id) => ({ run_id: id, task: 'T', status: id === 'ok' ? 'success' : id })),
+      ),
+      'events.jsonl': lines(
+        ids.map((id) => ({ run_id: id, action: 'get_order', order_id: 'O-1' })),
+      ),
+    });
+    expect(words(await gradeRelease(release))).toEqual(['passed', 'crashed', 'failed']);
+  });
+});
+
+describe('a run that never finished', () => {
+  const unfinished = run('B', { outcome: null });
+
+  test('fails a task that lists outcomes', async () => {
+    const [, grade] = await grades(SHIP_IT, [run('A'), unfinished], [ship('A'), ship('B')]);
+    expect(grade?.differences.map(describeDifference)).toEqual(['outcome: the run never finished']);
+  });
+
+  test('is graded on state where the log, or the task, has no outcomes', async () => {
+    expect(words(await grades(SHIP_IT, [unfinished], [ship('B')]))).toEqual(['passed']);
+    const free = { ...SHIP_IT, allowed_outcomes: [] };
+    expect(words(await grades(free, [run('A'), unfinished], [ship('A'), ship('B')]))).toEqual([
+      'passed',
+      'passed',
+    ]);
+  });
+
+  test('still fails once it is kept, and a kept run does not fail a log without outcomes', async () => {
+    const release = await open(LEAVE_IT, [unfinished], [read('B')]);
+    for (const outcome of [null, 'done']) {
+      const played = await (await startEpisode(release, 'T')).finish(outcome);
+      const kept = await release.withDraft((await addFinishedRun(release, played)).edits);
+      const verdict = outcome ? 'passed' : 'failed';
+      expect(words([played.grade, ...(await gradeRelease(kept))])).toEqual([
+        verdict,
+        'passed',
+        verdict,
+      ]);
+    }
+  });
+});
+
+describe('events that are missing or broken', () => {
+  const three = ['A', 'B', 'C'].map((id) => run(id));
+
+  test.each<[string, (object | string)[], string[]]>([
+    ['an empty file', [], ['events', 'events', 'events']],
+    ['none for one episode', [read('A'), read('C')], ['passed', 'events', 'passed']],
+    ['a gap', [read('A'), read('B'), read('B', 3), read('C')], ['passed', 'events', 'passed']],
+    ['a lost start', [read('A'), read('B', 2), read('C')], ['passed', 'events', 'passed']],
+    [
+      'a repeated seq',
+      [read('A'), read('B'), read('B'), read('C')],
+      ['passed', 'events', 'passed'],
+    ],
+    [
+      'a last line cut off',
+      [read('A'), read('B'), read('C'), '{"episode_id": "A", "seq": 2, "ty'],
+      ['events', 'passed', 'passed'],
+    ],
+    [
+      'a line of the wrong shape',
+      [read('A'), read('B'), { ...ship('B', 2), changes: 'all' }, read('C')],
+      ['passed', 'events', 'passed'],
+    ],
+    [
+      'a line that names no episode',
+      [read('A'), '{"epi', read('B'), read('C')],
+      ['events', 'events', 'passed'],
+    ],
+    [
+      'the same, where episodes take turns',
+      [read('C'), read('A'), read('B'), read('A', 2), '{"epi'],
+      ['events', 'events', 'events'],
+    ],
+  ])('%s', async (_name, events, expected) => {
+    expect(words(await grades(LEAVE_IT, three, events))).toEqual(expected);
+  });
+
+  test('the reason names the line', async () => {
+    const [grade] = await grades(LEAVE_IT, [run('A')], [read('A'), '{"episode_id": "A", "s']);
+    expect(grade?.reason).toMatch(/^Its events are not whole: events.jsonl, line 2: /);
+  });
+
+  test('an episode whose own line is broken is not taken for unfinished', async () => {
+    const events = [read('A'), { ...read('B'), task_id: 'T' }];
+    expect(words(await grades(LEAVE_IT, [run('A'), '{"episode_id": "B", "ta'], events))).toEqual([
+      'passed',
+      'events',
+    ]);
+  });
+
+  test('writes whose changes the log leaves out do not pass for no change', async () => {
+    const events = [read('A'), { ...ship('B'), changes: [] }];
+    expect(words(await grades(LEAVE_IT, [run('A'), run('B')], events))).toEqual([
+      'passed',
+      'events',
+    ]);
+  });
+});
+
+describe('end_rows', () => {
+  const rows = (...end_rows: object[]): object[] => [run('A', { end_rows })];
+
+  test('are graded where no event states a change', async () => {
+    const right = ending('O-1', 'shipped');
+    expect(words(await grades(SHIP_IT, rows(right, ending('O-2', 'open')), []))).toEqual([
+      'passed',
+    ]);
+    expect(words(await grades(SHIP_IT, rows(right), [{ ...ship('A'), changes: [] }]))).toEqual([
+      'passed',
+    ]);
+    expect(words(await grades(LEAVE_IT, rows(), []))).toEqual(['passed']);
+    const gone = { table: 'lines', key: 2, row: null };
+    const [wrong] = await grades(SHIP_IT, rows(ending('O-1', 'lost'), gone), []);
+    expect(wrong?.differences).toMatchObject([
+      { kind: 'wrong_value', key: 'O-1', actual: 'lost', seq: null },
+      { kind: 'extra', table: 'lines', actual: null, seq: null },
+    ]);
+  });
+
+  test("what the task's schedule wrote is not held against the agent", async () => {
+    const task = { ...LEAVE_IT, events: [{ step: 1, changes: [SHIPPED] }] };
+    expect(words(await grades(task, rows(ending('O-1', 'shipped')), []))).toEqual(['passed']);
+    expect(words(await grades(task, rows(ending('O-1', 'lost')), []))).toEqual(['failed']);
+  });
+
+  test('cannot show that no forbidden call was made, nor be read without keys', async () => {
+    const task = { ...SHIP_IT, forbidden: [{ tool: 'get' }] };
+    expect(words(await grades(task, rows(ending('O-1', 'shipped')), []))).toEqual(['events']);
+    expect(words(await grades(task, rows(ending('O-1', 'lost')), []))).toEqual(['failed']);
+    expect(
+      words(await grades(LEAVE_IT, rows({ table: 'orders', row: { status: 'lost' } }), [])),
+    ).toEqual(['events']);
+  });
+
+  test('that give another verdict than the events leave the episode ungraded', async () => {
+    const [grade] = await grades(SHIP_IT, rows(ending('O-2', 'shipped')), [ship('A')]);
+    expect(grade?.passed).toBeNull();
+    expect(grade?.reason).toContain('but its end_rows do not: extra orders/O-2 status');
+  });
+});
+
+describe('communicate_info', () => {
+  const task = { ...LEAVE_IT, communicate_info: ['100.00'] };
+  const answers = (id: string, answer: unknown): object =>
+    run(id, { outcome: { ...DONE, answer } });
+
+  test("is met by the answer or the agent's messages, and by nobody else's", async () => {
+    const episodes = [
+      answers('A', 'We paid $100'),
+      answers('B', 'We paid 9,999 USD'),
+      answers('C', { paid: 100 }),
+      run('D'),
+      run('E'),
+      run('F'),
+    ];
+    const events = [
+      read('A'),
+      read('B'),
+      read('C'),
+      says('D', '100.00'),
+      says('E', '100.00', 'user'),
+      { ...read('F'), result: '100.00' },
+    ];
+    const all = await grades(task, episodes, events);
+    expect(words(all)).toEqual(['passed', 'failed', 'passed', 'passed', 'failed', 'failed']);
+    expect(all[1]?.differences.map(describeDifference)).toEqual([
+      'not_told: expected "100.00", found "We paid 9,999 USD"',
+    ]);
+  });
+
+  test('cannot be graded on a log that holds no words, unless the episode fails anyway', async () => {
+    expect(words(await grades(task, [run('A'), run('B')], [read('A'), ship('B')]))).toEqual([
+      'events',
+      'failed',
+    ]);
+  });
+
+  test.each([
+    ['100 USD', true],
+    ['1100.00', false],
+    [undefined, false],
+  ])('in a played run, the answer %s gives %s', async (answer, passed) => {
+    const { grade } = await (await playShop({ task })).finish({ ...DONE, answer });
+    expect(grade.passed).toBe(passed);
+  });
+});
+
+test.each<[object, string]>([
+  [{ tool: 'get', args: { id: 'O-1' } }, 'failed'],
+  [{ args: { id: 'O-1' }, outcome: 'applied' }, 'failed'],
+  [{ tool: 'get', args: { id: 'O-2' } }, 'passed'],
+  [{ tool: 'ship', args: { order: 'O-1' } }, 'task'],
+  [{ tool: 'fetch' }, 'task'],
+  [{ outcome: 'refused' }, 'task'],
+  [{}, 'task'],
+])('forbidden %j gives %s', async (rule, expected) => {
+  const task = { ...SHIP_IT, forbidden: [rule] };
+  expect(words(await grades(task, [run('A')], [read('A'), ship('A', 2)]))).toEqual([expected]);
+});
+
+test('two different tasks with one id are not graded against', async () => {
+  const tasks = [SHIP_IT, LEAVE_IT].map((task) => ({ task_id: 'T', instruction: 'Go.', ...task }));
+  const files = {
+    'tasks.jsonl': lines(tasks),
+    'episodes.jsonl': lines([run('A')]),
+    'events.jsonl': lines([ship('A')]),
+  };
+  expect(words(await gradeRelease(await openFiles(shopFiles({ files }))))).toEqual(['task']);
+});
+
+test('a verdict says which scheduled events never fired', async () => {
+  const events = [
+    { step: 1, changes: [{ ...SHIPPED, key: 'O-2' }] },
+    { step: 2, changes: [SHIPPED] },
+    { step: 1, tool: 'ship', fault: 'drop_response' },
+  ];
+  const episode = await playShop({ task: { ...LEAVE_IT, events } });
+  await episode.call('get', { id: 'O-1' });
+  const { grade } = await episode.finish('done');
+  expect(grade.passed).toBe(true);
+  expect(grade.unfired_events?.map(describeUnfired)).toEqual([
+    'The event due at call 2 never fired: the agent made 1 call.',
+    'The event due at call 1 of ship never fired: the agent made 0 calls of ship.',
+  ]);
+});
+
+describe('tau2-bench', () => {
+  /** The fixture's first simulation, which passes, once with each of these changes. */
+  function variants(changes: object[], more: Files = {}): Files {
+    const files = tauFixture();
+    const results = JSON.parse(files['demo-run.json'] ?? '') as { simulations: object[] };
+    const simulations = changes.map((change, trial) => ({
+      ...results.simulations[0],
+      id: `s${trial}`,
+      trial,
+      ...change,
+    }));
+    return { ...files, 'demo-run.json': JSON.stringify({ ...results, simulations }), ...more };
+  }
+  const checked = (reward: number, db_match: boolean): object => ({
+    reward_info: { reward, db_check: { db_match } },
+  });
+  const CRASH = { termination_reason: 'infrastructure_error', reward_info: null, messages: [] };
+
+  test('a stand-in yields to neither check, a crash is ungraded, and a stopped run fails', async () => {
+    const stopped = { termination_reason: 'max_steps', reward_info: { reward: 0 } };
+    const all = await gradeRelease(
+      await openFiles(variants([{}, checked(0, false), checked(0, true), CRASH, stopped])),
+    );
+    expect(words(all)).toEqual(['passed', 'disputed', 'disputed', 'crashed', 'failed']);
+    expect(all[1]).toMatchObject({
+      passed: null,
+      db_match: false,
+      recorded: false,
+      reason: "Its writes match the reference's, but the environment's database check failed.",
+    });
+  });
+
+  test("the environment's check does not bind a task that was changed, only one that was reworded", async () => {
+    const release = await openFiles(variants([{}, checked(0, false)]));
+    const task = taskNamed(release, '0');
+    const under = async (change: Partial<Task>): Promise<string[][]> => {
+      const { file = '', slot = 0, before = null } = release.task('0') ?? {};
+      const text = JSON.stringify({ ...task, ...change });
+      const drafted = await release.withDraft([{ kind: 'entry', path: file, slot, before, text }]);
+      return [
+        words(await gradeRelease(release, { tasks: [{ ...task, ...change }] })),
+        words(await gradeRelease(drafted)),
+      ];
+    };
+    expect(await under({ instruction: 'Reworded.' })).toEqual(
+      Array(2).fill(['passed', 'disputed']),
+    );
+    expect(await under({ reference: { calls: [] } })).toEqual(Array(2).fill(['failed', 'failed']));
+  });
+
+  test('the ungraded are in no rate or mean, and a copied file counts once', async () => {
+    const files = variants([
+      { agent_cost: 1 },
+      { agent_cost: null },
+      { ...CRASH, agent_cost: 9 },
+      checked(1, false),
+    ]);
+    const release = await openFiles({ ...files, 'copy.json': files['demo-run.json'] ?? '' });
+    const all = await verdicts({ release, sql: release.tables.warehouse.sql });
+    expect(countVerdicts(all)).toEqual({ passed: 2, failed: 0, ungraded: 2 });
+    expect(passRates(all, ({ why }) => ['all', ...(why ? ['none'] : [])])).toMatchObject([
+      {
+        name: 'all',
+        passed: 2,
+        judged: 2,
+        ungraded: 2,
+        ungradedPasses: 1,
+        costUsd: { value: 1, runs: 1 },
+      },
+      { name: 'none', judged: 0, ungraded: 2, costUsd: null },
+    ]);
+  });
+});
+
+test.each([
+  [{ tokens: 1000, cost_usd: 0.5 }, 1000, '$0.500'],
+  [{ input_tokens: 900, output_tokens: 100, cost_usd: 0.00006 }, 1000, '$0.00006'],
+  [{ input_tokens: 6, cache_read_input_tokens: 4000, output_tokens: 100, cost: 0 }, 4106, '$0.000'],
+  [{ prompt_tokens: 900, completion_tokens: 100, total_tokens: 1000, cost: 2 }, 1000, '$2.000'],
+  [{ inputTokens: 9, outputTokens: 1, totalCost: 0.00123 }, 10, '$0.0012'],
+])('the usage %j is %i tokens and %s', (usage, tokens, cost) => {
+  const found = usageOf({ episode_id: 'A', usage });
+  expect([found.tokens, formatCost(found.costUsd ?? NaN)]).toEqual([tokens, cost]);
+});
