@@ -1,4 +1,5 @@
 import { jsonLinesText } from '../lib/core/format/json';
+import { shopFiles } from '../test/engine-fixture';
 import { sharedPath } from '../test/shared-data';
 import { expect, needsSharedData, test } from './support/test';
 
@@ -40,6 +41,35 @@ test('a verdict ties each difference to the step that made it', async ({ app }) 
     .getByRole('button')
     .click();
   await expect(app.group('hires H-1003')).toContainText('v3 → v4');
+});
+
+test('a crashed run is counted apart, and a played answer is graded', async ({ app, page }) => {
+  const task = {
+    allowed_outcomes: ['answered'],
+    communicate_info: ['30'],
+    events: [{ step: 2, fault: 'drop_response' }],
+  };
+  const outcome = { outcome: 'answered', answer: 'It is $30.00' };
+  const episodes = [
+    { episode_id: 'A', agent: 'steady', outcome, end_rows: [], usage: { cost: 0.00006 } },
+    { episode_id: 'B', agent: 'steady', outcome, end_rows: [] },
+    { episode_id: 'C', agent: 'flaky', error: 'provider timeout', passed: false },
+  ].map((episode) => ({ task_id: 'T', ...episode }));
+  await app.open(shopFiles({ task, files: { 'episodes.jsonl': jsonLinesText(episodes) } }));
+  await expect(app.main).toContainText('3 (2 of 2 passed, 1 ungraded)');
+  await app.go('Episodes');
+  await app.click('Triage');
+  await expect(app.main.getByRole('row', { name: /flaky/ })).toContainText('no rate');
+  await expect(app.main.getByRole('row', { name: /steady/ })).toContainText(
+    '$0.00006 · 1 of 2 runs',
+  );
+  await expect(app.section('Ungraded, by reason')).toContainText('provider timeout');
+
+  await page.goto(page.url().replace(/episodes.*/, 'play/T'));
+  await page.getByLabel('Answer').fill('It is 130');
+  await app.finish('answered');
+  await expect(app.main).toContainText('Failed: 1 fact not told.');
+  await expect(app.main).toContainText('The event due at call 2 never fired');
 });
 
 test('an episode of 10,000 steps, written in reverse, opens and ends on its last', async ({

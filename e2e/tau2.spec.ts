@@ -16,7 +16,7 @@ test('the whole job on tau2 retail: follow links, step, edit, sign, verify and r
     await expect(app.main.getByRole('link', { name: table })).toBeVisible();
   }
   await expect(page.getByRole('link', { name: 'Tasks 114' })).toBeVisible();
-  await expect(app.main).toContainText('40 (34 recorded as passed)');
+  await expect(app.main).toContainText('40 (31 of 37 passed, 3 ungraded)');
 
   await app.jump('#W2378156');
   await app.section('Fields').getByRole('link', { name: '1656367028' }).click();
@@ -78,11 +78,12 @@ test('grading by calls is labelled, and its disagreements are shown', async ({ a
   needsSharedData();
   await app.open(sharedPath('public/tau2-retail'));
   await app.go('Episodes');
-  await expect(app.main).toContainText('all graded by calls');
-  await app.click('Grading disagrees 3');
+  await expect(app.main).toContainText('37 graded by calls');
+  await app.click('Ungraded 3');
   await app.main.getByRole('listitem').getByRole('link').first().click();
   await app.click('Verdict');
-  await expect(app.main).toContainText('This disagrees with the environment’s own database check');
+  await expect(app.main.getByRole('row', { name: /By its calls/ })).toContainText('failed');
+  await expect(app.main.getByRole('row', { name: /database check/ })).toContainText('passed');
 });
 
 test('a dropped domain converts, and a tool taken for a write can be corrected', async ({

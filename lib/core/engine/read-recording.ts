@@ -55,7 +55,10 @@ export async function readRecording(release: Release, source: FileSource): Promi
     if (heads.has(id) || !first) continue;
     const { task_id: taskId } = first.value;
     const task = typeof taskId === 'string' ? taskId : null;
-    heads.set(id, { ...first, value: { episode_id: id, task_id: task, error: KILLED } });
+    // Its events are all there, but not the outcome that it may have been about to state.
+    const needsOutcome = Boolean(release.task(task ?? '')?.value.allowed_outcomes.length);
+    const value = { episode_id: id, task_id: task, ...(needsOutcome && { error: KILLED }) };
+    heads.set(id, { ...first, value });
   }
   for (const head of heads.values()) {
     const { episode_id: id, task_id: taskId } = head.value;

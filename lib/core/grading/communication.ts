@@ -3,6 +3,7 @@ import { AGENT, type Episode, type EpisodeEvent } from '../format/episode';
 import { memberAt, visitScalars, type Json } from '../format/json';
 import type { Task } from '../format/task';
 import { valueText } from '../format/values';
+import { FINISHED_LABEL } from '../mapping/events';
 import { difference, type Difference, type Gradable } from './grade';
 import { statesFact } from './states-fact';
 
@@ -19,8 +20,10 @@ export function wordsIn(event: EpisodeEvent, agents: readonly string[] = []): Js
   const { type, actor, tool, args, text, finish } = event;
   if (actor !== AGENT && actor !== 'assistant' && !agents.includes(actor)) return undefined;
   if (type === 'call' && tool === FINISH_TOOL) return memberAt(args, 'answer') ?? undefined;
-  // The text of a finish is Waybill's own label.
-  return (finish ? finish.answer : type === 'message' ? text : undefined) ?? undefined;
+  if (type !== 'message') return undefined;
+  // A finish without a text of its own is given a label, which the agent never said.
+  const isLabel = Boolean(finish) && text?.startsWith(FINISHED_LABEL);
+  return finish?.answer ?? (isLabel ? undefined : (text ?? undefined));
 }
 
 export function answerOf({ outcome }: Episode): Json | undefined {

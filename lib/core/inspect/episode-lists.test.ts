@@ -6,18 +6,23 @@ import { jsonLinesText } from '../format/json';
 import type { Inspection } from './context';
 import { comparableEpisodes, episodeNeighbours } from './episode-lists';
 
-/** In the order of the log, which is not that of their ids. Their tasks are not in the release. */
+/** In the order of the log, which is not that of their ids. */
 const EPISODES = [
   { episode_id: 'e', task_id: 'X', passed: true },
   { episode_id: 'd', task_id: 'Y', passed: false },
   { episode_id: 'c', task_id: 'X', passed: true },
   { episode_id: 'b', task_id: 'Y', passed: false },
   { episode_id: 'a', task_id: 'X', passed: false },
-];
+].map((episode) => ({ ...episode, end_rows: [] }));
+const TASKS = ['X', 'Y'].map((task_id) => ({ task_id, instruction: 'Wait.', expected_state: {} }));
 
 async function inspectLog(): Promise<Inspection> {
   const release = await openFiles(
-    depotFiles({ 'episodes.jsonl': jsonLinesText(EPISODES), 'events.jsonl': '' }),
+    depotFiles({
+      'episodes.jsonl': jsonLinesText(EPISODES),
+      'events.jsonl': '',
+      'tasks.jsonl': jsonLinesText(TASKS),
+    }),
   );
   return { release, sql: release.tables.warehouse.sql };
 }

@@ -17,6 +17,7 @@ type Known = Renamed['known'];
 
 const FINISH = /^(finish|(finish|end)_episode)$/;
 export const ANSWER_NAMES = 'answer final_answer final_response final_message response reply';
+export const FINISHED_LABEL = 'Finished: ';
 const MAY_BE_ENCODED = ['args', 'changes', 'before', 'after'];
 
 /**
@@ -75,7 +76,7 @@ export function readEvent(
     resulting_version: asInteger(known.resulting_version) ?? own?.resulting_version,
     changes,
     result: known.result,
-    text: known.text ?? (finish && `Finished: ${finish.outcome ?? 'no outcome stated'}`),
+    text: known.text ?? (finish && `${FINISHED_LABEL}${finish.outcome ?? 'no outcome stated'}`),
     at: known.at,
     ...(finish && { finish }),
   });

@@ -94,10 +94,13 @@ test('a tau2 run is graded by calls, a disagreement shows, and corrected tasks s
     'tasks.json': tasks('B'),
     'results.json': JSON.stringify({ info: {}, tasks: [], simulations }),
   });
-  const { stdout } = waybill(['grade', domain]);
-  expect(stdout).toContain('FAILED, but the recorded database check says passed');
+  const { status, stdout } = waybill(['grade', domain]);
+  expect([status, waybill(['grade', domain, '--json']).status]).toEqual([1, 1]);
+  expect(stdout).toContain(
+    "not graded. Its writes differ from the reference's, but the environment's database check passed.",
+  );
   expect(stdout).toContain('order_id: expected "B", found "A"');
-  expect(stdout).toContain('1 graded by calls');
+  expect(stdout).toContain('0 passed, 0 failed, 1 not graded.\nNone could be graded.');
 
   const corrected = join(writeFiles(scratchFolder(), { 'tasks.json': tasks('A') }), 'tasks.json');
   expect(grades(domain, '--tasks', corrected)).toMatchObject([{ passed: true, method: 'calls' }]);
@@ -130,11 +133,11 @@ describe.skipIf(!hasSharedData)(`releases by others (${WITHOUT_SHARED_DATA})`, (
     expect(failing(turned)).toEqual([]);
   });
 
-  test('retail agrees on 37 of 40, and says so', () => {
+  test('retail agrees on 37 of 40, and leaves the rest ungraded', () => {
     const retail = sharedPath('public/tau2-retail');
     const graded = grades(retail);
     expect(graded).toHaveLength(40);
     expect(disagreeing(graded)).toEqual(['12', '64', '108']);
-    expect(waybill(['grade', retail]).stdout).toContain('3 grades differ from what was recorded');
+    expect(waybill(['grade', retail]).stdout).toContain('31 passed, 6 failed, 3 not graded');
   });
 });

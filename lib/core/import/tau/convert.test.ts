@@ -123,7 +123,8 @@ describe('files', () => {
   });
 
   it('gives the same output, with unique episode ids, whatever the order of files', async () => {
-    const files = { ...tauFixture(), 'runs/again.json': tauFixture()['demo-run.json'] ?? '' };
+    const rerun = (tauFixture()['demo-run.json'] ?? '').replaceAll('simulation-', 'rerun-');
+    const files = { ...tauFixture(), 'runs/again.json': rerun };
     const forward = await convert(files);
     const backward = await convert(Object.fromEntries(Object.entries(files).reverse()));
     expect(backward.texts).toEqual(forward.texts);
