@@ -1,6 +1,11 @@
 import { createContext, useContext, useMemo } from 'react';
-import { CATALOGUE, type SubjectKind } from '@/lib/core/checks/catalogue';
-import type { CheckReport, Finding, Place } from '@/lib/core/checks/finding';
+import type { SubjectKind } from '@/lib/core/checks/catalogue';
+import {
+  subjectKindOf,
+  type CheckReport,
+  type Finding,
+  type Place,
+} from '@/lib/core/checks/finding';
 import type { Tally } from '@/lib/core/checks/wording';
 import { groupBy } from '@/lib/core/collections';
 import { updateDraft } from './draft';
@@ -33,7 +38,7 @@ export function useFindingsBy(kind: SubjectKind): Map<string, Finding[]> {
   return useMemo(
     () =>
       groupBy(
-        findings?.filter(({ code }) => CATALOGUE[code].subject === kind) ?? [],
+        findings?.filter((finding) => subjectKindOf(finding) === kind) ?? [],
         ({ subject }) => subject,
       ),
     [findings, kind],

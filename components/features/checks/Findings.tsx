@@ -8,7 +8,7 @@ import { EmptyState, Notice } from '@/components/ui/Feedback';
 import { SearchInput, Segmented, Select } from '@/components/ui/Field';
 import { Card, PageBody, Toolbar } from '@/components/ui/Page';
 import { CATALOGUE } from '@/lib/core/checks/catalogue';
-import type { CheckReport, Finding } from '@/lib/core/checks/finding';
+import { subjectKindOf, type CheckReport, type Finding } from '@/lib/core/checks/finding';
 import { headline, readText, tally } from '@/lib/core/checks/wording';
 import { groupBy } from '@/lib/core/collections';
 import { formatCount } from '@/lib/core/words';
@@ -60,7 +60,7 @@ export function Findings({ report }: { report: CheckReport }): ReactNode {
   const bySubject = by === 'subject';
   const groups = [
     ...groupBy(shown, (finding) =>
-      bySubject ? `${CATALOGUE[finding.code].subject} ${finding.subject}` : finding.code,
+      bySubject ? `${subjectKindOf(finding)} ${finding.subject}` : finding.code,
     ),
   ];
 

@@ -12,7 +12,7 @@ import {
 } from 'lucide-react';
 import type { Tone } from '@/components/ui/tone';
 import { CATALOGUE } from '@/lib/core/checks/catalogue';
-import type { Finding } from '@/lib/core/checks/finding';
+import { subjectKindOf, type Finding } from '@/lib/core/checks/finding';
 import { taskLabel } from '@/lib/core/format/task';
 import type { EpisodeImpact, VerdictChange } from '@/lib/core/impact/episode-impact';
 import type { RunChange } from '@/lib/core/impact/reruns';
@@ -117,7 +117,7 @@ function runLine({ id, seq, step, message, passed }: RunChange): Line {
 
 function findingLine({ code, subject, severity, message, place }: Finding): Line {
   return {
-    label: CATALOGUE[code].subject === 'task' ? taskLabel(subject) : subject,
+    label: subjectKindOf({ code, place }) === 'task' ? taskLabel(subject) : subject,
     view: placeView(place),
     note: `${CATALOGUE[code].title} (${severity})`,
     // The failing references have a group of their own, which says the same.

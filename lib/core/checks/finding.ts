@@ -1,5 +1,5 @@
 import type { Filter } from '../inspect/table-view';
-import type { FindingCode, Severity } from './catalogue';
+import { CATALOGUE, type FindingCode, type Severity, type SubjectKind } from './catalogue';
 
 /** Where one click on a finding, or on one of its examples, should land. */
 export type Place =
@@ -12,6 +12,12 @@ export type Place =
   | { kind: 'episode'; id: string; seq?: number }
   | { kind: 'line'; file: string; line: number }
   | { kind: 'file'; path: string };
+
+/** What a finding's subject names. A misspelt field may be a task's, a tool's or a file's. */
+export function subjectKindOf({ code, place }: Pick<Finding, 'code' | 'place'>): SubjectKind {
+  const isInItem = code === 'field.unknown' && (place.kind === 'task' || place.kind === 'tool');
+  return isInItem ? place.kind : CATALOGUE[code].subject;
+}
 
 export interface Example {
   text: string;
