@@ -72,7 +72,7 @@ export function Download({ audience, nothingHidden, plan }: DownloadProps): Reac
     <Section title="Download">
       <Card padded>
         {plan && <Refusal plan={plan} audience={audience} />}
-        <UnsignedNotice forAgents={audience === 'agent'} />
+        {plan?.refusal === undefined && <UnsignedNotice forAgents={audience === 'agent'} />}
         {plan?.refusal === undefined && override.label !== undefined && (
           <Checkbox checked={override.isGiven} onChange={override.give}>
             {override.label}

@@ -3,6 +3,7 @@ import { Readiness } from '@/components/release/findings/Readiness';
 import { Segmented } from '@/components/ui/Field';
 import { Card, Column, Columns, Page, PageBody, PageHeader, Section } from '@/components/ui/Page';
 import type { Audience } from '@/lib/core/release/export';
+import { useRelease } from '@/lib/state/release-context';
 import { navigate, useRoute } from '@/lib/state/router';
 import { useAnswer } from '@/lib/state/use-answer';
 import { Cautions } from './Cautions';
@@ -27,7 +28,11 @@ export function Export(): ReactNode {
   const audience = useRoute(({ params }): Audience =>
     params.audience === 'agent' ? 'agent' : 'full',
   );
-  const [nothingHidden, setNothingHidden] = useState(false);
+  // The owner's word holds for the release that it was given for.
+  const { fingerprint } = useRelease();
+  const [saidOf, setSaidOf] = useState<string>();
+  const nothingHidden = saidOf === fingerprint;
+  const say = (isSaid: boolean): void => setSaidOf(isSaid ? fingerprint : undefined);
   const plan = useAnswer('exportPlan', { audience, nothingHidden });
   const isAsked = audience === 'agent' && (nothingHidden || plan.data?.isHidingUnsaid);
   const choose = (chosen: Audience): void =>
@@ -53,7 +58,7 @@ export function Export(): ReactNode {
                 {audience === 'agent' && plan.data && <Cautions plan={plan.data} />}
               </Card>
             </Section>
-            {isAsked && <WhatIsHidden nothingHidden={nothingHidden} onChange={setNothingHidden} />}
+            {isAsked && <WhatIsHidden nothingHidden={nothingHidden} onChange={say} />}
             <Signing />
             <Download audience={audience} nothingHidden={nothingHidden} plan={plan.data} />
           </Column>

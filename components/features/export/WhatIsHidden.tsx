@@ -16,10 +16,10 @@ export function WhatIsHidden({ nothingHidden, onChange }: WhatIsHiddenProps): Re
         <p className="soft">
           Another tool made this release, and Waybill cannot tell whether a table or column holds
           the answers. <ViewLink view={{ screen: 'manifest' }}>Choose what to hide</ViewLink>, or
-          say that there is nothing.
+          say that agents may see every table and column.
         </p>
         <Checkbox checked={nothingHidden} onChange={onChange}>
-          Nothing is hidden: agents may see every table and column
+          Nothing is hidden
         </Checkbox>
       </Card>
     </Section>

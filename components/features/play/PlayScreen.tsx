@@ -2,7 +2,7 @@ import { Play as PlayIcon } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { Answered } from '@/components/release/Answered';
 import { LinkedText } from '@/components/release/linked-values';
-import { IdLink, PlaceContext } from '@/components/release/links';
+import { IdLink, PlaceContext, ViewLink } from '@/components/release/links';
 import { EmptyState } from '@/components/ui/Feedback';
 import { Facts, Page, PageBody, PageHeader, Section } from '@/components/ui/Page';
 import { Split } from '@/components/ui/Split';
@@ -33,11 +33,19 @@ export function PlayScreen(): ReactNode {
   const forked = useParam('fork');
   const step = Number(useParam('step')) || 1;
   const recorded = useAnswer('timeline', forked === undefined ? null : { id: forked });
+  const start = useAnswer('play', { taskId: id, calls: [] });
   if (tools.every(({ declared }) => declared)) {
     return (
       <EmptyState icon={PlayIcon} title="This release cannot be played">
         Its tools have no contracts, so there is nothing to run. Its recorded episodes can still be
         stepped through and graded.
+      </EmptyState>
+    );
+  }
+  if (item.data && start.error !== undefined) {
+    return (
+      <EmptyState icon={PlayIcon} title="This task cannot be played">
+        {start.error} <ViewLink view={{ screen: 'checks' }}>See the checks</ViewLink>
       </EmptyState>
     );
   }

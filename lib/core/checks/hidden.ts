@@ -1,21 +1,28 @@
+import { isJsonObject, type Json } from '../format/json';
 import { columnLeaks } from '../gate/column-leaks';
 import { misdeclarations } from '../gate/declarations';
-import { policyLeaks, vocabularyOf } from '../gate/policy-leaks';
+import { textLeaks, vocabularyOf } from '../gate/text-leaks';
 import { agentPolicies } from '../gate/provenance';
+import type { Release } from '../release/release';
 import type { CheckContext } from './context';
-import { observe, type Note } from './notes';
+import { observe, type Note, type Site } from './notes';
 
 /** What is said to be hidden and is not, and the hidden values that stand in plain sight. */
 export async function checkHidden(context: CheckContext): Promise<Note[]> {
   const { release, stamps } = context;
   const policies = agentPolicies(release).given.map(({ id, path, text }) => [id, path, text]);
-  const ofPolicies = [stamps.state, policies, [...vocabularyOf(release)]];
+  const ofWords = [stamps.state, stamps.of(vocabularyOf(release))];
   return [
     ...(await context.guard(['field.unknown'], undefined, () => declarationNotes(context))),
     ...(await context.once(['table.leak'], undefined, [stamps.state], () =>
       columnLeakNotes(context),
     )),
-    ...(await context.once(['policy.leak'], undefined, ofPolicies, () => policyLeakNotes(context))),
+    ...(await context.once(['policy.leak'], undefined, [ofWords, policies], () =>
+      policyLeakNotes(context),
+    )),
+    ...(await context.once(['tool.leak'], undefined, [ofWords, describedTools(release)], () =>
+      descriptionLeakNotes(context),
+    )),
   ];
 }
 
@@ -42,9 +49,36 @@ export async function columnLeakNotes({ sql, release: { tables } }: CheckContext
 }
 
 export async function policyLeakNotes({ sql, release }: CheckContext): Promise<Note[]> {
-  const leaks = await policyLeaks(sql, release, agentPolicies(release).given);
-  return leaks.map(({ policy: { id, path }, line, column }) => {
+  const leaks = await textLeaks(sql, release, agentPolicies(release).given);
+  return leaks.map(({ source: { id, path }, line, column }) => {
     const site = { subject: id, file: path, line, place: { kind: 'policy', id } } as const;
     return observe('policy.leak', site, `The policy holds a value of the hidden column ${column}.`);
   });
+}
+
+export async function descriptionLeakNotes({ sql, release }: CheckContext): Promise<Note[]> {
+  return (await textLeaks(sql, release, describedTools(release))).map(({ source, column }) =>
+    observe(
+      'tool.leak',
+      source.site,
+      `Its description holds a value of the hidden column ${column}.`,
+    ),
+  );
+}
+
+function describedTools({ tools }: Release): { site: Site; text: string }[] {
+  return tools
+    .filter(({ value }) => value.requestor !== 'user')
+    .map(({ file, line, value: { name, description, input_schema: schema } }) => ({
+      site: { subject: name, file, line, place: { kind: 'tool', id: name } },
+      text: [description, ...descriptionsIn(schema)].join('\n'),
+    }));
+}
+
+function descriptionsIn(schema: Json): string[] {
+  if (Array.isArray(schema)) return schema.flatMap(descriptionsIn);
+  if (!isJsonObject(schema)) return [];
+  return Object.entries(schema).flatMap(([keyword, held]) =>
+    keyword === 'description' && typeof held === 'string' ? held : descriptionsIn(held),
+  );
 }

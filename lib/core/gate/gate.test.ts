@@ -121,6 +121,12 @@ describe('where it is not certain what is hidden', () => {
   });
 });
 
+test('a task with a misspelt field is not exported either', async () => {
+  const tasks = jsonLinesText([{ task_id: 'T', instruction: 'Look.', polices: ['rules'] }]);
+  const release = await openFiles(hiding(['cause'], { 'tasks.jsonl': tasks }));
+  await expect(exportFiles(release, { audience: 'agent' })).rejects.toThrow(/polices/);
+});
+
 describe('a hidden value in sight', () => {
   const causes = [
     ...['The pump’s seal was worn.', { notes: ['batch 4471 was paid twice'] }, '2026-03-01'],
@@ -150,6 +156,29 @@ describe('a hidden value in sight', () => {
     expect(await refusalOf(await openFiles(withPolicy(text)))).toBeUndefined();
   });
 
+  test('a reason code is no hidden value, and makes no list with one', async () => {
+    const task = { ...TASK, allowed_outcomes: [{ outcome: 'held', reason_codes: ['WORN_PART'] }] };
+    const refusalFor = async (text: string): Promise<string | undefined> =>
+      refusalOf(await openFiles({ ...withPolicy(text), 'tasks.jsonl': jsonLinesText([task]) }));
+    expect(await refusalFor('Hold it with WORN_PART.')).toBeUndefined();
+    expect(await refusalFor('Hold it with WORN_PART. It is a keying_error.')).toMatch(/leak/);
+    expect(await refusalFor('It is always worn_part.')).toMatch(/leak/);
+  });
+
+  test('a rare category may be listed with the others, but not alone', async () => {
+    const more = { 'state/items.jsonl': `${rows}{"id": "I-10", "cause": "power_cut"}\n` };
+    const refusalFor = async (text: string): Promise<string | undefined> =>
+      refusalOf(await openFiles({ ...withPolicy(text), ...more }));
+    expect(await refusalFor('One of keying_error, worn_part or power_cut.')).toBeUndefined();
+    expect(await refusalFor('It is a power_cut.')).toMatch(/leak/);
+  });
+
+  const hinting = {
+    name: 'look',
+    description: 'Looks.',
+    declared: true,
+    input_schema: { properties: { why: { description: 'Such as: batch 4471 was paid twice' } } },
+  };
   const telling = { ...TASK, instruction: 'On I-1, the pump’s seal was worn.' };
   const [first, second] = ['the seal was worn', 'the belt was loose'];
   const beside = (notes: string[]): Files => {
@@ -162,6 +191,7 @@ describe('a hidden value in sight', () => {
   test.each<[string, string, Files]>([
     ['task.leak', 'T', { ...withPolicy(''), 'tasks.jsonl': jsonLinesText([telling]) }],
     ['policy.leak', 'rules', withPolicy('The pump’s seal was worn.')],
+    ['tool.leak', 'look', { ...withPolicy(''), 'tools.json': JSON.stringify([hinting]) }],
     ['table.leak', 'items.note', beside([first, second])],
     ['table.leak', 'items.note', beside([`We found that ${first}.`, 'None'])],
     [

@@ -1,13 +1,19 @@
 import type { FindingCode } from '../checks/catalogue';
 import { CheckContext } from '../checks/context';
-import { columnLeakNotes, declarationNotes, policyLeakNotes } from '../checks/hidden';
+import {
+  columnLeakNotes,
+  declarationNotes,
+  descriptionLeakNotes,
+  policyLeakNotes,
+} from '../checks/hidden';
 import type { Note, Observation } from '../checks/notes';
 import { INSTRUCTION_LEAKS } from '../checks/tasks/leaks';
 import { taskSubject, type TaskSubject } from '../checks/tasks/subject';
 import { findingId } from '../checks/waivers';
 import { batches } from '../collections';
+import { slipsOfTask } from '../engine/slipped';
 import { describeProblem, InputError, messageOf } from '../errors';
-import type { Task } from '../format/task';
+import { taskLabel, type Task } from '../format/task';
 import type { Item } from '../release/items';
 import type { Release } from '../release/release';
 import { unreadDeclaration } from './declarations';
@@ -71,6 +77,13 @@ export class Gate {
     ];
     const refusal = refusals.find(Boolean);
     if (refusal) throw refusal;
+    // A misspelt field may be the one that gives the agent its policies.
+    const slips = slipsOfTask(this.release, task);
+    if (slips !== undefined)
+      throw new GateError(
+        `${taskLabel(task.task_id)} cannot be played: ${slips}.`,
+        'field.unknown',
+      );
     if (!this.ofTasks.has(task)) throw new Error(`The gate has not looked at ${task.task_id}.`);
     return task;
   }
@@ -94,7 +107,9 @@ export class Gate {
     if (this.ofRelease !== undefined) return;
 
     const [copy] = this.unwaived(await columnLeakNotes(context));
-    this.ofRelease = copy && leakRefusal(copy, 'Hide it too');
+    const [told] = this.unwaived(await descriptionLeakNotes(context));
+    if (copy) this.ofRelease = leakRefusal(copy, 'Hide it too');
+    else if (told) this.ofRelease = leakRefusal(told, `Reword ${told.subject}`);
     for (const leak of this.unwaived(await policyLeakNotes(context)).toReversed())
       this.ofPolicies.set(leak.subject, leakRefusal(leak, 'Reword it'));
   }

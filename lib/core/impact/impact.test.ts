@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { check, named } from '../../../test/check-fixture';
+import { check, named, soundFiles } from '../../../test/check-fixture';
 import {
   depotFiles,
   depotPolicy,
@@ -75,6 +75,13 @@ describe('the impact of an edit', () => {
     expect(episodes.verdicts).toEqual([]);
     // E3 calls no tool that reads the rule.
     expect(episodes.reached).toBe(2);
+  });
+
+  it('tells of a hidden value that is typed into a policy', async () => {
+    const release = await openFiles(await soundFiles());
+    const { id = '', path, text = '' } = release.policies[0] ?? {};
+    const change = policyEdit(`${text}\nDirector is selling the business.\n`, path);
+    expect((await impactOf(release, change)).appeared).toEqual([`policy.leak ${id}`]);
   });
 
   it('tells which reference a higher limit mends', async () => {

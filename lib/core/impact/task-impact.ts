@@ -2,6 +2,7 @@ import type { FindingCode } from '../checks/catalogue';
 import type { CheckContext } from '../checks/context';
 import { problemNotes } from '../checks/files';
 import type { Finding } from '../checks/finding';
+import { checkHidden } from '../checks/hidden';
 import { checkInvariants } from '../checks/invariants';
 import type { Note } from '../checks/notes';
 import { checkPolicies } from '../checks/policies';
@@ -150,7 +151,11 @@ async function otherNotes(
   const isWide = reach.tables || reach.waived.size > 0;
   const notes: Note[][] = [context.release.problems.flatMap(problemNotes)];
   const toolTexts = mapPair(releases, ({ tools }) => tools.map(({ text }) => text).join());
-  if (isWide || toolTexts.before !== toolTexts.after) notes.push(await checkTools(context));
+  const reachesTools = isWide || toolTexts.before !== toolTexts.after;
+  if (reachesTools) notes.push(await checkTools(context));
+  const policyTexts = mapPair(releases, ({ policies }) => policies.map(({ text }) => text).join());
+  if (reachesTools || policyTexts.before !== policyTexts.after)
+    notes.push(await checkHidden(context));
   if (isWide || countParts(compareInvariants(releases)) > 0) {
     progress?.('Checking tables and invariants');
     if (isWide) notes.push(await checkTables(context));

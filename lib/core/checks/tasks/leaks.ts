@@ -5,7 +5,7 @@ import { keyColumns, type TableSpec } from '../../format/manifest';
 import { shown } from '../../format/shown';
 import { keyLabel, keyTexts, rowId } from '../../format/values';
 import { MIN_SECRET_LENGTH, secretColumns } from '../../gate/hidden-values';
-import { ID_IN_PROSE } from '../../gate/policy-leaks';
+import { ID_IN_PROSE } from '../../gate/text-leaks';
 import { holdsAsWords, isDistinctive } from '../../inspect/mentions';
 import { singular, snakeCase } from '../../mapping/names';
 import type { Release } from '../../release/release';

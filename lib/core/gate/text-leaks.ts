@@ -1,15 +1,14 @@
-import { own, unique } from '../collections';
+import { groupBy, own, unique } from '../collections';
 import { visitScalars } from '../format/json';
-import type { Policy } from '../format/policy';
 import { allowedOutcomes } from '../format/task';
-import { isDistinctive } from '../inspect/mentions';
+import { holdsAsWords, isDistinctive } from '../inspect/mentions';
 import type { Release } from '../release/release';
 import type { SqlConnection } from '../sql/connection';
 import { keyInSql, selectRows } from '../tables/rows';
 import { hiddenValuesIn, wordsOf, type HiddenValue } from './hidden-values';
 
-export interface PolicyLeak {
-  policy: Policy;
+export interface TextLeak<Source> {
+  source: Source;
   line: number;
   /** As `table.column`. */
   column: string;
@@ -21,29 +20,30 @@ const PROSE = /^[\p{L} -]+$/u;
 /** An id as prose has it, without the punctuation around it. */
 export const ID_IN_PROSE = /#?[\p{L}\p{N}_]+(?:[-.:@][\p{L}\p{N}_]+)*/gu;
 
-/** The hidden values that were copied into policies. */
-export async function policyLeaks(
+/** The hidden values that were copied into texts which speak of no one row, such as policies. */
+export async function textLeaks<Source extends { text: string }>(
   sql: SqlConnection,
   release: Release,
-  policies: readonly Policy[],
-): Promise<PolicyLeak[]> {
+  sources: readonly Source[],
+): Promise<TextLeak<Source>[]> {
   const found = await hiddenValuesIn(
     sql,
     release.tables,
-    policies.map(({ text }) => text),
+    sources.map(({ text }) => text),
   );
-  const all = found.flat();
-  if (all.length === 0) return [];
-  const vocabulary = vocabularyOf(release);
+  if (found.flat().length === 0) return [];
+  const vocabulary = groupBy(vocabularyOf(release), (term) => wordsOf(term).join(' '));
 
-  const leaks: PolicyLeak[] = [];
-  for (const [index, policy] of policies.entries()) {
-    const lines = policy.text.split(/\r\n?|\n/);
-    for (const value of found[index] ?? []) {
-      const isSecret = !isGeneral(value, all, vocabulary);
+  const leaks: TextLeak<Source>[] = [];
+  for (const [index, source] of sources.entries()) {
+    const lines = source.text.split(/\r\n?|\n/);
+    const held = found[index] ?? [];
+    const ownWords = held.filter(({ text }) => !isTerm(text, source.text, vocabulary));
+    for (const value of held) {
+      const isSecret = ownWords.includes(value) && !isGeneral(value, ownWords);
       for (const at of linesWith(lines, value.text)) {
         if (!isSecret && !(await namesItsRow(sql, value, lines[at] ?? ''))) continue;
-        leaks.push({ policy, line: at + 1, column: `${value.table.name}.${value.column.name}` });
+        leaks.push({ source, line: at + 1, column: `${value.table.name}.${value.column.name}` });
         break;
       }
     }
@@ -51,9 +51,9 @@ export async function policyLeaks(
   return leaks;
 }
 
-/** The words that a policy must use, whichever column also holds them. */
-export function vocabularyOf({ tasks, tools, policies }: Release): Set<string> {
-  const words = new Set([
+/** The terms that a policy must use, whichever column also holds them. */
+export function vocabularyOf({ tasks, tools, policies }: Release): string[] {
+  const terms = new Set([
     ...policies.flatMap(({ id, title }) => [id, title]),
     ...tools.flatMap(({ value }) => [
       value.name,
@@ -62,22 +62,26 @@ export function vocabularyOf({ tasks, tools, policies }: Release): Set<string> {
   ]);
   for (const { value } of tasks)
     for (const { outcome, reason_codes: reasons = [] } of allowedOutcomes(value))
-      for (const word of [outcome, ...reasons]) words.add(word);
-  return new Set([...words].map((word) => wordsOf(word).join(' ')));
+      for (const term of [outcome, ...reasons]) terms.add(term);
+  return [...terms];
+}
+
+/** `WRONG_TEAM` is the reason code. Where the text has `wrong_team`, it quotes the hidden column. */
+function isTerm(value: string, text: string, vocabulary: Map<string, string[]>): boolean {
+  const spellings = vocabulary.get(wordsOf(value).join(' '));
+  if (!spellings) return false;
+  return spellings.includes(value) || PROSE.test(value) || !holdsAsWords(text, value);
 }
 
 /** A policy may speak of a category, a date or a limit. That tells nothing of any one row. */
-function isGeneral(
-  value: HiddenValue,
-  all: readonly HiddenValue[],
-  vocabulary: Set<string>,
-): boolean {
+function isGeneral(value: HiddenValue, beside: readonly HiddenValue[]): boolean {
   const { text, rows, table, column } = value;
-  const words = wordsOf(text);
-  if (vocabulary.has(words.join(' ')) || DATE_OR_ROUND_NUMBER.test(text)) return true;
-  if (rows === 1 || words.length > MAX_LABEL_WORDS) return false;
-  const isOneOfAList = all.some((other) => other.column === column && other.text !== text);
-  return PROSE.test(text) || isOneOfAList || own(table.spec.links, column.name) !== undefined;
+  if (DATE_OR_ROUND_NUMBER.test(text)) return true;
+  if (wordsOf(text).length > MAX_LABEL_WORDS) return false;
+  const others = beside.filter((other) => other.column === column && other.text !== text);
+  // A rare category is known for one by the common ones that it is listed with.
+  if (rows === 1) return !/\d/.test(text) && others.some((other) => other.rows > 1);
+  return PROSE.test(text) || others.length > 0 || own(table.spec.links, column.name) !== undefined;
 }
 
 /** Where the value's words begin. They may run on into the next lines. */
