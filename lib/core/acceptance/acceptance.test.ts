@@ -144,6 +144,18 @@ describe('tasks', () => {
     expect(rows['families.late']).toMatch(new RegExp(`^${status}: 7% \\(7 of 100\\)`));
   });
 
+  it('need one for a share above 0, and none for a share of 0, however it is spelt', async () => {
+    const tasks = Array.from({ length: 10 }, (_, at) => ({ tags: at === 0 ? ['late'] : [] }));
+    const release = await openFiles({ 'tasks.jsonl': tasksFile(tasks) });
+    const families = { late: 0, Late: 0, rare: 0.05, lost: 0 };
+    expect(await measured(release, { families })).toEqual({
+      'families.late': 'unmet: 10% (1 of 10)',
+      'families.Late': 'unchecked: tasks have "late"',
+      'families.rare': 'unmet: 0% (0 of 10)',
+      'families.lost': 'met: 0% (0 of 10)',
+    });
+  });
+
   it('count by their reference, their events and their policies, whatever their tags claim', async () => {
     const change = { table: 'orders', key: 'O-1', set: { note: 'moved' } };
     const claims = { tags: ['lost_response', 'mid_episode_change'], allowed_outcomes: ['paid'] };

@@ -1,6 +1,8 @@
+import { unique } from '../collections';
 import { policyRules } from '../engine/policy-rules';
 import { COMPLICATIONS, type Complication, type Spec } from '../format/spec';
 import { allowedOutcomes, type Task } from '../format/task';
+import { isSameWord } from '../near-miss';
 import type { Release } from '../release/release';
 import { counted, formatCount, formatShare } from '../words';
 import { judged, requirement, unchecked, type Measure, type Requirement } from './requirement';
@@ -53,11 +55,19 @@ export function taskRequirements(release: Release, spec: Spec): Requirement[] {
     const measure = judged(tasks.length >= spec.tasks, counted(tasks.length, 'task'));
     requirements.push(requirement(['tasks'], `at least ${counted(spec.tasks, 'task')}`, measure));
   }
-  for (const [tag, asked] of Object.entries(spec.families ?? {})) {
-    requirements.push(share(['families', tag], asked, ({ tags }) => tags.includes(tag)));
-  }
-  for (const [name, asked] of Object.entries(spec.outcomes ?? {})) {
-    requirements.push(share(['outcomes', name], asked, (task) => outcomeOf(task) === name));
+  const namesOf = {
+    families: ({ tags }: Task): string[] => tags,
+    outcomes: (task: Task): string[] => [outcomeOf(task) ?? []].flat(),
+  };
+  for (const field of ['families', 'outcomes'] as const) {
+    const delivered = unique(tasks.flatMap(namesOf[field]));
+    for (const [name, asked] of Object.entries(spec[field] ?? {})) {
+      const row = share([field, name], asked, (task) => namesOf[field](task).includes(name));
+      // "None" would be met by any slip in the name.
+      const twin = delivered.find((word) => word !== name && isSameWord(word, name));
+      const isDoubtful = asked === 0 && row.status === 'met' && twin !== undefined;
+      requirements.push(isDoubtful ? { ...row, ...unchecked(`tasks have "${twin}"`) } : row);
+    }
   }
   for (const name of COMPLICATIONS) {
     const asked = spec.complications?.[name];

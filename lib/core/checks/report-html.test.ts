@@ -18,7 +18,7 @@ it("writes a page in which all of a release's words are text", async () => {
     'Not ready to ship',
     '1 waived',
     'tasks.jsonl:9',
-    'Not checked',
+    'Does not apply',
     'OUT_OF_STOCK',
   ]) {
     expect(page).toContain(words);

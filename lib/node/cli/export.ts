@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { Command, Option } from 'commander';
+import { reasonsText } from '../../core/checks/wording';
 import { UnsoundError } from '../../core/delivery/before-signing';
 import { planExport } from '../../core/delivery/plan';
 import { InputError } from '../../core/errors';
@@ -125,13 +126,15 @@ function warnOfSkipped({ opened }: Release): void {
 
 /** An export vouches for the files as they are now, so the user should know where they are unsound. */
 async function warnOfFaults(release: Release): Promise<void> {
-  const { findings } = await checkRelease(release);
+  const { findings, readiness } = await checkRelease(release);
   const open = findings.filter(({ severity, waived }) => severity === 'error' && !waived);
   for (const finding of open.slice(0, ERRORS_SHOWN)) {
     warn(`warning: ${finding.code}: ${describeFinding(finding)}`);
   }
   if (open.length > 0) {
     warn(`warning: exporting with ${counted(open.length, 'open error')}. See \`waybill check\`.`);
+  } else if (readiness.reasons.some(({ cause }) => cause === 'unread' || cause === 'broke-down')) {
+    warn(`warning: ${reasonsText(readiness)}. See \`waybill check\`.`);
   }
 }
 

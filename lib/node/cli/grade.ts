@@ -7,6 +7,7 @@ import { gradeEpisodes, gradeInBatches } from '../../core/grading/grade-episodes
 import { readOtherTasks } from '../../core/grading/other-tasks';
 import { describeUnfired } from '../../core/grading/unfired-events';
 import { filesOfKind } from '../../core/mapping/resolve';
+import { withUnreadFiles } from '../../core/inspect/unread';
 import type { Release } from '../../core/release/release';
 import { counted } from '../../core/words';
 import { diskSource } from '../disk-source';
@@ -78,7 +79,7 @@ async function* gradesFor(release: Release, flags: GradeFlags): AsyncGenerator<G
     flags.tasks === undefined
       ? undefined
       : await readOtherTasks(release, flags.tasks, await readUserFile(flags.tasks, String));
-  warnOfProblems(release.problems);
+  warnOfProblems(withUnreadFiles(release, release.problems));
   showProgress('Grading');
   const explained = (grades: Grade[]): Grade[] =>
     tasks ? grades : explainMissingTasks(release, grades);
