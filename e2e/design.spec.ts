@@ -74,7 +74,7 @@ test('a sample meets its own spec, and outlasts a cancelled generation', async (
   await app.home();
   await app.click(/^Handover sample/);
   await app.idle();
-  await page.getByRole('link', { name: 'Hold it against a spec' }).click();
+  await page.getByRole('link', { name: 'Check it against a spec' }).click();
   await expect(app.main).toContainText('Handover pilot meets the spec.');
 
   await page.getByLabel('Episodes', { exact: true }).fill('100,000');

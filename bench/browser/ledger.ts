@@ -38,7 +38,8 @@ export async function timeFilter(
   await page.getByRole('button', { name: 'Filter', exact: true }).click();
   await page.getByLabel('Column', { exact: true }).selectOption(column);
   const field = page.getByLabel('Value', { exact: true });
-  await field.fill(value);
+  // An amount is typed as the grid shows it. The ledger's currencies all have two decimals.
+  await field.fill(column.endsWith('_cents') ? `${value}e-2` : value);
   const counted = `main:has([aria-rowcount="${count + 1}"]) ${firstCell(0).selector}`;
   return timeUntil(page, () => field.press('Enter'), { selector: counted, text: first });
 }

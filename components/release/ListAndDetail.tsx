@@ -3,6 +3,7 @@ import { SearchInput } from '@/components/ui/Field';
 import { Page } from '@/components/ui/Page';
 import { Split } from '@/components/ui/Split';
 import { VirtualList } from '@/components/ui/VirtualList';
+import { searchable } from '@/lib/core/words';
 import { useCommands } from '@/lib/state/commands';
 import type { View } from '@/lib/state/route';
 import { navigate, setParams, useRoute } from '@/lib/state/router';
@@ -31,9 +32,8 @@ interface ListAndDetailProps {
 }
 
 export function matchesSearch(search: string, ...texts: (string | null)[]): boolean {
-  const whole = texts.join(' ').toLowerCase();
-  return search
-    .toLowerCase()
+  const whole = searchable(texts.join(' '));
+  return searchable(search)
     .split(/\s+/)
     .every((word) => whole.includes(word));
 }

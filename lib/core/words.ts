@@ -26,3 +26,10 @@ export function formatCost(usd: number): string {
 export function formatShare(share: number): string {
   return `${Math.round(share * 1000) / 10}%`;
 }
+
+export const CURLY_QUOTES = '‘’ʼ“”';
+
+/** For matching a search: keyboards and word processors differ in their quotation marks. */
+export function searchable(text: string): string {
+  return text.toLowerCase().replace(/[‘’ʼ]/g, "'").replace(/[“”]/g, '"');
+}

@@ -68,7 +68,7 @@ describe.each(CASES)('$format in the $name', ({ open, format }) => {
       1, 2,
     ]);
     expect(await ids(grid, { operator: 'between', value: '2/28/2026', to: '1 Mar 2026' })).toEqual([
-      6,
+      6, 3, 7, 4, 1, 2,
     ]);
     await expect(ids(grid, { operator: 'at-most', value: '1/3/2026' })).rejects.toThrow(
       'may be 2026-03-01 or 2026-01-03',

@@ -20,6 +20,7 @@ import { useHref } from '@/lib/state/router';
 import { useAnswer } from '@/lib/state/use-answer';
 import { tableView } from '@/lib/state/views';
 import { FileTable, SkippedFiles } from './FileTable';
+import { FirstSteps } from './FirstSteps';
 import { Verification } from './Verification';
 
 const ORIGINS = {
@@ -34,20 +35,10 @@ export function Overview(): ReactNode {
   const files = useAnswer('fileReports', {}, { priority: 'summary' });
   const problems = useAnswer('allProblems', {}, { priority: 'background' });
   const { origin, inferred } = summary;
-  const forBuyer = (
-    <>
-      <LinkButton href={href({ screen: 'design', params: { tab: 'acceptance' } })}>
-        Hold it against a spec
-      </LinkButton>
-      <LinkButton href={href({ screen: 'design', params: { tab: 'load' } })}>
-        Code to load it
-      </LinkButton>
-    </>
-  );
 
   return (
     <Page>
-      <PageHeader title={summary.name} actions={forBuyer}>
+      <PageHeader title={summary.name}>
         <Badge>{ORIGINS[origin]}</Badge>
       </PageHeader>
       <PageBody>
@@ -62,6 +53,7 @@ export function Overview(): ReactNode {
             {new Intl.ListFormat('en-GB').format(inferred)}. Your files are not changed.
           </Notice>
         )}
+        <FirstSteps />
         <ProblemList problems={problems.data ?? []} />
         <Verification files={files} />
         {summary.tables.length > 0 && <TableDiagram />}

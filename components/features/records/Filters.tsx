@@ -4,6 +4,7 @@ import { Button } from '@/components/ui/Button';
 import { Input, Select } from '@/components/ui/Field';
 import { Popover } from '@/components/ui/Overlay';
 import { Scalar } from '@/components/values/Scalar';
+import { amountText } from '@/lib/core/inspect/amounts';
 import type { Filter, FilterOperator } from '@/lib/core/inspect/table-view';
 import type { Column } from '@/lib/core/tables/column';
 import styles from './Records.module.css';
@@ -33,17 +34,27 @@ const OFFERED: FilterOperator[] = [
   'not-null',
 ];
 
+/** For each column that is shown as money, the currencies of its rows. */
+type Currencies = ReadonlyMap<string, string[]> | undefined;
+
+function amountHint(codes: readonly string[]): string {
+  return codes.length === 1 ? `Amount in ${codes.join()}` : 'Amount, in each row’s currency';
+}
+
 export function FilterForm({
   columns,
+  currencies,
   onAdd,
 }: {
   columns: Column[];
+  currencies: Currencies;
   onAdd: (filter: Filter) => void;
 }): ReactNode {
   const [isOpen, setOpen] = useState(false);
   const [column, setColumn] = useState(columns[0]?.name ?? '');
   const [operator, setOperator] = useState<FilterOperator>('is');
   const [value, setValue] = useState('');
+  const codes = currencies?.get(column);
   const takesValue = operator !== 'null' && operator !== 'not-null';
   return (
     <Popover
@@ -79,7 +90,7 @@ export function FilterForm({
         {takesValue && (
           <Input
             aria-label="Value"
-            placeholder="Value"
+            placeholder={codes ? amountHint(codes) : 'Value'}
             value={value}
             onChange={({ target }) => setValue(target.value)}
           />
@@ -94,19 +105,25 @@ export function FilterForm({
 
 export function FilterChips({
   filters,
+  currencies,
   onChange,
 }: {
   filters: Filter[];
+  currencies: Currencies;
   onChange: (filters: Filter[]) => void;
 }): ReactNode {
+  const shown = ({ column, operator }: Filter, text: string): string => {
+    const codes = currencies?.get(column);
+    return codes && operator !== 'contains' ? amountText(text, codes) : text;
+  };
   return filters.map((filter, index) => (
     <span key={index} className={styles.chip}>
       <span className="truncate">
         {filter.column} <span className="faint">{OPERATOR_WORDS[filter.operator]}</span>{' '}
-        {filter.value !== undefined && <Scalar value={filter.value} />}
+        {filter.value !== undefined && <Scalar value={shown(filter, filter.value)} />}
         {filter.to !== undefined && (
           <>
-            <span className="faint"> to</span> {filter.to}
+            <span className="faint"> to</span> {shown(filter, filter.to)}
           </>
         )}
       </span>

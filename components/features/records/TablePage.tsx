@@ -42,6 +42,11 @@ export function TablePage({ shape, snapshot }: { shape: TableShape; snapshot: st
     { keepPrevious: true },
   );
   const rowCount = count.data ?? (count.error === undefined ? shape.rows : undefined);
+  const currencies = useAnswer(
+    'tableCurrencies',
+    { table, snapshot },
+    { priority: 'summary' },
+  ).data;
   const place = useMemo(() => ({ snapshot }), [snapshot]);
   const csv = useJob();
   const findings = (useChecks().data?.findings ?? []).filter(
@@ -92,8 +97,8 @@ export function TablePage({ shape, snapshot }: { shape: TableShape; snapshot: st
           value={typed}
           onChange={(q) => setParams({ q }, { replace: true })}
         />
-        <FilterForm columns={shape.columns} onAdd={addFilter} />
-        <FilterChips filters={filters} onChange={setFilters} />
+        <FilterForm columns={shape.columns} currencies={currencies} onAdd={addFilter} />
+        <FilterChips filters={filters} currencies={currencies} onChange={setFilters} />
         <span className="grow" />
         <ColumnsMenu names={shape.columns.map(({ name }) => name)} hidden={hidden} />
         <Button

@@ -41,7 +41,12 @@ import { mentionsOf } from '@/lib/core/inspect/mentions';
 import { incomingLinks, outgoingLinks, recordFields } from '@/lib/core/inspect/record';
 import { allProblems, fileReports, tableSizes } from '@/lib/core/inspect/summary';
 import { readPage } from '@/lib/core/inspect/read-page';
-import { countMatches, tableGlimpse, tableShape } from '@/lib/core/inspect/table-view';
+import {
+  countMatches,
+  tableCurrencies,
+  tableGlimpse,
+  tableShape,
+} from '@/lib/core/inspect/table-view';
 import {
   episodesOfTask,
   listTasks,
@@ -125,6 +130,7 @@ export const questions = {
   suggestNames,
   tableGlimpse,
   tablePreviews,
+  tableCurrencies,
   tableShape,
   tableSizes,
   taskChanges,

@@ -1,6 +1,7 @@
 import type { EpisodeEvent } from '../format/episode';
 import { visitScalars } from '../format/json';
 import type { Inspection } from '../inspect/context';
+import { searchable } from '../words';
 import type { EpisodeReview } from './review';
 
 const CONTEXT_CHARACTERS = 50;
@@ -18,7 +19,7 @@ export async function searchEvents(
   { release, sql }: Inspection,
   { text }: { text: string },
 ): Promise<Map<string, EventHit>> {
-  const wanted = text.trim().toLowerCase();
+  const wanted = searchable(text.trim());
   const hits = new Map<string, EventHit>();
   if (wanted === '') return hits;
 
@@ -41,7 +42,7 @@ export function searchNotes(
   reviews: ReadonlyMap<string, EpisodeReview>,
   text: string,
 ): Map<string, EventHit> {
-  const wanted = text.trim().toLowerCase();
+  const wanted = searchable(text.trim());
   const hits = new Map<string, EventHit>();
   if (wanted === '') return hits;
   for (const [id, { notes }] of reviews) {
@@ -61,9 +62,9 @@ function hitIn({ seq, text, tool, args }: EpisodeEvent, wanted: string): EventHi
 }
 
 function hitAmong(texts: string[], seq: number | null, wanted: string): EventHit | undefined {
-  const found = texts.find((one) => one.toLowerCase().includes(wanted));
+  const found = texts.find((one) => searchable(one).includes(wanted));
   if (found === undefined) return undefined;
-  const start = found.toLowerCase().indexOf(wanted);
+  const start = searchable(found).indexOf(wanted);
   const end = start + wanted.length;
   return {
     seq,

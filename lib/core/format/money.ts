@@ -8,6 +8,11 @@ const MINOR_UNITS: [number, string][] = [
   [4, 'CLF UYW'],
 ];
 
+/** How many decimal places an amount in this currency has. */
+export function minorUnitsOf(currency: string): number {
+  return MINOR_UNITS.find(([, codes]) => codes.includes(currency))?.[0] ?? 2;
+}
+
 /** The columns that may hold the currency of a `*_cents` column, the likeliest first. */
 export function currencyColumnsFor(column: string): string[] {
   if (!column.endsWith('_cents')) return [];
@@ -26,7 +31,7 @@ export function currencyOf(column: string, row: JsonObject | null | undefined): 
 /** `AUD 1,250.50`, worked out on the digits so that no amount is rounded. */
 export function formatMoney(amount: Json, currency: string | undefined): string | undefined {
   if (!isInteger(amount) || currency === undefined) return undefined;
-  const places = MINOR_UNITS.find(([, codes]) => codes.includes(currency))?.[0] ?? 2;
+  const places = minorUnitsOf(currency);
   const digits = String(amount)
     .replace('-', '')
     .padStart(places + 1, '0');

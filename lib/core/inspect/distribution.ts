@@ -1,6 +1,7 @@
 import { isNumeric, type Column } from '../tables/column';
 import { textSql } from '../tables/column-sql';
 import { mixedInstants } from '../tables/instants';
+import { amountsIn, shownColumn } from './amounts';
 import type { Inspection } from './context';
 import { columnNamed, selection, type Filter, type RowSelection } from './table-view';
 
@@ -33,11 +34,15 @@ export async function distribution(
 ): Promise<Distribution> {
   const { sql } = inspection;
   const { table, where } = await selection(inspection, rows);
-  const column = columnNamed(table, name);
-  const instants = await mixedInstants(inspection.release.tables.warehouse, table, column);
+  const { warehouse } = inspection.release.tables;
+  const stored = columnNamed(table, name);
+  const amounts = await amountsIn(warehouse, table, stored);
+  const shown = amounts ? shownColumn(stored, amounts) : stored;
+  const column = { ...shown, id: stored.id };
+  const instants = await mixedInstants(warehouse, table, column);
   const instant =
     instants && instants.doubt === undefined ? instants.sql : 'CAST(NULL AS TIMESTAMP)';
-  const from = `(SELECT ${column.id}, ${instant} AS instant FROM ${table.sqlName} WHERE ${where})`;
+  const from = `(SELECT ${shown.id} AS ${column.id}, ${instant} AS instant FROM ${table.sqlName} WHERE ${where})`;
   const position = instants ? 'CAST(epoch_ms(instant) AS DOUBLE)' : positionSql(column);
 
   const [[total, distinct, low, high] = []] = await sql.query(
@@ -46,6 +51,8 @@ export async function distribution(
        CAST(max(position) FILTER (isfinite(position)) AS VARCHAR)
      FROM (SELECT *, ${position} AS position FROM ${from})`,
   );
+  const asShown = (text: string): string =>
+    amounts ? text.replace(/^-?\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ',')) : text;
   const counts = { rows: Number(total), distinct: Number(distinct) };
 
   const commonest = async (condition: string): Promise<Bucket[]> => {
@@ -55,12 +62,12 @@ export async function distribution(
          GROUP BY 1 ORDER BY n DESC, 1 LIMIT ${MAX_CATEGORIES}) ORDER BY n DESC, ${column.id}`,
     );
     return found.map(([value = null, count]) => ({
-      value,
+      value: value && asShown(value),
       count: Number(count),
       filter:
         value === null
           ? { column: name, operator: 'null' }
-          : { column: name, operator: 'is', value },
+          : { column: name, operator: 'is', value: asShown(value) },
     }));
   };
   if (counts.distinct <= MAX_CATEGORIES || !low || !high || low === high) {
@@ -79,7 +86,7 @@ export async function distribution(
   );
   const buckets = Array.from({ length: BINS }, (): Bucket | null => null);
   for (const [index, value, to, count] of bins) {
-    const range = { value: value ?? '', to: to ?? '' };
+    const range = { value: asShown(value ?? ''), to: asShown(to ?? '') };
     buckets[Number(index)] = {
       ...range,
       count: Number(count),

@@ -4,11 +4,12 @@ import type { TableSpec } from '../format/manifest';
 import { queryNumber } from '../sql/connection';
 import { allOf, anyOf, quoteText } from '../sql/quote';
 import type { Column } from '../tables/column';
-import { textSql } from '../tables/column-sql';
 import { keyInSql, keyTextSql } from '../tables/rows';
 import type { Table } from '../tables/table-store';
+import { amountsIn } from './amounts';
 import { comparisonSql, type Sign } from './compare-sql';
 import type { Inspection } from './context';
+import { containsSql } from './search-sql';
 
 export const FILTER_OPERATORS = [
   'is',
@@ -88,6 +89,20 @@ export async function tableGlimpse(
   return shapeOf(await release.tables.glimpse(address.table, address.snapshot));
 }
 
+/** For each column that is shown as money, the currencies of its rows. */
+export async function tableCurrencies(
+  { release: { tables } }: Inspection,
+  address: TableAddress,
+): Promise<Map<string, string[]>> {
+  const table = await tables.get(address.table, address.snapshot);
+  const currencies = new Map<string, string[]>();
+  for (const column of table.columns) {
+    const amounts = await amountsIn(tables.warehouse, table, column);
+    if (amounts) currencies.set(column.name, amounts.codes);
+  }
+  return currencies;
+}
+
 export function columnNamed(table: Table, name: string): Column {
   const column = table.columns.find((candidate) => candidate.name === name);
   if (!column) throw new InputError(`${table.name} has no column "${name}".`);
@@ -104,22 +119,9 @@ export async function selection(
   );
   // Each word must be somewhere in the row.
   for (const word of search.split(/\s+/).filter(Boolean)) {
-    conditions.push(
-      anyOf(table.columns.map((column) => containsSql(column, asStored(column, word)))),
-    );
+    conditions.push(anyOf(table.columns.map((column) => containsSql(column, word))));
   }
   return { table, where: allOf(conditions) };
-}
-
-/** Money is shown as `9,462.13`, and stored as 946213. */
-function asStored({ name, kind }: Column, word: string): string {
-  const isAmount =
-    kind === 'integer' && name.endsWith('_cents') && /^-?[\d,.]*[1-9][\d,.]*$/.test(word);
-  return isAmount ? word.replace(/[,.]/g, '').replace(/^(-?)0+/, '$1') : word;
-}
-
-function containsSql(column: Column, text: string): string {
-  return `contains(lower(${textSql(column)}), lower(${quoteText(text)}))`;
 }
 
 async function filterSql(
