@@ -1,7 +1,7 @@
 import { InputError } from '../errors';
 import { UNFINISHED } from '../format/ending';
 import { AGENT, type Episode, type EpisodeEvent } from '../format/episode';
-import { finishSchema, taskLabel, type Finish, type Task } from '../format/task';
+import { finishSchema, type Finish, type Task } from '../format/task';
 import { parseShape } from '../format/values';
 import { Gate } from '../gate/gate';
 import type { Grade } from '../grading/grade';
@@ -11,7 +11,6 @@ import { frozenJson } from './frozen-json';
 import type { Version } from './replay';
 import { Run, type Answer } from './run';
 import { settingOf, taskNamed, type Setting } from './setting';
-import { slipsOfTask } from './slipped';
 import type { Journal } from './state/run-state';
 import { settle } from './state/snapshot';
 
@@ -58,10 +57,6 @@ export class LiveEpisode {
     readonly task: Task,
     private readonly options: EpisodeOptions = {},
   ) {
-    const slips = slipsOfTask(release, task);
-    if (slips !== undefined) {
-      throw new InputError(`${taskLabel(task.task_id)} cannot be played: ${slips}.`);
-    }
     this.setting = settingOf(release, task);
     this.firstId = options.episodeId ?? `${task.task_id}-run`;
     this.run = this.newRun(this.firstId);
@@ -181,9 +176,8 @@ export async function startEpisode(
   options?: EpisodeOptions,
 ): Promise<LiveEpisode> {
   const task = taskNamed(release, taskId);
-  const episode = new LiveEpisode(release, task, options);
-  (await Gate.open(release, [task])).pass(task);
-  return episode;
+  const gate = await Gate.open(release, [task]);
+  return new LiveEpisode(release, gate.pass(task), options);
 }
 
 /**

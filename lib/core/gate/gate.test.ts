@@ -121,10 +121,10 @@ describe('where it is not certain what is hidden', () => {
   });
 });
 
-test('a task with a misspelt field is not exported either', async () => {
+test('a task with a misspelt field is neither played nor exported', async () => {
   const tasks = jsonLinesText([{ task_id: 'T', instruction: 'Look.', polices: ['rules'] }]);
   const release = await openFiles(hiding(['cause'], { 'tasks.jsonl': tasks }));
-  await expect(exportFiles(release, { audience: 'agent' })).rejects.toThrow(/polices/);
+  expect(await refusalOf(release)).toMatch(/polices/);
 });
 
 describe('a hidden value in sight', () => {
@@ -151,6 +151,7 @@ describe('a hidden value in sight', () => {
     'Only approved items ship, from 2026-03-01.',
     'The cause is keying_error or worn_part.',
     'Look for a keying error.',
+    'Return it with KEYING_ERROR.',
     'I-1 is an id, and may be approved.',
   ])('the policy %j only uses the same words', async (text) => {
     expect(await refusalOf(await openFiles(withPolicy(text)))).toBeUndefined();

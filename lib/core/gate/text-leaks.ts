@@ -16,6 +16,7 @@ export interface TextLeak<Source> {
 
 const MAX_LABEL_WORDS = 3;
 const DATE_OR_ROUND_NUMBER = /^\d{4}-\d\d-\d\d$|^-?\d+000(\.0+)?$/;
+const CODE = /^[a-z_]+$/i;
 const PROSE = /^[\p{L} -]+$/u;
 /** An id as prose has it, without the punctuation around it. */
 export const ID_IN_PROSE = /#?[\p{L}\p{N}_]+(?:[-.:@][\p{L}\p{N}_]+)*/gu;
@@ -69,8 +70,10 @@ export function vocabularyOf({ tasks, tools, policies }: Release): string[] {
 /** `WRONG_TEAM` is the reason code. Where the text has `wrong_team`, it quotes the hidden column. */
 function isTerm(value: string, text: string, vocabulary: Map<string, string[]>): boolean {
   const spellings = vocabulary.get(wordsOf(value).join(' '));
-  if (!spellings) return false;
-  return spellings.includes(value) || PROSE.test(value) || !holdsAsWords(text, value);
+  if (spellings && (spellings.includes(value) || PROSE.test(value))) return true;
+  // A policy may have a reason code that no task happens to use.
+  const isCode = CODE.test(value) && holdsAsWords(text, value.toUpperCase());
+  return (isCode || spellings !== undefined) && !holdsAsWords(text, value);
 }
 
 /** A policy may speak of a category, a date or a limit. That tells nothing of any one row. */
