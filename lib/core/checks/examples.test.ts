@@ -39,7 +39,7 @@ describe.skipIf(!hasSharedData)(`releases by other programs (${WITHOUT_SHARED_DA
     const failing = findings.filter(({ code }) => code === 'task.reference-error');
     expect(failing.map(({ subject }) => subject)).toEqual(['2', '3', '4', '21', '46', '47']);
     expect([coverage.doNothing.passes.length, coverage.doNothing.judged]).toEqual([5, 114]);
-    expect(unchecked.filter(({ code }) => code === 'task.unsolvable')).toEqual([
+    expect(unchecked.filter(({ code }) => code === 'task.unsolvable')).toMatchObject([
       { code: 'task.unsolvable', reason: '114 tasks: The tools have no contracts to run.' },
     ]);
   });

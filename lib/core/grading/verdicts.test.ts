@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { playShop, shopFiles } from '../../../test/engine-fixture';
 import type { Files } from '../../../test/files';
-import { openFiles } from '../../../test/releases';
+import { exportFiles, openFiles } from '../../../test/releases';
 import { tauFixture } from '../../../test/tau-fixture';
 import { passRates } from '../debug/pass-rates';
 import { countVerdicts, verdicts } from '../debug/triage';
@@ -188,6 +188,15 @@ describe('events that are missing or broken', () => {
     ],
   ])('%s', async (_name, events, expected) => {
     expect(words(await grades(LEAVE_IT, three, events))).toEqual(expected);
+  });
+
+  test.each<[string, object[], string[]]>([
+    ['its end', [read('A'), read('B')], ['passed', 'events', 'events']],
+    ['an episode', [read('A'), read('C')], ['passed', 'events', 'passed']],
+  ])('a file that has lost %s, by its manifest', async (_name, left, expected) => {
+    const whole = await open(LEAVE_IT, three, [read('A'), read('B'), ship('B', 2), read('C')]);
+    const files = { ...(await exportFiles(whole)), 'events.jsonl': lines(left) };
+    expect(words(await gradeRelease(await openFiles(files)))).toEqual(expected);
   });
 
   test('the reason names the line', async () => {

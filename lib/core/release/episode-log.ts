@@ -11,7 +11,7 @@ import { filesOfKind } from '../mapping/resolve';
 import type { Mapping } from '../mapping/schema';
 import { takeTurn, type SqlConnection } from '../sql/connection';
 import { LogContents } from './log/contents';
-import { EntryIndex, type Accept, type StoredEntry } from './log/entry-index';
+import { EntryIndex, knownEntryCount, type Accept, type StoredEntry } from './log/entry-index';
 import { LogSlips } from './log/log-slips';
 import { Losses } from './log/losses';
 import { numberingOf, sequenceFault, type Numbering, type SeqRange } from './log/numbering';
@@ -74,6 +74,7 @@ export class EpisodeLog {
     id: string,
     files: readonly SourceFile[],
     mapping: Mapping,
+    statedRows: ReadonlyMap<string, number> = new Map(),
   ): Promise<EpisodeLog> {
     const log = new EpisodeLog(id, mapping, await findOwnLogs(files));
     const report = (problem: Problem): void => void log.problems.push(problem);
@@ -90,6 +91,11 @@ export class EpisodeLog {
         report(problem);
         log.losses.refused(problem, text, idPath.slice(idPath.lastIndexOf('.') + 1));
       });
+      const [stated = 0, held = stated] = [statedRows.get(file.path), knownEntryCount(file)];
+      if (held < stated) {
+        const message = `it ends after ${held} of the ${stated} lines that the manifest states`;
+        log.losses.cutOff({ code: 'line.invalid', file: file.path, message });
+      }
       log.losses.endFile();
     }
     return log;
@@ -226,7 +232,7 @@ export class EpisodeLog {
       if (mapping.events) this.noteSeq(event);
       const { episode, previous } = this.roster.addEvent(event, number);
       contents.addEvent(event);
-      this.losses.read(episode);
+      this.losses.read(episode, mapping.events ? undefined : event.seq);
       return { episode, previous, count: isCounted ? event.seq : 0 };
     };
   }

@@ -154,7 +154,11 @@ export class ReleaseReader {
       tables,
       task: (id) => tasksById.get(id),
       episodes: once(async () =>
-        this.loadEpisodes(await renamedLogs({ files, mapping, draft, tables }), mapping),
+        this.loadEpisodes(
+          await renamedLogs({ files, mapping, draft, tables }),
+          mapping,
+          statedRows(manifest, draft),
+        ),
       ),
       withDraft: (other) => this.read(other),
       problems,
@@ -197,7 +201,11 @@ export class ReleaseReader {
     return [...files.values()].sort((left, right) => compareText(left.path, right.path));
   }
 
-  private loadEpisodes(files: readonly SourceFile[], mapping: Mapping): Promise<EpisodeLog> {
+  private loadEpisodes(
+    files: readonly SourceFile[],
+    mapping: Mapping,
+    rows: ReadonlyMap<string, number>,
+  ): Promise<EpisodeLog> {
     const { warehouse } = this;
     const [episodes, events] = [
       filesOfKind(files, mapping, 'episodes'),
@@ -206,7 +214,7 @@ export class ReleaseReader {
     const reading = [mapping.episodes, mapping.events, mapping.events && mapping.tables];
     return warehouse.remember(
       ['log', warehouse.identify(episodes), warehouse.identify(events), reading],
-      (sqlName) => EpisodeLog.load(warehouse.sql, sqlName, files, mapping),
+      (sqlName) => EpisodeLog.load(warehouse.sql, sqlName, files, mapping, rows),
     );
   }
 }
@@ -225,6 +233,18 @@ function followDraft(mapping: Mapping, draft: Draft): void {
     if (edit.kind === 'file' && edit.role) setOwn(mapping.files, edit.path, { kind: edit.role });
   }
   mapping.tools &&= { writes: writesAsRenamed(mapping.tools.writes, draft) };
+}
+
+/** By path, for the files that the draft leaves as the manifest describes them. */
+function statedRows(manifest: Manifest | null, draft: Draft): Map<string, number> {
+  const edited = new Set(draft.flatMap((edit) => ('path' in edit ? edit.path : [])));
+  return new Map(
+    (manifest?.files ?? []).flatMap(({ paths: [path, ...others], rows }) =>
+      path === undefined || rows === undefined || others.length > 0 || edited.has(path)
+        ? []
+        : [[path, rows]],
+    ),
+  );
 }
 
 function renamedLogs(release: Parameters<typeof renamedFiles>[0]): Promise<SourceFile[]> {

@@ -9,6 +9,8 @@ export class Losses {
   /** Refused since the last event that was read, so the next one is their neighbour too. */
   private waiting: number[][] = [];
   private last: number | undefined;
+  private lastSeq = 0;
+  private hasGap = false;
   private inFile = new Set<number>();
   private isInterleaved = false;
   /** The first loss that names no known episode. */
@@ -16,8 +18,11 @@ export class Losses {
 
   constructor(private readonly roster: Roster) {}
 
-  /** An event of this episode was read. */
-  read(episode: number): void {
+  /** An event of this episode was read. `seq` is given where it must count from 1. */
+  read(episode: number, seq = 0): void {
+    if (episode === this.last) this.hasGap ||= seq > this.lastSeq + 1;
+    else this.hasGap ||= seq > 1 && !this.inFile.has(episode);
+    this.lastSeq = seq;
     if (this.waiting.length > 0)
       for (const neighbours of this.waiting.splice(0)) neighbours.push(episode);
     if (episode === this.last) return;
@@ -35,6 +40,13 @@ export class Losses {
     this.waiting.push(neighbours);
   }
 
+  /** The file is short of lines. Unless the loss shows earlier in it, its end was cut off. */
+  cutOff(problem: Problem): void {
+    const earlier = this.roster.listed.slice(0, this.last ?? 0);
+    if (this.hasGap || earlier.some(({ events }) => events === 0)) return;
+    this.refused(problem, undefined, '');
+  }
+
   /** A line that names no episode is its neighbours', or anyone's where episodes take turns. */
   endFile(): void {
     let anyones: Problem | undefined;
@@ -46,6 +58,7 @@ export class Losses {
     if (anyones && this.isInterleaved)
       for (const episode of this.inFile) this.blame(episode, anyones);
     this.unowned ??= anyones;
+    this.hasGap = false;
     [this.waiting, this.last, this.inFile, this.isInterleaved] = [[], undefined, new Set(), false];
   }
 
