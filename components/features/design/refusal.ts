@@ -1,6 +1,6 @@
 import type { SpecProblem, SpecReview } from '@/lib/core/acceptance/review-spec';
 import { InputError } from '@/lib/core/errors';
-import type { Spec } from '@/lib/core/format/spec';
+import { SHARE_RULE, type Spec } from '@/lib/core/format/spec';
 import { DOMAIN_NAMES, domainNamed } from '@/lib/core/generate/domains';
 import type { SpecCounts } from '@/lib/core/generate/preview';
 import { previewInWorker } from '@/lib/state/use-spec-preview';
@@ -27,9 +27,15 @@ export function describeProblem({ paths, message, code }: SpecProblem): string {
   return isNamed ? message : `${fields.join(', ')}: ${message}`;
 }
 
+/** Only the JSON writes a share from 0 to 1. */
+export function inPercent(message: string): string {
+  return message.replace(SHARE_RULE, 'must be from 0% to 100%');
+}
+
 /** Throws the reason where this page will not generate it. */
 export async function specToGenerate({ spec, problems: [problem] }: SpecReview): Promise<Spec> {
-  if (problem) throw new InputError(`Nothing was generated. ${describeProblem(problem)}`);
+  if (problem)
+    throw new InputError(`Nothing was generated. ${inPercent(describeProblem(problem))}`);
   if (!spec) throw new InputError('Nothing was generated: the spec is not valid JSON.');
   if (!domainNamed(spec.domain)) {
     throw new InputError(

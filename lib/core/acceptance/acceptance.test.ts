@@ -44,6 +44,62 @@ const SHOP: Files = {
 };
 
 describe('tables', () => {
+  const statusesOf = async (files: Files, table: string, columns: JsonObject): Promise<string[]> =>
+    Object.values(
+      await measured(await openFiles(files), { tables: { [table]: { columns } } }),
+    ).slice(1);
+
+  it('are held to the fields inside their nested columns', async () => {
+    const rows = [
+      {
+        id: 1,
+        home: { zip: '0200', since: '2026-01-05', note: null },
+        items: [{ sku: 'A', qty: 1 }],
+        tags: [],
+      },
+      { id: 2, home: null, items: [{ sku: 'B', qty: 1.5 }, { sku: 'C' }], tags: [] },
+    ];
+    expect(
+      await statusesOf({ 't.jsonl': jsonLinesText(rows) }, 't', {
+        'home.zip': 'string',
+        'home.since': 'timestamp',
+        'home.note': 'string',
+        'home.city': 'any',
+        'items[].sku': 'string',
+        'items[].qty': 'integer',
+        'tags[]': 'string',
+        'id.part': 'any',
+        items: 'any',
+        lines: 'any',
+      }),
+    ).toEqual([
+      'met: string, in 1 value',
+      'unmet: 1 value is no timestamp, such as "2026-01-05"',
+      'unchecked: the field has no values to show its type',
+      'unmet: no such field in home',
+      'met: string, in 3 values',
+      'unmet: 1 value is no integer, such as 1.5',
+      'unchecked: tags has no values to show its fields',
+      'unmet: no such field in id',
+      'met: a column',
+      'unmet: no such column',
+    ]);
+  });
+
+  it('do not deliver a column that an import added, before or after an export', async () => {
+    const domain = {
+      'db.json': '{"users": {"u1": {"name": "Ann"}}}',
+      'policy.md': '# Policy',
+      'tasks.json': '[]',
+    };
+    for (const files of [domain, await exportFiles(await openFiles(domain))]) {
+      expect(await statusesOf(files, 'users', { user_id: 'string', name: 'string' })).toEqual([
+        'unmet: no such column: the import added it',
+        'met: string',
+      ]);
+    }
+  });
+
   it('are held to their rows, and their columns to what the values are', async () => {
     const fees = await parquet(
       "SELECT 1 AS fee_id, 12.0::DOUBLE AS fee_cents, DATE '2026-01-05' AS due_on",
@@ -279,4 +335,11 @@ it.each([
   ['[]', 'line 1: expected a JSON object'],
 ])('refuses %j, naming the line and the field', (text, message) => {
   expect(() => parseSpec(text)).toThrow(message);
+});
+
+it('takes only real currencies', () => {
+  expect(parseSpec('{"currencies": ["AUD", "XOF"]}').currencies).toHaveLength(2);
+  expect(() => parseSpec('{"currencies": ["AUD", "ABC"]}')).toThrow(
+    'currencies[1] must be an ISO 4217 code',
+  );
 });

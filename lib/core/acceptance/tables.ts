@@ -3,13 +3,17 @@ import { shown } from '../format/shown';
 import type { SpecColumnType, TableRequirement } from '../format/spec';
 import { BASE_SNAPSHOT } from '../format/task';
 import type { Inspection } from '../inspect/context';
+import { parseLinkPath } from '../tables/link-path';
 import { isUnreadable } from '../tables/load-table';
 import { keyTextSql } from '../tables/rows';
 import type { Table } from '../tables/table-store';
 import { counted, formatCount } from '../words';
 import { isStoredAs, storedType, textMisfits } from './column-types';
+import { measureNested } from './nested-fields';
 import { judged, requirement, unchecked, type Measure, type Requirement } from './requirement';
 import { scan } from './scans';
+
+const ADDED = judged(false, 'no such column: the import added it');
 
 export function rowsOf(table: string): Place {
   return { kind: 'rows', table, snapshot: BASE_SNAPSHOT, filters: [] };
@@ -75,8 +79,15 @@ async function measureColumn(
   name: string,
   wanted: SpecColumnType,
 ): Promise<Measure> {
-  const column = table.columns.find((one) => one.name === name);
-  if (!column) return absentColumn(table);
+  const path = parseLinkPath(
+    name,
+    table.columns.map((one) => one.name),
+  );
+  const column = table.columns.find((one) => one.name === path?.column);
+  if (!path || !column) return absentColumn(table);
+  if (table.spec.added_columns?.includes(column.name)) return ADDED;
+  if (path.steps.length > 0) return measureNested(inspection, table, column, path.steps, wanted);
+  if (wanted === 'any') return judged(true, storedType(column) ?? 'a column');
   if (column.kind === 'empty') return unchecked('the column has no values to show its type');
   const stored =
     storedType(column) ?? (column.kind === 'json' ? 'nested or mixed values' : column.kind);
@@ -100,6 +111,7 @@ async function measureLink(
   const { tables } = inspection.release;
   const values = await tables.warehouse.linkValues(table, path);
   if (values === undefined) return absentColumn(table);
+  if (table.spec.added_columns?.includes(path)) return ADDED;
   const measure = await inTable(inspection, to, async (target) => {
     const [key, ...more] = target.key;
     if (!key || more.length > 0) return unchecked(`${to} has no single key column`);

@@ -37,6 +37,8 @@ export const tableSpecSchema = z.looseObject({
   hidden: z.union([z.boolean(), z.array(z.string())], 'must be true or a list').optional(),
   /** For an empty JSONL table, whose file cannot name its columns. */
   columns: z.array(z.string()).optional(),
+  /** What an import made up, and its source never held. */
+  added_columns: z.array(z.string()).optional(),
 });
 export type TableSpec = z.infer<typeof tableSpecSchema>;
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { CURRENCY_CODES } from './currency-codes';
 import { integer, namedMap } from './values';
 
 export const SPEC_PATH = 'spec.json';
@@ -10,6 +11,7 @@ export const SPEC_COLUMN_TYPES = [
   'boolean',
   'date',
   'timestamp',
+  'any',
 ] as const;
 export type SpecColumnType = (typeof SPEC_COLUMN_TYPES)[number];
 
@@ -27,15 +29,15 @@ export const ENVIRONMENT_FAULTS = ['lost_events', 'no_key_check', 'leaky_reset']
 export type EnvironmentFault = (typeof ENVIRONMENT_FAULTS)[number];
 
 const count = z.int('must be a whole number').min(0, 'must not be negative');
-const share = z
-  .number('must be a share from 0 to 1')
-  .min(0, 'must be a share from 0 to 1')
-  .max(1, 'must be a share from 0 to 1');
+export const SHARE_RULE = 'must be a share from 0 to 1';
+const share = z.number(SHARE_RULE).min(0, SHARE_RULE).max(1, SHARE_RULE);
 const date = z.iso.date('must be a date, as 2026-03-01');
 
 const tableRequirementSchema = z.looseObject({
   min_rows: count.optional(),
-  columns: namedMap(z.enum(SPEC_COLUMN_TYPES)).optional().describe('Columns, and their types.'),
+  columns: namedMap(z.enum(SPEC_COLUMN_TYPES))
+    .optional()
+    .describe('Columns, or paths into them, and their types.'),
   links: namedMap(z.string()).optional().describe('Columns, and the tables that they point at.'),
 });
 export type TableRequirement = z.infer<typeof tableRequirementSchema>;
@@ -61,7 +63,9 @@ export const specSchema = z.looseObject({
     .optional()
     .describe('The share of tasks with each complication, whatever their family.'),
   currencies: z
-    .array(z.string().regex(/^[A-Z]{3}$/, 'must be an ISO 4217 code, as AUD'))
+    .array(
+      z.string().refine((code) => CURRENCY_CODES.has(code), 'must be an ISO 4217 code, as AUD'),
+    )
     .min(1, 'must name a currency')
     .optional()
     .describe('The currencies that amounts are in.'),

@@ -15,7 +15,7 @@ export interface TableDefinition {
   name: string;
   key: string;
   version?: string;
-  columns: Record<string, Exclude<SpecColumnType, 'number'>>;
+  columns: Record<string, Exclude<SpecColumnType, 'number' | 'any'>>;
   links?: Record<string, string>;
   hidden?: string[];
   /** For a table that all dossiers share, whose size no spec changes. */

@@ -3,6 +3,7 @@ import { useContext, type ReactNode } from 'react';
 import { Button } from '@/components/ui/Button';
 import { Card } from '@/components/ui/Page';
 import { own, unique } from '@/lib/core/collections';
+import { isJsonObject, type Json } from '@/lib/core/format/json';
 import { SPEC_COLUMN_TYPES } from '@/lib/core/format/spec';
 import type { TableDefinition } from '@/lib/core/generate/domain';
 import { ReleaseContext } from '@/lib/state/release-context';
@@ -10,7 +11,7 @@ import type { PartProps } from './Basics';
 import { COUNT } from './codecs';
 import { AddName, FieldInput, FieldSelect, Group } from './controls';
 import styles from './Form.module.css';
-import { setSpecField, useNames } from './spec-fields';
+import { setSpecField, useNames, useSpecField } from './spec-fields';
 
 export function RequiredTables({ domain }: PartProps): ReactNode {
   const names = useNames(['tables']);
@@ -54,6 +55,13 @@ function RequiredTable({ name, definition, targets }: RequiredTableProps): React
     setSpecField([...path, 'columns', column], type);
     setSpecField([...path, 'links', column], link);
   };
+  const types = useSpecField([...path, 'columns']).value;
+  // Without its link, a column that has no type would no longer be asked for.
+  const setLink = (column: string, link: Json | undefined): void => {
+    const hasType = isJsonObject(types) && own(types, column) !== undefined;
+    if (link === undefined && !hasType) setSpecField([...path, 'columns', column], 'any');
+    setSpecField([...path, 'links', column], link);
+  };
   const head = (
     <>
       <strong className="truncate grow">{name}</strong>
@@ -87,12 +95,14 @@ function RequiredTable({ name, definition, targets }: RequiredTableProps): React
               path={[...path, 'columns', column]}
               label={`Type of ${name}.${column}`}
               absent="any type"
-              choices={SPEC_COLUMN_TYPES}
+              standsFor="any"
+              choices={SPEC_COLUMN_TYPES.filter((type) => type !== 'any')}
             />
             <FieldSelect
               path={[...path, 'links', column]}
               label={`Link from ${name}.${column}`}
               absent="no link"
+              onChoose={(link) => setLink(column, link)}
               choices={targets.map((value) => ({ value, label: `→ ${value}` }))}
             />
             <Button

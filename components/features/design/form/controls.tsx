@@ -5,7 +5,7 @@ import { Input, Select } from '@/components/ui/Field';
 import { jsonEqual, stringifyJson, type Json } from '@/lib/core/format/json';
 import type { JsonPath } from '@/lib/core/format/json-tree';
 import { valueText } from '@/lib/core/format/values';
-import { describeProblem } from '../refusal';
+import { describeProblem, inPercent } from '../refusal';
 import { TEXT, type Codec } from './codecs';
 import styles from './Form.module.css';
 import { FormContext, useSpecField } from './spec-fields';
@@ -46,6 +46,8 @@ interface FieldSelectProps {
   label: string;
   /** What it means to leave the field out. */
   absent: string;
+  /** Written for that choice, where leaving the field out would ask for less. */
+  standsFor?: string;
   choices: readonly (string | { value: Json; label: string })[];
   onChoose?: (value: Json | undefined) => void;
 }
@@ -54,10 +56,12 @@ export function FieldSelect({
   path,
   label,
   absent,
+  standsFor,
   choices,
   onChoose,
 }: FieldSelectProps): ReactNode {
-  const { value, isInvalid, set } = useSpecField(path);
+  const { value: held, isInvalid, set } = useSpecField(path);
+  const value = held === standsFor ? undefined : held;
   const options = choices.map((choice) =>
     typeof choice === 'string' ? { value: choice, label: choice } : choice,
   );
@@ -74,7 +78,9 @@ export function FieldSelect({
           ...options.map((option) => ({ ...option, value: stringifyJson(option.value) })),
         ]}
         onChange={(chosen) =>
-          (onChoose ?? set)(options.find((option) => stringifyJson(option.value) === chosen)?.value)
+          (onChoose ?? set)(
+            options.find((option) => stringifyJson(option.value) === chosen)?.value ?? standsFor,
+          )
         }
       />
     </span>
@@ -114,7 +120,7 @@ export function Group({ title, note, fields, children }: GroupProps): ReactNode 
       {own.map((problem, index) => (
         <p key={index} className={styles.problem}>
           <CircleAlert />
-          {describeProblem(problem)}
+          {inPercent(describeProblem(problem))}
         </p>
       ))}
     </div>

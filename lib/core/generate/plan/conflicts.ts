@@ -94,6 +94,7 @@ function tableConflicts(domain: Domain, name: string, asked: TableRequirement): 
   }
   for (const [column, type] of Object.entries(asked.columns ?? {})) {
     const actual = own(table.columns, column);
+    if (actual && type === 'any') continue;
     if (actual === type || (actual === 'integer' && type === 'number')) continue;
     const message = actual ? `${name}.${column} is ${actual}, not ${type}.` : lacks(table, column);
     conflicts.push(against(`${path}.columns.${column}`, message));

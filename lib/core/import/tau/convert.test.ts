@@ -195,9 +195,9 @@ describe('tables', () => {
   it('finds or adds keys, and adds the columns that only writes set', async () => {
     const { tables, rows } = await convert(tauFixture());
     expect(tables).toEqual({
-      members: { key: 'member_id' },
+      members: { key: 'member_id', added_columns: ['member_id'] },
       books: { key: 'book_id', notes: 'Copies on the shelf, by branch.' },
-      loans: { key: 'loan_id' },
+      loans: { key: 'loan_id', added_columns: ['returned_to'] },
       holds: { key: 'hold_id', columns: ['hold_id', 'member_id', 'book_id'] },
     });
     expect(Object.entries(rows('members')[0] ?? {})[0]).toEqual(['member_id', 'ada_park_11']);
@@ -212,7 +212,7 @@ describe('tables', () => {
       'audio_difficulty.json': '{"0": {"level": 1}}',
       'run.json': resultsText([{ task_id: '0', messages }]),
     });
-    expect(tables).toEqual({ flights: { key: 'flight_number' } });
+    expect(tables).toEqual({ flights: { key: 'flight_number', added_columns: ['flight_number'] } });
   });
 
   it('never overwrites a column that disagrees with the id', async () => {
@@ -232,7 +232,7 @@ describe('tables', () => {
     });
     expect(tables).toEqual({
       books: { key: 'isbn' },
-      reviews: { key: 'row_number' },
+      reviews: { key: 'row_number', added_columns: ['row_number'] },
       lines: { key: 'line_id' },
     });
   });

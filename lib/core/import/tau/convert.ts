@@ -26,7 +26,7 @@ export interface TauOptions {
 export interface TauConversion {
   /** The release's files. There is no manifest: the exporter writes it. */
   source: FileSource;
-  /** Each table's `key`; its `columns` if it has no rows; its `notes` if it came with any. */
+  /** Each table's `key` and `added_columns`; its `columns` if it has no rows; its `notes` if it came with any. */
   tables: Record<string, TableSpec>;
   /** These name the domain's own files. */
   problems: Problem[];
@@ -124,11 +124,14 @@ function writeTables(
     (change) => change.table,
   );
   const specs: Record<string, TableSpec> = {};
-  const files = tables.map(({ name, key, rows, notes }) => {
+  const files = tables.map(({ name, key, rows, ownColumns, notes }) => {
     // A change can only be replayed over a table that has its columns.
     const written = unique((changes.get(name) ?? []).flatMap(({ set }) => Object.keys(set)));
+    const added =
+      rows.length === 0 ? [] : unique([key, ...written]).filter((one) => !ownColumns.includes(one));
     setOwn(specs, name, {
       key,
+      ...(added.length > 0 && { added_columns: added }),
       ...(rows.length === 0 && { columns: [key, ...written] }),
       ...(notes !== undefined && { notes }),
     });

@@ -20,6 +20,8 @@ export interface Table {
   name: string;
   key: string;
   rows: JsonObject[];
+  /** Those that the domain's own rows have. */
+  ownColumns: string[];
   notes?: string;
 }
 
@@ -67,7 +69,7 @@ export function keyTables(tables: readonly RawTable[], calls: readonly JsonObjec
   return tables.map(({ name: original, rows, ids, notes }) => {
     const safe = safeTableName(original);
     const keyed = ids ? keyById(safe, rows, ids, calls) : keyList(safe, rows, idColumns);
-    return { name: names.claim(safe), notes, ...keyed };
+    return { name: names.claim(safe), notes, ownColumns: columnsOf(rows), ...keyed };
   });
 }
 
