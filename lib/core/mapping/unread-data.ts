@@ -22,6 +22,7 @@ const BOOKKEEPING = [
   /^(readme|licen[cs]e|notice|changelog|requirements)([-_.]\w+)?(\.txt)?$/i,
   /(^|[-_.])(config|settings|schemas?|lock|compose|manifest)\.(json|toml|ya?ml|sql)$/i,
   /^(metadata|release|datapackage|dataset_infos?|package|tsconfig|pyproject|environment|croissant|openapi)\.(json|toml|ya?ml)$/i,
+  /^(splits?|split_tasks|audio_difficulty)\.json$/i,
   /^(waybill|manifest)\.[\w.]+\.json$|^_(success|(common_)?metadata)$/i,
 ];
 
