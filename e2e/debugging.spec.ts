@@ -176,6 +176,11 @@ test('notes stay on their steps, are found by a search, and are offered to an ex
   await app.click('Undo');
   await expect(note).toHaveValue('First.');
 
+  // Without an edit, the export would be the very same release.
+  await app.click('Write a handoff from here');
+  await app.editorReady();
+  await app.click('Keep the note');
+  await expect(app.group('HO-3')).toBeVisible();
   await app.go('Export');
   await app.open(await app.download('Export zip without signing'));
   await app.go('Episodes');
