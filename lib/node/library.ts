@@ -5,7 +5,7 @@ import { describeProblem } from '../core/errors';
 import { episodeSchema, eventSchema } from '../core/format/episode';
 import { stringifyJson } from '../core/format/json';
 import { parseJson } from '../core/format/parse-json';
-import { parseShape } from '../core/format/values';
+import { parseWithoutSlips } from '../core/format/slips';
 import { Gate } from '../core/gate/gate';
 import type { Gradable } from '../core/grading/grade';
 import { gradeEpisodes, gradeRelease } from '../core/grading/grade-episodes';
@@ -53,9 +53,9 @@ export function parse(text: string): Json {
 }
 
 function checked({ episode, events }: Recording): Gradable {
-  const parsed = events.map((event) => parseShape(eventSchema, event));
+  const parsed = events.map((event) => parseWithoutSlips(eventSchema, event));
   return {
-    episode: parseShape(episodeSchema, episode),
+    episode: parseWithoutSlips(episodeSchema, episode),
     events: parsed.sort((left, right) => left.seq - right.seq),
   };
 }

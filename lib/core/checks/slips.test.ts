@@ -111,6 +111,7 @@ describe('what has a slip is neither played nor graded', () => {
 
   test.each([
     ['tasks.jsonl', 'allowed_outcomes', 'allowed_outcome', 'The task cannot be trusted'],
+    ['tasks.jsonl', 'hires', 'Hires', 'probably meant as "hires"'],
     ['events.jsonl', 'changes', 'change', 'The log cannot be trusted'],
   ])('the episodes of %s with %s as %s', async (path, word, slip, reason) => {
     const grades = await gradeRelease(await opened(misspell(path, word, slip)));

@@ -187,8 +187,8 @@ export function slipsIn(schema: z.ZodType, value: Json): Slip[] {
 }
 
 /** As `parseShape`, but a slip is refused too. */
-export function parseWithoutSlips<T>(schema: z.ZodType<T>, value: Json): T {
-  refuseSlips(slipsIn(schema, value));
+export function parseWithoutSlips<T>(schema: z.ZodType<T>, value: unknown): T {
+  refuseSlips(slipsIn(schema, value as Json));
   return parseShape(schema, value);
 }
 

@@ -1,5 +1,6 @@
 import { jsonEqual, type Json } from '../format/json';
-import type { Task } from '../format/task';
+import { allowedOutcomes, type Task } from '../format/task';
+import { likelyWord } from '../near-miss';
 import type { Release } from '../release/release';
 import { idleRule } from './idle-rules';
 import { FINISH_TOOL } from '../engine/contract/contract';
@@ -13,6 +14,7 @@ const TESTS: readonly Test[] = [
   sharedId,
   slipsOfTask,
   slipsOfItsTools,
+  misspeltTable,
   idleForbiddenRule,
   blankFact,
 ];
@@ -44,6 +46,18 @@ function sharedId(release: Release, task: Task): string | undefined {
 
 function slipsOfItsTools(release: Release, { reference }: Task): string | undefined {
   return slipsOfTools(release, reference?.calls ?? []);
+}
+
+/** Every episode would fail for the row that it did not change. */
+function misspeltTable({ tables: { names } }: Release, task: Task): string | undefined {
+  for (const { expected_state: state } of [task, ...allowedOutcomes(task)]) {
+    for (const { table } of typeof state === 'object' ? state.changes : []) {
+      const meant = likelyWord(table, names);
+      if (meant !== undefined)
+        return `the table "${table}" is unknown, and is probably meant as "${meant}"`;
+    }
+  }
+  return undefined;
 }
 
 function blankFact(_release: Release, { communicate_info: facts = [] }: Task): string | undefined {
