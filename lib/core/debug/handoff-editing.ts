@@ -38,9 +38,7 @@ export async function handoffSubjects(
   );
   const changes = typeof task?.expected_state === 'object' ? task.expected_state.changes : [];
   const expected = new Set(
-    changes.flatMap(({ table, key }) =>
-      key === undefined || key === null ? [] : recordReference({ table, key }),
-    ),
+    changes.flatMap(({ table, key }) => (key === undefined ? [] : recordReference({ table, key }))),
   );
   const words = new Set(task?.instruction.split(/[\s,;:"'()]+|[.!?](?=\s|$)/));
 
