@@ -1,9 +1,10 @@
 import { toolsByName } from '../engine/setting';
 import { stringifyJson } from '../format/json';
+import { slipsOf } from '../format/slips';
 import type { Task } from '../format/task';
 import type { SourceFile } from '../files/source';
 
-import { policyRules, type PolicyRules } from '../engine/policy-rules';
+import { policiesOf, policyRules, type PolicyRules } from '../engine/policy-rules';
 import { entryEditsOf } from '../release/draft';
 import type { Item } from '../release/items';
 import type { Release } from '../release/release';
@@ -69,7 +70,12 @@ export class Stamps {
       tables.names.map((name) => [name, this.files(tables.files(name, snapshot))]),
     ]);
     this.state = this.of([files, mapping.tables, mapping.tasks]);
-    this.tools = new Map([...toolsByName(release)].map(([name, tool]) => [name, this.of(tool)]));
+    this.tools = new Map(
+      [...toolsByName(release)].map(([name, tool]) => [
+        name,
+        this.of([tool, slipsOf(tool).length]),
+      ]),
+    );
     this.toolKinds = [tools.length > 0, tools.some(({ value }) => !value.declared)].join();
   }
 
@@ -91,7 +97,11 @@ export class Stamps {
     let rules = this.rules.get(list);
     if (!rules) {
       const resolved = policyRules(this.release.policies, task);
-      rules = { ...resolved, stamp: this.of([resolved.rules, resolved.missing]) };
+      const written = policiesOf(this.release.policies, task).map(({ ruleTypes, slips }) => [
+        ruleTypes,
+        slips.length,
+      ]);
+      rules = { ...resolved, stamp: this.of([resolved.rules, resolved.missing, written]) };
       this.rules.set(list, rules);
     }
     return rules;
