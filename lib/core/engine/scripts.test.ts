@@ -36,7 +36,7 @@ const SEARCH = {
   returns: ['rows'],
 };
 
-/** Counts the queries after the table has loaded, and the rows that they bring. */
+/** Counts the queries after the table has loaded and the gate has looked, and the rows that they bring. */
 async function openLedger(): Promise<{ release: Release; cost: () => Promise<number[]> }> {
   const ledger = await parquet(
     `SELECT 'L-' || range AS id, range // 2 AS journal, range + 1 AS amount FROM range(300000)
@@ -50,6 +50,7 @@ async function openLedger(): Promise<{ release: Release; cost: () => Promise<num
     }),
   );
   await release.tables.get('ledger');
+  await startEpisode(release, 'T');
   const query = vi.spyOn(release.tables.warehouse.sql, 'query');
   const cost = async (): Promise<number[]> => {
     const results = await Promise.all(
