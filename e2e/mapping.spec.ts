@@ -36,6 +36,11 @@ test('a mapping is inferred, previewed, corrected, saved and offered again', asy
 
   await app.open(await looseFixture(8));
   await expect(app.main).toContainText('for which you saved a mapping and 1 waiver');
+  await app.go('Checks');
+  await app.waive('table.orphan', 'Still gone.');
+  await page.reload();
+  await app.go('Overview');
+  await expect(app.main).toContainText('for which you saved a mapping.');
   await app.click('Use here too');
   await expect(app.section('Can I ship this?')).toContainText('1 waived');
   await app.jump('R1');
@@ -61,7 +66,7 @@ test('a link can be removed and added, and a file given another role', async ({ 
 
   await app.click('Files');
   await page.getByLabel('What rules/delivery.md holds').selectOption('other');
-  await expect(page.getByRole('link', { name: 'Policies 0' })).toBeVisible();
+  await expect(page.getByRole('link', { name: /^Policies/ })).toBeHidden();
   await app.click('Reset');
   await page.getByRole('dialog').getByRole('button', { name: 'Reset' }).click();
   await expect(page.getByRole('link', { name: 'Policies 1' })).toBeVisible();

@@ -6,7 +6,6 @@ import { editId } from '@/lib/core/release/draft';
 import { useCommands, type Command } from './commands';
 import { editDraft, reportFailure, resumeHistory, retrace } from './draft';
 import type { Action, Direction } from './history';
-import { rememberForShape } from './mapping';
 import { toast } from './notices';
 import { useRelease } from './release-context';
 import type { View } from './route';
@@ -31,7 +30,6 @@ export async function act<Name extends keyof typeof editActions>(
 ): Promise<void> {
   await editDraft((release) => ask(release, name, given), action);
   follow(action.moved?.from, action.moved?.to);
-  await rememberForShape();
 }
 
 export function revert({ key, name, was, state, address }: ChangeItem): Promise<void> {
@@ -46,7 +44,6 @@ export function revert({ key, name, was, state, address }: ChangeItem): Promise<
 
 export async function revertAll(): Promise<void> {
   await editDraft(({ draft }) => ({ remove: draft.map(editId) }), { label: 'Revert all' });
-  await rememberForShape();
 }
 
 export async function takeStep(direction: Direction): Promise<void> {
@@ -59,7 +56,6 @@ export async function takeStep(direction: Direction): Promise<void> {
   if (direction === 'undo') follow(to, from);
   else follow(from, to);
   toast(`${direction === 'undo' ? 'Undone' : 'Redone'}: ${step.label}`);
-  await rememberForShape();
 }
 
 export function useUndoCommands(): void {

@@ -9,7 +9,6 @@ import {
 import type { Tally } from '@/lib/core/checks/wording';
 import { groupBy } from '@/lib/core/collections';
 import { updateDraft } from './draft';
-import { rememberForShape } from './mapping';
 import type { View } from './route';
 import type { OpenRelease } from './session';
 import { ask, type Answer } from './use-answer';
@@ -73,7 +72,6 @@ export async function waive(
     { put: [await ask(release, 'waiveEdit', { code, subject, reason })] },
     `Waive ${code} for ${subject}`,
   );
-  await rememberForShape();
 }
 
 export async function unwaive(release: OpenRelease, { code, subject }: Finding): Promise<void> {
@@ -81,5 +79,4 @@ export async function unwaive(release: OpenRelease, { code, subject }: Finding):
     await ask(release, 'unwaiveChange', { code, subject }),
     `Stop waiving ${code} for ${subject}`,
   );
-  await rememberForShape();
 }

@@ -24,6 +24,7 @@ import {
   type Step,
 } from './history';
 import { dismissFailures, toast } from './notices';
+import { remember } from './remembered';
 import { currentRelease, nextRevision, setSession, type OpenRelease } from './session';
 import { moveTyping } from './typing';
 
@@ -67,6 +68,8 @@ async function commit(
   }
   dismissFailures();
   const draft = changedDraft(seen, change);
+  // At once, since reading again takes long enough for a reload. Only that shows the waivers.
+  await remember({ ...release, draft }).catch(reportFailure);
   const reverse = changeBetween(draft, seen);
   if (by || reverse.put.length + reverse.remove.length > 0) {
     const typing = moveTyping(release.fingerprint, [seen, draft], action.typing);
@@ -76,6 +79,8 @@ async function commit(
   await readAgain(change).finally(() => {
     for (const later of waiting) later.seen = changedDraft(later.seen, change);
   });
+  const read = currentRelease();
+  if (read?.client === release.client) await remember(read).catch(reportFailure);
 }
 
 /**

@@ -1,7 +1,6 @@
 import { useEffect, useState } from 'react';
-import { database } from '@/lib/browser/storage/database';
-import { storeWork } from '@/lib/browser/storage/work';
 import { findingId } from '@/lib/core/checks/waivers';
+import { groupBy } from '@/lib/core/collections';
 import { InputError, messageOf } from '@/lib/core/errors';
 import { jsonFileText } from '@/lib/core/format/json';
 import { parseJson } from '@/lib/core/format/parse-json';
@@ -10,30 +9,15 @@ import type { RememberedMapping } from '@/lib/core/workspace/workspace';
 import { discardEdits, updateDraft } from './draft';
 import { readPickedText } from './files';
 import { useRelease } from './release-context';
-import { currentRelease, type OpenRelease } from './session';
-import { ask } from './use-answer';
-
-/** Keeps the draft's mapping and the release's waivers, to offer for the next release of this shape. */
-export async function rememberForShape(): Promise<void> {
-  const release = currentRelease();
-  if (!release) return;
-  const { shape, fingerprint, summary, draft } = release;
-  const text = draft.find(({ path }) => path === MAPPING_PATH)?.text ?? null;
-  const { name: releaseName, waivers } = summary;
-  if (text !== null || waivers.length > 0) {
-    const record = { shape, fingerprint, releaseName, text, waivers, savedAt: Date.now() };
-    await storeWork('mappings', [{ key: shape, record }]);
-  } else if ((await (await database()).get('mappings', shape))?.fingerprint === fingerprint) {
-    await storeWork('mappings', [{ key: shape, record: undefined }]);
-  }
-}
+import { rememberedFor } from './remembered';
+import type { OpenRelease } from './session';
+import { ask, useAnswer } from './use-answer';
 
 export async function saveMapping(mapping: MappingFile): Promise<void> {
   await updateDraft(
     { put: [{ kind: 'file', path: MAPPING_PATH, text: jsonFileText(mapping) }] },
     'Save the mapping',
   );
-  await rememberForShape();
 }
 
 export async function loadMappingFile(file: File): Promise<void> {
@@ -53,7 +37,6 @@ export function hasDraftMapping({ draft }: OpenRelease): boolean {
 
 export async function discardMapping(): Promise<void> {
   await discardEdits([{ kind: 'file', path: MAPPING_PATH, text: null }]);
-  await rememberForShape();
 }
 
 export interface MappingOffer {
@@ -63,32 +46,42 @@ export interface MappingOffer {
   accept: () => Promise<void>;
 }
 
-/** What was settled for an earlier release of the same shape, and this one still lacks. */
+/** What was settled for earlier releases of the same shape, and this one still lacks. */
 export function useMappingOffer(): MappingOffer | undefined {
   const release = useRelease();
   const { shape, fingerprint, summary } = release;
-  const [remembered, setRemembered] = useState<RememberedMapping>();
+  const [records, setRecords] = useState<RememberedMapping[]>([]);
   useEffect(() => {
-    database()
-      .then((db) => db.get('mappings', shape))
-      .then(setRemembered, () => undefined);
+    rememberedFor(shape).then(setRecords, () => undefined);
   }, [shape]);
-  if (!remembered || remembered.fingerprint === fingerprint) return undefined;
+  const others = records.filter((record) => record.fingerprint !== fingerprint);
+  const needsMapping = summary.inferred.length > 0 && !hasDraftMapping(release);
+  const mapped = needsMapping ? others.find(({ text }) => text !== null) : undefined;
+  const latest = mapped ?? others.find(({ waivers }) => waivers.length > 0);
+  const { data } = useAnswer(
+    'carriedMapping',
+    latest
+      ? { text: mapped?.text ?? null, waivers: others.flatMap(({ waivers }) => waivers) }
+      : null,
+  );
+  if (!latest || !data) return undefined;
 
-  const text = summary.inferred.length > 0 && !hasDraftMapping(release) ? remembered.text : null;
+  const { text } = data;
   const waived = new Set(summary.waivers.map(findingId));
-  const waivers = remembered.waivers.filter((waiver) => !waived.has(findingId(waiver)));
+  const waivers = [...groupBy(data.waivers, findingId)].flatMap(([id, [waiver]]) =>
+    waiver && !waived.has(id) ? [waiver] : [],
+  );
   if (text === null && waivers.length === 0) return undefined;
 
   const accept = async (): Promise<void> => {
     const edits = await Promise.all(waivers.map((waiver) => ask(release, 'waiveEdit', waiver)));
-    await updateDraft({
-      put: text === null ? edits : [{ kind: 'file', path: MAPPING_PATH, text }, ...edits],
-    });
-    await rememberForShape();
+    await updateDraft(
+      { put: text === null ? edits : [{ kind: 'file', path: MAPPING_PATH, text }, ...edits] },
+      `Use what was saved for ${latest.releaseName}`,
+    );
   };
   return {
-    releaseName: remembered.releaseName,
+    releaseName: latest.releaseName,
     hasMapping: text !== null,
     waivers: waivers.length,
     accept,

@@ -2,7 +2,6 @@ import type { ReactNode } from 'react';
 import { Button, LinkButton } from '@/components/ui/Button';
 import { unreadPath } from '@/lib/core/mapping/unread-path';
 import { reportFailure, updateDraft } from '@/lib/state/draft';
-import { rememberForShape } from '@/lib/state/mapping';
 import { useRelease } from '@/lib/state/release-context';
 import { useHref } from '@/lib/state/router';
 import { ask } from '@/lib/state/use-answer';
@@ -18,7 +17,6 @@ export function SettleUnread({ file }: { file: string }): ReactNode {
   }
   const settle = async (): Promise<void> => {
     await updateDraft(await ask(release, 'listAsOther', { file }), `List ${file} as other`);
-    await rememberForShape();
   };
   return (
     <Button

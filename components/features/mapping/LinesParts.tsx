@@ -57,7 +57,7 @@ export function EpisodesPart({ mapping: { episodes }, change }: PartProps): Reac
               wanted={Object.keys(EPISODE_FIELDS)}
               fields={episodes?.fields ?? {}}
               available={fields}
-              onChange={(next) => change({ episodes: { fields: next } })}
+              onChange={(next) => change({ episodes: { ...episodes, fields: next } })}
             />
           </Section>
           <LinePreviews lines={lines} />

@@ -9,6 +9,7 @@ import { Confirm } from '@/components/ui/Overlay';
 import { Page, PageBody, PageHeader, Toolbar } from '@/components/ui/Page';
 import { jsonFileText } from '@/lib/core/format/json';
 import { MAPPING_PATH, type Mapping } from '@/lib/core/mapping/schema';
+import { act } from '@/lib/state/changes';
 import { reportFailure } from '@/lib/state/draft';
 import { download } from '@/lib/state/files';
 import { discardMapping, hasDraftMapping, loadMappingFile, saveMapping } from '@/lib/state/mapping';
@@ -41,7 +42,7 @@ export function MappingScreen(): ReactNode {
   const change: PartProps['change'] = (changes) => {
     const next = { ...mapping, ...changes };
     setSaving(next);
-    saveMapping(next)
+    act('correctMapping', { before: mapping, after: next }, { label: 'Correct the mapping' })
       .catch(reportFailure)
       .finally(() => setSaving((latest) => (latest === next ? undefined : latest)));
   };
@@ -49,11 +50,8 @@ export function MappingScreen(): ReactNode {
     const guessed = summary.tools
       .filter((tool) => tool.writes_inferred)
       .map(({ name, writes }) => [name, writes === true] as const);
-    change(
-      guessed.length > 0
-        ? { tools: { writes: { ...Object.fromEntries(guessed), ...mapping.tools?.writes } } }
-        : {},
-    );
+    const tools = { writes: { ...Object.fromEntries(guessed), ...mapping.tools?.writes } };
+    saveMapping({ ...mapping, ...(guessed.length > 0 && { tools }) }).catch(reportFailure);
   };
 
   const parts = PARTS.filter(({ value }) => {

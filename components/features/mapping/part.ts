@@ -3,7 +3,7 @@ import type { Mapping } from '@/lib/core/mapping/schema';
 
 export interface PartProps {
   mapping: Mapping;
-  /** Replaces whole sections of the mapping, and saves it. */
+  /** Takes whole sections of the mapping, and saves what differs in them. */
   change: (changes: Partial<Mapping>) => void;
 }
 

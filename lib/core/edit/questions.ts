@@ -1,5 +1,6 @@
 import { changeTexts, listChanges, revertChange } from './changes/changes';
 import { listAsOther } from './file-roles';
+import { carriedMapping, correctMapping } from './mapping-changes';
 import { editInvariant, tryInvariant } from './invariant-changes';
 import { createItem, deleteItem, duplicateItem, editPolicy } from './items';
 import { policyDisagreements } from './policy-use';
@@ -14,6 +15,7 @@ import type { Subject } from '../release/draft';
 
 /** Each of these answers with the `DraftChange` that does what its name says. */
 export const editActions = {
+  correctMapping,
   createItem,
   deleteItem,
   duplicateItem,
@@ -27,6 +29,7 @@ export const editActions = {
 
 export const editQuestions = {
   ...editActions,
+  carriedMapping,
   changeTexts,
   listChanges,
   policyDisagreements,

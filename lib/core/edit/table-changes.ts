@@ -38,7 +38,7 @@ export async function tableChange(
       ? { remove: [editId(edit)] }
       : { put: [{ ...edit, text: stringifyJson(spec) }] };
   }
-  // A mapping that was saved whole stays whole, so that nothing in it is inferred again.
+  // Where files' roles are saved too, inference may no longer give the original.
   const tables =
     isOriginal && !saved.files && !own(tablesOf(await savedMapping(original)), table)
       ? omit(tablesOf(saved), [table])

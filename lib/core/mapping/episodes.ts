@@ -5,10 +5,11 @@ import { episodeSchema, type Episode } from '../format/episode';
 import { memberAt, type Json, type JsonObject } from '../format/json';
 import { asUsualEpisode } from '../format/usual-shapes';
 import { parseShape, valueText } from '../format/values';
+import { corrected } from './corrections';
 import { EPISODE_ID_NAMES, episodeIdOf, inferEpisodeIds, TRIAL_NAMES } from './episode-ids';
 import { ANSWER_NAMES } from './events';
 import { asId, fits, inferFields, renameFields, valueAmong, type FieldGuesses } from './fields';
-import type { EpisodeMapping, Mapping } from './schema';
+import type { Corrections, EpisodeMapping, Mapping } from './schema';
 
 export const EPISODE_FIELDS: FieldGuesses = {
   episode_id: { aliases: `${EPISODE_ID_NAMES} id`, fits: fits.id },
@@ -29,6 +30,7 @@ export const EPISODE_FIELDS: FieldGuesses = {
 export function inferEpisodeMapping(
   sample: readonly Entry[],
   allowed: readonly string[],
+  patch?: Corrections['episodes'],
 ): EpisodeMapping {
   const lines = sample.map(({ value }) => value);
   const fields = inferFields(EPISODE_FIELDS, lines);
@@ -37,10 +39,11 @@ export function inferEpisodeMapping(
   // `"outcome": "success"` is the environment's verdict, unless a task has an outcome of that name.
   const isVerdict = (word: Json): boolean =>
     recordedVerdict(word) !== undefined && !allowed.includes(valueText(word));
-  if (path === undefined || words.length === 0 || !words.every(isVerdict)) {
-    return inferEpisodeIds(sample, fields);
-  }
-  return inferEpisodeIds(sample, { passed: path, ...omit(fields, ['outcome']) });
+  const meant =
+    path !== undefined && words.length > 0 && words.every(isVerdict)
+      ? { passed: path, ...omit(fields, ['outcome']) }
+      : fields;
+  return corrected(inferEpisodeIds(sample, corrected(meant, patch?.fields)), patch);
 }
 
 export function readEpisode(

@@ -11,13 +11,14 @@ import {
   RESULTING_VERSION_NAMES,
   TABLE_NAMES,
 } from './change-words';
+import { corrected } from './corrections';
 import { EPISODE_ID_NAMES, inferEpisodeIds, likeEpisodes, TRIAL_NAMES } from './episode-ids';
 import { decoded, decodedAt, fits, inferFields, type FieldGuesses } from './fields';
 import { inferRecords } from './infer-records';
 import { columnsByTable, inferChangeShape } from './infer-shape';
 import { guessOutcome } from './outcome-words';
 import { looksLikeRecord } from './record-names';
-import type { EpisodeMapping, EventMapping, FieldMap } from './schema';
+import type { Corrections, EpisodeMapping, EventMapping, FieldMap } from './schema';
 
 const isRow = (value: Json): boolean => isJsonObject(decoded(value));
 
@@ -93,9 +94,10 @@ export async function inferEventMapping(
   entries: readonly Entry[],
   tables: TableStore,
   episodes: EpisodeMapping | undefined,
+  patch?: Corrections['events'],
 ): Promise<EventMapping> {
   const sample = entries.map(({ value }) => value);
-  const found = inferEventFields(sample);
+  const found = corrected(inferEventFields(sample), patch?.fields);
   const ids = (episodes && likeEpisodes(found, episodes)) ?? inferEpisodeIds(entries, found);
   const valuesOf = (name: string): Json[] => {
     const path = own(found, name);
@@ -110,13 +112,14 @@ export async function inferEventMapping(
     },
   );
   const columns = await columnsByTable(tables);
-  const records = await inferRecords(sample, found, tables, columns);
+  const records = corrected(await inferRecords(sample, found, tables, columns), patch?.records);
   const named = unique(Object.values(records)).map((table): [string, string[]] => [
     table,
     columns.get(table)?.map(({ name }) => name) ?? [],
   ]);
   return {
     ...ids,
+    fields: corrected(ids.fields, patch?.fields),
     outcomes: Object.fromEntries(outcomes),
     agents: [AGENT],
     records,

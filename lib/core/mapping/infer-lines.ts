@@ -7,6 +7,7 @@ import { isJsonObject, memberAt, type Json } from '../format/json';
 import { allowedOutcomes, BASE_SNAPSHOT } from '../format/task';
 import { valueText } from '../format/values';
 import type { TableStore } from '../tables/table-store';
+import { corrected, correctedEvents } from './corrections';
 import { episodeIdOf } from './episode-ids';
 import { asInteger, asList, renameFields, valueAmong } from './fields';
 import { inferAgents, type ActorCensus } from './infer-agents';
@@ -14,10 +15,11 @@ import { inferEventMapping } from './infer-events';
 import { stemOf } from './infer-files';
 import { columnsByTable, inferChangeShape } from './infer-shape';
 import { STEP_NAMES } from './scheduled';
-import type { EpisodeMapping, EventMapping, Mapping, TaskMapping } from './schema';
+import type { Corrections, EpisodeMapping, EventMapping, Mapping, TaskMapping } from './schema';
 import { inferTaskMapping, readTask } from './tasks';
 
 export const SAMPLE_ENTRIES = 20_000;
+const FIRST_LINES = 50;
 const ACTORS_SHOWN = 5;
 
 /** A part of the mapping, with the doubts that came up while it was inferred. */
@@ -41,10 +43,11 @@ export async function inferTasks(
   files: readonly SourceFile[],
   tables: TableStore,
   baseAlias: string | undefined,
+  patch: Corrections['tasks'],
 ): Promise<Inferred<TaskMapping>> {
   const entries = await sampleEntries(files, SAMPLE_ENTRIES);
   const sample = entries.map(({ value }) => value);
-  const section = inferTaskMapping(sample, tables.snapshots);
+  const section = inferTaskMapping(sample, tables.snapshots, patch);
   const tasks = sample.map((task) => renameFields(task, section.fields).known);
 
   // A task may name its snapshot by the path of its folder.
@@ -56,7 +59,10 @@ export async function inferTasks(
       : ends.find((end) => tables.snapshots.includes(end));
     return meant === undefined || meant === name ? [] : [[name, meant] as const];
   });
-  section.snapshots = { ...Object.fromEntries(meanings), ...section.snapshots };
+  section.snapshots = corrected(
+    { ...Object.fromEntries(meanings), ...section.snapshots },
+    patch?.snapshots,
+  );
 
   const stated = tasks.flatMap((task) =>
     [task.expected_state, task.allowed_outcomes, task.events].map((part) => part ?? null),
@@ -96,11 +102,12 @@ export async function inferEvents(
   tables: TableStore,
   facts: TaskFacts,
   episodes: EpisodeMapping | undefined,
+  patch: Corrections['events'],
 ): Promise<Inferred<EventMapping>> {
   const sample = await sampleEntries(files, SAMPLE_ENTRIES);
-  const section = await inferEventMapping(sample, tables, episodes);
+  const section = await inferEventMapping(sample, tables, episodes, patch);
   const path = section.fields.actor;
-  if (path === undefined) return { section, notes: [] };
+  if (path === undefined) return { section: correctedEvents(section, patch), notes: [] };
 
   // Every line counts here: a second model's runs may begin far into the log.
   const census: ActorCensus = new Map();
@@ -116,12 +123,31 @@ export async function inferEvents(
       }
     }
   }
-  const { agents, doubtful } = inferAgents(census, facts.actors);
+  const ticks = Object.entries(patch?.agents ?? {});
+  const unticked = ticks.flatMap(([actor, isAgent]) => (isAgent ? [] : [actor]));
+  const { agents, doubtful: unsure } = inferAgents(census, [...facts.actors, ...unticked]);
+  const doubtful = unsure.filter((actor) => !ticks.some(([ticked]) => ticked === actor));
   const place = firstSeen.get(doubtful[0] ?? '');
   const shown = doubtful.slice(0, ACTORS_SHOWN).map((actor) => `"${actor}"`);
   const message =
     `changes by ${shown.join(', ')}${doubtful.length > ACTORS_SHOWN ? ' and others' : ''} count ` +
     'as scheduled and are not graded, although no task schedules an event by them. ' +
     'If one is the agent, say so in the mapping';
-  return { section: { ...section, agents }, notes: place ? [noteAt(place, message)] : [] };
+  return {
+    section: correctedEvents({ ...section, agents }, patch),
+    notes: place ? [noteAt(place, message)] : [],
+  };
+}
+
+/** Whether the log begins without any of the agents that a saved mapping lists. */
+export async function lacksAgents(
+  files: readonly SourceFile[],
+  { fields: { actor }, agents }: EventMapping,
+): Promise<boolean> {
+  if (actor === undefined || agents.length === 0) return false;
+  const hasAgent = async (lines: number): Promise<boolean> =>
+    (await sampleEntries(files, lines)).some(({ value }) =>
+      agents.includes(valueText(memberAt(value, actor) ?? AGENT)),
+    );
+  return files.length > 0 && !(await hasAgent(FIRST_LINES)) && !(await hasAgent(SAMPLE_ENTRIES));
 }

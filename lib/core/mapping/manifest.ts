@@ -1,9 +1,10 @@
 import { own, unique } from '../collections';
 import { isJsonObject, memberAt, type Json, type JsonObject } from '../format/json';
 import { valueText } from '../format/values';
+import { corrected } from './corrections';
 import { asInteger, fits, inferFields, nameAmong, renameFields, type FieldGuesses } from './fields';
 import { snakeCase } from './names';
-import type { FieldMap, ManifestMapping } from './schema';
+import type { Corrections, FieldMap, ManifestMapping } from './schema';
 
 export const MANIFEST_FIELDS: FieldGuesses = {
   release_id: { aliases: 'release id dataset_id release_version release_name', fits: fits.id },
@@ -54,7 +55,10 @@ export const NATIVE_MANIFEST: ManifestMapping = {
   file_fields: Object.fromEntries(Object.keys(MANIFEST_FILE_FIELDS).map((name) => [name, name])),
 };
 
-export function inferManifestMapping(manifest: JsonObject): ManifestMapping {
+export function inferManifestMapping(
+  manifest: JsonObject,
+  patch?: Corrections['manifest'],
+): ManifestMapping {
   const listsIn = (holder: Json | undefined): string[] =>
     Object.entries(isJsonObject(holder) ? holder : {})
       .filter(([name, held]) => LIST_NAME.test(snakeCase(name)) && typeof held === 'object')
@@ -66,12 +70,13 @@ export function inferManifestMapping(manifest: JsonObject): ManifestMapping {
     .filter((name) => !outer.includes(name))
     .flatMap((name) => listsIn(own(manifest, name)).map((list) => `${name}.${list}`));
   const statesAtTop = topLevelFiles(manifest).length + topLevelTallies(manifest).length > 0;
-  const lists = [...outer, ...inner, ...(statesAtTop ? [TOP_LEVEL] : [])];
-  return {
+  const lists = patch?.lists ?? [...outer, ...inner, ...(statesAtTop ? [TOP_LEVEL] : [])];
+  const inferred = {
     fields: inferFields(MANIFEST_FIELDS, [manifest]),
     lists,
     file_fields: inferFields(MANIFEST_FILE_FIELDS, listedEntries(manifest, lists)),
   };
+  return corrected(inferred, patch);
 }
 
 function topLevelFiles(manifest: JsonObject): [string, Json][] {

@@ -9,14 +9,17 @@ import { singular, snakeCase } from './names';
 
 export type Tables = Readonly<Record<string, TableSpec>>;
 
+const EXPORT_DATE = /[-_ ]\d{4}-?\d\d-?\d\d$/;
 const RECORD_PATH = /^\/?([\p{L}_][\p{L}\p{N}_-]*)[/:#]([^/\s]\S*)$/u;
 
-/** The table that a name means, whatever its casing or number: `Order` is `orders`. */
+/** The table that a name means, whatever its casing or number: `Order` is `orders`, or `orders_20260301`. */
 export function tableCalled(name: Json | undefined, tables: Tables): string | undefined {
   if (typeof name !== 'string') return undefined;
   if (own(tables, name)) return name;
   const wanted = singular(snakeCase(name));
-  const alike = Object.keys(tables).filter((table) => singular(snakeCase(table)) === wanted);
+  const alike = Object.keys(tables).filter((table) =>
+    [table, table.replace(EXPORT_DATE, '')].some((one) => singular(snakeCase(one)) === wanted),
+  );
   return alike.length === 1 ? alike[0] : undefined;
 }
 

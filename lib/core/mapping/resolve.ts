@@ -1,4 +1,4 @@
-import { own } from '../collections';
+import { own, unique } from '../collections';
 import type { Problem } from '../errors';
 import { sampleEntries } from '../files/entries';
 import type { SourceFile } from '../files/source';
@@ -11,6 +11,7 @@ import { defaultRole, inferFileRoles, stemOf } from './infer-files';
 import {
   inferEvents,
   inferTasks,
+  lacksAgents,
   SAMPLE_ENTRIES,
   taskFacts,
   type Inferred,
@@ -106,7 +107,7 @@ export async function resolveMapping(
     const own = filesOfKind(foreign, mapping, kind);
     if (kept !== undefined || declared || own.length === 0) return kept;
     inferred.add(kind);
-    const recipe = [kind, specs, tables.snapshots, await uses()];
+    const recipe = [kind, specs, tables.snapshots, await uses(), saved?.corrections?.[kind]];
     const found = await remembered(recipe, own, () => infer(own));
     notes.push(...found.notes);
     return found.section;
@@ -122,19 +123,40 @@ export async function resolveMapping(
     'tasks',
     saved?.tasks,
     () => Promise.resolve(baseAlias),
-    (from) => inferTasks(from, tables, baseAlias),
+    (from) => inferTasks(from, tables, baseAlias, saved?.corrections?.tasks),
   );
   mapping.episodes = await section('episodes', saved?.episodes, facts, async (from) => {
     const sample = await sampleEntries(from, SAMPLE_ENTRIES);
-    return { section: inferEpisodeMapping(sample, (await facts()).outcomes), notes: [] };
+    return {
+      section: inferEpisodeMapping(sample, (await facts()).outcomes, saved?.corrections?.episodes),
+      notes: [],
+    };
   });
   mapping.events = await section(
     'events',
     saved?.events,
     async () => [await facts(), mapping.episodes],
-    async (from) => inferEvents(from, tables, await facts(), mapping.episodes),
+    async (from) =>
+      inferEvents(from, tables, await facts(), mapping.episodes, saved?.corrections?.events),
   );
+  // A mapping that was saved whole for one agent's log may be given with another's.
+  const whole = declared ? undefined : saved?.events;
+  if (whole) {
+    const logs = filesOfKind(foreign, mapping, 'events');
+    mapping.events = await remembered(
+      ['agents', whole, saved?.corrections?.events],
+      logs,
+      async () => {
+        if (!(await lacksAgents(logs, whole))) return whole;
+        const patch = { ...saved?.corrections?.events, fields: whole.fields };
+        const { agents } = (await inferEvents(logs, tables, await facts(), mapping.episodes, patch))
+          .section;
+        return { ...whole, agents: unique([...whole.agents, ...agents]) };
+      },
+    );
+  }
   mapping.tools = saved?.tools;
+  mapping.corrections = saved?.corrections;
   if (saved?.nothing_hidden) mapping.nothing_hidden = true;
   return { mapping, tables, inferred: [...inferred], notes };
 }

@@ -72,6 +72,37 @@ const eventMappingSchema = episodeMappingSchema.extend({
 });
 export type EventMapping = z.infer<typeof eventMappingSchema>;
 
+const patchOf = <T extends z.ZodType>(
+  value: T,
+): z.ZodOptional<z.ZodType<Record<string, z.output<T> | null>>> =>
+  namedMap(value.nullable()).optional();
+const fieldPatch = patchOf(z.string());
+
+const correctionsSchema = z
+  .strictObject({
+    manifest: z
+      .strictObject({
+        fields: fieldPatch,
+        lists: z.array(z.string()).optional(),
+        file_fields: fieldPatch,
+      })
+      .optional(),
+    tasks: z.strictObject({ fields: fieldPatch, snapshots: patchOf(z.string()) }).optional(),
+    episodes: z.strictObject({ fields: fieldPatch }).optional(),
+    events: z
+      .strictObject({
+        fields: fieldPatch,
+        outcomes: patchOf(z.enum(OUTCOMES)),
+        agents: namedMap(z.boolean()).optional(),
+        records: patchOf(z.string()),
+        columns: patchOf(z.array(z.string())),
+        change_shape: z.enum(CHANGE_SHAPES).optional(),
+      })
+      .optional(),
+  })
+  .describe('Changes to the parts that are inferred. Null takes an entry away.');
+export type Corrections = z.infer<typeof correctionsSchema>;
+
 /** How to read a release. Without its section, a part is read by the format's own names. */
 export const mappingSchema = z.strictObject({
   format: z.literal(MAPPING_FORMAT).default(MAPPING_FORMAT),
@@ -83,6 +114,7 @@ export const mappingSchema = z.strictObject({
   episodes: episodeMappingSchema.optional(),
   events: eventMappingSchema.optional(),
   tools: z.strictObject({ writes: namedMap(z.boolean()).default({}) }).optional(),
+  corrections: correctionsSchema.optional(),
 });
 /** As it is written, where a file may have only its encoding. */
 export type MappingFile = z.infer<typeof mappingSchema>;

@@ -3,6 +3,7 @@ import { isJsonObject, type Json, type JsonObject } from '../format/json';
 import { BASE_SNAPSHOT, taskSchema, type Task } from '../format/task';
 import { parseShape, valueText } from '../format/values';
 import type { ShapeContext } from './change-values';
+import { corrected } from './corrections';
 import {
   asId,
   asList,
@@ -14,7 +15,7 @@ import {
   type FieldGuesses,
 } from './fields';
 import { STEP_NAMES, taskChanges, translateScheduled } from './scheduled';
-import type { Mapping, TaskMapping } from './schema';
+import type { Corrections, Mapping, TaskMapping } from './schema';
 
 export const TASK_FIELDS: FieldGuesses = {
   task_id: { aliases: 'id case_id scenario_id uid key task_name name task', fits: fits.id },
@@ -58,8 +59,12 @@ export const CALLS_NAMES = 'calls actions steps';
 export const TOOL_NAMES = 'tool name action function';
 export const ARGUMENTS_NAMES = 'args arguments kwargs params input';
 
-export function inferTaskMapping(sample: readonly JsonObject[], snapshots: string[]): TaskMapping {
-  const fields = inferFields(TASK_FIELDS, sample);
+export function inferTaskMapping(
+  sample: readonly JsonObject[],
+  snapshots: string[],
+  patch?: Corrections['tasks'],
+): TaskMapping {
+  const fields = corrected(inferFields(TASK_FIELDS, sample), patch?.fields);
   const names = unique(
     sample.flatMap((task) => renameFields(task, fields).known.seed_snapshot ?? []),
   );

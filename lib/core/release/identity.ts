@@ -3,6 +3,7 @@ import { batches, compareText, unique } from '../collections';
 import { debrisIn } from '../files/locate';
 import type { SourceFile } from '../files/source';
 import { digest, findSubtle } from '../signing/web-crypto';
+import { withoutNumbers } from '../mapping/renames';
 import type { Release } from './release';
 
 const WHOLE_BELOW_BYTES = 4 * 1024 * 1024;
@@ -107,6 +108,6 @@ export async function shapeOfRelease({ opened }: Release): Promise<string> {
     .map(({ path }) => path)
     .filter((path) => /\.(parquet|csv|tsv|jsonl|ndjson)(\.gz)?$/i.test(path))
     .filter((path) => !/^(expected\/|waivers\.)/.test(path))
-    .map((path) => path.replace(/[0-9a-f-]{32,}|\d+/g, '#'));
+    .map(withoutNumbers);
   return (await sha256Hex([utf8(unique(paths).sort().join('\n'))])).slice(0, ID_DIGITS);
 }

@@ -26,7 +26,7 @@ import {
 } from '../mapping/manifest';
 import { statedTableSpec } from '../mapping/manifest-tables';
 import { singular } from '../mapping/names';
-import type { FileRole, ManifestMapping } from '../mapping/schema';
+import type { FileRole, ManifestMapping, MappingFile } from '../mapping/schema';
 import { foreignManifestSlips, manifestSlips, slipProblems } from './slip-problems';
 
 const OTHER_MANIFEST = /^((.*[-_.])?manifest|release|metadata|datapackage)\.json$/i;
@@ -66,7 +66,7 @@ export interface Manifest {
 
 export async function readManifest(
   source: FileSource,
-  saved: ManifestMapping | undefined,
+  { manifest: saved, corrections }: Partial<MappingFile> = {},
   report: (problem: Problem) => void,
 ): Promise<Manifest | null> {
   const file =
@@ -93,7 +93,9 @@ export async function readManifest(
   }
 
   const native = format === FORMAT;
-  const mapping = native ? NATIVE_MANIFEST : (saved ?? inferManifestMapping(value));
+  const mapping = native
+    ? NATIVE_MANIFEST
+    : (saved ?? inferManifestMapping(value, corrections?.manifest));
   const { known } = renameFields(value, mapping.fields);
   const text = (name: string): string | null => {
     const held = known[name];

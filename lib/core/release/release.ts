@@ -11,6 +11,7 @@ import { MANIFEST_PATH, SIGNATURE_PATH, type Invariant, type TableSpec } from '.
 import type { Task } from '../format/task';
 import { convertTau, isTauDomain } from '../import/tau/convert';
 import { noteEncodings, statedRoles, withEncodings } from '../mapping/encodings';
+import { fittedTo } from '../mapping/renames';
 import { filesOfKind, resolveMapping } from '../mapping/resolve';
 import { MAPPING_PATH, parseMapping, type Mapping, type MappingFile } from '../mapping/schema';
 import type { SqlConnection } from '../sql/connection';
@@ -98,7 +99,7 @@ export class ReleaseReader {
     const opened = converted
       ? await withEncodings(this.warehouse, converted.source, written)
       : source;
-    const manifest = await readManifest(opened, saved?.manifest, report);
+    const manifest = await readManifest(opened, saved, report);
     const files = (await this.applyFileEdits(opened, draft)).filter(
       ({ path }) => path !== MANIFEST_PATH && path !== SIGNATURE_PATH,
     );
@@ -267,7 +268,10 @@ async function readSavedMapping(
     const slips = mappingSlips(value);
     const text = slips.length > 0 ? await readText(file) : '';
     slipProblems(MAPPING_PATH, text, slips).forEach((problem) => report(problem));
-    return parseMapping(value);
+    return fittedTo(
+      parseMapping(value),
+      files.map(({ path }) => path),
+    );
   } catch (error) {
     report(unreadable(MAPPING_PATH, error));
     return undefined;

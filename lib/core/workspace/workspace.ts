@@ -54,6 +54,7 @@ export interface SavedSpec extends Dated {
 
 /** What the user settled for one release, kept to be offered for the next of that shape. */
 export interface RememberedMapping extends Dated {
+  /** Its key, which begins with the release's shape. */
   shape: string;
   fingerprint: string;
   releaseName: string;
