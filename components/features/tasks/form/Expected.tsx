@@ -30,8 +30,7 @@ export function Expected(): ReactNode {
     edit((text) => setJsonAt(text, expected.path, isStated ? undefined : { changes: [] }));
   const mayToggle = isEmpty && isStated === outline.written.has(expected.path);
   let note = isEmpty ? 'nothing may change' : 'every other field must stay as it is';
-  if (!isStated)
-    note = task.reference ? 'none stated, so the reference calls decide' : 'none stated';
+  if (!isStated) note = task.reference ? 'from the reference' : 'none stated';
   return (
     <Section
       title="Expected changes"
