@@ -29,7 +29,10 @@ export function usePosition(steps: readonly Step[], diagnosis: Diagnosis | undef
     0,
     Math.min(steps.length - 1, opensOnFailure ? failingStep(steps, diagnosis) : addressed),
   );
-  const fallback = opensOnFailure || steps.length === 0 ? 'verdict' : 'step';
+  // Only the verdict tells of a crash, or of two graders that disagree.
+  const cause = params.seq === undefined ? diagnosis?.grade.ungraded : undefined;
+  const opensOnVerdict = opensOnFailure || cause === 'crashed' || cause === 'disputed';
+  const fallback = opensOnVerdict || steps.length === 0 ? 'verdict' : 'step';
 
   const move = (index: number, view: EpisodeView): void => {
     const seq = steps[index]?.event.seq;
