@@ -1,14 +1,21 @@
 import { useContext, type ReactNode } from 'react';
 import type { Tone } from '@/components/ui/tone';
-import { MarkedTree, type RenderLeaf } from '@/components/values/JsonTree';
+import { isBranch, MarkedTree, type RenderLeaf } from '@/components/values/JsonTree';
 import { marksOf, type Marks } from '@/lib/core/compare/nested-diff';
-import type { Json } from '@/lib/core/format/json';
+import { stringifyJson, type Json } from '@/lib/core/format/json';
 import { currencyColumnsFor, currencyOf } from '@/lib/core/format/money';
 import { keyTexts, rowId } from '@/lib/core/format/values';
 import type { Difference } from '@/lib/core/grading/grade';
 import { useAnswer } from '@/lib/state/use-answer';
 import { PlaceContext } from './links';
 import { StepsContext } from './StepLink';
+
+const SIDE_NAMES = { neutral: 'Start', ok: 'Expected', danger: 'Actual' };
+
+/** Nested values with long words do not fit beside each other, so they go one below another. */
+function isWide(value: Json): boolean {
+  return isBranch(value) && /[^\s",]{18}/.test(stringifyJson(value));
+}
 
 /** An amount's currency is in its row: as the episode last left it, or else as the snapshot has it. */
 function useCurrency({ table, key, column }: Difference): string | undefined {
@@ -57,6 +64,20 @@ export function Sides({
           {actual === null ? 'Expected, but absent:' : 'Actual, where none was expected:'}
         </p>
         <MarkedTree tone="neutral" value={expected ?? actual} field="" renderLeaf={renderLeaf} />
+      </td>
+    );
+  }
+  if (sides.some(({ value }) => isWide(value))) {
+    return (
+      <td colSpan={sides.length}>
+        <div className="stack">
+          {sides.map((side) => (
+            <div key={side.tone}>
+              <p className="faint">{SIDE_NAMES[side.tone]}:</p>
+              <MarkedTree {...side} field={column ?? ''} renderLeaf={renderLeaf} />
+            </div>
+          ))}
+        </div>
       </td>
     );
   }

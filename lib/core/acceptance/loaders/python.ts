@@ -120,7 +120,7 @@ function readerOf(source: Source): string {
     const columns = source.columns.map((column, at) => {
       const isLong =
         column.kind === 'json' &&
-        source.rows.some(({ [at]: cell }) => cell && quoteLongNumbers(cell) !== cell);
+        source.rows.map((row) => row[at] ?? '').some((cell) => quoteLongNumbers(cell) !== cell);
       return isLong ? { ...column, kind: 'text' as const } : column;
     });
     return `Rows("", {}, ${typesOf(columns)}, ${literal(JSON.stringify(source.rows))})`;

@@ -12,7 +12,7 @@ import { collectBytes } from '../../bytes';
 import { omit, once } from '../../collections';
 import { parquetPart } from '../../delivery/visible-parquet';
 import { memoryFile } from '../../files/source';
-import { stringifyJson, type Json } from '../../format/json';
+import { stringifyJson } from '../../format/json';
 import { quoteLongNumbers } from '../../format/long-numbers';
 import { parseJson } from '../../format/parse-json';
 import { withoutNulls } from '../../import/tau/fields';
@@ -121,7 +121,7 @@ function plain({ kind }: Column, cell: string | null | undefined): unknown {
   if (kind === 'boolean') return cell.toLowerCase();
   if (kind === 'decimal') return cell.replace(/^(-?)\./, '$10.');
   if (kind !== 'json') return cell;
-  return stringifyJson(withoutNulls({ cell: parseJson(quoteLongNumbers(cell)) as Json }));
+  return stringifyJson(withoutNulls({ cell: parseJson(quoteLongNumbers(cell)) }));
 }
 
 async function loadedBy(
