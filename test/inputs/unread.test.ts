@@ -6,7 +6,7 @@ import { jsonFileText, jsonLinesText as lines } from '../../lib/core/format/json
 import { guessOutcome } from '../../lib/core/mapping/outcome-words';
 import { MAPPING_PATH } from '../../lib/core/mapping/schema';
 import { check, checkPlanted, named } from '../check-fixture';
-import type { Files } from '../files';
+import { parquet, type Files } from '../files';
 import { exportFiles, openFiles } from '../releases';
 
 const ORDERS = 'order_id,status\nO-1,open\nO-2,open\n';
@@ -192,6 +192,13 @@ test.each<[string[], string[], number]>([
   const release = await openFiles({ 'tasks.jsonl': lines([TASK]), ...Object.fromEntries(files) });
   expect((await release.tables.get('orders')).rows).toBe(rows);
   expect(Object.keys(messages(await check(release)))).toEqual(unread);
+});
+
+test('a table that is stored with two codecs is not added up', async () => {
+  const stored = await parquet('SELECT 1 AS id');
+  const release = await openFiles({ 't.parquet': stored, 't.snappy.parquet': stored });
+  expect((await release.tables.get('t')).rows).toBe(1);
+  expect(named(await check(release))).toEqual(['file.unread t.snappy.parquet']);
 });
 
 describe('a db.json', () => {

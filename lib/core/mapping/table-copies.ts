@@ -1,4 +1,5 @@
 import { groupBy } from '../collections';
+import { baseName } from '../files/source';
 import { stemOf } from './infer-files';
 import type { FileRole } from './schema';
 
@@ -36,7 +37,7 @@ function rankOf(path: string): number {
 }
 
 function endingOf(path: string): string {
-  return /\.[a-z]+(\.gz)?$/i.exec(path)?.[0].toLowerCase() ?? '';
+  return baseName(path).slice(stemOf(path).length).toLowerCase();
 }
 
 function partName(path: string): string {
