@@ -26,13 +26,11 @@ test('a buyer’s spreadsheets open with their doubts, and a release too large i
     'policies/P.md': '<img src=x onerror=alert(1)>\n\n[Read on](javascript:alert(1))',
   });
   await app.go('Records');
-  await expect(app.gridColumn(1)).toHaveText(['007', '010', 'Total']);
+  await expect(app.gridColumn(1)).toHaveText(['007', '010']);
   await expect(app.gridColumn(4).first()).toHaveText('2026-03-01');
-  await expect(app.main).toContainText(
-    'line 4: it is read as a row, but looks like a line of totals',
-  );
-  await expect(app.main).toContainText('46082 would be 2026-03-01');
-  await expect(app.main).toContainText('"12,50" is not a plain number');
+  await expect(app.gridColumn(3)).toHaveText(['12.50', '3.00']);
+  await expect(app.main).toContainText('line 4: "Total, 15,50" is set aside as a line of totals');
+  await expect(app.main).toContainText('"46082" on line 2 would be 2026-03-01');
 
   await app.go('Tasks');
   await expect(app.section('Instruction')).toContainText('Check Zoë’s order.');
@@ -40,6 +38,18 @@ test('a buyer’s spreadsheets open with their doubts, and a release too large i
   await expect(app.main).toContainText('<img src=x onerror=alert(1)>');
   await expect(app.main).toContainText('Read on');
   await expect(page.locator('main img, main a[href^=javascript]')).toHaveCount(0);
+});
+
+test('a file in another encoding is read once the mapping states it', async ({ app, page }) => {
+  const table = 'id,name\n1,Zo\xeb \x80\n';
+  await app.open({ 'staff.csv': new Uint8Array(Buffer.from(table, 'latin1')) });
+  await app.go('Records');
+  await expect(app.main).toContainText('line 2 is not valid UTF-8');
+  await app.go('Mapping');
+  await app.main.getByText('Files', { exact: true }).click();
+  await page.getByLabel('The encoding of staff.csv').selectOption('windows-1252');
+  await app.go('Records');
+  await expect(app.gridColumn(2)).toHaveText(['Zoë €']);
 });
 
 test('a file that changes on disk stops the export by name, and the draft is kept', async ({

@@ -30,7 +30,7 @@ const fileEntrySchema = z
   })
   .refine(({ kind, table, snapshot, encoding }) => kind ?? (encoding && !table && !snapshot), {
     path: ['kind'],
-    message: 'is missing. Only an encoding may stand without it',
+    error: 'is missing. Only an encoding may stand without it',
   });
 export type FileRole = z.infer<typeof fileEntrySchema> & { kind: FileKind };
 

@@ -144,7 +144,7 @@ function headerBelowTitle(records: readonly CsvRecord[]): CsvRecord | undefined 
     if (width < 2 || !above.every(isShort) || rows.some((row) => widthOf(row) > width))
       return false;
 
-    const [{ fields: [title = ''] = [] } = {}] = above;
+    const title = above[0]?.fields[0] ?? '';
     const hasNumbersBelow = header.fields.some(
       (name, index) =>
         !/\d/.test(name) &&
