@@ -11,6 +11,23 @@ export function hasPyarrow(): boolean {
   return spawnSync(PYTHON, ['-c', 'import pyarrow']).status === 0;
 }
 
+export function hasPythonLinters(): boolean {
+  return spawnSync(PYTHON, ['-c', 'import mypy, ruff']).status === 0;
+}
+
+/** What ruff and strict mypy object to in a folder's `load.py`. */
+export function lintPython(folder: string): string[] {
+  return [
+    ['ruff', 'check'],
+    // pyarrow's own types are incomplete.
+    ['mypy', '--strict', '--follow-imports=skip', '--ignore-missing-imports'],
+  ].flatMap((command) => {
+    const options = { cwd: folder, encoding: 'utf8' } as const;
+    const { status, stdout, stderr } = spawnSync(PYTHON, ['-m', ...command, 'load.py'], options);
+    return status === 0 ? [] : [stdout + stderr];
+  });
+}
+
 /** Runs the code on a folder, and gives the JSON value of `expression`. A failure is thrown. */
 export function runPython(code: string, folder: string, expression: string): unknown {
   const input = `${code}\nprint(json.dumps(${expression}, default=str))`;

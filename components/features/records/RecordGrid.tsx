@@ -44,7 +44,7 @@ interface RecordGridProps {
 function widthOf(shape: TableShape, column: Column, cells: Cell[]): number {
   // Room for a currency, and for two dates under a histogram.
   const isDate = /^\d{4}-\d\d-\d\d$/.test(cells[0] ?? '');
-  const extra = column.name.endsWith('_cents') || isDate ? 7 : 0;
+  const extra = isDate ? 9 : column.name.endsWith('_cents') ? 7 : 0;
   const heading = column.name.length + marksOf(shape, column).length * 2.4;
   return columnWidth(
     heading,

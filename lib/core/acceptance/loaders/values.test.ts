@@ -7,7 +7,14 @@ import { parquet, utf16, writeFiles, type Files } from '../../../../test/files';
 import { fromPandas } from '../../../../test/inputs/from-pandas';
 import { rowsOf } from '../../../../test/inputs/hosts';
 import { openFiles } from '../../../../test/releases';
-import { codeFor, hasPyarrow, runPython, RUNNERS } from '../../../../test/run-loaders';
+import {
+  codeFor,
+  hasPyarrow,
+  hasPythonLinters,
+  lintPython,
+  runPython,
+  RUNNERS,
+} from '../../../../test/run-loaders';
 import { collectBytes } from '../../bytes';
 import { omit, once } from '../../collections';
 import { parquetPart } from '../../delivery/visible-parquet';
@@ -210,4 +217,9 @@ it('gives no code that would miss rows, or hold too many', async () => {
   await expect(codeFor({ 't.csv': 'id,v\n1,a\n2\n3,c\n' }, 'sql')).rejects.toThrow(/t\.csv.*3/);
   const large = utf16(`{"id": "${'x'.repeat(MAX_CARRIED_BYTES / 2)}"}`);
   await expect(codeFor({ 'state/t.jsonl': large }, 'sql')).rejects.toThrow(/at most 32 MB/);
+});
+
+it.skipIf(!hasPythonLinters())('writes Python that is typed and passes the linter', async () => {
+  const code = await codeFor(await everyKind(), 'python');
+  expect(lintPython(writeFiles(scratchFolder(), { 'load.py': code }))).toEqual([]);
 });
