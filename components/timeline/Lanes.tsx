@@ -1,9 +1,9 @@
-import { NotebookPen } from 'lucide-react';
 import { memo, useMemo, type PointerEvent, type ReactNode } from 'react';
 import { groupBy } from '@/lib/core/collections';
 import { AGENT, type EpisodeEvent } from '@/lib/core/format/episode';
 import { eventLook, eventTitle, type Look } from './event-look';
 import styles from './Lanes.module.css';
+import { NoteIcons, type NotesAt } from './NoteIcons';
 
 /** Past this many events, marks become ticks. */
 const MAX_ICONS = 44;
@@ -13,7 +13,7 @@ const MAX_LANES = 5;
 interface LanesProps {
   events: readonly EpisodeEvent[];
   /** What to say of the events that have a note, by index. */
-  notes?: ReadonlyMap<number, string>;
+  notes?: ReadonlyMap<number, NotesAt>;
   current: number;
   onSeek: (index: number) => void;
 }
@@ -131,15 +131,16 @@ export function Lanes({ events, notes, current, onSeek }: LanesProps): ReactNode
         />
         <Marks lanes={lanes} count={events.length} />
         {[...(notes ?? [])].map(
-          ([index, text]) =>
+          ([index, note]) =>
             index >= 0 && (
               <span
                 key={index}
                 className={styles.note}
-                title={text}
+                title={`${note.handoff}\n${note.review}`.trim()}
+                aria-hidden
                 style={{ left: percentAt(index, events.length) }}
               >
-                <NotebookPen />
+                <NoteIcons notes={note} />
               </span>
             ),
         )}

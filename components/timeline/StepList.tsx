@@ -1,9 +1,9 @@
-import { NotebookPen } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
 import { useSteady } from '@/components/ui/use-steady';
 import { VirtualList } from '@/components/ui/VirtualList';
 import type { EpisodeEvent } from '@/lib/core/format/episode';
 import { eventLook, eventTitle } from './event-look';
+import { NoteIcons, type NotesAt } from './NoteIcons';
 import styles from './StepList.module.css';
 
 export const STEP_ROW_HEIGHT = 32;
@@ -11,7 +11,7 @@ export const STEP_ROW_HEIGHT = 32;
 interface StepListProps {
   events: readonly EpisodeEvent[];
   /** What to say of the events that have a note, by index. */
-  notes?: ReadonlyMap<number, string>;
+  notes?: ReadonlyMap<number, NotesAt>;
   current: number;
   onSeek: (index: number) => void;
 }
@@ -36,7 +36,7 @@ export function StepList({ events, notes, current, onSeek }: StepListProps): Rea
 interface StepRowProps {
   event: EpisodeEvent;
   index: number;
-  note: string | undefined;
+  note: NotesAt | undefined;
   isCurrent: boolean;
   onSeek: (index: number) => void;
 }
@@ -72,7 +72,7 @@ const StepRow = memo(function StepRow({
           </span>
         </>
       )}
-      {note !== undefined && <NotebookPen className={styles.note} role="img" aria-label={note} />}
+      {note && <NoteIcons notes={note} className={styles.note} />}
     </button>
   );
 });

@@ -2,6 +2,7 @@ import { useMemo, type ReactNode } from 'react';
 import { Answered } from '@/components/release/Answered';
 import { PlaceContext } from '@/components/release/links';
 import { StepsContext } from '@/components/release/StepLink';
+import type { NotesAt } from '@/components/timeline/NoteIcons';
 import { Segmented } from '@/components/ui/Field';
 import { Page, PageBody, Toolbar } from '@/components/ui/Page';
 import { groupBy } from '@/lib/core/collections';
@@ -62,15 +63,15 @@ export function EpisodePage({
     [steps, review, stepsToCome],
   );
   const marks = useMemo(() => {
-    const all = [
-      ...notesAt.map(({ note, index }) => ({ index, text: `Your note: ${note.note}` })),
-      ...handoffsAt.map(({ handoff, index }) => ({
-        index,
-        text: `Handoff note ${handoff.handoff_id}`,
-      })),
-    ];
-    const groups = [...groupBy(all, ({ index }) => index)];
-    return new Map(groups.map(([index, own]) => [index, own.map(({ text }) => text).join('\n')]));
+    const reviews = groupBy(notesAt, ({ index }) => index);
+    const kept = groupBy(handoffsAt, ({ index }) => index);
+    const at = (index: number): NotesAt => ({
+      review: (reviews.get(index) ?? []).map(({ note }) => `Your note: ${note.note}`).join('\n'),
+      handoff: (kept.get(index) ?? [])
+        .map(({ handoff }) => `Handoff note ${handoff.handoff_id}`)
+        .join('\n'),
+    });
+    return new Map([...reviews.keys(), ...kept.keys()].map((index) => [index, at(index)]));
   }, [notesAt, handoffsAt]);
 
   // Links lead to a record as this step left it, and from the verdict as the episode did.

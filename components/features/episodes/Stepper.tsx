@@ -2,6 +2,7 @@ import { ChevronLeft, ChevronRight } from 'lucide-react';
 import { useMemo, type ReactNode } from 'react';
 import { asAgentSaw, unseen } from '@/components/timeline/event-look';
 import { Lanes } from '@/components/timeline/Lanes';
+import type { NotesAt } from '@/components/timeline/NoteIcons';
 import { StepList } from '@/components/timeline/StepList';
 import { Button } from '@/components/ui/Button';
 import { Spinner } from '@/components/ui/Feedback';
@@ -18,7 +19,7 @@ interface StepperProps {
   current: number;
   onSeek: (index: number) => void;
   /** What to say of the steps that have a note, by index. */
-  notes: ReadonlyMap<number, string>;
+  notes: ReadonlyMap<number, NotesAt>;
   agentView: boolean;
   children: ReactNode;
 }
