@@ -90,6 +90,21 @@ export function amountSql(column: Column, amounts: Amounts, sign: string, text: 
   return isNegated ? `NOT coalesce(${matches}, false)` : matches;
 }
 
+/** True where the amount on screen holds `text`, with its point and any commas in their places. */
+export function amountContainsSql(column: Column, amounts: Amounts, text: string): string {
+  const size = `abs(TRY_CAST(${column.id} AS HUGEINT))`;
+  const sign = `CASE WHEN ${column.id} < 0 THEN '-' ELSE '' END`;
+  const shown = byPlaces(amounts).map(([places, rows]) => {
+    const whole = `format('${text.includes(',') ? '{:,}' : '{}'}', ${size} // ${10 ** places})`;
+    const fraction = `'.' || lpad(CAST(${size} % ${10 ** places} AS VARCHAR), ${places}, '0')`;
+    return `WHEN ${rows} THEN ${sign} || ${whole}${places > 0 ? ` || ${fraction}` : ''}`;
+  });
+  // Writing amounts out is slow, so only those that hold the digits somewhere are.
+  const digits = quoteText(text.replace(/\D/g, '').replace(/^0+/, ''));
+  return `CASE WHEN contains(${textSql(column)}, ${digits})
+    THEN contains(CASE ${shown.join(' ')} END, ${quoteText(text)}) ELSE false END`;
+}
+
 /** A typed or picked amount as the grid would show it, where that loses nothing. */
 export function amountText(text: string, codes: readonly string[]): string {
   const { code = codes.length === 1 ? codes[0] : undefined, plain } = readAmount(text);

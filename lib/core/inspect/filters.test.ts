@@ -55,6 +55,12 @@ describe('money', () => {
     ['at-most', '200.005', 'ch'],
     ['is', 'AUD -0.50', 'h'],
     ['contains', '56,330.10', 'a'],
+    ['contains', '56330.1', 'a'],
+    ['contains', '150.00', ''],
+    ['contains', '1,500', ''],
+    ['contains', '15,000', 'bde'],
+    ['contains', '200.00', 'c'],
+    ['contains', '-0.5', 'h'],
   ])('%s %s is in the unit on screen', async (operator, value, expected) => {
     expect(await (await probe(files)).where('total_cents', operator, value)).toBe(expected);
   });

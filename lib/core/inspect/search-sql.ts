@@ -1,14 +1,29 @@
 import { quoteText } from '../sql/quote';
 import type { Column } from '../tables/column';
 import { textSql } from '../tables/column-sql';
+import type { Table } from '../tables/table-store';
+import type { Warehouse } from '../tables/warehouse';
 import { CURLY_QUOTES, searchable } from '../words';
+import { amountContainsSql, amountsIn } from './amounts';
+
+/** Digits with a comma or a point, as an amount is shown and is not stored. */
+const GROUPED = /^(?=.*\d)-?\d*[,.][\d,.]*$/;
 
 /** A nested field's name, or else a string to pass over. A name like an id or a date is data. */
 const FIELD_NAME = String.raw`"\pL[\pL_ .-]*(?:\d\d?[\pL_]*)?":|("(?:[^"\\]|\\.)*")`;
 
 /** True where the column shows the text, in any casing and with any kind of quotation mark. */
-export function containsSql(column: Column, text: string): string {
-  const wanted = asStored(column, text);
+export async function containsSql(
+  warehouse: Warehouse,
+  table: Table,
+  column: Column,
+  text: string,
+): Promise<string> {
+  const amounts = GROUPED.test(text) ? await amountsIn(warehouse, table, column) : undefined;
+  return amounts ? amountContainsSql(column, amounts, text) : textContainsSql(column, text);
+}
+
+function textContainsSql(column: Column, wanted: string): string {
   const hasQuotes = /['"]/.test(searchable(wanted));
   const folded = (sql: string): string =>
     hasQuotes
@@ -21,11 +36,4 @@ export function containsSql(column: Column, text: string): string {
   // The pattern is slow, so only cells that hold the text somewhere are put to it.
   const values = `regexp_replace(${cell}, ${quoteText(FIELD_NAME)}, '\\1', 'g')`;
   return `CASE WHEN ${holds(unescaped(cell))} THEN ${holds(unescaped(values))} ELSE false END`;
-}
-
-/** Money is shown as `9,462.13`, and stored as 946213. */
-function asStored({ name, kind }: Column, word: string): string {
-  const isAmount =
-    kind === 'integer' && name.endsWith('_cents') && /^-?[\d,.]*[1-9][\d,.]*$/.test(word);
-  return isAmount ? word.replace(/[,.]/g, '').replace(/^(-?)0+/, '$1') : word;
 }

@@ -119,7 +119,10 @@ export async function selection(
   );
   // Each word must be somewhere in the row.
   for (const word of search.split(/\s+/).filter(Boolean)) {
-    conditions.push(anyOf(table.columns.map((column) => containsSql(column, word))));
+    const holds = table.columns.map((column) =>
+      containsSql(inspection.release.tables.warehouse, table, column, word),
+    );
+    conditions.push(anyOf(await Promise.all(holds)));
   }
   return { table, where: allOf(conditions) };
 }
@@ -147,7 +150,7 @@ async function filterSql(
     case 'is-not':
       return compare('IS DISTINCT FROM', value);
     case 'contains':
-      return containsSql(column, value);
+      return containsSql(inspection.release.tables.warehouse, table, column, value);
     case 'at-least':
       return allOf([await compare('>=', value), isNumber]);
     case 'at-most':

@@ -25,6 +25,7 @@ const HOMES: Partial<Record<Finding['code'], string>> = {
   'task.do-nothing': 'expected_state',
   'task.event-never-fires': 'events',
   'task.leak': 'instruction',
+  'task.empty-instruction': 'instruction',
   'policy.conflict': 'policies',
 };
 
