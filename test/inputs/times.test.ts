@@ -132,6 +132,8 @@ describe.each(CASES)('$format in the $name', ({ open, format }) => {
     }
     const renamed = 'WITH u AS (SELECT id, a AS x, b AS y FROM t) SELECT id FROM u WHERE y < x';
     expect(await answer(grid, renamed)).toBe('1');
+    const asText = renamed.replace('FROM t', "FROM t WHERE a LIKE '2026%'");
+    await expect(answer(grid, asText)).rejects.toThrow('cannot be compared as times');
     expect(await answer(grid, 'SELECT max(b) FROM t WHERE id = 1')).toBe('2026-03-01T09:00:00Z');
   });
 

@@ -115,7 +115,12 @@ function standsBeside(code: string, column: Column, operator: string): boolean {
 function isOrdered(code: string, column: Column): boolean {
   const lead = String.raw`\border\s+by\s+(?:[\w". ]+,\s*)?|\b(?:min|max|greatest|least|coalesce)\s*\((?:[\w"., ]+,)?\s*|\bbetween\s+\S+\s+and\s+`;
   const isLed = new RegExp(`(?:${lead})${referenceTo(column)}`, 'i').test(code);
-  return isLed || standsBeside(code, column, ORDERS);
+  // Under another name, it may be any of the things that the query orders.
+  const renaming = String.raw`${referenceTo(column)}\s+(?:as\s+[\w"]+|(?!from\b)[\w"]+\s*(?:,|from\b))`;
+  const mayBeRenamed =
+    new RegExp(renaming, 'i').test(code) &&
+    new RegExp(String.raw`${ORDERS}|\border\s+by\b|\b(?:min|max)\s*\(`, 'i').test(code);
+  return isLed || mayBeRenamed || standsBeside(code, column, ORDERS);
 }
 
 /** The uses that DuckDB would accept of a timestamp too, and then fail on or answer differently. */

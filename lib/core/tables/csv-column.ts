@@ -20,6 +20,9 @@ const NO_NUMBER = /^(n\/?a|nan|null|none|-?inf(inity)?|#n\/a|#[a-z/0]+[!?]|\\n|-
 const CODE = /^\+?\d([\d ]*\d|\d*e\d+)$/i;
 /** Spellings that codes have too. They are numbers only in a column that has a fraction. */
 const LIKE_A_CODE = /^\+|^\d+e\d+$/i;
+/** Addresses such as 192.168.100.200, and lists such as 101,102, can look like thousands. */
+const GROUPS_OF_THREE = /^\d{3}(?:[.,]\d{3})+$/;
+const IP_ADDRESS = /^(?:[12]\d\d\.){3}[12]\d\d$/;
 /** An accountant's minus sign. It is one only beside a fraction, or a number without it. */
 const OTHER_MINUS = /^\(|-$/;
 /** With this many numbers or dates for each word, the words are the exception. */
@@ -61,11 +64,14 @@ export function holdsCodes(name: string): boolean {
 /** Learns a CSV column's type from its values. It gets one only where no value would lose a digit. */
 export class CsvColumnLearner {
   count = 0;
-  hasEmptyString = false;
+  /** The first line on which it holds `""`. */
+  emptyStringLine: number | undefined;
   /** Every value has a digit. */
   isAllNumbered = true;
   readonly isCode: boolean;
   private first: Sample | undefined;
+  /** The lines at a file's edges are learnt last. */
+  private firstLine = Infinity;
   private isBoolean = true;
   private isSerialDate: boolean;
 
@@ -82,6 +88,8 @@ export class CsvColumnLearner {
   private hasMark = false;
   private spaced = 0;
   private negated = 0;
+  private grouped = 0;
+  private hasNegative = false;
 
   private readonly dates = new DateLearner();
 
@@ -100,6 +108,7 @@ export class CsvColumnLearner {
   add(value: string, line: number): void {
     this.count += 1;
     this.first ??= { value, line };
+    this.firstLine = Math.min(this.firstLine, line);
     this.isBoolean &&= /^\s*(true|false)\s*$/i.test(value);
     this.isSerialDate &&= Number(value) >= SERIAL_DAYS.first && Number(value) <= SERIAL_DAYS.last;
     const isPlain = this.isNumeric && this.addNumber(value, line);
@@ -137,7 +146,8 @@ export class CsvColumnLearner {
 
   settle(style: CsvStyle): CsvColumn {
     const { name, first } = this;
-    if (!first && !this.hasEmptyString) return { name, kind: 'empty', type: 'VARCHAR' };
+    if (!first && this.emptyStringLine === undefined)
+      return { name, kind: 'empty', type: 'VARCHAR' };
     if (first && this.isBoolean) return { name, kind: 'boolean', type: 'BOOLEAN' };
     const text = { name, kind: 'text', type: 'VARCHAR' } as const;
     if (this.holdsDates) return { ...text, ...this.asDates(style) };
@@ -148,6 +158,7 @@ export class CsvColumnLearner {
   /** Returns whether it is a plain number. */
   private addNumber(value: string, line: number): boolean {
     const { ranges } = this;
+    this.hasNegative ||= value.startsWith('-');
     if (WHOLE.test(value)) {
       ranges['.']?.add(value);
       ranges[',']?.add(value);
@@ -169,6 +180,7 @@ export class CsvColumnLearner {
     else this.hasMark ||= /[.,]|e[+-]/i.test(value);
     if (LIKE_A_CODE.test(value.trim())) this.codeLike ??= { value, line };
     if (/\d \d/.test(value)) this.spaced += 1;
+    if (GROUPS_OF_THREE.test(value)) this.grouped += 1;
     if (OTHER_MINUS.test(value.trim())) this.negated += 1;
     this.hasExponent ||= /e/i.test(value);
     return false;
@@ -178,7 +190,7 @@ export class CsvColumnLearner {
     const { twoNumbers, unplain, hasMark } = this;
     const mayBeCodes =
       this.codeLike ?? this.rounded ?? [this.spaced, this.negated].includes(this.count);
-    if (mayBeCodes && !hasMark) return { warning: this.doubt() };
+    if (mayBeCodes && !hasMark && !this.hasNegative) return { warning: this.doubt() };
 
     const [only, other] = marks;
     const isOpen = twoNumbers && this.ranges['.'] && this.ranges[','] && !this.isCode;
@@ -196,7 +208,12 @@ export class CsvColumnLearner {
     }
     const name = snakeCase(this.name);
     const mayBeLists = delimiter === ',' && (marks.has('.') || singular(name) !== name);
-    if (mark === ',' && unplain && mayBeLists && !this.ranges['.'] && this.mayBePairs) {
+    const mayBePairs = mark === ',' && mayBeLists && !this.ranges['.'] && this.beginsWithPair;
+    const mayBeGroups =
+      this.grouped === this.count &&
+      !isOpen &&
+      (singular(name) !== name || IP_ADDRESS.test(unplain?.value ?? ''));
+    if (unplain && (mayBePairs || mayBeGroups)) {
       return {
         warning: `It is read as text: ${quoteSample(unplain)} may be a list or a number. Write numbers as 1234.50.`,
       };
@@ -207,7 +224,7 @@ export class CsvColumnLearner {
     return { ...type, decimalMark, warning: warning ?? this.doubtAboutSerialDates() };
   }
 
-  private get mayBePairs(): boolean {
+  private get beginsWithPair(): boolean {
     return /^\d+,[1-9]\d*$/.test(this.unplain?.value ?? '');
   }
 
@@ -242,14 +259,19 @@ export class CsvColumnLearner {
   }
 
   private doubt(): string | undefined {
-    const { first, odd, numbers, words, rounded } = this;
+    const { firstLine, odd, numbers, words, rounded } = this;
     if (rounded) {
       return `It is read as text. ${quoteSample(rounded)} looks like a long number that a spreadsheet has rounded.`;
     }
+    if (this.isNumeric && this.hasExponent && this.unplain) {
+      return `It is read as text: ${quoteSample(this.unplain)} may be a code or a number. Write numbers as 1234.50.`;
+    }
     if (!odd || numbers === 0 || (words > 0 && this.hasCode)) return undefined;
     const because = `It is read as text, because ${quoteSample(odd)} is not a plain number.`;
-    if (words === 1 && odd.line === first?.line && /^\P{Nd}{1,12}$/u.test(odd.value)) {
-      if (!NO_NUMBER.test(odd.value)) return `${because} If that line holds units, remove it.`;
+    if (words === 1 && odd.line === firstLine && /^\P{Nd}{1,20}$/u.test(odd.value)) {
+      if (!NO_NUMBER.test(odd.value)) {
+        return `${because} If that line holds units, remove it. If it names the columns, remove what is above it.`;
+      }
     }
     if (words * VALUES_PER_WORD > numbers) return undefined;
     return `${because} Write numbers as 1234.50, with any unit in the column's name, and leave a missing one empty.`;

@@ -6,10 +6,12 @@ import { holdsCodes } from './csv-column';
 
 const DELIMITERS = [',', ';', '\t', '|'];
 const EXCEL_SEPARATOR_LINE = /^"?sep=(.)"?[,;\t]*(\r\n?|\n)/i;
+const ZIP_SIGNATURE = 'PK\x03\x04';
 const MAX_TITLE_LINES = 30;
 const ROWS_COMPARED = 10;
-const NAME = /^\s*([\p{L}_#%]|\d+\p{L}|(19|20)\d\d\s*$)/u;
-const DATUM = /^\s*(-?\d+[.,]\d+|\d{4}-\d\d-\d\d.*)\s*$/;
+const NAME = /^\s*([\p{L}_#%]|\d+\p{L}|(19|20)\d\d([-/ ]?Q\d|[-/]\d\d)?\s*$)/u;
+const DATUM = /^\s*(-?\d+[.,]\d+|\d{4}-\d\d(-\d\d.*)?)\s*$/;
+const IDENTIFIER = /^[\p{Ll}_\d]+$/u;
 const NUMBERS_ONLY = /^[-+\d.,\s]+$/;
 
 /** Where a file's header is. `skip` counts every line above it. */
@@ -21,7 +23,7 @@ export interface CsvLayout extends CsvDialect {
 export interface CsvHeader {
   line: number;
   names: string[];
-  /** Every name is in quotes, as from a writer that quotes every field. */
+  /** Every name is in quotes and, once the file is surveyed, every other field too. */
   isQuoted: boolean;
 }
 
@@ -31,6 +33,9 @@ export function unnamed(index: number): string {
 
 export async function csvLayout(file: SourceFile): Promise<CsvLayout> {
   const head = await csvHead(file);
+  if (head.text.startsWith(ZIP_SIGNATURE)) {
+    throw new InputError('it is a workbook or a zip, named as CSV. Save each sheet as CSV');
+  }
   const stated = EXCEL_SEPARATOR_LINE.exec(head.text);
   const skip = stated ? 1 : 0;
   const split = (delimiter: string): CsvRecord[] =>
@@ -47,6 +52,8 @@ export async function csvLayout(file: SourceFile): Promise<CsvLayout> {
   const delimiter = stated?.[1] ?? delimiterOf(head.text);
   const records = split(delimiter);
   const [first] = records;
+  const belowFullLines = headerOfIds(records);
+  if (belowFullLines) return { ...layout(delimiter, belowFullLines), title: first };
   if (!first || headsTheRest(records)) return layout(delimiter, first);
 
   // A title tells nothing of the separator.
@@ -127,6 +134,33 @@ function headsTheRest([first, ...rows]: readonly CsvRecord[]): boolean {
   return isFull && filledIn(first) > 1 && mostlyFit(first, rows);
 }
 
+/** Below lines of any width, one that names a column of ids is the header, where they name none. */
+function headerOfIds(records: readonly CsvRecord[]): CsvRecord | undefined {
+  const at = records.findIndex(({ fields }) => fields.some(holdsCodes));
+  const header = records[at];
+  if (!header || at === 0 || at > MAX_TITLE_LINES || isComment(header)) return undefined;
+  if (records[0]?.fields.every((field) => IDENTIFIER.test(field))) return undefined;
+  const rows = records.slice(at + 1, at + 1 + ROWS_COMPARED);
+  const isNumberedIn = ({ fields }: CsvRecord, index: number): boolean =>
+    /\d/.test(fields[index] ?? '');
+  const headsIds = header.fields.some(
+    (name, index) =>
+      looksLikeId(name) &&
+      /^[\p{L}_ ]+$/u.test(name) &&
+      rows.every((row) => isNumberedIn(row, index)) &&
+      // Otherwise it is one value among others like those below it.
+      (isSetOff(header, records[at - 1]) ||
+        !records.slice(1, at).some((line) => isNumberedIn(line, index))),
+  );
+  const isHeader = widthOf(header) > 1 && rows.length > 0 && namesColumns(header, rows);
+  return headsIds && isHeader ? header : undefined;
+}
+
+/** A blank line stands between them. */
+function isSetOff(record: CsvRecord, above: CsvRecord | undefined): boolean {
+  return record.line > (above?.line ?? 0) + 1;
+}
+
 /** The first line that names every column, if each line above it is too short to be the header. */
 function headerBelowTitle(records: readonly CsvRecord[]): CsvRecord | undefined {
   return records.slice(0, MAX_TITLE_LINES + 1).find((header, at) => {
@@ -151,19 +185,19 @@ function headerBelowTitle(records: readonly CsvRecord[]): CsvRecord | undefined 
         rows.some(({ fields }) => /\d/.test(fields[index] ?? '')) &&
         rows.slice(1).every(({ fields }) => !/^\D{4,}$/.test(fields[index] ?? '')),
     );
-    const isSetOff = header.line > (above.at(-1)?.line ?? 0) + 1;
+    const isApart = isSetOff(header, above.at(-1));
     const isLoneTitle =
       above.every((line) => widthOf(line) === 1) &&
       (above.every(({ fields }) => fields.length > 2) ||
         (/\S\s+\S/.test(title) && rows.length > 0 && !isPadded(header.fields)));
     const namesAnId = rows.length > 0 && header.fields.some(looksLikeId);
     // Below a name and a few values, a value with a separator in it is no header.
-    const isList = above.length > 1 && /^[\p{Ll}_\d]+$/u.test(title) && !isSetOff;
-    return !isList && (hasNumbersBelow || isSetOff || isLoneTitle || namesAnId);
+    const isList = above.length > 1 && IDENTIFIER.test(title) && !isApart;
+    return !isList && (hasNumbersBelow || isApart || isLoneTitle || namesAnId);
   });
 }
 
-/** With one column, only a name for ids above such values tells a header from a value. */
+/** With one column, only a name above ids or numbers tells a header from a value. */
 function headsOneColumn(
   header: CsvRecord,
   above: readonly CsvRecord[],
@@ -173,7 +207,7 @@ function headsOneColumn(
   const namesId = ({ fields }: CsvRecord): boolean => fields.some(looksLikeId);
   return (
     [header, ...rows].every(({ fields }) => fields.length === 1) &&
-    namesId(header) &&
+    (namesId(header) || isSetOff(header, above.at(-1))) &&
     !isNumbered(header) &&
     above.every((line) => !namesId(line) && /\S\s+\S/.test(line.fields.join())) &&
     rows.length > 0 &&
@@ -198,7 +232,7 @@ function refuseDoubtfulTitle([first, ...rest]: readonly CsvRecord[]): void {
   if (!first || !second || rest.length < 2 || second.fields.length < 2) return;
   const isTable = rest.every(({ fields }) => fields.length === second.fields.length);
   const isValues =
-    /^[\p{Ll}_\d]+$/u.test(first.fields[0] ?? '') ||
+    IDENTIFIER.test(first.fields[0] ?? '') ||
     isPadded(second.fields) ||
     rest.every(({ fields }) => fields.length === 2 && NUMBERS_ONLY.test(fields.join('')));
   if (!isTable || isValues) return;

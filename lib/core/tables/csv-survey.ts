@@ -75,7 +75,7 @@ export async function* fittingRecords(
 
 /** A writer that quotes every field has only `""` for a missing value. */
 export function isEmptyString({ quoted }: CsvRecord, at: number, header: CsvHeader): boolean {
-  return quoted?.[at] === true && !(header.isQuoted && quoted.every(Boolean));
+  return quoted?.[at] === true && !header.isQuoted;
 }
 
 async function makeSurvey(file: SourceFile): Promise<CsvSurvey> {
@@ -104,11 +104,13 @@ async function makeSurvey(file: SourceFile): Promise<CsvSurvey> {
     learners.forEach((learner, at) => {
       const field = record.fields[at] ?? '';
       if (field !== '') learner.add(field, record.line);
-      else if (header && isEmptyString(record, at, header)) learner.hasEmptyString = true;
+      else if (record.quoted?.[at]) learner.emptyStringLine ??= record.line;
+      if (header && !record.quoted?.[at]) header.isQuoted = false;
     });
   };
   // The first and last lines are held back, until the others show whether they are records.
   let first: CsvRecord | undefined;
+  let second: CsvRecord | undefined;
   const last: CsvRecord[] = [];
   let subtotal: CsvRecord | undefined;
   let joined: CsvRecord | undefined;
@@ -121,12 +123,13 @@ async function makeSurvey(file: SourceFile): Promise<CsvSurvey> {
   };
   for await (const batch of fittingRecords(file, layout, report)) {
     if (!header) learners = batch.header.names.map((name) => new CsvColumnLearner(name));
-    header = batch.header;
+    header ??= batch.header;
     if (learners.length === 1) {
       joined ??= batch.records.find(({ fields, quoted }) => !quoted && /,\S/.test(fields.join()));
     }
     for (const record of batch.records) {
       if (first) {
+        second ??= record;
         last.push(record);
       } else {
         first = record;
@@ -150,7 +153,9 @@ async function makeSurvey(file: SourceFile): Promise<CsvSurvey> {
     if (setAside.units) {
       note(first.line, `${quote(first)} is set aside as a line of units`);
     } else {
-      if (mayNameColumns(first, judges)) {
+      // A blank line sets off a title, unless the file has one after every line.
+      const isApart = first.line > (header?.line ?? 0) + 1 && second?.line === first.line + 1;
+      if (!layout.title && mayNameColumns(first, judges, isApart)) {
         note(
           first.line,
           `${quote(first)} is read as a row, but may be the header. If it is, remove the line above it`,
@@ -189,7 +194,7 @@ async function makeSurvey(file: SourceFile): Promise<CsvSurvey> {
     if (verdict === 'doubtful') {
       note(
         record.line,
-        `${quote(record)} is read as a row, but may be a line of totals. Remove it if it is one`,
+        `${quote(record)} is read as a row, but may be a line of totals or a remark. Remove it if it is one`,
       );
     }
   }
@@ -199,17 +204,30 @@ async function makeSurvey(file: SourceFile): Promise<CsvSurvey> {
       `${quote(joined)} is read as one value, since the header names one column. Put it in quotes, or name the other columns`,
     );
   }
+  const emptyLines = learners.map((learner) => learner.emptyStringLine);
+  if (header?.isQuoted) for (const learner of learners) learner.emptyStringLine = undefined;
   const columns = settled(learners, layout);
+  const unsure = emptyLines.find((line, at) => line !== undefined && columns[at]?.keepsEmpty);
+  if (header?.isQuoted && unsure !== undefined) {
+    note(
+      unsure,
+      '"" is read as a missing value, since every field is in quotes. For it to be an empty string, quote only the fields that need it',
+    );
+  }
   return { layout, header, columns, setAside, rows: rows + faults, problems };
 }
 
-/** It has words above numbers, and one where the header has a gap, as below a row of groups. */
-function mayNameColumns({ fields }: CsvRecord, below: readonly CsvColumnLearner[]): boolean {
-  return (
-    fields.every(isFilled) &&
-    below.some(({ name }, at) => at > 0 && name === unnamed(at)) &&
-    below.some(({ count, isNumeric }) => count > 0 && isNumeric)
+/** A line of words that stands apart from the supposed header, or fills a gap in it. */
+function mayNameColumns(
+  { fields }: CsvRecord,
+  below: readonly CsvColumnLearner[],
+  isApart: boolean,
+): boolean {
+  const fillsGap = below.some(
+    ({ name, count }, at) =>
+      at > 0 && count > 0 && name === unnamed(at) && isFilled(fields[at] ?? ''),
   );
+  return fillsGap || (isApart && below.every((_, at) => isFilled(fields[at] ?? '')));
 }
 
 /** Such a line holds no units. */

@@ -1,4 +1,4 @@
-import { isoDate, SHORT_YEAR, type DateOrder } from './written-dates';
+import { isoDate, SHORT_YEAR, UNKNOWN_NAME, type DateOrder } from './written-dates';
 
 const ISO_DAY = /^\d{4}-\d\d-\d\d(?:$|[T ]\d\d:\d\d[\d:.]*(?:Z|[+-][\d:]+)?$)/;
 export const DATE_WITH_DOTS = /^\d{1,4}\.\d{1,2}\.\d{1,4}/;
@@ -20,6 +20,7 @@ export class DateLearner {
   private readonly onlyAs: Partial<Record<DateOrder, Sample>> = {};
   private twoDates: Sample | undefined;
   private shortYear: Sample | undefined;
+  private unknownName: Sample | undefined;
 
   /** Returns whether it is a date. */
   add(value: string, line?: number): boolean {
@@ -27,8 +28,9 @@ export class DateLearner {
     if (!ISO_DAY.test(value)) {
       const [day, month] = ORDERS.map((order) => isoDate(value, order));
       if (day === undefined && month === undefined) {
-        if (!SHORT_YEAR.test(value)) return false;
-        this.shortYear ??= { value, line };
+        if (SHORT_YEAR.test(value)) this.shortYear ??= { value, line };
+        else if (UNKNOWN_NAME.test(value)) this.unknownName ??= { value, line };
+        else return false;
       } else if (day === undefined || month === undefined) {
         this.onlyAs[day === undefined ? 'month' : 'day'] ??= { value, line };
       } else if (day !== month) {
@@ -46,7 +48,10 @@ export class DateLearner {
 
   /** Neither where no date depends on it. `orders` are those that the file's columns show. */
   settle(orders: ReadonlySet<DateOrder>): { order?: DateOrder; doubt?: string } {
-    const { twoDates, shortYear, onlyAs } = this;
+    const { twoDates, shortYear, unknownName, onlyAs } = this;
+    if (unknownName) {
+      return { doubt: `${quoteSample(unknownName)} names a month or a zone that is not known` };
+    }
     if (shortYear)
       return { doubt: `${quoteSample(shortYear)} does not show which part is the year` };
     if (onlyAs.day && onlyAs.month) {
