@@ -2,14 +2,16 @@ import type { ReactNode } from 'react';
 import { IdLink } from '@/components/release/links';
 import { Badge } from '@/components/ui/Badge';
 import { Capped } from '@/components/ui/Capped';
-import { Input, Segmented, Select } from '@/components/ui/Field';
+import { Segmented, Select } from '@/components/ui/Field';
 import { Card, Section } from '@/components/ui/Page';
 import { Table } from '@/components/ui/Table';
 import { own } from '@/lib/core/collections';
 import { FILE_KINDS } from '@/lib/core/format/manifest';
 import { MAPPING_PATH, type FileRole } from '@/lib/core/mapping/schema';
 import { useSummary } from '@/lib/state/release-context';
+import styles from './Mapping.module.css';
 import { none, withMember, type PartProps } from './part';
+import { RoleName } from './RoleName';
 
 const FILES_SHOWN = 60;
 /** The commonest. A mapping file may name any other of the WHATWG Encoding Standard. */
@@ -47,26 +49,14 @@ const ACCESS = [
 export function FilesPart({ mapping, change }: PartProps): ReactNode {
   const row = ([path, role]: [string, FileRole]): ReactNode => {
     const set = (next: FileRole): void => change({ files: withMember(mapping.files, path, next) });
-    const rename = (field: 'table' | 'snapshot', name: string): void => {
-      if (role.kind === 'table' && name !== role[field])
-        set({ ...role, [field]: name.trim() || undefined });
-    };
     const nameInput = (field: 'table' | 'snapshot'): ReactNode =>
       role.kind === 'table' && (
-        <Input
-          key={role[field]}
-          aria-label={`The ${field} of ${path}`}
-          defaultValue={role[field]}
-          onKeyDown={({ key, currentTarget }) =>
-            key === 'Enter' && rename(field, currentTarget.value)
-          }
-          onBlur={({ target }) => rename(field, target.value)}
-        />
+        <RoleName mapping={mapping} change={change} path={path} field={field} />
       );
     return (
       <tr key={path}>
         <td>{path}</td>
-        <td>
+        <td className={styles.kind}>
           <Select
             label={`What ${path} holds`}
             value={role.kind}

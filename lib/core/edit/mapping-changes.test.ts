@@ -105,6 +105,22 @@ describe('a correction', () => {
     expect(release.mapping.tables).toEqual(tables);
     expect((await carried(release, TUESDAY)).mapping.tables).toEqual(tables);
   });
+
+  it('keeps what was stated of a table whose files are renamed one by one', async () => {
+    const rows = 'ref,slip,secret\nJ1,S-1,x\nJ2,S-2,y\n';
+    const spec = { key: 'slip', hidden: ['secret'] };
+    const paths = ['state/jobs.csv', 'snapshots/later/jobs.csv'];
+    let release = await openFiles({
+      ...Object.fromEntries(paths.map((path) => [path, rows])),
+      [MAPPING_PATH]: jsonFileText({ tables: { jobs: spec } }),
+    });
+    for (const path of paths) {
+      release = await correct(release, ({ files }) => {
+        Object.assign(files[path] ?? {}, { table: 'work' });
+      });
+    }
+    expect(release.mapping.tables).toEqual({ work: spec });
+  });
 });
 
 describe('a mapping that is carried to the next release', () => {

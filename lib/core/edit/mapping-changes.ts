@@ -1,4 +1,4 @@
-import { own, setOwn } from '../collections';
+import { omit, own, setOwn } from '../collections';
 import { parseObject } from '../files/entries';
 import { isJsonObject, jsonFileText, type Json, type JsonObject } from '../format/json';
 import type { Waiver } from '../format/waiver';
@@ -23,8 +23,11 @@ export async function correctMapping(
   { before, after: asked }: { before: Mapping; after: Mapping },
 ): Promise<DraftChange> {
   const rename = tableRenames(before, asked);
-  const after = withTableNames(asked, rename);
   const written = fittedTo(parseMapping(await savedMapping(release)), pathsOf(release));
+  // Files that moved ahead of their table had settings inferred, which yield to its stated ones.
+  const stated = Object.keys({ ...release.manifest?.tables, ...written.tables });
+  const guessed = stated.map(rename).filter((name) => !stated.includes(name));
+  const after = withTableNames({ ...asked, tables: omit(asked.tables, guessed) }, rename);
   const saved = withTableNames(written, rename);
 
   const corrections: JsonObject = { ...saved.corrections } as JsonObject;

@@ -3,8 +3,9 @@ import { readPart } from '../delivery/table-part';
 import { editedTables } from '../edit/manifest-draft';
 import { InputError, type Problem } from '../errors';
 import type { SourceFile } from '../files/source';
-import type { Json, JsonObject } from '../format/json';
+import { jsonEqual, type Json, type JsonObject } from '../format/json';
 import { listedAsHidden, MANIFEST_PATH, type TableSpec } from '../format/manifest';
+import { defaultRole } from '../mapping/infer-files';
 import { MAPPING_PATH } from '../mapping/schema';
 import { isSameWord, likelyWord } from '../near-miss';
 import type { Release } from '../release/release';
@@ -60,7 +61,17 @@ function likely(name: string, known: readonly string[], otherwise: string): stri
   return meant === undefined ? otherwise : `Was "${meant}" meant?`;
 }
 
-function absentTables({ manifest, saved, tables, draft }: Release): Misdeclaration[] {
+/** Whether the mapping has put all of a declared table's files in tables that hide the same. */
+function isRenamed({ manifest, mapping }: Release, table: string, { hidden }: TableSpec): boolean {
+  const moved = Object.entries(mapping.files).filter(
+    ([path]) => (manifest?.roles.get(path)?.table ?? defaultRole(path).table) === table,
+  );
+  const hiddenNow = moved.map(([, role]) => own(mapping.tables, role.table ?? '')?.hidden);
+  return moved.length > 0 && hiddenNow.every((now) => jsonEqual(now, hidden));
+}
+
+function absentTables(release: Release): Misdeclaration[] {
+  const { manifest, saved, tables, draft } = release;
   const declared: [string, Record<string, TableSpec>][] = [
     [MANIFEST_PATH, manifest?.native && !manifest.owner ? manifest.tables : {}],
     [MAPPING_PATH, saved?.tables ?? {}],
@@ -72,6 +83,7 @@ function absentTables({ manifest, saved, tables, draft }: Release): Misdeclarati
   return declared.flatMap(([file, specs]) =>
     Object.entries(specs)
       .filter(([table, spec]) => hidesSomething(spec) && !tables.has(table) && !isMended(table))
+      .filter(([table, spec]) => !isRenamed(release, table, spec))
       .map(([table]) => {
         const hint = likely(table, tables.names, `Its tables are ${tables.names.join(', ')}.`);
         const message = `Something is hidden in "${table}", but the release has no such table. ${hint}`;

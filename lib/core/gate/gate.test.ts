@@ -34,6 +34,16 @@ async function codesOf(release: Release): Promise<string[]> {
   return (await check(release)).findings.map(({ code }) => code);
 }
 
+test('a table that the mapping renames must still hide what the manifest says', async () => {
+  const renamed = (hidden?: string[]): Promise<Release> => {
+    const files = { 'state/items.jsonl': { kind: 'table', table: 'stock' } };
+    const mapping = JSON.stringify({ files, tables: { stock: { key: 'id', hidden } } });
+    return openFiles({ ...hiding(['cause']), 'waybill.map.json': mapping });
+  };
+  expect(await refusalOf(await renamed(['cause']))).toBeUndefined();
+  expect(await refusalOf(await renamed())).toMatch(/hidden in "items"/);
+});
+
 describe('where it is not certain what is hidden', () => {
   const cases: [string, Files, RegExp][] = [
     ['a misspelt column', hiding(['cuase']), /hides the column "cuase".*Was "cause" meant/],
