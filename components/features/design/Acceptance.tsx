@@ -6,7 +6,7 @@ import {
   Minus,
   type LucideIcon,
 } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { Fragment, type ReactNode } from 'react';
 import { Answered } from '@/components/release/Answered';
 import { ViewLink } from '@/components/release/links';
 import { Badge } from '@/components/ui/Badge';
@@ -148,7 +148,14 @@ function Row({ status, steering, path, asked, delivered, place }: Requirement): 
       <th scope="row" className="mono">
         {path.map((step, depth) => (
           <span key={depth} className={depth < path.length - 1 ? 'faint' : undefined}>
-            {step}
+            {String(step)
+              .split(/(?<=\.)/)
+              .map((part, at) => (
+                <Fragment key={at}>
+                  {at > 0 && <wbr />}
+                  {part}
+                </Fragment>
+              ))}
             {depth < path.length - 1 && '.'}
             <wbr />
           </span>

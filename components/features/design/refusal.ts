@@ -28,8 +28,8 @@ export function describeProblem({ paths, message, code }: SpecProblem): string {
 }
 
 /** Only the JSON writes a share from 0 to 1. */
-export function inPercent(message: string): string {
-  return message.replace(SHARE_RULE, 'must be from 0% to 100%');
+export function inPercent(message: string, hint = ''): string {
+  return message.replace(SHARE_RULE, `must be from 0% to 100%${hint}`);
 }
 
 /** Throws the reason where this page will not generate it. */

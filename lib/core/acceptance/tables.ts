@@ -43,7 +43,10 @@ export async function tableRequirements(
 ): Promise<Requirement[]> {
   const path = ['tables', name];
   const presence = await inTable(inspection, name, (table) =>
-    judged(true, `${counted(table.rows, 'row')}, ${counted(table.columns.length, 'column')}`),
+    judged(
+      true,
+      `${counted(table.rows, 'row')}, ${counted(table.columns.filter(({ name }) => !table.spec.added_columns?.includes(name)).length, 'column')}`,
+    ),
   );
   const requirements = [requirement(path, 'a table', presence)];
   if (least !== undefined) {

@@ -28,6 +28,7 @@ export function RequiredTables({ domain }: PartProps): ReactNode {
           key={name}
           name={name}
           definition={domain?.tables.find((table) => table.name === name)}
+          isGenerated={domain !== undefined}
           targets={unique([...names, ...known])}
         />
       ))}
@@ -45,10 +46,12 @@ interface RequiredTableProps {
   name: string;
   /** The domain's table of that name. */
   definition: TableDefinition | undefined;
+  /** A generator must know a column's type. A delivery is held to none that was not asked for. */
+  isGenerated: boolean;
   targets: readonly string[];
 }
 
-function RequiredTable({ name, definition, targets }: RequiredTableProps): ReactNode {
+function RequiredTable({ name, definition, isGenerated, targets }: RequiredTableProps): ReactNode {
   const path = ['tables', name];
   const columns = unique([...useNames([...path, 'columns']), ...useNames([...path, 'links'])]);
   const setColumn = (column: string, type: string | undefined, link: string | undefined): void => {
@@ -121,7 +124,7 @@ function RequiredTable({ name, definition, targets }: RequiredTableProps): React
           onAdd={(column) =>
             setColumn(
               column,
-              own(definition?.columns, column) ?? 'string',
+              own(definition?.columns, column) ?? (isGenerated ? 'string' : 'any'),
               own(definition?.links, column),
             )
           }
