@@ -56,6 +56,8 @@ export function FilterForm({
   const [value, setValue] = useState('');
   const codes = currencies?.get(column);
   const takesValue = operator !== 'null' && operator !== 'not-null';
+  // "is" with nothing typed finds the empty text.
+  const lacksValue = takesValue && !operator.startsWith('is') && value === '';
   return (
     <Popover
       label="Add a filter"
@@ -95,7 +97,7 @@ export function FilterForm({
             onChange={({ target }) => setValue(target.value)}
           />
         )}
-        <Button type="submit" variant="primary">
+        <Button type="submit" variant="primary" disabled={lacksValue}>
           Add filter
         </Button>
       </form>

@@ -99,16 +99,17 @@ export function TablePage({ shape, snapshot }: { shape: TableShape; snapshot: st
         />
         <FilterForm columns={shape.columns} currencies={currencies} onAdd={addFilter} />
         <FilterChips filters={filters} currencies={currencies} onChange={setFilters} />
-        <span className="grow" />
-        <ColumnsMenu names={shape.columns.map(({ name }) => name)} hidden={hidden} />
-        <Button
-          icon={Download}
-          disabled={csv.progress !== null}
-          title="Download these rows and columns"
-          onClick={downloadCsv}
-        >
-          CSV
-        </Button>
+        <div className={`row ${styles.viewActions}`}>
+          <ColumnsMenu names={shape.columns.map(({ name }) => name)} hidden={hidden} />
+          <Button
+            icon={Download}
+            disabled={csv.progress !== null}
+            title="Download these rows and columns"
+            onClick={downloadCsv}
+          >
+            CSV
+          </Button>
+        </div>
       </Toolbar>
       <NoticeBar>
         <FindingNotices findings={findings} />

@@ -174,6 +174,7 @@ it('searches nested values and not their names, with any kind of quotation mark'
     "o'neil": 'a',
     'd’arcy': 'b',
     '“hi”': 'a',
+    '2"': '',
   };
   for (const [search, expected] of Object.entries(found))
     expect(await ids({ search }), search).toBe(expected);

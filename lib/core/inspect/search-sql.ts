@@ -9,8 +9,8 @@ import { amountContainsSql, amountsIn } from './amounts';
 /** Digits with a comma or a point, as an amount is shown and is not stored. */
 const GROUPED = /^(?=.*\d)-?\d*[,.][\d,.]*$/;
 
-/** A nested field's name, or else a string to pass over. A name like an id or a date is data. */
-const FIELD_NAME = String.raw`"\pL[\pL_ .-]*(?:\d\d?[\pL_]*)?":|("(?:[^"\\]|\\.)*")`;
+/** A nested field's name, or else a string, to keep without its quotes. A name like an id or a date is data. */
+const FIELD_NAME = String.raw`"\pL[\pL_ .-]*(?:\d\d?[\pL_]*)?":|"((?:[^"\\]|\\.)*)"`;
 
 /** True where the column shows the text, in any casing and with any kind of quotation mark. */
 export async function containsSql(
