@@ -21,6 +21,8 @@ test.each<[string, Json]>([
   ['args.long + 1', 9007199254740994n],
   ['(1 + 2) * -3 - (4 - 1)', -12],
   ['1.0 / 4.0', 0.25],
+  ['true == (1 < 2) && 1 < 2 == true && false != ((args.n) in [7]) && "==" == "=="', true],
+  ['(1 < 2) == (args.n > (1 + 2))', true],
   ["[int('-4'), int(-2.9), int(3u), -9223372036854775808]", [-4, -2, 3, -(2n ** 63n)]],
   ["[1, 'a'] + [null]", [1, 'a', null]],
   ["args.n > 9 ? 'big' : null", null],
@@ -120,6 +122,9 @@ test.each([
   ['range(1.5)', 'no whole number'],
   ["args.n < 'a'", 'no such overload: int < string'],
   ["size('a') == 'a'", 'it is not valid'],
+  ['true == 1 < 2', 'comparisons are chained'],
+  ['true != (args.n) in [(7)]', 'comparisons are chained'],
+  ['[1].all(i, i < 2 == i >= 1)', 'comparisons are chained'],
   ['waybill_meter', 'reserved'],
   ['range(1000000000000)', 'past the limit'],
   [

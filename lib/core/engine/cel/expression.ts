@@ -8,7 +8,7 @@ import { respell } from './lexis';
 import { rewrite } from './rewrite';
 import type { Scope } from './scope';
 import { shortcutFor, type Shortcut } from './shortcut';
-import { nodesOf } from './syntax';
+import { hasLooseChain, nodesOf } from './syntax';
 
 export { Scope } from './scope';
 
@@ -30,6 +30,9 @@ export class Expression {
   ) {
     try {
       this.ast = parser.parse(respell(source)).ast;
+      if (hasLooseChain(this.ast, (text) => parser.parse(text).ast)) {
+        throw new Error('comparisons are chained. Add brackets, as in a == (b < c)');
+      }
       const typed = evaluator.parse(rewrite(this.ast, 'library'));
       const run = evaluator.parse(rewrite(this.ast, 'own'));
       const error = typed.check().error ?? run.check().error;

@@ -60,3 +60,25 @@ export function pathOf(node: ASTNode): string[] | undefined {
   const path = pathOf(node.args[0]);
   return path && [...path, node.args[1]];
 }
+
+const isEquality = ({ op }: ASTNode): boolean => op === '==' || op === '!=';
+const RELATIONS = new Set(['<', '<=', '>', '>=', 'in']);
+
+/**
+ * CEL reads `a == b < c` from the left, and the library as `a == (b < c)`. Its tree keeps no
+ * brackets, so the text is parsed again with `<=` for each `==`, which it does read from the left.
+ */
+export function hasLooseChain(root: ASTNode, parse: (text: string) => ASTNode): boolean {
+  const sides = nodesOf(root).filter(isEquality).map(childrenOf);
+  if (!sides.some(([, right]) => RELATIONS.has(right?.op ?? ''))) return false;
+  let text = root.input;
+  for (const [left, right] of sides) {
+    const [from, to] = [left?.end ?? 0, right?.start ?? 0];
+    text = text.slice(0, from) + text.slice(from, to).replace(/[=!]=/g, '<=') + text.slice(to);
+  }
+  const shapeOf = (tree: ASTNode): string =>
+    nodesOf(tree)
+      .map(({ start, end }) => `${start}-${end}`)
+      .join();
+  return shapeOf(parse(text)) !== shapeOf(root);
+}
