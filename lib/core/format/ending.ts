@@ -1,27 +1,42 @@
 import { own } from '../collections';
 import type { Episode } from './episode';
-import { isJsonObject, memberAt, type Json, type JsonObject } from './json';
+import { memberAt, type Json, type JsonObject } from './json';
 import { shown } from './shown';
 
 /** The `termination_reason` of a run that was played here and left without a `finish`. */
 export const UNFINISHED = 'unfinished';
 
-const ERROR_FIELDS = 'error exception traceback crashed error_message errorMessage'.split(' ');
-const REASON_FIELDS = (
-  'termination_reason terminationReason status stop_reason stopReason finish_reason ' +
-  'end_reason exit_status'
+const ERROR_FIELDS = (
+  'error exception traceback crashed error_message errorMessage is_error isError ' +
+  'exception_info exception_type stack_trace'
 ).split(' ');
+const REASON_FIELDS = (
+  'termination_reason terminationReason status state stop_reason stopReason finish_reason ' +
+  'end_reason exit_status exit_reason'
+).split(' ');
+/** Flags, each with the value that says that the run was stopped. */
+const STOP_FLAGS = Object.entries({ truncated: true, timed_out: true, finished: false });
 const NO_ERROR = /^(|none|null|nan|false|0|ok|n\/a|no[ _-]?errors?)$/i;
 
+const MACHINERY =
+  'infra(structure)?|unexpected|user|system|internal|api|provider|env(ironment)?|server|' +
+  'network|connection|sandbox|container|harness|runtime|rate_?limit';
 /** Not the agent's doing. With these, the lists hold all of tau2-bench's premature endings. */
-const CRASHED =
-  /^(crash(ed)?|errored|exception|aborted|killed|cancell?ed|((infra(structure)?|unexpected|user|system|internal|api|provider|env(ironment)?)[ _-]?)?error)$/i;
+const CRASHED = new RegExp(
+  '^((.*_)?crash(ed)?|error(ed)?|exception|aborted|(oom_?)?killed|oom|cancell?ed|interrupted|' +
+    `rate_?limit(ed)?|running|in_progress|(${MACHINERY})_?(error|exception|failure|timeout))$`,
+);
 /** The agent used up what it was allowed. */
-const CUT_SHORT =
-  /^(unfinished|timeout|timed_out|truncated|max_(steps|turns|tokens)|too_many_errors|agent_error|context_window_exceeded)$/i;
+const CUT_SHORT = new RegExp(
+  '^(unfinished|incomplete|timeout|timed_out|truncated|too_many_errors|agent_error|' +
+    '(max_?(steps|turns|tokens|iterations)|(step|turn|token|time)_limit|context_window)' +
+    '(_(reached|exceeded))?)$',
+);
+
+const plain = (word: string): string => word.toLowerCase().replace(/[ -]/g, '_');
 
 export function isEarlyEnding(word: Json | undefined): word is string {
-  return typeof word === 'string' && (CRASHED.test(word) || CUT_SHORT.test(word));
+  return typeof word === 'string' && (CRASHED.test(plain(word)) || CUT_SHORT.test(plain(word)));
 }
 
 function reasonsOf(episode: Episode): string[] {
@@ -30,22 +45,29 @@ function reasonsOf(episode: Episode): string[] {
   return [...words, memberAt(line.tau, 'termination_reason')].filter(isEarlyEnding);
 }
 
+/** A typed log writes "no error" as an object whose members are all null. */
+function saysNothing(value: Json | undefined): boolean {
+  if (typeof value === 'object') return Object.values(value ?? {}).every(saysNothing);
+  return NO_ERROR.test(String(value ?? '').trim());
+}
+
 /** What the episode's line says of a crash, if it says anything. */
 export function crashOf(episode: Episode): string | undefined {
+  const line = episode as JsonObject;
   for (const name of ERROR_FIELDS) {
-    const value = own(episode as JsonObject, name) ?? null;
-    if (value === null) continue;
-    const isEmpty =
-      isJsonObject(value) || Array.isArray(value)
-        ? Object.keys(value).length === 0
-        : NO_ERROR.test(String(value).trim());
-    if (!isEmpty) return `${name} is ${shown(value)}`;
+    const value = own(line, name);
+    if (!saysNothing(value)) return `${name} is ${shown(value ?? null)}`;
   }
-  const word = reasonsOf(episode).find((reason) => CRASHED.test(reason));
+  const nested = memberAt(line.info, 'error') ?? null;
+  if (!saysNothing(nested)) return `info.error is ${shown(nested)}`;
+  const word = reasonsOf(episode).find((reason) => CRASHED.test(plain(reason)));
   return word && `it ended with ${shown(word)}`;
 }
 
 /** The word, such as `max_steps`, with which the episode's line says that it was stopped. */
 export function cutShortBy(episode: Episode): string | undefined {
-  return reasonsOf(episode).find((reason) => CUT_SHORT.test(reason));
+  return (
+    reasonsOf(episode).find((reason) => CUT_SHORT.test(plain(reason))) ??
+    STOP_FLAGS.find(([name, value]) => own(episode as JsonObject, name) === value)?.[0]
+  );
 }

@@ -81,7 +81,7 @@ export function forbiddenCalls(task: Task, events: readonly EpisodeEvent[]): Dif
 }
 
 /** An object need only have the members that are named, at any depth. */
-function hasValues(given: Json | undefined, named: JsonObject): boolean {
+export function hasValues(given: Json | undefined, named: JsonObject): boolean {
   return Object.entries(named).every(([name, value]) => {
     const actual = (isJsonObject(given) ? own(given, name) : undefined) ?? null;
     if (isJsonObject(value)) return isJsonObject(actual) && hasValues(actual, value);

@@ -1,9 +1,12 @@
+import { toolsByName } from '../engine/setting';
 import { crashOf, isEarlyEnding } from '../format/ending';
-import { isOutcome, type Episode } from '../format/episode';
+import { isOutcome, type Episode, type EpisodeEvent } from '../format/episode';
+import { isJsonObject } from '../format/json';
 import { describeSlips, slipsOf } from '../format/slips';
 import { allowedOutcomes, type Task } from '../format/task';
 import type { Release } from '../release/release';
 import { isWrite } from './by-calls';
+import { hasValues } from './conduct';
 import type { Gradable, Grade, Ungraded } from './grade';
 
 /** Why the record of a run cannot carry any verdict, whatever its task. */
@@ -43,7 +46,8 @@ export function whyUnseen(
   if (method === 'calls' && hasOnlyRows(one)) {
     return lacking('It has end_rows but no events, and its task is graded by calls.');
   }
-  if (method === 'state' && (log.hasChanges || episode.end_rows)) return undefined;
+  if (method === 'state' && episode.end_rows) return undefined;
+  if (method === 'state' && log.hasChanges) return whyPartlyLogged(release, one);
   const unseen = events.find(({ type, tool, outcome, changes }) => {
     const isKnown = isOutcome(outcome ?? '');
     const isUnclear =
@@ -61,6 +65,28 @@ export function whyUnseen(
   );
 }
 
+/** In a log that states changes: why those of this episode are not all that it made. */
+function whyPartlyLogged(release: Release, { episode, events }: Gradable): Ungraded | undefined {
+  const isImported = episode.tau !== undefined;
+  const unseen = events.find(
+    (event) => event.outcome === 'applied' && (isImported || lostItsChanges(release, event)),
+  );
+  if (!unseen) return undefined;
+  const call = `${unseen.tool ?? 'a write'} (event ${unseen.seq})`;
+  return lacking(
+    isImported
+      ? `tau2-bench logs only what ${call} returned, and not all that it wrote.`
+      : `The log says that ${call} was applied, but not what it wrote.`,
+  );
+}
+
+function lostItsChanges(release: Release, event: EpisodeEvent): boolean {
+  const { type, tool, changes, previous_version: from, resulting_version: to } = event;
+  if (type !== 'call' || changes.length > 0) return false;
+  const effects = toolsByName(release).get(tool ?? '')?.effects ?? [];
+  return (from ?? to) !== (to ?? from) || effects.some(({ for_each }) => for_each === undefined);
+}
+
 /** For an episode with no other fault: why it cannot be said to have passed. */
 export function whyUnproven(one: Gradable, task: Task, isUntold: boolean): Ungraded | undefined {
   if (isUntold) {
@@ -69,7 +95,29 @@ export function whyUnproven(one: Gradable, task: Task, isUntold: boolean): Ungra
   if (hasOnlyRows(one) && (task.forbidden ?? []).length > 0) {
     return lacking('The task forbids some calls, and the episode has end_rows but no events.');
   }
-  return undefined;
+  const vague = one.log && one.events.find((event) => mayBeForbidden(task, event));
+  return (
+    vague &&
+    lacking(`The task forbids some calls, and the log does not say if event ${vague.seq} is one.`)
+  );
+}
+
+/** The call's line lacks a part that a rule names, and meets the rule in the others. */
+function mayBeForbidden({ forbidden = [] }: Task, event: EpisodeEvent): boolean {
+  const { type, tool, outcome, args } = event;
+  // Arguments that are no object are just what an invalid call was made with.
+  const lacksArgs = !isJsonObject(args) && outcome !== 'invalid';
+  return (
+    type === 'call' &&
+    forbidden.some((rule) => {
+      const parts = [
+        rule.tool === undefined || (tool ? tool === rule.tool : null),
+        rule.outcome === undefined || (outcome ? outcome === rule.outcome : null),
+        !rule.args || (lacksArgs ? null : hasValues(args, rule.args)),
+      ];
+      return parts.includes(null) && !parts.includes(false);
+    })
+  );
 }
 
 /** It changed rows, so it made calls, and they are not in the log. */

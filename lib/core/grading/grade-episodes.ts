@@ -14,7 +14,7 @@ import { hasOnlyRows, whyUnproven, whyUnseen, whyUnusable } from './evidence';
 import { readExpectedState } from './expected-files';
 import type { Difference, Gradable, Grade, Ungraded } from './grade';
 import { judgeState } from './judge-state';
-import { asksTheSame, disputeOf } from './stand-in';
+import { asksTheSame, disputeOf, whyBeyondCalls } from './stand-in';
 import { whyUntrusted } from './task-trust';
 import { unfiredEvents } from './unfired-events';
 
@@ -145,7 +145,7 @@ class Grader {
         : ungraded(one, found);
     if (method === 'calls') {
       const grade = conclude(callDifferences(release, task.reference?.calls ?? [], one.events));
-      return this.unlessDisputed(grade, task);
+      return this.unlessDoubted(grade, task);
     }
 
     try {
@@ -182,15 +182,25 @@ class Grader {
     return unfired.length === 0 ? grade : { ...grade, unfired_events: unfired };
   }
 
+  /** A grade by calls yields to the environment's check, and needs it where calls cannot tell. */
+  private async unlessDoubted(grade: Grade, task: Task): Promise<Grade> {
+    if (grade.passed === null) return grade;
+    const [dispute, beyond] = [disputeOf(grade), whyBeyondCalls(task, grade)];
+    if ((dispute ?? beyond) === undefined) return grade;
+    const isChecked = await this.isAsItWasRun(task);
+    if (isChecked && dispute !== undefined) {
+      return { ...grade, passed: null, ungraded: 'disputed', reason: dispute };
+    }
+    if (beyond === undefined || (isChecked && grade.recorded !== null)) return grade;
+    return { ...grade, passed: null, differences: [], ungraded: 'task', reason: beyond };
+  }
+
   /** The environment's check says nothing of a task that has been changed since. */
-  private async unlessDisputed(grade: Grade, task: Task): Promise<Grade> {
-    const reason = grade.passed === null ? undefined : disputeOf(grade);
-    if (reason === undefined) return grade;
+  private async isAsItWasRun(task: Task): Promise<boolean> {
     const item = this.release.task(task.task_id);
     const isEdited = item !== undefined && item.text !== (item.renamed ?? item.before);
     const original = isEdited ? (await this.asOpened()).task(task.task_id) : item;
-    if (!asksTheSame(this.release, task, original?.value)) return grade;
-    return { ...grade, passed: null, ungraded: 'disputed', reason };
+    return asksTheSame(this.release, task, original?.value);
   }
 
   private read(state: ExpectedState | undefined): Promise<StateDiff> {

@@ -10,6 +10,8 @@ import { eventsFor, NO_EVENT, recordOfEndRow, unloggedChange } from './end-rows'
 import { lacking } from './evidence';
 import type { Difference, Gradable, Ungraded } from './grade';
 import { History } from './history';
+import { strayName } from './stray-names';
+import { distrust } from './task-trust';
 
 export interface StateTest {
   release: Release;
@@ -45,6 +47,8 @@ function differencesOf(
   const isReplayed = typeof replayed === 'object' && replayed.snapshot === snapshot;
   const history = isReplayed ? replayed : new History(snapshot, events, wanted);
   if (isReplayed) history.include(wanted);
+  const unknown = strayName(release, task, states, history);
+  if (unknown !== undefined) return { ungraded: 'task', reason: distrust(unknown) };
   const closest = (from: History): Difference[] => {
     const rows = unique([...from.include(expected), ...from.changed]);
     const each = states.map((state) => stateDifferences(from, rows, state));

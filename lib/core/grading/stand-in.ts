@@ -1,9 +1,10 @@
-import { stringifyJson } from '../format/json';
+import { memberAt, stringifyJson, type Json } from '../format/json';
 import type { Task } from '../format/task';
+import { initialParts } from '../import/tau/tasks';
 import type { Release } from '../release/release';
 import { isWrite } from './by-calls';
 import { factsToTell } from './communication';
-import type { Grade } from './grade';
+import type { Difference, Grade } from './grade';
 
 const word = (passed: boolean): string => (passed ? 'passed' : 'failed');
 
@@ -12,13 +13,41 @@ const word = (passed: boolean): string => (passed ? 'passed' : 'failed');
  * A forbidden call or a wrong outcome is no stand-in for anything, so it decides.
  */
 export function disputeOf({ differences, db_match, recorded, passed }: Grade): string | undefined {
-  if (differences.some(({ kind }) => kind === 'forbidden' || kind === 'outcome')) return undefined;
+  if (differences.some(isMisconduct)) return undefined;
   const sameWrites = differences.every(({ kind }) => kind === 'not_told');
   if (db_match !== undefined && db_match !== sameWrites) {
     return `Its writes ${sameWrites ? 'match' : 'differ from'} the reference's, but the environment's database check ${word(db_match)}.`;
   }
   if (recorded === null || passed === null || recorded === passed) return undefined;
   return `By its calls it ${word(passed)}, but the environment recorded that it ${word(recorded)}.`;
+}
+
+function isMisconduct({ kind }: Difference): boolean {
+  return kind === 'forbidden' || kind === 'outcome';
+}
+
+/** Why calls alone cannot give this grade on a tau2-bench task, if they cannot. */
+export function whyBeyondCalls(task: Task, { differences }: Grade): string | undefined {
+  if (differences.some((one) => isMisconduct(one) || one.kind === 'not_told')) return undefined;
+  if (initialParts(task).includes('message_history')) {
+    return 'Its task starts from a message history, whose calls are not told from the run’s own.';
+  }
+  const listed = (name: string): Json[] | undefined => {
+    const list = memberAt(task.tau as Json | undefined, name);
+    return Array.isArray(list) ? list : undefined;
+  };
+  const basis = listed('reward_basis') ?? ['DB'];
+  if (differences.length > 0) {
+    return basis.includes('DB')
+      ? undefined
+      : 'Its task’s reward_basis has no DB, so other writes than the reference’s may pass.';
+  }
+  const unjudged = Object.entries({
+    ENV_ASSERTION: listed('env_assertions'),
+    NL_ASSERTION: listed('nl_assertions'),
+    ACTION: task.reference?.calls,
+  }).find(([part, items]) => basis.includes(part) && items?.length);
+  return unjudged && `Its task’s reward_basis has ${unjudged[0]}, which Waybill does not judge.`;
 }
 
 /** Whether two versions of a task ask for the same writes and facts, whatever their wording. */

@@ -1,6 +1,5 @@
 import { jsonEqual, type Json } from '../format/json';
-import { allowedOutcomes, type Task } from '../format/task';
-import { likelyWord } from '../near-miss';
+import type { Task } from '../format/task';
 import type { Release } from '../release/release';
 import { idleRule } from './idle-rules';
 import { FINISH_TOOL } from '../engine/contract/contract';
@@ -14,7 +13,7 @@ const TESTS: readonly Test[] = [
   sharedId,
   slipsOfTask,
   slipsOfItsTools,
-  misspeltTable,
+  idleEvent,
   idleForbiddenRule,
   blankFact,
 ];
@@ -23,9 +22,13 @@ const TESTS: readonly Test[] = [
 export function whyUntrusted(release: Release, task: Task): string | undefined {
   for (const test of TESTS) {
     const fault = test(release, task);
-    if (fault !== undefined) return `The task cannot be trusted: ${fault}.`;
+    if (fault !== undefined) return distrust(fault);
   }
   return undefined;
+}
+
+export function distrust(fault: string): string {
+  return `The task cannot be trusted: ${fault}.`;
 }
 
 const repeatedIds = new WeakMap<Release, Set<Task>>();
@@ -48,16 +51,19 @@ function slipsOfItsTools(release: Release, { reference }: Task): string | undefi
   return slipsOfTools(release, reference?.calls ?? []);
 }
 
-/** Every episode would fail for the row that it did not change. */
-function misspeltTable({ tables: { names } }: Release, task: Task): string | undefined {
-  for (const { expected_state: state } of [task, ...allowedOutcomes(task)]) {
-    for (const { table } of typeof state === 'object' ? state.changes : []) {
-      const meant = likelyWord(table, names);
-      if (meant !== undefined)
-        return `the table "${table}" is unknown, and is probably meant as "${meant}"`;
-    }
-  }
-  return undefined;
+/** Such an event never fires, so the episode is spared what the task is about. */
+function idleEvent(release: Release, { events }: Task): string | undefined {
+  const index = events.findIndex(({ tool }) => lacksTool(release, tool));
+  return index < 0 ? undefined : `events[${index}] ${namesNoTool(events[index]?.tool)}`;
+}
+
+function lacksTool(release: Release, tool: string | undefined): boolean {
+  if (tool === undefined || tool === FINISH_TOOL || toolsByName(release).has(tool)) return false;
+  return release.tools.length > 0 && !release.tools.some(({ value }) => value.observed);
+}
+
+function namesNoTool(tool = ''): string {
+  return `names the tool "${tool}", which the release lacks`;
 }
 
 function blankFact(_release: Release, { communicate_info: facts = [] }: Task): string | undefined {
@@ -67,21 +73,10 @@ function blankFact(_release: Release, { communicate_info: facts = [] }: Task): s
 
 /** A rule that no call can match lets through the very call that its author meant. */
 function idleForbiddenRule(release: Release, { forbidden = [] }: Task): string | undefined {
-  const knowsAllTools =
-    release.tools.length > 0 && !release.tools.some(({ value }) => value.observed);
   for (const [index, rule] of forbidden.entries()) {
-    const { tool } = rule;
-    const where = `forbidden[${index}]`;
-    const fault = idleRule(release, rule);
-    if (fault !== undefined) return `${where} ${fault}`;
-    if (
-      tool !== undefined &&
-      tool !== FINISH_TOOL &&
-      knowsAllTools &&
-      !toolsByName(release).has(tool)
-    ) {
-      return `${where} names the tool "${tool}", which the release lacks`;
-    }
+    const fault =
+      idleRule(release, rule) ?? (lacksTool(release, rule.tool) && namesNoTool(rule.tool));
+    if (fault) return `forbidden[${index}] ${fault}`;
   }
   return undefined;
 }

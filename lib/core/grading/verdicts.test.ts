@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { check } from '../../../test/check-fixture';
 import { playShop, shopFiles } from '../../../test/engine-fixture';
 import type { Files } from '../../../test/files';
 import { exportFiles, openFiles } from '../../../test/releases';
@@ -91,6 +92,13 @@ describe('a run that crashed', () => {
     { exception: 'KeyError' },
     { crashed: true },
     { status: 'error' },
+    { is_error: true },
+    { exception_info: { type: 'TimeoutError' } },
+    { info: { error: 'KeyError' } },
+    { state: 'container crashed' },
+    { status: 'API-Timeout' },
+    { status: 'running' },
+    { termination_reason: 'RateLimitError' },
     { termination_reason: 'infrastructure_error' },
   ])('is ungraded: %j', async (sign) => {
     const [grade] = await grades(SHIP_IT, [run('A', { ...sign, passed: false })], [ship('A')]);
@@ -102,6 +110,7 @@ describe('a run that crashed', () => {
     { error: '' },
     { error: false },
     { error: {} },
+    { error: { type: null, message: null } },
     { status: 'no_error' },
   ])('is not one with %j', async (sign) => {
     expect(words(await grades(SHIP_IT, [run('A', sign)], [ship('A')]))).toEqual(['passed']);
@@ -150,6 +159,80 @@ describe('a run that never finished', () => {
         verdict,
       ]);
     }
+  });
+});
+
+test.each([
+  { truncated: true },
+  { finished: false },
+  { stop_reason: 'Max iterations' },
+  { termination_reason: 'max_turns_reached' },
+])('in a log without outcomes, a run with %j was stopped', async (sign) => {
+  const runs = [run('A', { outcome: null }), run('B', { outcome: null, ...sign })];
+  expect(words(await grades(SHIP_IT, runs, [ship('A'), ship('B')]))).toEqual(['passed', 'failed']);
+});
+
+describe('a task that names what the release lacks', () => {
+  const expecting = (change: object, more: object = {}): object => ({
+    expected_state: { changes: [SHIPPED, { ...SHIPPED, ...change }], ...more },
+  });
+  const late = { step: 9, changes: [{ ...SHIPPED, set: { totl: 1 } }] };
+
+  test.each<[object, RegExp]>([
+    [expecting({ set: { stauts: 'shipped' } }), /column "stauts".*meant as "status"/],
+    [expecting({ set: { colour: null } }), /column "colour" is unknown/],
+    [expecting({ table: 'purchases' }), /table "purchases" is unknown/],
+    [expecting({ key: 'O-11' }), /no row orders\/O-11/],
+    [expecting({ key: 'O-22', op: 'delete' }), /no row orders\/O-22/],
+    [expecting({}, { ignore: ['orders.tag'] }), /column "tag".*meant as "tags"/],
+    [{ ...SHIP_IT, events: [late] }, /column "totl"/],
+    [{ ...SHIP_IT, events: [{ step: 1, tool: 'shp', fault: 'drop_response' }] }, /tool "shp"/],
+  ])('grades nothing: %j', async (task, reason) => {
+    const [grade] = await grades(task, [run('A')], [ship('A')]);
+    expect(grade).toMatchObject({ passed: null, ungraded: 'task' });
+    expect(grade?.reason).toMatch(reason);
+  });
+
+  test("may expect a column that only another tool's write adds", async () => {
+    const wordsFor = async (column: string): Promise<string[]> => {
+      const changes = [{ ...SHIPPED, set: { [column]: 'x' } }];
+      const release = await loose(
+        { expected_state: { changes } },
+        {
+          'episodes.jsonl': lines([run('A')]),
+          'events.jsonl': lines([{ ...ship('A'), changes }]),
+        },
+      );
+      return words(await gradeRelease(release));
+    };
+    expect([await wordsFor('carrier'), await wordsFor('stats')]).toEqual([['passed'], ['task']]);
+  });
+});
+
+describe('a line that leaves out what the verdict turns on', () => {
+  test('a write without its changes, beside others that have them', async () => {
+    const silent = { ...ship('A', 2), args: { id: 'O-2' }, changes: [] };
+    const [grade] = await grades(SHIP_IT, [run('A')], [ship('A'), silent]);
+    expect(grade?.reason).toBe(
+      'The log says that ship (event 2) was applied, but not what it wrote.',
+    );
+  });
+
+  test.each<[object, string]>([
+    [{ tool: null }, 'passed'],
+    [{ tool: null, args: { id: 'O-2' } }, 'events'],
+    [{ args: null }, 'events'],
+    [{ args: '{"id": "O-2"}' }, 'events'],
+    [{ args: 'O-2', outcome: 'invalid' }, 'passed'],
+  ])('a call with %j, under a forbidden rule, gives %s', async (part, word) => {
+    const task = { ...SHIP_IT, forbidden: [{ tool: 'get', args: { id: 'O-2' } }] };
+    const events = [ship('A'), { ...read('A', 2), ...part }];
+    expect(words(await grades(task, [run('A')], events))).toEqual([word]);
+  });
+
+  test('two episodes with one id', async () => {
+    const runs = [run('A'), run('A', { outcome: { outcome: 'gave_up' } })];
+    expect(words(await grades(SHIP_IT, runs, [ship('A')]))).toEqual(['events']);
   });
 });
 
@@ -396,6 +479,67 @@ describe('tau2-bench', () => {
       Array(2).fill(['passed', 'disputed']),
     );
     expect(await under({ reference: { calls: [] } })).toEqual(Array(2).fill(['failed', 'failed']));
+  });
+
+  const SOME = [{ func_name: 'assert_it' }];
+  test.each<[object, boolean, string]>([
+    [{ reward_basis: ['DB', 'NL_ASSERTION'], nl_assertions: [] }, true, 'passed'],
+    [{ reward_basis: ['DB', 'NL_ASSERTION'], nl_assertions: ['It is kind.'] }, true, 'task'],
+    [{ reward_basis: ['DB', 'ENV_ASSERTION'], env_assertions: SOME }, false, 'failed'],
+    [{ reward_basis: ['ENV_ASSERTION'], env_assertions: SOME }, true, 'task'],
+    [{ reward_basis: ['ENV_ASSERTION'], env_assertions: SOME }, false, 'task'],
+    [{ reward_basis: ['ACTION'] }, true, 'task'],
+    [{ initial_state: { message_history: [{ role: 'user' }] } }, false, 'task'],
+    [{ initial_state: { message_history: null } }, false, 'failed'],
+  ])('with no reward recorded, %j and same writes %s give %s', async (tau, isSame, word) => {
+    const release = await openFiles(variants([{ reward_info: null }]));
+    const task = { ...taskNamed(release, '0'), tau, ...(!isSame && { reference: { calls: [] } }) };
+    expect(words(await gradeRelease(release, { tasks: [task] }))).toEqual([word]);
+  });
+
+  test('what calls cannot tell stands where the environment says the same', async () => {
+    const release = await openFiles(variants([{}]));
+    const task = { ...taskNamed(release, '0'), tau: { reward_basis: ['ACTION'] } };
+    expect(words(await gradeRelease(release, { tasks: [task] }))).toEqual(['passed']);
+  });
+
+  test('returned records are no state to grade by, since side effects are not among them', async () => {
+    const release = await openFiles(variants([{}]));
+    const task = { ...taskNamed(release, '0'), expected_state: { changes: [] } };
+    const [grade] = await gradeRelease(release, { tasks: [task] });
+    expect(grade?.reason).toMatch(/logs only what .* returned/);
+  });
+
+  test('an initial state is blamed on no write, and may hold any row that the reference names', async () => {
+    const withState = async (initial_state: object | null): Promise<[number, boolean]> => {
+      const call = { id: 'c', name: 'rename_user', arguments: { user_id: 'u2' } };
+      const user = { user_id: 'u2', name: 'Bo' };
+      const messages = [
+        { role: 'assistant', tool_calls: [call] },
+        { role: 'tool', id: 'c', content: JSON.stringify(user) },
+      ];
+      const tasks = [
+        { id: '1', user_scenario: 'Ask.', initial_state, evaluation_criteria: { actions: [call] } },
+      ];
+      const release = await openFiles({
+        'db.json': JSON.stringify({ users: { u1: { user_id: 'u1', name: 'Ann' } } }),
+        'results.json': JSON.stringify({
+          info: {},
+          tasks,
+          simulations: [{ id: 's', task_id: '1', messages }],
+        }),
+      });
+      const log = await release.episodes();
+      const [first] = await log.read(release.tables.warehouse.sql, [...log.summaries.keys()]);
+      const { findings } = await check(release);
+      return [
+        first?.events.flatMap(({ changes }) => changes).length ?? -1,
+        findings.some(({ code }) => code === 'task.reference-error'),
+      ];
+    };
+    expect(await withState(null)).toEqual([1, true]);
+    const agent_data = { users: { u2: { user_id: 'u2', name: 'Al' } } };
+    expect(await withState({ initialization_data: { agent_data } })).toEqual([0, false]);
   });
 
   test('the ungraded are in no rate or mean, and a copied file counts once', async () => {

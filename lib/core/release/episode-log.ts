@@ -53,6 +53,8 @@ export class EpisodeLog {
   private readonly losses = new Losses(this.roster);
   /** The first line of an episodes file that could not be read. */
   private lostEpisode: Problem | undefined;
+  /** Nothing says which of the lines with such an id its events belong to. */
+  private readonly repeated = new Set<number>();
   /** Apart, so that a run added in Waybill does not change how the release's own are graded. */
   private readonly contents: Record<'added' | 'others', LogContents>;
   private readonly episodeLines = new EntryIndex();
@@ -173,6 +175,7 @@ export class EpisodeLog {
     const numbering = this.mappingOf(file).events ? this.mappedNumbering() : { from: 1 };
     const lost = place ? undefined : this.lostEpisode;
     const fault =
+      (this.repeated.has(number) ? 'another episode has the same id' : undefined) ??
       this.losses.of(number, events.length > 0) ??
       sequenceFault(events, numbering) ??
       (lost && `its own line may be ${describeProblem(lost)}`);
@@ -217,6 +220,8 @@ export class EpisodeLog {
       );
       reader.doubtEpisode(entry);
       contents.addEpisode(episode);
+      const namesake = this.roster.find(episode.episode_id);
+      if (namesake) this.repeated.add(namesake.number);
       return { episode: this.roster.addEpisode(episode, number), previous: NO_ENTRY, count: 0 };
     };
   }

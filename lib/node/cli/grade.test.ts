@@ -28,6 +28,20 @@ test('failed episodes are explained, and leave the status at 0', async () => {
   expect(stdout).toContain('12 episodes: 9 passed, 3 failed.');
 });
 
+test('a log of which no line can be read is not taken for no episodes', () => {
+  const graded = (episodes: Record<string, string>): [number | null, string] => {
+    const task = { task_id: 'T', instruction: 'Wait.', allowed_outcomes: ['done'] };
+    const files = { 'tasks.jsonl': jsonLinesText([task]), ...episodes };
+    const { status, stdout } = waybill(['grade', writeFiles(scratchFolder(), files)]);
+    return [status, stdout];
+  };
+  expect(graded({})).toEqual([0, 'This release has no episodes to grade.\n']);
+  expect(graded({ 'episodes.jsonl': '{"episode_id": "A", "task_id": "T", "outc\n' })).toEqual([
+    1,
+    expect.stringContaining('No episode was read'),
+  ]);
+});
+
 test('--tasks grades against other tasks, and refuses a faulty file by line', async () => {
   const release = await sampleFolder();
   const task = { task_id: 'TASK-02', instruction: '', expected_state: { changes: [] } };

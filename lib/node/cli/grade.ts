@@ -17,6 +17,7 @@ import { examples, jsonOption, mapOption, RELEASE_HELP, type CommonOptions } fro
 import { EXIT_FAILED, print, printJsonList, showProgress, warnOfProblems } from './terminal';
 
 const DIFFERENCES_SHOWN = 10;
+const NONE_READ = 'No episode was read, but there may be some in what could not be read.';
 
 interface GradeFlags extends CommonOptions {
   tasks?: string;
@@ -47,6 +48,8 @@ function grade(path: string, flags: GradeFlags): Promise<void> {
   return withRelease(path, { map: flags.map, progress: showProgress }, async (release) => {
     const tally: Tally = { all: 0, passed: 0, failed: 0, byCalls: 0, disagreements: 0 };
     const batches = tallied(gradesFor(release, flags), tally);
+    const isUnread = async (): Promise<boolean> =>
+      tally.all === 0 && flags.recorded === undefined && mayHoldUnreadRuns(release);
     if (flags.json) {
       await printJsonList('episodes', batches);
     } else {
@@ -54,10 +57,23 @@ function grade(path: string, flags: GradeFlags): Promise<void> {
         const lines = grades.flatMap(describeGrade);
         if (lines.length > 0) print(lines.join('\n'));
       }
-      print(summary(tally).join('\n'));
+      print((await isUnread()) ? NONE_READ : summary(tally).join('\n'));
     }
-    if (tally.all > 0 && tally.passed + tally.failed === 0) process.exitCode = EXIT_FAILED;
+    const noneGraded = tally.all > 0 && tally.passed + tally.failed === 0;
+    if (noneGraded || (await isUnread())) process.exitCode = EXIT_FAILED;
   });
+}
+
+/** The tau2 importer reports a simulation that it leaves out as a line of its results file. */
+async function mayHoldUnreadRuns(release: Release): Promise<boolean> {
+  const { problems } = await release.episodes();
+  return (
+    problems.length > 0 ||
+    withUnreadFiles(release, release.problems).some(
+      ({ code }) =>
+        code === 'file.unread' || (code === 'line.invalid' && release.origin === 'tau2'),
+    )
+  );
 }
 
 async function* tallied(batches: AsyncIterable<Grade[]>, tally: Tally): AsyncGenerator<Grade[]> {

@@ -4,6 +4,7 @@ import { keyColumns } from '../../format/manifest';
 import { shown } from '../../format/shown';
 import type { Task } from '../../format/task';
 import { rowId } from '../../format/values';
+import { initialParts } from '../../import/tau/tasks';
 import { looksLikeId, singular, snakeCase } from '../../mapping/names';
 import { isUnreadable } from '../../tables/load-table';
 import type { TableStore } from '../../tables/table-store';
@@ -42,6 +43,9 @@ export async function danglingArguments(
     if (!task.reference) return [notApplicable([CODE], 'The task has no reference.', id)];
     if (task.reference.calls.length === 0) return [];
     if (!hasSnapshot(release, task)) return [skip([CODE], NO_SNAPSHOT, id)];
+    if (initialParts(task).length > 0) {
+      return [skip([CODE], 'Its initial_state is not applied, and may add any row.', id)];
+    }
     const dangling = (ids.get(subject) ?? [])
       .filter(({ key, tables }) => !tables.some((table) => find(subject, { table, key })))
       .map(({ step, tool, name, key, tables }) => {

@@ -12,6 +12,7 @@ import { domainTasks } from './domain-tasks';
 import { convertSimulations } from './episodes';
 import type { Simulation } from './results';
 import { keyTables, withColumns, type Table } from './tables';
+import { initialParts } from './tasks';
 import { declareTools, type ToolUse } from './tools';
 import { isFailed } from './transcript';
 
@@ -50,7 +51,12 @@ export async function convertTau(
     uses.map(({ args }) => args),
   );
   const writingTools = new Set(tools.filter(toolWrites).map(({ name }) => name));
-  const { episodes, events } = convertSimulations(simulations, tables, writingTools);
+  // A message history is in the log, and needs no applying.
+  const prepared = tasks.filter((task) =>
+    initialParts(task).some((part) => part !== 'message_history'),
+  );
+  const preparedIds = new Set(prepared.map(({ task_id }) => task_id));
+  const { episodes, events } = convertSimulations(simulations, tables, writingTools, preparedIds);
 
   options.onProgress?.('Writing the release');
   const state = writeTables(tables, events);

@@ -14,7 +14,11 @@ interface RowState {
 export class EpisodeRows {
   private readonly seen = new Map<string, RowState>();
 
-  constructor(private readonly finder: RecordFinder) {}
+  /** `startsElsewhere`: the task has an initial state, so any row may differ from the snapshot's. */
+  constructor(
+    private readonly finder: RecordFinder,
+    private readonly startsElsewhere = false,
+  ) {}
 
   /** Undefined for a row that is neither in the snapshot nor in the log. */
   version(row: RowRef): number | undefined {
@@ -34,7 +38,9 @@ export class EpisodeRows {
     });
   }
 
-  write(row: ReturnedRow): EventChange {
+  /** Undefined where the row's values before the write are not known. */
+  write(row: ReturnedRow): EventChange | undefined {
+    const isKnown = !this.startsElsewhere || this.seen.has(rowId(row.table, row.key));
     const before = this.stateOf(row);
     const differing = Object.entries(omit(row.values, [row.keyColumn])).filter(
       ([column, value]) => !jsonEqual(value, own(before?.values, column) ?? null),
@@ -46,6 +52,7 @@ export class EpisodeRows {
       wasRead: before?.wasRead ?? false,
     });
 
+    if (!isKnown) return undefined;
     const from = Object.fromEntries(
       differing.map(([column]) => [column, own(before?.values, column) ?? null]),
     );

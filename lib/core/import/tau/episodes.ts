@@ -16,12 +16,13 @@ export function convertSimulations(
   simulations: readonly Simulation[],
   tables: readonly Table[],
   writingTools: ReadonlySet<string>,
+  withInitialState: ReadonlySet<string>,
 ): { episodes: Episode[]; events: EpisodeEvent[] } {
   const finder = new RecordFinder(tables);
   const ids = new UniqueNames('-');
   const converted = simulations.map(({ taskId, agent, trial, passed, usage, tau, turns }) => {
     const id = ids.claim(episodeName(agent, taskId, trial ?? 0));
-    const rows = new EpisodeRows(finder);
+    const rows = new EpisodeRows(finder, withInitialState.has(taskId));
     return {
       episode: { episode_id: id, task_id: taskId, agent, trial, passed, usage, tau },
       events: eventsOf(id, turns, (call) => effectOf(call, writingTools, finder, rows)),
@@ -73,7 +74,7 @@ function effectOf(
     return unchanged('read', whole ?? named, rows);
   }
 
-  const changes = returned.map((row) => rows.write(row));
+  const changes = returned.flatMap((row) => rows.write(row) ?? []);
   const target = returned.length === 1 ? returned[0] : named;
   const targetId = target && rowId(target.table, target.key);
   // A write that does not return its target gets no versions: the log does not say what it did.

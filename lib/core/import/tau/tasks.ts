@@ -67,6 +67,14 @@ export function convertTauTasks(
   return { tasks, issues };
 }
 
+/** The parts of a task's `initial_state` that hold something. Waybill applies none of them. */
+export function initialParts({ tau }: Task): string[] {
+  const state = memberAt(tau as Json | undefined, 'initial_state');
+  return Object.entries(isJsonObject(state) ? state : {}).flatMap(([name, part]) =>
+    part === null || Object.keys(part).length === 0 ? [] : name,
+  );
+}
+
 function taskList(value: Json): Json[] | undefined {
   const list = memberAt(value, 'tasks') ?? value;
   return Array.isArray(list) ? list : undefined;
