@@ -62,3 +62,10 @@ test("it grades the release's episodes, and a run that has been stored as text",
   expect(await release.grade([stored])).toEqual([run.grade]);
   expect(run.grade.passed).toBe(false);
 });
+
+test('lists a file of data that nothing reads among its problems', async () => {
+  const folder = writeFiles(scratchFolder(), { 'orders.csv': 'id\n1\n', 'rates.xlsx': 'PK' });
+  const release = await openRelease(folder);
+  onTestFinished(() => release.close());
+  expect(release.problems).toEqual([expect.stringContaining('rates.xlsx: it is a workbook')]);
+});

@@ -9,6 +9,7 @@ import { parseWithoutSlips } from '../core/format/slips';
 import { Gate } from '../core/gate/gate';
 import type { Gradable } from '../core/grading/grade';
 import { gradeEpisodes, gradeRelease } from '../core/grading/grade-episodes';
+import { withUnreadFiles } from '../core/inspect/unread';
 import type { Json, Recording, Release } from './library-types';
 import { asOneLog } from '../core/release/log/contents';
 import { openFromDisk } from './open-from-disk';
@@ -19,7 +20,7 @@ export type * from './library-types';
 export async function openRelease(path: string, options: { map?: string } = {}): Promise<Release> {
   const opened = await openFromDisk(path, { map: options.map });
   const { release } = opened;
-  const problems = release.problems.map(describeProblem);
+  const problems = withUnreadFiles(release, release.problems).map(describeProblem);
   // `agentView` answers at once, so the gate looks at every task beforehand.
   const tasks = release.tasks.map(({ value }) => value);
   const gate = await Gate.open(release, tasks);

@@ -104,9 +104,9 @@ describe('front matter', () => {
   });
 
   test.each(['---\rrules:\r  cap: 1\r---\r', '\n---\nrules:\n  cap: 1\n---\n'])(
-    'is never taken for prose without a word: %j',
+    'is never taken for prose: %j',
     (text) => {
-      expect(parsePolicy('a.md', text).issues).toHaveLength(1);
+      expect(parsePolicy('a.md', text)).toMatchObject({ rules: { cap: 1 }, issues: [] });
     },
   );
 });
@@ -159,7 +159,7 @@ describe('a manifest', () => {
     const said: string[] = [];
     const source = memorySource('r', { 'manifest.json': text, 't.csv': '' });
     await readManifest(source, undefined, ({ message }) => said.push(message));
-    expect(said).toEqual([expect.stringContaining('"Table", so it is carried but not read')]);
+    expect(said).toContainEqual(expect.stringContaining('"Table", so it is carried but not read'));
   });
 });
 

@@ -50,6 +50,10 @@ describe('a file that nothing reads', () => {
       'policies/refunds.pdf': [BINARY, 'a policy'],
       'blob.dat': [BINARY, 'seems to hold data'],
       'export.txt': ['id\tname\n1\tAda\n', 'seems to hold data'],
+      'titled.txt': ['Staff\nid,name\n1,"Berg,Ada"\n2,Bo\n', 'seems to hold data'],
+      'state/ids.dat': ['id\n1\n', 'seems to hold data'],
+      'more_tasks.json': [jsonFileText({ train: [TASK], test: [TASK] }), 'one list to a file'],
+      'tasks.json': [jsonFileText([TASK]), 'another copy of tasks.jsonl'],
       'two.json': [jsonFileText({ users: ROWS, carts: ROWS }), 'one list to a file'],
       'keyed.json': [jsonFileText({ a: ROWS[0], b: ROWS[1] }), 'one list to a file'],
       'columns.json': [jsonFileText({ id: [1, 2], name: ['a', 'b'] }), 'one list to a file'],
@@ -69,6 +73,7 @@ describe('a file that nothing reads', () => {
       LICENSE: 'MIT, as usual.\nNo warranty, of course.\n',
       'README.md': '# Shop\n',
       'notes.txt': 'Made on Monday, by hand.\nAsk the desk, please.\n',
+      'run.log': '2026-03-01 10:00:00,123 INFO start\n2026-03-01 10:00:01,456 INFO end\n',
       'make.py': 'print(1,2)\nprint(3,4)\n',
       'logo.png': BINARY,
       'config.yaml': 'seed: 1\n',
@@ -149,6 +154,17 @@ describe('a file that is half read', () => {
       { 'episodes.jsonl': lines([{ ...RUN, messages: CHAT }]), 'events.jsonl': lines([CALL]) },
       '"messages"',
     ],
+    ['runs.jsonl', { 'runs.jsonl': lines([{ ...RUN, a: { b: { c: CHAT } } }]) }, '"a.b.c"'],
+    ['runs.jsonl', { 'runs.jsonl': lines([{ ...RUN, rollout: [CALL] }]) }, '"rollout"'],
+    [
+      'runs.jsonl',
+      { 'runs.jsonl': lines([{ ...RUN, out: [{ type: 'function_call' }] }]) },
+      '"out"',
+    ],
+    ['runs.jsonl', { 'runs.jsonl': lines([{ ...RUN, transcript: 'U: Hi\nA: Hi' }]) }, 'transcript'],
+    ['state/db.json', { 'state/db.json': jsonFileText({ a: ROWS, b: ROWS }) }, 'a single row'],
+    ['state/t.json', { 'state/t.json': jsonFileText({ a: ROWS[0], b: ROWS[1] }) }, 'a single row'],
+    ['all.jsonl', { 'all.jsonl': lines([{ users: ROWS, carts: ROWS }]) }, 'a single row'],
     ['out.jsonl', { 'out.jsonl': lines([{ reward: 1, completion: CHAT }]) }, 'recorded runs'],
     ['tasks.csv', { 'tasks.csv': 'task_id,instruction\nT2,Rest.\n' }, 'looks like tasks'],
     ['runs.csv', { 'runs.csv': 'episode_id,task_id\nE1,T1\n' }, 'recorded runs'],
@@ -158,10 +174,12 @@ describe('a file that is half read', () => {
     expect(messages(found)).toEqual(saying({ [path]: cause }));
   });
 
-  test('settings after the list, and a list among a call’s arguments, lose nothing', async () => {
+  test('settings around the list, and lists inside a row or a call, lose nothing', async () => {
+    const after = { version: 2, tags: ['a'], made: { by: 'us' } };
     const found = await report({
-      'orders.csv': ORDERS,
-      'tasks.json': jsonFileText({ tasks: [TASK], version: 2, tags: ['a'], made: { by: 'us' } }),
+      'state/carts.json': jsonFileText([{ name: 'a', items: ROWS }]),
+      'tasks.json': jsonFileText({ meta: { by: 'us' }, tasks: [TASK], ...after }),
+      'episodes.jsonl': lines([{ ...RUN, expected_calls: [CALL] }]),
       'events.jsonl': lines([{ ...RUN, step: 1, tool: 'get_reply', messages: CHAT }]),
     });
     expect(messages(found)).toEqual({});
@@ -186,12 +204,27 @@ test.each<[string[], string[], number]>([
   [['csv/orders.csv', 'data/orders.jsonl'], ['csv/orders.csv'], 2],
   [['orders.csv', 'orders/part-0.jsonl', 'orders/part-1.jsonl'], ['orders.csv'], 4],
   [['orders/part-0.csv', 'orders/part-0.jsonl'], ['orders/part-0.csv'], 2],
+  [['orders/part-0.csv', 'orders/part-00000.jsonl'], ['orders/part-0.csv'], 2],
+  [['csv/orders.csv', 'jsonl/orders.jsonl'], ['csv/orders.csv'], 2],
   [['orders/part-0.csv', 'orders/part-1.jsonl'], [], 4],
 ])('of %j, only parts are added up', async (paths, unread, rows) => {
   const files = paths.map((path) => [path, path.endsWith('csv') ? ORDERS : lines(ROWS)] as const);
   const release = await openFiles({ 'tasks.jsonl': lines([TASK]), ...Object.fromEntries(files) });
   expect((await release.tables.get('orders')).rows).toBe(rows);
   expect(Object.keys(messages(await check(release)))).toEqual(unread);
+});
+
+test('a log that is stored in two formats is not added up', async () => {
+  const logs = { 'events.jsonl': lines([CALL]), 'events.json': jsonFileText([CALL]) };
+  const release = await openFiles({ ...BASE, ...logs });
+  expect((await release.episodes()).inOrder).toMatchObject([{ id: 'E1', calls: 1 }]);
+  expect(named(await check(release))).toEqual(['file.unread events.json']);
+});
+
+test('a column that mostly repeats its own key is no link', async () => {
+  const rows = ['Ada', 'Bob', 'Cyd', 'Dee'].map((name) => `${name},${name}\n`).join('');
+  const found = await report({ ...BASE, 'staff.csv': `id,shown\n${rows}Eve,Evie\n` });
+  expect(named(found)).toEqual([]);
 });
 
 test('a table that is stored with two codecs is not added up', async () => {
@@ -222,6 +255,7 @@ describe('an empty file', () => {
   test.each<[string, string, Files]>([
     ['users.csv', '', {}],
     ['users.csv', '\uFEFF\r\n', {}],
+    ['users.csv', ',,\r\n,,\r\n', {}],
     ['users.jsonl', '', {}],
     ['tasks.jsonl', '\n', {}],
     ['more_tasks.json', '[]', {}],

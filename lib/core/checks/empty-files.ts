@@ -59,7 +59,7 @@ async function lackOf(release: Release, path: string, blank: boolean): Promise<L
 async function isBlank(file: SourceFile): Promise<boolean> {
   if (file.size > MAX_BLANK_BYTES) return false;
   try {
-    for await (const text of textChunks(file)) if (text.trim() !== '') return false;
+    for await (const text of textChunks(file)) if (/[^\s,;]/.test(text)) return false;
     return true;
   } catch {
     // It is binary, or has been reported as unreadable.

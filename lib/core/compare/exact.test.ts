@@ -65,6 +65,22 @@ describe('values', () => {
     },
   );
 
+  it.each(HOSTS)('differ in the nanoseconds of a time of day, in the $name', async (host) => {
+    const side = (time: string): Promise<Files> => typed(`TIME_NS '${time}'`);
+    const [before, after] = [await side('09:30:00.000000001'), await side('09:30:00.000000002')];
+    const { tables } = await diff(before, after, host);
+    expect(tables.changed[0]?.rows.changed).toMatchObject([
+      { cells: [{ before: '09:30:00.000000001', after: '09:30:00.000000002' }] },
+    ]);
+  });
+
+  it('differ in the unit that a line of units gives them', async () => {
+    const weighed = (line: string): Files => ({ ...KEYED, 'state/t.csv': `id,v\n${line}1,5\n` });
+    const { tables } = await diff(weighed(',kg\n'), weighed(',lb\n'));
+    expect(tables.changed[0]?.schema).toEqual([{ field: 'units.v', before: 'kg', after: 'lb' }]);
+    expect((await diff(weighed(',kg\n'), weighed(''))).differs).toBe(false);
+  });
+
   it('differ in the last digit of what a task expects', async () => {
     const changes = [{ table: 'parcels', key: 'P1', set: { kg: 'KG' } }];
     const line = jsonLinesText([depotTask(1, { expected_state: { changes } })]);

@@ -8,7 +8,7 @@ import type { Table } from '../tables/table-store';
 import { changedFields, type FieldChange } from './fields';
 import { mapPair, matchById, type Pair } from './parts';
 
-/** Its `field` is `key`, `version`, `hidden`, `links.<column>` or, for a type, `columns.<column>`. */
+/** Its `field` is `key`, `version`, `hidden`, `links.<column>`, `units.<column>` or, for a type, `columns.<column>`. */
 export type SchemaChange = FieldChange;
 
 export function specChanges(specs: Pair<TableSpec>): SchemaChange[] {
@@ -49,6 +49,13 @@ export function columnChanges(
     .filter(({ before, after }) => before.kind !== 'empty' && after.kind !== 'empty')
     .map((pair) => ({ field: `columns.${pair.id}`, ...mapPair<Column, string>(pair, typeOf) }))
     .filter(({ before, after }) => before !== after);
+  const remeasured = both
+    .filter(({ before, after }) => before.unit && after.unit && before.unit !== after.unit)
+    .map(({ id, before, after }) => ({
+      field: `units.${id}`,
+      before: before.unit,
+      after: after.unit,
+    }));
   return [
     ...added.map(([name, column]) => ({
       field: `columns.${name}`,
@@ -59,6 +66,7 @@ export function columnChanges(
       before: typeOf(column, 'before'),
     })),
     ...retyped,
+    ...remeasured,
   ];
 }
 
@@ -74,6 +82,7 @@ const NOUNS: Record<string, string> = {
   hidden: 'hidden columns',
   columns: 'column',
   links: 'link from',
+  units: 'unit of',
 };
 
 export function describeSchemaChange({ field, before, after }: SchemaChange): string {

@@ -12,9 +12,10 @@ import { decodeUtf8, openText } from './text';
 const HEAD_BYTES = 4096;
 const CARRIAGE_RETURN = 0x0d;
 const SCALAR_MEMBER = String.raw`"[^"]*"\s*:\s*(?:"[^"]*"|[\w.+-]+)\s*,\s*`;
+const ABOUT_MEMBER = String.raw`"_?(?:meta(?:data)?|about|authors)"\s*:\s*(?:\{[^{}]*\}|\[[^[\]{}]*\])\s*,\s*`;
 const LIST_NAME = 'tasks|events|episodes|runs|tools|handoffs|waivers|data|rows|records';
 const WRAPPED_ARRAY = new RegExp(
-  String.raw`^\s*\{\s*((?:${SCALAR_MEMBER})*)"(?:${LIST_NAME})"\s*:\s*\[(?=\s*[{\]])`,
+  String.raw`^\s*\{\s*((?:${SCALAR_MEMBER}|${ABOUT_MEMBER})*)"(?:${LIST_NAME})"\s*:\s*\[(?=\s*[{\]])`,
 );
 
 export function isJsonFile(path: string): boolean {

@@ -1,4 +1,5 @@
 import { isJsonObject, type Json, type JsonObject } from '../format/json';
+import { looksLikeId } from '../mapping/names';
 
 const MAX_DEPTH = 3;
 
@@ -12,6 +13,14 @@ export function holdsRecords(value: Json, depth = 0): boolean {
     areColumns(members) ||
     members.some((member) => holdsRecords(member, depth + 1))
   );
+}
+
+/** An object that holds lists of rows, and has no id to be a row itself. */
+export function isBundle(value: JsonObject): boolean {
+  const hasId = Object.entries(value).some(
+    ([name, held]) => looksLikeId(name) && typeof held !== 'object',
+  );
+  return !hasId && holdsRecords(value);
 }
 
 /** Rows under their keys. A lone one shows by repeating its key, or by a key that has a number. */

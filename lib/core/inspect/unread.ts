@@ -4,6 +4,7 @@ import { otherFormatOf, whyNotRead } from '../files/other-formats';
 import { stemOf } from '../mapping/infer-files';
 import { filesOfKind } from '../mapping/resolve';
 import { MAPPING_PATH } from '../mapping/schema';
+import { withoutEnding } from '../mapping/table-copies';
 import { logsAmongTables } from '../mapping/table-doubts';
 import { isPolicyDocument } from '../mapping/unread-data';
 import { CARRIED } from '../mapping/unread-path';
@@ -31,7 +32,7 @@ export async function doubtedTables({ origin, files, tables }: Release): Promise
   return wasInferred ? logsAmongTables(tables) : [];
 }
 
-function why({ tables }: Release, path: string): string {
+function why({ tables, files }: Release, path: string): string {
   const format = otherFormatOf(path);
   if (format) return whyNotRead(format);
   if (isPolicyDocument(path)) return 'it looks like a policy, and only Markdown or text is read';
@@ -41,6 +42,15 @@ function why({ tables }: Release, path: string): string {
   );
   if (twin) {
     return `the table "${twin.table}" is read from ${twin.file.path}. This looks like another copy of it, and is neither added to it nor compared with it`;
+  }
+  const copied = files.find(
+    (file) =>
+      file.path !== path &&
+      isJsonFile(file.path) &&
+      withoutEnding(file.path) === withoutEnding(path),
+  );
+  if (copied && isJsonFile(path)) {
+    return `it looks like another copy of ${copied.path}, and is neither added to it nor compared with it`;
   }
   return isJsonFile(path)
     ? 'it is not read as a table, tasks or a log. Write one list to a file, with one record a line'

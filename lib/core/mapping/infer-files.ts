@@ -1,5 +1,6 @@
 import { groupBy, unique } from '../collections';
 import { isJsonFile, isJsonLinesFile, sampleEntries } from '../files/entries';
+import { isBundle } from '../files/records';
 import { baseName, type SourceFile } from '../files/source';
 import type { JsonObject } from '../format/json';
 import type { FileKind } from '../format/manifest';
@@ -17,7 +18,7 @@ import { runInEvent } from './whole-runs';
 
 const SAMPLE_ENTRIES = 50;
 export const TABLE_FOLDER = /^(state|states|tables|snapshots?|db|database)$/i;
-const NEUTRAL_FOLDER = /^(data|parquet|csv)$/i;
+const NEUTRAL_FOLDER = /^(data|parquet|csv|jsonl?)$/i;
 const PART_FILE =
   /^(part|data|chunk|shard)?[-_.]?\d+([-_.].*)?$|^[0-9a-f-]{32,}(-\d+)?$|^(part|data)$/i;
 const NOT_A_POLICY =
@@ -187,7 +188,9 @@ function kindOfContent(sample: JsonObject[], name: string): FileKind | undefined
   ) {
     return 'episodes';
   }
-  return saysTasks ? 'tasks' : undefined;
+  if (!saysTasks) return undefined;
+  // Several lists of tasks in one object are no task.
+  return sample.length === 1 && isBundle(first) ? 'other' : 'tasks';
 }
 
 /** For a file with nothing readable in it, whose faults should still be told as those of its kind. */

@@ -95,6 +95,8 @@ async function bestTarget(
     if (!named && (isNumber || target.key[0]?.kind !== 'text')) continue;
     if (isNumber && !looksLikeId(name) && evidence < 2) continue;
 
+    if (!named && target.name === table.name && (await repeatsKey(store, table, column))) continue;
+
     const { values, found, wordy } = await overlap(store, table, path, target);
     const isLink = named
       ? found >= values * SHARE_IF_NAMED && (values > 0 || looksLikeId(name))
@@ -103,6 +105,18 @@ async function bestTarget(
     if (isLink && (!best || score > best.score)) best = { target, score };
   }
   return best?.target;
+}
+
+/** A column that mostly has its own row's key is a copy of the key, and points at no other row. */
+async function repeatsKey(store: TableStore, table: Table, column: Column): Promise<boolean> {
+  const [key] = table.key;
+  if (!key) return false;
+  const [[isCopy] = []] = await store.warehouse.sql.query(
+    `SELECT count(*) FILTER (value = own) * 2 > count(*) FROM (
+       SELECT ${textSql(column)} AS value, ${keyTextSql(key)} AS own FROM ${table.sqlName}
+       WHERE ${column.id} IS NOT NULL LIMIT ${VALUE_SAMPLE})`,
+  );
+  return isCopy === 'true';
 }
 
 async function overlap(

@@ -4,16 +4,18 @@ import { stemOf } from './infer-files';
 import type { FileRole } from './schema';
 
 /** The formats that keep most of a value's type come first. */
-const PREFERENCE = [/\.(parquet|parq|pq)$/i, /\.(jsonl|ndjson|json)(\.gz)?$/i];
+const PREFERENCE = [/\.(parquet|parq|pq)$/i, /\.(jsonl|ndjson)(\.gz)?$/i, /\.json(\.gz)?$/i];
+const LISTS = ['tasks', 'episodes', 'events'];
 
 /**
- * Where one table is stored in several formats, the files of all but the best. Parts of one table
+ * Where one table or list is stored in several formats, the files of all but the best. Parts of one table
  * may differ in format too, but they differ in name as well.
  */
 export function tableCopies(roles: readonly (readonly [string, FileRole])[]): Set<string> {
   const tables = groupBy(
-    roles.filter(([, { kind }]) => kind === 'table'),
-    ([, { table, snapshot }]) => JSON.stringify([table, snapshot]),
+    roles.filter(([, { kind }]) => kind === 'table' || LISTS.includes(kind)),
+    ([path, { kind, table, snapshot }]) =>
+      JSON.stringify(kind === 'table' ? [table, snapshot] : [kind, withoutEnding(path), 'list']),
   );
   const copies = new Set<string>();
   for (const files of tables.values()) {
@@ -40,7 +42,12 @@ function endingOf(path: string): string {
   return baseName(path).slice(stemOf(path).length).toLowerCase();
 }
 
+export function withoutEnding(path: string): string {
+  return path.slice(0, path.length - endingOf(path).length);
+}
+
 function partName(path: string): string {
   const partitions = path.split('/').filter((folder) => folder.includes('='));
-  return [...partitions, stemOf(path).normalize('NFC')].join('/');
+  const name = stemOf(path).replace(/^(?:part|data|chunk|shard)?[-_.]?0*(\d+)$/i, '$1');
+  return [...partitions, name.normalize('NFC')].join('/');
 }

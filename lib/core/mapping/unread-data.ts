@@ -10,12 +10,14 @@ import { isParquetFile } from '../tables/parquet-footer';
 
 const HEAD_BYTES = 4096;
 const LINES_COMPARED = 5;
+const MAX_TITLE_LINES = 2;
 /** No file of settings is larger. */
 const MAX_SETTINGS_BYTES = 1024 * 1024;
 
 const HIDDEN = /(^|\/)(\.|__pycache__\/|node_modules\/)/;
 const PROSE_CODE_OR_MEDIA =
   /\.(md|markdown|rst|html?|pdf|docx?|odt|rtf|pptx?|png|jpe?g|gif|svg|webp|ico|mp[34]|wav|py[ci]?|ipynb|[cm]?[jt]sx?|css|sh|r|go|rs|java|lock|ini|cfg|sig|pub|pem|crc|cff)$/i;
+const AMONG_TABLES = /(^|\/)(state|tables)\/(.+\/)?[^/]+\.(txt|dat|tab|psv|html?)$/i;
 const DOCUMENT = /\.(rst|html?|pdf|docx?|odt|rtf)$/i;
 /** Files that describe or build a release, whatever they hold. */
 const BOOKKEEPING = [
@@ -35,6 +37,7 @@ export async function holdsData(file: SourceFile): Promise<boolean> {
   const isBookkeeping = BOOKKEEPING.some((pattern) => pattern.test(baseName(path)));
   if (isBookkeeping && format?.name !== 'a workbook') return false;
   if (format) return true;
+  if (AMONG_TABLES.test(path) && file.size > 0) return true;
   if (PROSE_CODE_OR_MEDIA.test(path)) return isPolicyDocument(path);
   // Tasks name these, and they are read when a task is checked or graded.
   if (isJsonFile(path) && /^expected\//i.test(path)) return false;
@@ -62,12 +65,16 @@ async function jsonHoldsData(file: SourceFile): Promise<boolean> {
 async function beginsLikeData(file: SourceFile): Promise<boolean> {
   const head = await headOf(file);
   if (head.includes('\0') || /^\s*(\[\s*)?\{\s*"/.test(head)) return true;
-  const lines = head.split(/[\r\n]+/).filter((line) => line.trim() !== '');
-  const compared = lines.slice(0, LINES_COMPARED);
+  // Neither what is quoted nor a log's `10:00:00,123` has a delimiter.
+  const bare = head.replace(/"[^"]*"|:\d\d,\d{3} /g, 'x');
+  const lines = bare.split(/[\r\n]+/).filter((line) => line.trim() !== '');
   // In prose, a comma has a space after it.
   return [/,(?! |$)/, /;(?! |$)/, /(?<!^)\t/, /\|/].some((delimiter) => {
-    const [first = 1, ...others] = compared.map((line) => line.split(delimiter).length);
-    return first > 1 && others.length > 0 && others.every((count) => count === first);
+    const counts = lines.map((line) => line.split(delimiter).length);
+    const start = counts.findIndex((count) => count > 1);
+    if (start < 0 || start > MAX_TITLE_LINES) return false;
+    const [first, ...others] = counts.slice(start, start + LINES_COMPARED);
+    return others.length > Math.sign(start) && others.every((count) => count === first);
   });
 }
 

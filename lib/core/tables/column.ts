@@ -28,6 +28,8 @@ export interface Column {
   kind: ColumnKind;
   /** DuckDB's type. */
   type: string;
+  /** As a CSV file's line of units gives it. */
+  unit?: string;
   /** Why its values may not be what the file holds. */
   warning?: string;
 }

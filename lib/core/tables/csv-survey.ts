@@ -206,7 +206,11 @@ async function makeSurvey(file: SourceFile): Promise<CsvSurvey> {
   }
   const emptyLines = learners.map((learner) => learner.emptyStringLine);
   if (header?.isQuoted) for (const learner of learners) learner.emptyStringLine = undefined;
-  const columns = settled(learners, layout);
+  const units = setAside.units ? first?.fields : undefined;
+  const columns = settled(learners, layout).map((column, at) => ({
+    ...column,
+    unit: units?.[at]?.trim() || undefined,
+  }));
   const unsure = emptyLines.find((line, at) => line !== undefined && columns[at]?.keepsEmpty);
   if (header?.isQuoted && unsure !== undefined) {
     note(

@@ -16,11 +16,12 @@ export function isCsvFile(path: string): boolean {
 export const loadCsvPart: PartLoader = async (sql, sqlName, file, report) => {
   const survey = await surveyCsv(file);
   for (const problem of survey.problems) report(problem);
-  const columns = survey.columns.map(({ name, kind, type, warning }, index) => ({
+  const columns = survey.columns.map(({ name, kind, type, unit, warning }, index) => ({
     name,
     id: columnId(index),
     kind,
     type,
+    unit,
     warning,
   }));
   return loadTextRows(sql, sqlName, columns, readCsvCells(file));

@@ -1,6 +1,8 @@
 import { own } from '../collections';
-import { parseObject, readEntries, type Entry } from '../files/entries';
+import { isJsonLinesFile, parseObject, readEntries, type Entry } from '../files/entries';
+import { isBundle } from '../files/records';
 import type { SourceFile } from '../files/source';
+import { readText } from '../files/text';
 import { stringifyJson, type Json, type JsonObject } from '../format/json';
 import { NUMBER_MARK, quoteLongNumbers, withLongNumbers } from '../format/long-numbers';
 import { valueText } from '../format/values';
@@ -20,9 +22,11 @@ const TOKEN = /("[^"\\]*(?:\\.[^"\\]*)*")(\s*:\s*-?\d+[.eE])?|[{}[\]]/g;
 export const loadJsonPart: PartLoader = async (sql, sqlName, file, report) => {
   const seen = new Map<string, Set<Seen>>();
   let hasLongNumbers = false;
+  let only: Entry | undefined;
   for await (const entries of readEntries(file, report)) {
     for (const entry of entries) {
       const { text } = entry;
+      only = entry.index === 0 ? entry : undefined;
       const row = exactRow(entry);
       hasLongNumbers ||= row !== entry.value;
       for (const [name, value] of Object.entries(row)) {
@@ -32,6 +36,11 @@ export const loadJsonPart: PartLoader = async (sql, sqlName, file, report) => {
       for (const name of writtenAsFloats(text)) seen.get(name)?.add('float');
     }
   }
+  if (only && (await isWholeDocument(file, only))) {
+    const message =
+      'it is one object that holds many records, and is read as a single row. Write one list to a file, with one record a line';
+    report({ code: 'file.unread', file: file.path, message });
+  }
   const decimals = await decimalTypes(file, seen);
   const columns = [...seen].map(([name, classes], index) => ({
     name,
@@ -40,6 +49,15 @@ export const loadJsonPart: PartLoader = async (sql, sqlName, file, report) => {
   }));
   return loadTextRows(sql, sqlName, columns, rowBatches(file, columns, hasLongNumbers));
 };
+
+/** Several tables, rows by key or columns by name, where a list of rows is expected. */
+async function isWholeDocument(file: SourceFile, { value, text }: Entry): Promise<boolean> {
+  if (!isBundle(value)) return false;
+  if (isJsonLinesFile(file.path))
+    return Object.values(value).every((one) => typeof one === 'object');
+  // The one row of a list is not all that its file holds.
+  return (await readText(file, Infinity)).trim() === text.trim();
+}
 
 /** With each number that a double would round as marked text. */
 function exactRow({ value, text }: Entry): JsonObject {

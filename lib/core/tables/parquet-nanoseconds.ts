@@ -2,7 +2,7 @@ import type { SchemaElement } from 'hyparquet';
 import { blobFile, readAll, type SourceFile } from '../files/source';
 import { durationMetadata, durationsOf } from './parquet-durations';
 import { isParquetFile, readParquetMetadata } from './parquet-footer';
-import { isZonedNanoseconds } from './parquet-types';
+import { isClockNanoseconds, isZonedNanoseconds } from './parquet-types';
 import { plainFooter } from './plain-footer';
 
 const copies = new WeakMap<SourceFile, Promise<SourceFile>>();
@@ -10,7 +10,8 @@ const exact = new WeakSet<SourceFile>();
 
 /**
  * DuckDB holds instants and intervals to the microsecond. This is the same file, or else a copy that
- * loads with every digit: its instants as times without a zone, and its durations as text.
+ * loads with every digit: its instants as times without a zone, and its durations and times
+ * of day as text.
  */
 export function withNanoseconds(file: SourceFile): Promise<SourceFile> {
   if (!isParquetFile(file.path)) return Promise.resolve(file);
@@ -25,13 +26,14 @@ export function keepsNanoseconds(file: SourceFile): boolean {
 
 async function exactCopy(file: SourceFile): Promise<SourceFile> {
   const metadata = await readParquetMetadata(file);
-  const durations = durationsOf(metadata);
+  const durations = new Map(durationsOf(metadata));
+  for (const leaf of metadata.schema.filter(isClockNanoseconds)) durations.set(leaf, 'ns');
   const isLossy = (leaf: SchemaElement): boolean =>
     isZonedNanoseconds(leaf) || durations.get(leaf) === 'ns';
   if (!metadata.schema.some(isLossy)) return file;
   const leaves = metadata.schema.filter(({ num_children: children }) => !children);
   const footer = plainFooter(
-    { ...metadata, schema: metadata.schema.map(withoutZone) },
+    { ...metadata, schema: metadata.schema.map(exactLeaf) },
     durationMetadata(leaves, durations),
   );
   // A reader finds the footer from the end, so the old one can stay where it is.
@@ -41,7 +43,8 @@ async function exactCopy(file: SourceFile): Promise<SourceFile> {
   return copy;
 }
 
-function withoutZone(element: SchemaElement): SchemaElement {
+function exactLeaf(element: SchemaElement): SchemaElement {
+  if (isClockNanoseconds(element)) return { ...element, logical_type: undefined };
   if (!isZonedNanoseconds(element)) return element;
   return { ...element, logical_type: { type: 'TIMESTAMP', unit: 'NANOS', isAdjustedToUTC: false } };
 }

@@ -93,6 +93,10 @@ export function isZonedNanoseconds({ logical_type: logical }: SchemaElement): bo
   return logical?.type === 'TIMESTAMP' && logical.unit === 'NANOS' && logical.isAdjustedToUTC;
 }
 
+export function isClockNanoseconds({ logical_type: logical }: SchemaElement): boolean {
+  return logical?.type === 'TIME' && logical.unit === 'NANOS';
+}
+
 /** Why a column's values may not be what the file holds. */
 export function warningFor(column: SchemaTree): string | undefined {
   for (const leaf of leavesOf(column)) {
@@ -101,6 +105,9 @@ export function warningFor(column: SchemaTree): string | undefined {
     }
     if (isZonedNanoseconds(leaf)) {
       return 'It is stored in nanoseconds with a time zone, which DuckDB reads to the microsecond.';
+    }
+    if (isClockNanoseconds(leaf)) {
+      return 'It is a time of day in nanoseconds, which DuckDB reads to the microsecond.';
     }
   }
   return undefined;
