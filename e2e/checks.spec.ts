@@ -30,9 +30,9 @@ test('a sound release is ready to ship, until an edit breaks a task', async ({ a
   await app.go('Overview');
   await expect(app.section('Can I ship this?')).toContainText('Not ready to ship');
   await app.jump('TASK-06');
-  await app.section('Findings').getByRole('link', { name: 'How to mend it' }).first().click();
+  await app.section('Findings').getByRole('link', { name: 'How to fix it' }).first().click();
   await expect(app.group('task.unsolvable')).toContainText(
-    /Why it matters.*How to mend it.*TASK-06/,
+    /Why it matters.*How to fix it.*TASK-06/,
   );
 });
 

@@ -119,7 +119,7 @@ export function VerdictView({ grade }: { grade: Grade }): ReactNode {
       {method === 'calls' && (
         <p className="soft">
           <Badge>graded by calls</Badge> The task has no contracts or expected state, so the agent’s
-          successful writes are held against the reference’s, in any order.
+          successful writes are compared with the reference’s, in any order.
           {grade.ungraded === 'disputed' &&
             ' Different calls can leave the same state, and the same calls a different one.'}
         </p>

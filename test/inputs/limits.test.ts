@@ -184,7 +184,7 @@ test('an invariant that builds one huge value is stopped at the limit on memory'
   const { status, stderr } = checkCapped(writeFiles(scratchFolder(), withInvariant(sql)));
   expect(status).not.toBe(0);
   expect(stderr).toMatch(
-    /^waybill: Checking the invariant greedy: .*limit of 512 MB of memory.*\n.*Mend or remove/,
+    /^waybill: Checking the invariant greedy: .*limit of 512 MB of memory.*\n.*Fix or remove/,
   );
 });
 

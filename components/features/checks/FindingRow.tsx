@@ -24,7 +24,7 @@ export function Advice({ code }: { code: FindingCode }): ReactNode {
     <dl className={styles.advice}>
       <dt>Why it matters</dt>
       <dd>{why}</dd>
-      <dt>How to mend it</dt>
+      <dt>How to fix it</dt>
       <dd>{mend}</dd>
     </dl>
   );

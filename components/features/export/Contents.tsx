@@ -41,7 +41,7 @@ export function Contents({ audience, plan }: ContentsProps): ReactNode {
                 )}
               </FileList>
             ) : (
-              <p className="faint">Nothing, until the reason under Download is mended.</p>
+              <p className="faint">Nothing, until the reason under Download is fixed.</p>
             )
           }
         </Answered>

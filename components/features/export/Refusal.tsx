@@ -4,7 +4,7 @@ import { Notice } from '@/components/ui/Feedback';
 import type { ExportPlan } from '@/lib/core/delivery/plan';
 import type { Audience } from '@/lib/core/release/export';
 
-/** Why nothing can be written, and the way to where that is mended. */
+/** Why nothing can be written, and the way to where that is fixed. */
 export function Refusal({ plan, audience }: { plan: ExportPlan; audience: Audience }): ReactNode {
   const { refusal, refusalCode: code, isHidingUnsaid } = plan;
   if (refusal === undefined) return null;

@@ -166,7 +166,7 @@ function FilesResult({ files: { data, error, progress } }: { files: FilesAnswer 
   if (manifestPath === null) {
     return (
       <Result subject="Files" verdict="No manifest">
-        There is no readable manifest to hold them against. An export writes one.
+        There is no readable manifest to compare them with. An export writes one.
       </Result>
     );
   }

@@ -68,7 +68,7 @@ export function EditorHeader({
       <Button
         variant="primary"
         disabled={!canSave}
-        title={isValid ? 'Ctrl+S' : 'Mend the problems first'}
+        title={isValid ? 'Ctrl+S' : 'Fix the problems first'}
         onClick={save}
       >
         Save to draft

@@ -35,7 +35,7 @@ export function FindingNotices({ findings }: { findings: readonly Finding[] }): 
                   </>
                 )}
                 <ViewLink view={{ screen: 'checks', params: { code, subject } }}>
-                  How to mend it
+                  How to fix it
                 </ViewLink>
               </Notice>
             );

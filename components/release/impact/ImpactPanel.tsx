@@ -35,7 +35,7 @@ export function ImpactPanel({ change }: ImpactPanelProps): ReactNode {
         <h2 id={heading}>Impact</h2>
         <span className="faint">{reachText(impact)}</span>
       </div>
-      {change === null && <p className="soft">Mend the problems to see what this edit does.</p>}
+      {change === null && <p className="soft">Fix the problems to see what this edit does.</p>}
       {error !== undefined && <Notice tone="danger">{error}</Notice>}
       {isStopped && (
         <Notice tone="warn" actions={<Button onClick={() => setStopped(false)}>Resume</Button>}>

@@ -77,7 +77,7 @@ function referenceGroups(changes: ReferenceChange[]): Group[] {
       lines(null),
     ),
     group(
-      ['reference starts passing', 'references start passing', 'Mended references'],
+      ['reference starts passing', 'references start passing', 'Fixed references'],
       GOOD,
       lines(true),
     ),

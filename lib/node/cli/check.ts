@@ -43,7 +43,7 @@ export function checkCommand(): Command {
     .argument('<release>', RELEASE_HELP)
     .option(
       '--spec <file>',
-      'also hold the release against this spec, and print asked against delivered',
+      'also check the release against this spec, and print asked against delivered',
     )
     .option('--html <file>', 'also write the report as a page that needs no other file')
     .option('--strict', 'also exit with 1 where it could not tell whether the release is ready')

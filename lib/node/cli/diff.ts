@@ -22,7 +22,7 @@ export function diffCommand(): Command {
   return new Command('diff')
     .description('compare two releases, and say whether old scores still compare')
     .argument('<earlier>', RELEASE_HELP)
-    .argument('<later>', 'the release to hold against it')
+    .argument('<later>', 'the release to compare with it')
     .option(
       '--rows <n>',
       `rows to list for each table as added, removed and changed (default: ${ROWS_IN_TEXT}, or ${ROWS_IN_JSON} with --json)`,

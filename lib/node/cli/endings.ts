@@ -61,7 +61,7 @@ function haltOnRunawayMemory(): void {
   warn(
     `waybill: ${currentActivity()}: it took more than the limit of ${MAX_MEGABYTES} MB of memory, ` +
       'as a query that builds one huge list or text does.\n' +
-      'Such a query cannot be stopped alone. Mend or remove it, or raise WAYBILL_MAX_MEMORY_MB.',
+      'Such a query cannot be stopped alone. Fix or remove it, or raise WAYBILL_MAX_MEMORY_MB.',
   );
   die('SIGTERM');
 }

@@ -88,7 +88,7 @@ async function runExport(path: string, flags: ExportFlags): Promise<void> {
     }).catch((error: unknown) => {
       if (!(error instanceof UnsoundError)) throw error;
       throw new InputError(
-        `${error.message}\nMend this, or give --allow-errors to sign it as it is.`,
+        `${error.message}\nFix this, or give --allow-errors to sign it as it is.`,
       );
     });
     if (result.signature === null && findFile(release.opened, SIGNATURE_PATH))

@@ -21,7 +21,7 @@ export function specConflicts(spec: Spec): SpecConflict[] {
       spec.domain === undefined
         ? 'The spec names no domain'
         : `There is no domain "${spec.domain}"`;
-    const message = `${lack}. Waybill generates ${DOMAIN_NAMES.join(' and ')}. Any release can still be held against this spec.`;
+    const message = `${lack}. Waybill generates ${DOMAIN_NAMES.join(' and ')}. Any release can still be checked against this spec.`;
     return [{ fields: ['domain'], message }];
   }
   const tables = Object.entries(spec.tables ?? {});
