@@ -91,7 +91,8 @@ function shareRequirement(
     return requirement(path, `${formatShare(share)} of tasks`, judged(share === 0, 'no tasks'));
   }
   const wanted = share * total;
-  const rounded = formatCount(Math.round(wanted * 10) / 10);
+  const tenths = Math.round(wanted * 10);
+  const rounded = share > 0 && tenths === 0 ? 'at least 1' : formatCount(tenths / 10);
   const gap = Math.abs(count - wanted);
   // Rounding may cost one task, but never turns some into none, or none into some.
   const isMet = gap <= 1 + ROUNDING && share > 0 === count > 0;
