@@ -46,6 +46,23 @@ const BESIDE_A_CALL = words('outcome reason_code changes');
 /** These only describe, so a second one beside them switches nothing off. */
 const DESCRIPTIVE = words('tags');
 
+/** What other formats call a field. With a list or an object, in its absence, that is a slip. */
+const OTHER_NAMES = new Map(
+  Object.entries({
+    args: 'arguments',
+    set: 'values',
+    reason_codes: 'reasons',
+    allowed_outcomes: 'outcomes accepted_outcomes',
+    forbidden: 'forbidden_tools forbidden_calls forbidden_actions',
+    communicate_info: 'communicate',
+    guards: 'preconditions',
+  }).flatMap(([field, names]) => [...words(names)].map((name) => [name, field])),
+);
+
+export function isOtherName({ kind, path, meant }: Slip): boolean {
+  return kind === 'field' && OTHER_NAMES.get(String(path.at(-1))) === meant;
+}
+
 /** How an extension names a field of its own. */
 const EXTENSION = /^x-/i;
 
@@ -109,6 +126,14 @@ export class SlipFinder {
 
   private stranger(known: Known, holder: JsonObject, name: string): void {
     if (EXTENSION.test(name)) return;
+    const usual = OTHER_NAMES.get(name);
+    if (usual !== undefined && known.fields.has(usual) && !Object.hasOwn(holder, usual)) {
+      const held = holder[name] ?? null;
+      if (typeof held === 'object' && Object.keys(held ?? {}).length > 0) {
+        this.found.push(misspeltField([...this.path, name], usual));
+        return;
+      }
+    }
     const { meant, homes } = this.suspicionOf(known, name);
     if (meant === undefined && homes.length === 0) return;
     const value = holder[name] ?? null;

@@ -172,6 +172,21 @@ test.each([
   expect(words(await grades(SHIP_IT, runs, [ship('A'), ship('B')]))).toEqual(['passed', 'failed']);
 });
 
+test.each<[object, string]>([
+  [{ forbidden_tools: ['ship'] }, 'task'],
+  [{ allowed_outcomes: [{ outcome: 'done', reasons: ['ASKED'] }] }, 'task'],
+  [{ forbidden: [{ tool: 'ship', arguments: { id: 'O-2' } }] }, 'task'],
+  [
+    {
+      expected_state: { changes: [SHIPPED, { table: 'orders', key: 'O-2', values: { total: 1 } }] },
+    },
+    'task',
+  ],
+  [{ forbidden_tools: [], communicate: 'politely', outcomes: ['a note'] }, 'passed'],
+])('a rule under another format’s name, %j, gives %s', async (more, word) => {
+  expect(words(await grades({ ...SHIP_IT, ...more }, [run('A')], [ship('A')]))).toEqual([word]);
+});
+
 describe('a task that names what the release lacks', () => {
   const expecting = (change: object, more: object = {}): object => ({
     expected_state: { changes: [SHIPPED, { ...SHIPPED, ...change }], ...more },

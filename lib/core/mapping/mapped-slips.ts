@@ -5,7 +5,14 @@ import { episodeSchema, eventSchema } from '../format/episode';
 import { isJsonObject, jsonEqual, type Json, type JsonObject } from '../format/json';
 import { valueAt } from '../format/json-tree';
 import { anything, knownBy, type Known } from '../format/known-fields';
-import { corrected, readDespite, SlipFinder, slipsIn, type Slip } from '../format/slips';
+import {
+  corrected,
+  isOtherName,
+  readDespite,
+  SlipFinder,
+  slipsIn,
+  type Slip,
+} from '../format/slips';
 import { taskSchema, type Task } from '../format/task';
 import { valueText } from '../format/values';
 import { readEpisode } from './episodes';
@@ -59,7 +66,9 @@ type Read = (line: JsonObject, fields: FieldMap) => unknown;
  */
 function mappedSlips(schema: z.ZodType, line: JsonObject, fields: FieldMap, read: Read): Slip[] {
   const { finder, isForeign } = vocabularyOf(schema, fields);
-  const suspects = finder.find(line).filter((slip) => !isForeign || isSuspectAbroad(slip, fields));
+  const suspects = finder
+    .find(line)
+    .filter((slip) => !isForeign || (!isOtherName(slip) && isSuspectAbroad(slip, fields)));
   if (suspects.length === 0) return suspects;
 
   // Where every line has the slip, the mapping has never seen the field that was meant.
