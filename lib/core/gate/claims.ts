@@ -4,6 +4,8 @@ import { stemOf } from '../mapping/infer-files';
 import { likelyWord } from '../near-miss';
 
 const SAYS_HIDDEN = /hidd?en|(^|_)hide($|_)/i;
+/** These have other uses too, so they count only with a list of names. */
+const MAY_SAY_HIDDEN = /^(private|secrets?|redact(ed)?)(_(columns|fields|tables))?$/i;
 const NAMING_MEMBERS = ['name', 'table', 'path', 'file', 'filename'];
 
 /** Something that a manifest or mapping calls hidden, in whatever words. */
@@ -23,7 +25,8 @@ export function* claimsIn(value: Json, around: string[] = [], label?: string): G
   const within = [...around, ...ownNames];
   for (const [member, held] of Object.entries(value)) {
     // Among links, such a word is the name of a column.
-    const isClaim = saysHidden(member) && label !== 'links';
+    const isListed = Array.isArray(held) && MAY_SAY_HIDDEN.test(member);
+    const isClaim = (isListed || saysHidden(member)) && label !== 'links';
     if (isClaim && (held === true || held === 'true')) yield { member, names: ownNames, within };
     else if (isClaim && !isJsonObject(held)) yield { member, names: textsIn(held), within };
     else if (isClaim && isJsonObject(held) && !('key' in held)) {

@@ -6,6 +6,7 @@ import { startEpisode } from '../engine/live-episode';
 import { messageOf } from '../errors';
 import { jsonLinesText } from '../format/json';
 import type { Release } from '../release/release';
+import { agentPolicies } from './provenance';
 
 const ROWS = '{"id": 1, "cause": "SECRET"}\n';
 const TASK = { task_id: 'T', instruction: 'Look into it.', policies: ['rules'] };
@@ -64,6 +65,11 @@ describe('where it is not certain what is hidden', () => {
       'a misspelt "hidden"',
       declared({ 'state/items.jsonl': ROWS }, { tables: { items: { hiden: ['cause'] } } }),
       /marks "cause" with "hiden"/,
+    ],
+    [
+      'another word for "hidden"',
+      declared({ 'state/items.jsonl': ROWS }, { tables: { items: { private: ['cause'] } } }),
+      /marks "cause" with "private"/,
     ],
     [
       'a manifest that is cut short',
@@ -141,6 +147,7 @@ describe('a hidden value in sight', () => {
   const causes = [
     ...['The pump’s seal was worn.', { notes: ['batch 4471 was paid twice'] }, '2026-03-01'],
     ...['approved', 'approved', 'keying_error', 'keying_error', 'worn_part', 'worn_part'],
+    ...['lost', '快递员在仓库偷走了这个包裹'],
   ];
   const rows = jsonLinesText(causes.map((cause, index) => ({ id: `I-${index + 1}`, cause })));
   const withPolicy = (text: string): Files =>
@@ -151,6 +158,9 @@ describe('a hidden value in sight', () => {
     'Batch 4471 was paid twice.',
     'It is a keying_error.',
     'I-4 is approved.',
+    'As in _batch 4471 was paid twice_.',
+    'I-10 was lost.',
+    '注意快递员在仓库偷走了这个包裹所以退款',
   ])('the policy %j is refused', async (text) => {
     const release = await openFiles(withPolicy(text));
     expect(await refusalOf(release)).toMatch(/policies\/rules.md, line 2: .*items.cause/);
@@ -161,10 +171,31 @@ describe('a hidden value in sight', () => {
     'Only approved items ship, from 2026-03-01.',
     'The cause is keying_error or worn_part.',
     'Look for a keying error.',
+    'A lost item is refunded.',
+    'I-1 may be lost.',
     'Return it with KEYING_ERROR.',
     'I-1 is an id, and may be approved.',
   ])('the policy %j only uses the same words', async (text) => {
     expect(await refusalOf(await openFiles(withPolicy(text)))).toBeUndefined();
+  });
+
+  test.each([
+    ['On I-1, the pump’s seal\nwas worn!', true],
+    ['I-6 is a _keying_error_.', true],
+    ['I-11: 注意快递员在仓库偷走了这个包裹吧', true],
+    ['Find the one where batch 4471 was paid twice.', true],
+    ['Find each keying_error.', false],
+  ])('the instruction %j is refused: %s', async (instruction, isRefused) => {
+    const tasks = jsonLinesText([{ ...TASK, instruction }]);
+    const release = await openFiles({ ...withPolicy(''), 'tasks.jsonl': tasks });
+    expect((await refusalOf(release))?.includes('task.leak') ?? false).toBe(isRefused);
+    expect((await codesOf(release)).includes('task.leak')).toBe(isRefused);
+  });
+
+  test('a file of answers stays behind, though a manifest calls it a policy', async () => {
+    const files = { 'policies/answers.md': 'T: refuse.', 'policies/spare.md': 'Be kind.' };
+    const { given } = agentPolicies(await openFiles(hiding(['cause'], files)));
+    expect(given.map(({ id }) => id)).toEqual(['rules', 'spare']);
   });
 
   test('a reason code is no hidden value, and makes no list with one', async () => {
@@ -177,7 +208,7 @@ describe('a hidden value in sight', () => {
   });
 
   test('a rare category may be listed with the others, but not alone', async () => {
-    const more = { 'state/items.jsonl': `${rows}{"id": "I-10", "cause": "power_cut"}\n` };
+    const more = { 'state/items.jsonl': `${rows}{"id": "I-20", "cause": "power_cut"}\n` };
     const refusalFor = async (text: string): Promise<string | undefined> =>
       refusalOf(await openFiles({ ...withPolicy(text), ...more }));
     expect(await refusalFor('One of keying_error, worn_part or power_cut.')).toBeUndefined();

@@ -10,7 +10,14 @@ import type { Table, TableStore } from '../tables/table-store';
 /** A shorter value turns up in any text by chance. */
 export const MIN_SECRET_LENGTH = 8;
 
-const WORD = /[\p{L}\p{N}_]+/gu;
+/** These scripts put no spaces between words, so each character counts as one. */
+const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]`;
+const IS_UNSPACED = new RegExp(UNSPACED, 'u');
+const LETTERS = String.raw`(?:(?!${UNSPACED})[\p{L}\p{N}])+`;
+/** An underscore joins the parts of a code. Around a word, it is Markdown's emphasis. */
+const WORD = new RegExp(`${LETTERS}(?:_+${LETTERS})*|${UNSPACED}`, 'gu');
+/** Values whose words `OPENING` would not find as `WORD` does. */
+const UNUSUAL = String.raw`${UNSPACED.replaceAll('sc=', '')}|(^|[^\pL\pN_])_|_($|[^\pL\pN_])`;
 /** A value's first word, and its second if it has one. */
 const OPENING = String.raw`[\pL\pN_]+(?:[^\pL\pN_]+[\pL\pN_]+)?`;
 const GAP = String.raw`[^\pL\pN_]+`;
@@ -55,6 +62,16 @@ export function wordsOf(text: string): string[] {
   return text.toLowerCase().match(WORD) ?? [];
 }
 
+/** Whether a text holds a value of several words, whatever the case, punctuation and line breaks. */
+export function holdsPhrase(text: string, value: string): boolean {
+  const words = wordsOf(value);
+  // An id such as `AB-12` is one word, and no part of `AB-12-3`.
+  const isPhrase = /\s/.test(value) || words.some((word) => IS_UNSPACED.test(word));
+  return (
+    isPhrase && words.length > 0 && ` ${wordsOf(text).join(' ')} `.includes(` ${words.join(' ')} `)
+  );
+}
+
 /**
  * For each text, the hidden values whose words it holds, whatever the case, punctuation and line
  * breaks. It takes one pass over each hidden column, however many texts there are.
@@ -63,6 +80,7 @@ export async function hiddenValuesIn(
   sql: SqlConnection,
   tables: TableStore,
   texts: readonly string[],
+  minLength = MIN_SECRET_LENGTH,
 ): Promise<HiddenValue[][]> {
   const columns = texts.length > 0 ? await hiddenColumnsOf(tables) : [];
   if (columns.length === 0) return texts.map(() => []);
@@ -75,7 +93,7 @@ export async function hiddenValuesIn(
   }
   const listed = quoteText([...openings].join('|'));
   const values: HiddenValue[][] = [];
-  for (const column of columns) values.push(await valuesOf(sql, column, listed));
+  for (const column of columns) values.push(await valuesOf(sql, column, listed, minLength));
 
   const byWords = groupBy(values.flat(), ({ text }) => wordsOf(text).join(' '));
   const lengths = new Map<string, Set<number>>();
@@ -103,23 +121,26 @@ async function valuesOf(
   sql: SqlConnection,
   hidden: HiddenColumn,
   openings: string,
+  minLength: number,
 ): Promise<HiddenValue[]> {
   const { table, column } = hidden;
   const opening = `regexp_replace(regexp_extract(lower(held), '${OPENING}'), '${GAP}', ' ')`;
   const mayMatch =
     column.kind === 'json'
       ? 'true'
-      : `${opening} IN (SELECT unnest(string_split(${openings}, '|')))`;
+      : `(${opening} IN (SELECT unnest(string_split(${openings}, '|'))) OR regexp_matches(held, '${UNUSUAL}'))`;
   const rows = await sql.query(
     `SELECT held, total FROM (
        SELECT ${textSql(column)} AS held, count(*) AS total FROM ${table.sqlName} GROUP BY 1
-     ) WHERE length(held) >= ${MIN_SECRET_LENGTH} AND ${mayMatch} ORDER BY held`,
+     ) WHERE length(held) >= ${minLength} AND ${mayMatch} ORDER BY held`,
   );
   const counts = new Map<string, number>();
   for (const [cell = null, total] of rows) {
     visitScalars(cellToJson(column.kind, cell), (value) => {
       const text = String(value).trim();
-      if (text.length >= MIN_SECRET_LENGTH)
+      // A short number, or `true`, says too little even beside its row's id.
+      const isWord = typeof value === 'string' && /\p{L}/u.test(text);
+      if (text.length >= (isWord ? minLength : MIN_SECRET_LENGTH))
         counts.set(text, (counts.get(text) ?? 0) + Number(total));
     });
   }

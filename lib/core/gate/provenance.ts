@@ -90,7 +90,7 @@ function knownPolicyTest(release: Release): (policy: Policy) => boolean {
   return ({ id, path, text }) => {
     if (listed.has(id) || written.has(path) || own(stated, path)) return true;
     const isImported = origin === 'tau2' || imported.has(id);
-    if (!isImported && !isGuessed) return declared.has(path);
+    if (!isImported && !isGuessed) return declared.has(path) && !soundsLikeTruth(baseName(path));
     // The importer chose the folder, so only the file's name says anything.
     const name = isImported ? baseName(path) : path;
     const hasRules = /^(rules|overrides):/m.test(frontMatterOf(text)?.yaml ?? '');

@@ -5,7 +5,7 @@ import { holdsAsWords, isDistinctive } from '../inspect/mentions';
 import type { Release } from '../release/release';
 import type { SqlConnection } from '../sql/connection';
 import { keyInSql, selectRows } from '../tables/rows';
-import { hiddenValuesIn, wordsOf, type HiddenValue } from './hidden-values';
+import { hiddenValuesIn, MIN_SECRET_LENGTH, wordsOf, type HiddenValue } from './hidden-values';
 
 export interface TextLeak<Source> {
   source: Source;
@@ -14,7 +14,9 @@ export interface TextLeak<Source> {
   column: string;
 }
 
-const MAX_LABEL_WORDS = 3;
+export const MAX_LABEL_WORDS = 3;
+/** On a line that names its row, even `lost` gives the answer. */
+const MIN_LENGTH_BESIDE_ID = 4;
 const DATE_OR_ROUND_NUMBER = /^\d{4}-\d\d-\d\d$|^-?\d+000(\.0+)?$/;
 const CODE = /^[a-z_]+$/i;
 const PROSE = /^[\p{L} -]+$/u;
@@ -31,6 +33,7 @@ export async function textLeaks<Source extends { text: string }>(
     sql,
     release.tables,
     sources.map(({ text }) => text),
+    MIN_LENGTH_BESIDE_ID,
   );
   if (found.flat().length === 0) return [];
   const vocabulary = groupBy(vocabularyOf(release), (term) => wordsOf(term).join(' '));
@@ -39,7 +42,9 @@ export async function textLeaks<Source extends { text: string }>(
   for (const [index, source] of sources.entries()) {
     const lines = source.text.split(/\r\n?|\n/);
     const held = found[index] ?? [];
-    const ownWords = held.filter(({ text }) => !isTerm(text, source.text, vocabulary));
+    const ownWords = held.filter(
+      ({ text }) => text.length >= MIN_SECRET_LENGTH && !isTerm(text, source.text, vocabulary),
+    );
     for (const value of held) {
       const isSecret = ownWords.includes(value) && !isGeneral(value, ownWords);
       for (const at of linesWith(lines, value.text)) {

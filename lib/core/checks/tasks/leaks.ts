@@ -4,8 +4,15 @@ import { isJsonObject, visitScalars, type JsonObject } from '../../format/json';
 import { keyColumns, type TableSpec } from '../../format/manifest';
 import { shown } from '../../format/shown';
 import { keyLabel, keyTexts, rowId } from '../../format/values';
-import { MIN_SECRET_LENGTH, secretColumns } from '../../gate/hidden-values';
-import { ID_IN_PROSE } from '../../gate/text-leaks';
+import {
+  hiddenValuesIn,
+  holdsPhrase,
+  MIN_SECRET_LENGTH,
+  secretColumns,
+  wordsOf,
+  type HiddenValue,
+} from '../../gate/hidden-values';
+import { ID_IN_PROSE, MAX_LABEL_WORDS } from '../../gate/text-leaks';
 import { holdsAsWords, isDistinctive } from '../../inspect/mentions';
 import { singular, snakeCase } from '../../mapping/names';
 import type { Release } from '../../release/release';
@@ -26,9 +33,18 @@ export const INSTRUCTION_LEAKS: BatchCheck<TaskSubject> = {
     await runReferences(release, subjects);
     const records = new Map(subjects.map((one) => [one, recordsOf(release, one, secretive)]));
     const find = await findRows(context, subjects, (subject) => records.get(subject) ?? []);
+    // Where nothing says which row a task is about, it may be any.
+    const aimless = subjects.filter(
+      (subject) => !records.get(subject)?.some((record) => find(subject, record)),
+    );
+    const instructions = aimless.map(({ task }) => task.instruction);
+    const held = await hiddenValuesIn(context.sql, release.tables, instructions);
+    const quoted = new Map(aimless.map((subject, index) => [subject, held[index] ?? []]));
     return subjects.map((subject) => {
       if (!hasSnapshot(release, subject.task))
         return [skip(['task.leak'], NO_SNAPSHOT, subject.id)];
+      const values = quoted.get(subject);
+      if (values) return sentenceLeaks(subject, values);
       return (records.get(subject) ?? []).flatMap((record) => {
         const row = find(subject, record);
         return row ? leaksOf(subject, record, row, release.tables.spec(record.table)) : [];
@@ -84,13 +100,26 @@ function readByKey(release: Release, { run }: TaskSubject): RecordRef[] {
   });
 }
 
+/** A sentence that one row alone holds is there by no chance. */
+function sentenceLeaks({ site, task }: TaskSubject, values: readonly HiddenValue[]): Note[] {
+  return values
+    .filter(({ text, rows }) => rows === 1 && wordsOf(text).length > MAX_LABEL_WORDS)
+    .filter(({ text }) => holdsPhrase(task.instruction, text))
+    .map(({ text, table, column }) => {
+      const message = `The instruction holds ${shown(text)}, a hidden ${column.name} of ${table.name}.`;
+      return observe('task.leak', site, message);
+    });
+}
+
 function leaksOf(
   { site, task }: TaskSubject,
   { table, key }: RecordRef,
   row: JsonObject,
   spec: TableSpec,
 ): Note[] {
+  // Around a word, an underscore is Markdown's emphasis.
   const instruction = task.instruction.toLowerCase();
+  const bare = instruction.replace(/\b_+|_+\b/g, '');
   const place = {
     kind: 'record',
     table,
@@ -101,7 +130,9 @@ function leaksOf(
   for (const column of secretColumns(spec, Object.keys(row))) {
     visitScalars(own(row, column) ?? null, (value) => {
       const text = String(value).trim();
-      if (text.length < MIN_SECRET_LENGTH || !holdsAsWords(instruction, text.toLowerCase())) return;
+      if (text.length < MIN_SECRET_LENGTH) return;
+      const isHeld = [instruction, bare].some((one) => holdsAsWords(one, text.toLowerCase()));
+      if (!isHeld && !holdsPhrase(instruction, text)) return;
       const message = `The instruction holds ${shown(text)}, the hidden ${column} of ${table}/${keyLabel(key)}.`;
       notes.push(observe('task.leak', site, message, { examples: [{ text: message, place }] }));
     });
