@@ -10,6 +10,7 @@ import { csvLayout } from '../../lib/core/tables/csv-header';
 import { isoDate } from '../../lib/core/tables/written-dates';
 import { countCsvRows } from '../../lib/core/tables/load-csv';
 import { plainNumber } from '../../lib/core/tables/numbers';
+import { check } from '../check-fixture';
 import { scratchFolder, waybill } from '../command';
 import { utf16, writeFiles } from '../files';
 import { HOSTS, inChunks, problemsOf, rowsOf, TERMINAL } from './hosts';
@@ -318,6 +319,22 @@ test.each([
   'id,zip\n1,02134\n2,10001\n3,94110\n4,K1A 0B1\n',
 ])('has no doubt about %j', async (csv) => {
   expect((await read(csv)).said).toEqual([]);
+});
+
+test('a header in another case is still checked, and is named as the cause', async () => {
+  const changes = [{ table: 't', key: 'O-1', set: { status: 'shut' } }];
+  const release = await TERMINAL.open({
+    't.csv': 'ID,STATUS,Total Cents,CURRENCY\nO-1,open,1.5,EUR\n',
+    'tasks.jsonl': JSON.stringify({
+      task_id: 'T',
+      instruction: 'Go.',
+      expected_state: { changes },
+    }),
+  });
+  expect((await check(release)).findings).toMatchObject([
+    { code: 'table.float-money', subject: 't.Total Cents' },
+    { code: 'task.unknown-ref', message: expect.stringContaining('spells it "STATUS"') as string },
+  ]);
 });
 
 test('the terminal tells its doubts apart from its answer', () => {

@@ -17,15 +17,20 @@ export const VALUE_CODES: FindingCode[] = [
 export async function checkValues(subject: TableSubject): Promise<Note[]> {
   const notes: Note[] = [];
   for (const column of subject.table.columns) {
-    if (column.name.endsWith('_cents')) {
+    if (lowered(column).endsWith('_cents')) {
       notes.push(
         ...(await checkInteger(subject, column)),
         ...(await checkCurrency(subject, column)),
       );
     }
-    if (hasDateName(column.name)) notes.push(...(await checkDates(subject, column)));
+    if (hasDateName(lowered(column))) notes.push(...(await checkDates(subject, column)));
   }
   return notes;
+}
+
+/** A header in another case, as `TOTAL_CENTS` or `Total Cents`, is held to the same rules. */
+function lowered({ name }: Column): string {
+  return name.toLowerCase().replaceAll(' ', '_');
 }
 
 function nameOf({ table }: TableSubject, column: Column): string {
@@ -59,10 +64,10 @@ async function checkInteger(subject: TableSubject, column: Column): Promise<Note
 async function checkCurrency(subject: TableSubject, column: Column): Promise<Note[]> {
   const { table, snapshot } = subject;
   // `fee_currency` serves `fee_cents` and `fee_limit_cents` alike.
-  const serves = ({ name }: Column): boolean =>
-    /(^|_)currency$/.test(name) && column.name.startsWith(name.slice(0, -'currency'.length));
-  if (table.columns.some(serves)) return [];
-  const own = column.name.replace(/cents$/, 'currency');
+  const serves = (name: string): boolean =>
+    /(^|_)currency$/.test(name) && lowered(column).startsWith(name.slice(0, -'currency'.length));
+  if (table.columns.map(lowered).some(serves)) return [];
+  const own = lowered(column).replace(/cents$/, 'currency');
   const message = `${table.name} has no column currency or ${own}${inSnapshot(snapshot)}.`;
   return [observe('table.no-currency', await subject.site(nameOf(subject, column), []), message)];
 }

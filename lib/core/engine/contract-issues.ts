@@ -122,7 +122,8 @@ class Inspection {
   }
 
   private column(schema: TableSchema | undefined, name: string, value: Expression): void {
-    if (schema && !schema.has(name)) this.report(value, `${schema.name} has no column "${name}"`);
+    if (!schema || schema.has(name)) return;
+    this.report(value, `${schema.name} has no column "${name}"${schema.hintAt(name)}`);
   }
 
   private expression(expression: Expression | undefined, loop?: { each: Shape }): Shape {

@@ -133,7 +133,9 @@ class StateNames {
     }
     const { schema } = this.snapshot.table(table);
     for (const column of Object.keys(set).filter((name) => !schema.has(name))) {
-      this.report(`${where} sets ${table}.${column}, but ${table} has no such column.`);
+      this.report(
+        `${where} sets ${table}.${column}, but ${table} has no such column${schema.hintAt(column)}.`,
+      );
     }
     const mayBeNew = op === 'insert' || (upsert === true && op === 'update');
     if (key === undefined || mayBeNew || made.has(rowId(table, key))) return;

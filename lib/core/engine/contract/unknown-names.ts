@@ -16,7 +16,7 @@ export function checkNames(node: ASTNode, shapes: Shapes, report: (reason: strin
   const check = (child: ASTNode, scope = shapes): Shape => checkNames(child, scope, report);
   const checkColumn = (holder: Shape, column: unknown): void => {
     if (holder?.isList === false && typeof column === 'string' && !holder.schema.has(column)) {
-      report(`${holder.schema.name} has no column "${column}"`);
+      report(`${holder.schema.name} has no column "${column}"${holder.schema.hintAt(column)}`);
     }
   };
 

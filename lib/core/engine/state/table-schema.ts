@@ -2,6 +2,7 @@ import { compareText, own, setOwn } from '../../collections';
 import type { Json, JsonObject } from '../../format/json';
 import { keyColumns, type TableSpec } from '../../format/manifest';
 import { keyTexts, type Key } from '../../format/values';
+import { isSameWord } from '../../near-miss';
 import type { Column } from '../../tables/column';
 import { keyOfRow, versionOfRow } from '../../tables/rows';
 import { celMap, toCel } from '../cel/convert';
@@ -66,6 +67,12 @@ export class TableSchema {
 
   has(column: string): boolean {
     return this.isOpen || this.types.has(column);
+  }
+
+  /** For a message about a column that it lacks: the one that differs only in case, if any. */
+  hintAt(column: string): string {
+    const alike = [...this.types.keys()].find((name) => isSameWord(name, column));
+    return alike === undefined ? '' : ` (its file spells it "${alike}")`;
   }
 
   type(column: string): ValueType {
