@@ -72,6 +72,28 @@ test('a link can be removed and added, and a file given another role', async ({ 
   await expect(page.getByRole('link', { name: 'Policies 1' })).toBeVisible();
 });
 
+test('a table is renamed in all its files, and a message can be dismissed beside a dialog', async ({
+  app,
+  page,
+}) => {
+  const messages = page.getByRole('log', { name: 'Messages' });
+  await app.openSample();
+  await app.go('Mapping');
+  await app.choose('Load', `${app.folder({ 'bad.json': '{' })}/bad.json`);
+  await expect(messages).toContainText('bad.json is not a usable mapping');
+  await app.click('Files');
+  await page.getByLabel('The table of state/customers.jsonl').fill('clients');
+  await page.keyboard.press('Enter');
+  await expect(page.getByRole('button', { name: 'Both files' })).toBeFocused();
+  await messages.getByRole('button', { name: 'Dismiss' }).click();
+  await expect(messages).toBeEmpty();
+  await app.click('Both files');
+  await app.click('Tables');
+  await expect(app.group('clients').getByRole('button', { name: 'risk_note' })).toBeVisible();
+  await expect(app.group('hires')).toContainText(/customer_id.*clients.*all 300 resolve/);
+  await expect(app.group('customers')).toBeHidden();
+});
+
 test('the loose examples open with no manual step', async ({ app, page }) => {
   needsSharedData();
   await app.open(sharedPath('examples/booking-loose'));

@@ -24,7 +24,8 @@ export function Toasts({ hasRail }: { hasRail: boolean }): ReactNode {
     [],
   );
   return (
-    <div className={styles.toasts} role="log" aria-label="Messages">
+    // A dialog hides all else from screen readers, except what has `aria-live`.
+    <div className={styles.toasts} role="log" aria-live="polite" aria-label="Messages">
       {toasts.map(({ id, tone, text, action }) => {
         const isInRail = hasRail && tone === 'ok';
         return (

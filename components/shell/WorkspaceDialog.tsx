@@ -109,8 +109,8 @@ function Counts({ workspace }: WorkspaceState): ReactNode {
   return (
     <Facts
       facts={{
-        'Changes in drafts': formatCount(edits.length),
-        'Faults and notes in reviews': formatCount(reviews.length),
+        'Draft changes': formatCount(edits.length),
+        'Faults and notes': formatCount(reviews.length),
         Specs: formatCount(specs.length),
         Mappings: formatCount(mappings.length),
         'Trusted signers': formatCount(signers.length),

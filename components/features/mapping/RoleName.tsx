@@ -55,14 +55,14 @@ export function RoleName({ mapping: { files }, change, path, field }: RoleNamePr
           actions={
             <>
               <Button onClick={() => rename([path], asked)}>Only this file</Button>
-              <Button variant="primary" onClick={() => rename(sharing, asked)}>
-                All {sharing.length} files
+              <Button autoFocus variant="primary" onClick={() => rename(sharing, asked)}>
+                {sharing.length === 2 ? 'Both files' : `All ${sharing.length} files`}
               </Button>
             </>
           }
         >
           <p>
-            <strong>{current}</strong> is read from {sharing.length} files. All of them can become{' '}
+            <strong>{current}</strong> is read from {sharing.length} files. They can all become{' '}
             <strong>{asked}</strong>, or {path} alone can be a {field} of its own.
           </p>
         </Dialog>
