@@ -55,6 +55,19 @@ describe('the queue', () => {
     expect(await texts()).toEqual(['1']);
   });
 
+  test('has the browser ask before a reload, only until a change is stored', async () => {
+    const asks = (): boolean => !dispatchEvent(new Event('beforeunload', { cancelable: true }));
+    const resume = tab.stall();
+    const saving = write('a.txt', '1');
+    expect(asks()).toBe(true);
+    await vi.waitFor(() => expect(asks()).toBe(false));
+    expect(await loadDraft(tab.fingerprint)).toHaveLength(1);
+    resume();
+    await saving;
+    await editDraft(() => Promise.reject(new Error('No.')), { label: 'Fail' }).catch(String);
+    expect(asks()).toBe(false);
+  });
+
   test('goes on after a change that fails, which leaves no step', async () => {
     const failing = editDraft(() => Promise.reject(new Error('No.')), { label: 'Fail' });
     const next = write('a.txt', '1');

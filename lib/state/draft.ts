@@ -37,6 +37,14 @@ function inTurn<T>(change: () => Promise<T>): Promise<T> {
   return whileBusy(done);
 }
 
+/** The browser asks before a reload would lose the change, which is until it calls `onStored`. */
+function guardedTurn(change: (onStored: () => void) => Promise<void>): Promise<void> {
+  const warn = (event: BeforeUnloadEvent): void => event.preventDefault();
+  const onStored = (): void => removeEventListener('beforeunload', warn);
+  addEventListener('beforeunload', warn);
+  return inTurn(() => change(onStored)).finally(onStored);
+}
+
 /** `own` is what this tab has just stored. */
 async function readAgain(own: DraftChange = {}): Promise<void> {
   const release = currentRelease();
@@ -58,6 +66,7 @@ async function commit(
   release: OpenRelease,
   change: DraftChange,
   { seen = release.draft, by, ...action }: Omit<Step, 'change'> & { seen?: Draft; by?: Direction },
+  onStored?: () => void,
 ): Promise<void> {
   await recallHistory(release);
   try {
@@ -70,6 +79,7 @@ async function commit(
   const draft = changedDraft(seen, change);
   // At once, since reading again takes long enough for a reload. Only that shows the waivers.
   await remember({ ...release, draft }).catch(reportFailure);
+  onStored?.();
   const reverse = changeBetween(draft, seen);
   if (by || reverse.put.length + reverse.remove.length > 0) {
     const typing = moveTyping(release.fingerprint, [seen, draft], action.typing);
@@ -96,9 +106,14 @@ export function updateDraft(change: DraftChange, label?: string): Promise<void> 
   const path = (
     change.put?.[0] ?? release.draft.find((edit) => editId(edit) === change.remove?.[0])
   )?.path;
-  return inTurn(() => {
+  return guardedTurn((onStored) => {
     waiting.delete(basis);
-    return commit(release, change, { ...basis, label: label ?? `Edit ${path ?? 'the draft'}` });
+    return commit(
+      release,
+      change,
+      { ...basis, label: label ?? `Edit ${path ?? 'the draft'}` },
+      onStored,
+    );
   });
 }
 
@@ -108,9 +123,10 @@ export function editDraft(
   action: Action,
 ): Promise<void> {
   const client = currentRelease()?.client;
-  return inTurn(async () => {
+  return guardedTurn(async (onStored) => {
     const release = currentRelease();
-    if (release && release.client === client) await commit(release, await make(release), action);
+    if (release && release.client === client)
+      await commit(release, await make(release), action, onStored);
   });
 }
 
