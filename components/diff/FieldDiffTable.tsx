@@ -2,10 +2,16 @@ import { ArrowRight } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { MarkedTree, type RenderLeaf } from '@/components/values/JsonTree';
 import { marksOf, nestedDiff } from '@/lib/core/compare/nested-diff';
+import type { Json } from '@/lib/core/format/json';
+import { formatMoney } from '@/lib/core/format/money';
+import { valueText } from '@/lib/core/format/values';
 import type { FieldDiff } from '@/lib/core/inspect/row-diff';
 import styles from './FieldDiffTable.module.css';
 
 const TONES = { before: 'danger', after: 'ok' } as const;
+
+/** In characters. Both sides then fit beside a field's name in the narrowest pane. */
+const SHORT_SIDES = 30;
 
 interface FieldDiffTableProps {
   fields: readonly FieldDiff[];
@@ -22,6 +28,8 @@ export function FieldDiffTable({ fields, sides, renderLeaf }: FieldDiffTableProp
   });
 
   const hasBefore = rows.some(({ before }) => before !== undefined);
+  const widthOf = (which: 'before' | 'after'): number =>
+    rows.reduce((most, row) => Math.max(most, unbrokenWidth(row[which], row.currency)), 0);
   const side = (row: (typeof rows)[number], which: 'before' | 'after'): ReactNode => {
     const [value, other] = which === 'before' ? [row.before, row.after] : [row.after, row.before];
     const tone = row.same ? 'neutral' : TONES[which];
@@ -46,7 +54,7 @@ export function FieldDiffTable({ fields, sides, renderLeaf }: FieldDiffTableProp
   };
 
   return (
-    <div className={styles.scroller}>
+    <div className={styles.scroller} data-long={widthOf('before') + widthOf('after') > SHORT_SIDES}>
       <table className={styles.table}>
         <thead>
           <tr>
@@ -85,4 +93,13 @@ export function FieldDiffTable({ fields, sides, renderLeaf }: FieldDiffTableProp
       </table>
     </div>
   );
+}
+
+/** About how many characters of a value must stay on one line. */
+function unbrokenWidth(value: Json | undefined, currency: string | undefined): number {
+  if (value === undefined) return 0;
+  const text = valueText(value).slice(0, 200);
+  const money = formatMoney(value, currency);
+  if (money !== undefined) return `${money} (${text})`.length;
+  return Math.max(...text.split(/\s/).map((word) => word.length));
 }

@@ -43,7 +43,7 @@ export function Scalar({ value, currency }: ScalarProps): ReactNode {
       </span>
     );
   return (
-    <span className={styles.money}>
+    <span>
       <span className="number">{money}</span>{' '}
       <span className="faint number">({stringifyJson(value)})</span>
     </span>
