@@ -29,9 +29,11 @@ export function usePosition(steps: readonly Step[], diagnosis: Diagnosis | undef
     0,
     Math.min(steps.length - 1, opensOnFailure ? failingStep(steps, diagnosis) : addressed),
   );
-  // Only the verdict tells of a crash, or of two graders that disagree.
+  // Only the verdict tells of a crash, of two graders that disagree, or of unlogged changes.
   const cause = params.seq === undefined ? diagnosis?.grade.ungraded : undefined;
-  const opensOnVerdict = opensOnFailure || cause === 'crashed' || cause === 'disputed';
+  const isUnlogged = params.seq === undefined && diagnosis?.outrunsEvents === true;
+  const opensOnVerdict =
+    opensOnFailure || isUnlogged || cause === 'crashed' || cause === 'disputed';
   const fallback = opensOnVerdict || steps.length === 0 ? 'verdict' : 'step';
 
   const move = (index: number, view: EpisodeView): void => {

@@ -15,16 +15,29 @@ import { hasFailed } from './triage';
 export interface Diagnosis {
   grade: Grade;
   failed: boolean | null;
+  /** Its `end_rows` show changes that its events may not. */
+  outrunsEvents: boolean;
   /** Null where the reference could not be run. */
   referencePasses: boolean | null;
 }
 
 export async function diagnose(inspection: Inspection, { id }: { id: string }): Promise<Diagnosis> {
   const { release, sql } = inspection;
-  const [grade] = await gradeEpisodes(release, await (await release.episodes()).read(sql, [id]));
+  const recorded = await (await release.episodes()).read(sql, [id]);
+  const [grade] = await gradeEpisodes(release, recorded);
   if (!grade) throw new InputError(`This release has no episode "${id}".`);
   const reference = await runReference(release, release.task(grade.task_id ?? '')?.value);
-  return { grade, failed: hasFailed(grade), referencePasses: reference?.passed ?? null };
+  const outrunsEvents = recorded.some(
+    ({ episode, events }) =>
+      (episode.end_rows ?? []).length > 0 &&
+      (grade.ungraded === 'events' || events.every(({ changes }) => changes.length === 0)),
+  );
+  return {
+    grade,
+    failed: hasFailed(grade),
+    outrunsEvents,
+    referencePasses: reference?.passed ?? null,
+  };
 }
 
 /** The rows that the environment held otherwise at the end than its own events give. */
