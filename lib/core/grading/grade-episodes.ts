@@ -1,5 +1,6 @@
 import { once, unique } from '../collections';
 import { hasContracts, toolsByName } from '../engine/setting';
+import { slipsOfTools } from '../engine/slipped';
 import { settleAll, Snapshot, type Job } from '../engine/state/snapshot';
 import { InputError } from '../errors';
 import { AGENT } from '../format/episode';
@@ -130,6 +131,10 @@ class Grader {
     }
     const distrust = whyUntrusted(release, task);
     if (distrust !== undefined) return forTask(one, distrust);
+    const misspelt = slipsOfTools(release, one.events);
+    if (misspelt !== undefined) {
+      return forTask(one, `It calls a tool that cannot be trusted: ${misspelt}.`);
+    }
     if (!asksAnything(task)) {
       return forTask(one, 'The task has no expected state, allowed outcome or reference.');
     }

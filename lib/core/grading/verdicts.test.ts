@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { check } from '../../../test/check-fixture';
-import { playShop, shopFiles } from '../../../test/engine-fixture';
+import { GET, playShop, SHIP, shopFiles } from '../../../test/engine-fixture';
 import type { Files } from '../../../test/files';
 import { exportFiles, openFiles } from '../../../test/releases';
 import { tauFixture } from '../../../test/tau-fixture';
@@ -185,6 +185,16 @@ test.each<[object, string]>([
   [{ forbidden_tools: [], communicate: 'politely', outcomes: ['a note'] }, 'passed'],
 ])('a rule under another format’s name, %j, gives %s', async (more, word) => {
   expect(words(await grades({ ...SHIP_IT, ...more }, [run('A')], [ship('A')]))).toEqual([word]);
+});
+
+test('a run that calls a misspelt tool is ungraded, though no reference does', async () => {
+  const { guards: guard, ...unguarded } = SHIP;
+  const files = {
+    'episodes.jsonl': lines([run('A'), run('B')]),
+    'events.jsonl': lines([ship('A'), read('B')]),
+  };
+  const shop = shopFiles({ task: SHIP_IT, tools: [GET, { ...unguarded, guard }], files });
+  expect(words(await gradeRelease(await openFiles(shop)))).toEqual(['task', 'failed']);
 });
 
 describe('a task that names what the release lacks', () => {

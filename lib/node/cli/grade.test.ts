@@ -115,6 +115,7 @@ test('a tau2 run is graded by calls, a disagreement shows, and corrected tasks s
   );
   expect(stdout).toContain('order_id: expected "B", found "A"');
   expect(stdout).toContain('0 passed, 0 failed, 1 not graded.\nNone could be graded.');
+  expect(stdout).toContain('Recorded as passed, but not graded: 1.');
 
   const corrected = join(writeFiles(scratchFolder(), { 'tasks.json': tasks('A') }), 'tasks.json');
   expect(grades(domain, '--tasks', corrected)).toMatchObject([{ passed: true, method: 'calls' }]);

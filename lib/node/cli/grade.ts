@@ -24,7 +24,10 @@ interface GradeFlags extends CommonOptions {
   recorded?: string;
 }
 
-type Tally = Record<'all' | 'passed' | 'failed' | 'byCalls' | 'disagreements', number>;
+type Tally = Record<
+  'all' | 'passed' | 'failed' | 'byCalls' | 'disagreements' | 'ungradedPasses',
+  number
+>;
 
 export function gradeCommand(): Command {
   return new Command('grade')
@@ -46,7 +49,14 @@ export function gradeCommand(): Command {
 
 function grade(path: string, flags: GradeFlags): Promise<void> {
   return withRelease(path, { map: flags.map, progress: showProgress }, async (release) => {
-    const tally: Tally = { all: 0, passed: 0, failed: 0, byCalls: 0, disagreements: 0 };
+    const tally: Tally = {
+      all: 0,
+      passed: 0,
+      failed: 0,
+      byCalls: 0,
+      disagreements: 0,
+      ungradedPasses: 0,
+    };
     const batches = tallied(gradesFor(release, flags), tally);
     const isUnread = async (): Promise<boolean> =>
       tally.all === 0 && flags.recorded === undefined && mayHoldUnreadRuns(release);
@@ -80,6 +90,7 @@ async function* tallied(batches: AsyncIterable<Grade[]>, tally: Tally): AsyncGen
   for await (const grades of batches) {
     for (const one of grades) {
       tally.all += 1;
+      if (one.passed === null && one.recorded === true) tally.ungradedPasses += 1;
       if (one.passed === null) continue;
       tally[one.passed ? 'passed' : 'failed'] += 1;
       if (one.method === 'calls') tally.byCalls += 1;
@@ -148,7 +159,7 @@ function describeGrade(grade: Grade): string[] {
   ];
 }
 
-function summary({ all, passed, failed, byCalls, disagreements }: Tally): string[] {
+function summary({ all, passed, failed, byCalls, disagreements, ungradedPasses }: Tally): string[] {
   if (all === 0) return ['This release has no episodes to grade.'];
   const ungraded = all - passed - failed;
   const totals = [
@@ -158,6 +169,8 @@ function summary({ all, passed, failed, byCalls, disagreements }: Tally): string
   ];
   const lines = [`${counted(all, 'episode')}: ${totals.join(', ')}.`];
   if (ungraded === all) lines.push('None could be graded.');
+  // Otherwise the graded ones alone would read as the agent's score.
+  if (ungradedPasses > 0) lines.push(`Recorded as passed, but not graded: ${ungradedPasses}.`);
   if (byCalls > 0) {
     lines.push(
       `${byCalls} graded by calls: writes were compared with the reference, not with a state.`,
