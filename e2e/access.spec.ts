@@ -68,11 +68,8 @@ test('axe finds nothing serious on any screen, in either theme', async ({ app, p
   }
 
   // Taken from the page, so that a new screen or tab cannot be forgotten.
-  const screens = page
-    .getByRole('navigation', { name: 'Screens' })
-    .getByRole('list')
-    .first()
-    .locator('> li > a');
+  await app.click('Show 1 unused');
+  const screens = page.getByRole('navigation', { name: 'Screens' }).locator('div > ul > li > a');
   expect(await screens.count()).toBeGreaterThan(10);
   for (const screen of await screens.all()) {
     await screen.click();

@@ -14,8 +14,8 @@ import { reportFailure } from '@/lib/state/draft';
 import { addRecordedFolder } from '@/lib/state/play';
 import { useRelease } from '@/lib/state/release-context';
 import { exportReviews, importReviews, useReviews } from '@/lib/state/reviews';
-import { navigate, useParam, useRoute } from '@/lib/state/router';
-import { useAnswer } from '@/lib/state/use-answer';
+import { markPage, navigate, useParam, useRoute } from '@/lib/state/router';
+import { ask, useAnswer } from '@/lib/state/use-answer';
 import { episodeView } from '@/lib/state/views';
 import { AgentComparison } from './AgentComparison';
 import { EpisodeList } from './EpisodeList';
@@ -65,12 +65,18 @@ function AllEpisodes({ episodes }: { episodes: readonly EpisodeSummary[] }): Rea
   const release = useRelease();
   const tab = useParam('tab') ?? '';
   const verdicts = useAnswer('verdicts', {}, { priority: 'summary' });
-  const firstFailure = verdicts.data?.find(({ failed }) => failed);
+  // The key may be pressed while grading still runs.
+  const openFirstFailure = async (): Promise<void> => {
+    const isStillHere = markPage();
+    const graded = verdicts.data ?? (await ask(release, 'verdicts', {}));
+    const first = graded.find(({ failed }) => failed);
+    if (first && isStillHere()) navigate(episodeView(first.id));
+  };
   useCommands([
     {
       title: 'Open the first failure',
       keys: ['n'],
-      run: () => firstFailure && navigate(episodeView(firstFailure.id)),
+      run: () => void openFirstFailure().catch(reportFailure),
     },
   ]);
 
