@@ -30,7 +30,7 @@ export async function correctMapping(
   const after = withTableNames({ ...asked, tables: omit(asked.tables, guessed) }, rename);
   const saved = withTableNames(written, rename);
 
-  const corrections: JsonObject = { ...saved.corrections } as JsonObject;
+  const corrections: JsonObject = { ...saved.corrections };
   const wholes: Partial<Mapping> = {};
   for (const name of SECTIONS) {
     const [was, is] = [before[name], after[name]];
