@@ -5,6 +5,11 @@ const config = {
   output: 'export',
   // Relative, so that the same build works under any path. The development server needs it absolute.
   assetPrefix: process.env.NODE_ENV === 'production' ? '.' : undefined,
+  // Or the development server writes an AGENTS.md into the checkout, and looks for upgrades.
+  agentRules: false,
+  experimental: { agentUpgrade: false },
+  // Its button would cover the status bar.
+  devIndicators: false,
   env: { VENDOR_FOLDER },
   // `npm test` runs the type checker by itself.
   typescript: { ignoreBuildErrors: true, tsconfigPath: 'tsconfig.json' },

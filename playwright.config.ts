@@ -27,5 +27,6 @@ export default defineConfig({
   projects: [
     { name: 'journeys', testMatch: '*.spec.ts' },
     { name: 'screenshots', testMatch: 'screenshots.ts' },
+    { name: 'firefox', testMatch: 'firefox.ts' },
   ],
 });

@@ -5,6 +5,7 @@ import type { App } from './support/app';
 import { needsSharedData, test } from './support/test';
 
 // Not a test: `npm run screenshots` writes each screen to `screenshots/`, to be looked at.
+// With `-- -g manual` it writes only the manual's pictures, which go to `docs/`.
 
 const SIZES = [
   { width: 1440, height: 900 },
@@ -24,6 +25,34 @@ async function shoot(app: App, name: string): Promise<void> {
     }
   }
 }
+
+test('manual', async ({ app, page }) => {
+  const picture = async (name: string, height: number): Promise<void> => {
+    await page.setViewportSize({ width: 1200, height });
+    await page.getByRole('contentinfo').click();
+    await page.waitForTimeout(SETTLE_MS);
+    await app.idle();
+    await page.screenshot({ path: `docs/${name}.png` });
+  };
+  await app.home();
+  await app.click(/^Booking sample/);
+  await app.main.getByText('Ready to ship').waitFor();
+  await picture('overview', 620);
+  await app.go('Tasks');
+  await picture('task', 720);
+  await app.go('Episodes');
+  await page.keyboard.press('n');
+  await app.main.getByText('Suggested cause').waitFor();
+  await picture('episode', 720);
+  await app.jump('POL-02');
+  await app.click('Edit');
+  await app.replaceInEditor('30', '7');
+  await app.main
+    .getByText(/references fail/)
+    .first()
+    .waitFor();
+  await picture('impact', 620);
+});
 
 test('sample', async ({ app, page }) => {
   await app.openSample();

@@ -36,6 +36,10 @@ export function findChromium() {
   );
 }
 
+export function findFirefox() {
+  return process.env.WAYBILL_FIREFOX ?? ['firefox', 'firefox-esr'].map(onPath).find(Boolean);
+}
+
 function succeeds(command) {
   return spawnSync(command, { shell: true, stdio: 'inherit' }).status === 0;
 }

@@ -1,40 +1,12 @@
-import { spawn } from 'node:child_process';
-import { closeSync, mkdtempSync, openSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { build, install, run } from './prepare.js';
+import { build, install } from './prepare.js';
+import { describeSkipped } from './skipped.js';
+import { begin, beginScripts, logs, runStep } from './steps.js';
 
-const logs = mkdtempSync(join(tmpdir(), 'waybill-steps-'));
-process.on('exit', () => rmSync(logs, { recursive: true, force: true }));
-
-/**
- * Starts a command beside the steps that follow, since few steps fill two cores. The function that
- * it returns waits for it, prints what it wrote, and ends this process if it failed.
- */
-function begin(title, command) {
-  const log = join(logs, title);
-  const output = openSync(log, 'w');
-  const child = spawn(command, { shell: true, stdio: ['ignore', output, output] });
-  closeSync(output);
-  const ended = new Promise((resolve) => child.on('close', resolve));
-  return async () => {
-    const status = await ended;
-    console.log(`\n== ${title}\n${readFileSync(log, 'utf8')}`);
-    if (status !== 0) process.exit(status ?? 1);
-  };
-}
-
-function beginScripts(...names) {
-  return begin(
-    names.join(', ').replaceAll(':', ' '),
-    names.map((name) => `npm run -s ${name}`).join(' && '),
-  );
-}
-
-function runScript(name) {
-  console.log(`\n== ${name}`);
-  run(`npm run -s ${name}`);
-}
+const unitReport = join(logs, 'unit.json');
+const browserReport = join(logs, 'browser.json');
+const readJson = (path) => JSON.parse(readFileSync(path, 'utf8'));
 
 const systemTools = begin('system tools', 'node scripts/install-system-tools.js');
 install();
@@ -44,6 +16,12 @@ build();
 await layout();
 await systemTools();
 const types = beginScripts('typecheck', 'lint');
-runScript('test:unit');
+runStep(
+  'test:unit',
+  `npm run -s test:unit -- --reporter=default --reporter=json --outputFile.json="${unitReport}"`,
+);
 await types();
-runScript('test:e2e');
+runStep('test:e2e', 'npm run -s test:e2e -- --reporter=list,json', {
+  PLAYWRIGHT_JSON_OUTPUT_FILE: browserReport,
+});
+console.log(`\n${describeSkipped(readJson(unitReport), readJson(browserReport))}`);

@@ -6,7 +6,7 @@ const ROOT = join(packageRoot(), '..', 'shared');
 
 /** Releases written by other programs, and public data. They are no part of this repository. */
 export const hasSharedData = existsSync(join(ROOT, 'examples')) && existsSync(join(ROOT, 'public'));
-export const WITHOUT_SHARED_DATA = 'skipped where the outside sample data is absent';
+export { WITHOUT_SHARED_DATA } from '../scripts/skipped.js';
 
 export function sharedPath(path: string): string {
   return join(ROOT, path);

@@ -10,7 +10,7 @@ import { selectList } from '../../lib/core/tables/rows';
 import { diskSource } from '../../lib/node/disk-source';
 import { NativeDatabase } from '../../lib/node/duckdb';
 import { parquet } from '../files';
-import { hasSharedData, sharedPath } from '../shared-data';
+import { hasSharedData, sharedPath, WITHOUT_SHARED_DATA } from '../shared-data';
 import { wasmDatabase } from '../wasm-database';
 import { HOSTS, problemsOf, rowsOf } from './hosts';
 
@@ -86,7 +86,7 @@ interface Reading {
   problems: Problem[];
 }
 
-describe.skipIf(!hasSharedData)("Apache's Parquet test files", () => {
+describe.skipIf(!hasSharedData)(`Apache's Parquet test files (${WITHOUT_SHARED_DATA})`, () => {
   const folder = sharedPath('public/parquet-testing');
   let terminal: Map<string, Reading>;
   let browser: Map<string, Reading>;

@@ -3,7 +3,7 @@ import { check, named, plantedFiles, soundFiles } from '../../../test/check-fixt
 import { Editing, textsOf } from '../../../test/editing';
 import { looseFixture } from '../../../test/loose-fixture';
 import { exportFiles, openFiles, openShared } from '../../../test/releases';
-import { hasSharedData } from '../../../test/shared-data';
+import { hasSharedData, WITHOUT_SHARED_DATA } from '../../../test/shared-data';
 import { tauFixture } from '../../../test/tau-fixture';
 import { setJsonAt } from '../format/edit-json';
 import { indentJson } from '../format/layout-json';
@@ -47,10 +47,13 @@ describe('editing one task changes one line', () => {
     ]);
   });
 
-  test.skipIf(!hasSharedData)('in a release that another program wrote', async () => {
-    const editing = new Editing(await openShared('examples/handover'));
-    expect(await editTask(editing, 'TASK-0005')).toEqual(['tasks.jsonl:5']);
-  });
+  test.skipIf(!hasSharedData)(
+    `in a release that another program wrote (${WITHOUT_SHARED_DATA})`,
+    async () => {
+      const editing = new Editing(await openShared('examples/handover'));
+      expect(await editTask(editing, 'TASK-0005')).toEqual(['tasks.jsonl:5']);
+    },
+  );
 
   test('in an indented list, whatever the layout in the editor', async () => {
     const tasks = [

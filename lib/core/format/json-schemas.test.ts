@@ -2,7 +2,7 @@ import { Validator } from '@cfworker/json-schema';
 import { describe, expect, test } from 'vitest';
 import { plantedFiles } from '../../../test/check-fixture';
 import { openFiles, openShared } from '../../../test/releases';
-import { hasSharedData } from '../../../test/shared-data';
+import { hasSharedData, WITHOUT_SHARED_DATA } from '../../../test/shared-data';
 import { readText } from '../files/text';
 import { filesOfKind } from '../mapping/resolve';
 import type { Release } from '../release/release';
@@ -78,7 +78,7 @@ test.each<[SchemaName, string]>([
   expect(errorsIn(name, text)).not.toEqual([]);
 });
 
-describe.skipIf(!hasSharedData)("another program's releases", () => {
+describe.skipIf(!hasSharedData)(`another program's releases (${WITHOUT_SHARED_DATA})`, () => {
   test('one in the format is accepted', async () => {
     expect(await expectAccepted(await openShared('examples/handover'))).toContain('handoff');
   });

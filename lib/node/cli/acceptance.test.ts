@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { scratchFolder, waybill } from '../../../test/command';
 import { writeFiles } from '../../../test/files';
-import { hasSharedData, sharedPath } from '../../../test/shared-data';
+import { hasSharedData, sharedPath, WITHOUT_SHARED_DATA } from '../../../test/shared-data';
 import type { Requirement } from '../../core/acceptance/requirement';
 import type { CheckReport } from '../../core/checks/finding';
 import { jsonFileText } from '../../core/format/json';
@@ -61,30 +61,33 @@ describe('waybill check --spec', () => {
     expect(stderr).toContain('asked.json: line 2: tasks must not be negative');
   });
 
-  it.skipIf(!hasSharedData)('measures a release that another tool wrote', () => {
-    const spec = join(folderWithSpec(jsonFileText(BOOKING_SPEC)), 'asked.json');
-    const { stdout } = waybill([
-      'check',
-      sharedPath('examples/booking-loose'),
-      '--spec',
-      spec,
-      '--json',
-    ]);
-    const report = JSON.parse(stdout) as CheckReport & { acceptance: Requirement[] };
-    const statuses = Object.fromEntries(
-      report.acceptance.map(({ field, status }) => [field, status]),
-    );
-    expect(statuses).toMatchObject({
-      domain: 'met',
-      tasks: 'unmet',
-      'tables.approvals.min_rows': 'unmet',
-      'tables.approvals.columns.amount_cents': 'met',
-      'tables.approvals.columns.approved_on': 'met',
-      'tables.conditions.links.approval_id': 'met',
-    });
-    const shortfalls = report.findings.filter(({ code }) => code === 'spec.unmet');
-    expect(shortfalls.map(({ subject }) => subject)).toEqual(
-      Object.keys(statuses).filter((field) => statuses[field] === 'unmet'),
-    );
-  });
+  it.skipIf(!hasSharedData)(
+    `measures a release that another tool wrote (${WITHOUT_SHARED_DATA})`,
+    () => {
+      const spec = join(folderWithSpec(jsonFileText(BOOKING_SPEC)), 'asked.json');
+      const { stdout } = waybill([
+        'check',
+        sharedPath('examples/booking-loose'),
+        '--spec',
+        spec,
+        '--json',
+      ]);
+      const report = JSON.parse(stdout) as CheckReport & { acceptance: Requirement[] };
+      const statuses = Object.fromEntries(
+        report.acceptance.map(({ field, status }) => [field, status]),
+      );
+      expect(statuses).toMatchObject({
+        domain: 'met',
+        tasks: 'unmet',
+        'tables.approvals.min_rows': 'unmet',
+        'tables.approvals.columns.amount_cents': 'met',
+        'tables.approvals.columns.approved_on': 'met',
+        'tables.conditions.links.approval_id': 'met',
+      });
+      const shortfalls = report.findings.filter(({ code }) => code === 'spec.unmet');
+      expect(shortfalls.map(({ subject }) => subject)).toEqual(
+        Object.keys(statuses).filter((field) => statuses[field] === 'unmet'),
+      );
+    },
+  );
 });

@@ -402,7 +402,7 @@ describe('tools', () => {
   });
 });
 
-describe("Sierra's public data", () => {
+describe(`Sierra's public data (${WITHOUT_SHARED_DATA})`, () => {
   it.for([
     {
       folder: 'tau2-retail',
