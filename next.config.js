@@ -5,9 +5,13 @@ const config = {
   output: 'export',
   // Relative, so that the same build works under any path. The development server needs it absolute.
   assetPrefix: process.env.NODE_ENV === 'production' ? '.' : undefined,
-  // Or the development server writes an AGENTS.md into the checkout, and looks for upgrades.
+  // Or the development server writes an AGENTS.md into the checkout.
   agentRules: false,
-  experimental: { agentUpgrade: false },
+  experimental: {
+    agentUpgrade: false,
+    // A restart in the middle of compiling can leave it broken, and the next start then crashes.
+    turbopackFileSystemCacheForDev: false,
+  },
   // Its button would cover the status bar.
   devIndicators: false,
   env: { VENDOR_FOLDER },
