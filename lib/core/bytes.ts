@@ -1,3 +1,4 @@
+import { normalizeEncoding } from '@exodus/bytes/encoding-lite.js';
 import { createSHA256 } from 'hash-wasm';
 
 /** Bytes that web APIs accept: never a view on shared memory. */
@@ -65,4 +66,10 @@ export async function sha256Hex(
   const hash = await createSHA256();
   for await (const chunk of chunks) hash.update(chunk);
   return hash.digest('hex');
+}
+
+/** The standard's name for a label such as `cp1252` or `latin1`, if text can be read in it. */
+export function encodingNamed(label: string): string | undefined {
+  const name = normalizeEncoding(label);
+  return name === null || name === 'replacement' ? undefined : name;
 }

@@ -7,11 +7,11 @@ import { stringifyJson } from '../core/format/json';
 import { parseJson } from '../core/format/parse-json';
 import { parseWithoutSlips } from '../core/format/slips';
 import { Gate } from '../core/gate/gate';
+import { asOneLog } from '../core/grading/from-run';
 import type { Gradable } from '../core/grading/grade';
 import { gradeEpisodes, gradeRelease } from '../core/grading/grade-episodes';
 import { withUnreadFiles } from '../core/inspect/unread';
 import type { Json, Recording, Release } from './library-types';
-import { asOneLog } from '../core/release/log/contents';
 import { openFromDisk } from './open-from-disk';
 
 export type * from './library-types';

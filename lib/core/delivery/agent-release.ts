@@ -1,6 +1,6 @@
 import { compareText, groupBy, unique } from '../collections';
 import { agentTask, agentTools } from '../engine/agent-view';
-import { memoryFile } from '../files/source';
+import { memoryFile, type OutgoingFile } from '../files/source';
 import { jsonFileText, jsonLinesText, type JsonObject } from '../format/json';
 import {
   AGENT_AUDIENCE,
@@ -16,7 +16,6 @@ import type { WrittenFile } from '../release/export-manifest';
 import type { Release } from '../release/release';
 import { agentSpecs, agentTables, type AgentTableFile } from './agent-tables';
 import { copiedFile } from './copied-file';
-import type { OutgoingFile } from './write-files';
 
 // Everything here is built up from what an agent may be given. Nothing is copied and then trimmed,
 // so a file or field that Waybill does not know stays behind.

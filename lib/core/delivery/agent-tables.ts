@@ -1,6 +1,6 @@
 import { groupBy } from '../collections';
 import { InputError, messageOf } from '../errors';
-import type { SourceFile } from '../files/source';
+import type { OutgoingFile, SourceFile } from '../files/source';
 import { keyColumns, listedAsHidden, type TableSpec } from '../format/manifest';
 import { allowedOutcomes, BASE_SNAPSHOT } from '../format/task';
 import { absentColumns } from '../gate/declarations';
@@ -10,7 +10,6 @@ import type { Release } from '../release/release';
 import { parseLinkPath } from '../tables/link-path';
 import type { TableFile } from '../tables/table-store';
 import { readPart, type TablePart } from './table-part';
-import type { OutgoingFile } from './write-files';
 
 export interface AgentTableFile extends TableFile {
   outgoing: OutgoingFile;

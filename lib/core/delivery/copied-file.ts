@@ -1,10 +1,9 @@
 import type { Bytes } from '../bytes';
 import { InputError } from '../errors';
 import { isJsonLinesFile } from '../files/entries';
-import type { SourceFile } from '../files/source';
+import type { OutgoingFile, SourceFile } from '../files/source';
 import type { FileKind } from '../format/manifest';
 import { countRows } from '../release/integrity';
-import type { OutgoingFile } from './write-files';
 
 const NEWLINE = 0x0a;
 const OPEN_BRACE = 0x7b;

@@ -1,10 +1,9 @@
 import { isJsonFile } from '../files/entries';
-import type { SourceFile } from '../files/source';
+import type { OutgoingFile, SourceFile } from '../files/source';
 import { isCsvFile } from '../tables/load-csv';
 import type { TableStore } from '../tables/table-store';
 import { parquetPart } from './visible-parquet';
 import { csvPart, jsonPart } from './visible-text';
-import type { OutgoingFile } from './write-files';
 
 /** One file of a table, read far enough to know its columns. */
 export interface TablePart {

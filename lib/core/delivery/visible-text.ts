@@ -3,14 +3,13 @@ import { utf8 } from '../bytes';
 import { InputError, type Problem } from '../errors';
 import { isFilled } from '../files/csv';
 import { readEntries } from '../files/entries';
-import type { SourceFile } from '../files/source';
+import type { OutgoingFile, SourceFile } from '../files/source';
 import type { TableSpec } from '../format/manifest';
 import type { Cell } from '../sql/connection';
 import { declaredSpellings } from '../tables/column-names';
 import { surveyCsv } from '../tables/csv-survey';
 import { readCsvCells } from '../tables/load-csv';
 import type { TablePart } from './table-part';
-import type { OutgoingFile } from './write-files';
 
 const STRUCTURE = /"[^"\\]*(?:\\.[^"\\]*)*"|[{}[\],]/g;
 const LINE_BREAK = /[\r\n]+[ \t]*/g;

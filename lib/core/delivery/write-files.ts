@@ -1,19 +1,10 @@
 import type { Bytes } from '../bytes';
 import { InputError, messageOf } from '../errors';
 import { sha256Starter, writeHashed, type HostHash } from '../files/hashing';
+import type { OutgoingFile } from '../files/source';
 import type { FileSink } from '../files/zip';
 import type { WrittenFile } from '../release/export-manifest';
 import type { Progress } from '../release/release';
-
-/** A file on its way out. */
-export interface OutgoingFile {
-  path: string;
-  /** In bytes, or an upper estimate where the file is made as it is written. */
-  size: number;
-  chunks(): AsyncIterable<Bytes>;
-  /** Asked once its chunks have been read. */
-  rows(): Promise<number | undefined>;
-}
 
 export interface WriteOptions {
   progress?: Progress;

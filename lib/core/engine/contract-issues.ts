@@ -1,3 +1,4 @@
+import { FINISH_TOOL } from '../format/episode';
 import { BASE_SNAPSHOT } from '../format/task';
 import type { Tool } from '../format/tool';
 import type { Release } from '../release/release';
@@ -6,7 +7,6 @@ import {
   CALL_VARIABLES,
   contractOf,
   describeFlaw,
-  FINISH_TOOL,
   type Contract,
   type Effect,
   type Flaw,

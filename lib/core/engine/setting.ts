@@ -1,12 +1,12 @@
 import { own } from '../collections';
 import { describeProblem, InputError } from '../errors';
+import { FINISH_TOOL } from '../format/episode';
 import type { Json } from '../format/json';
 import type { Task } from '../format/task';
 import type { Tool } from '../format/tool';
 import { brokenToolPrefix } from '../release/read-tool';
 import type { Release } from '../release/release';
 import { toCelBy } from './cel/doubles';
-import { FINISH_TOOL } from './contract/contract';
 import { policyRules } from './policy-rules';
 import { Schedule } from './schedule';
 import { Snapshot } from './state/snapshot';

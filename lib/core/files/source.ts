@@ -65,3 +65,13 @@ export function memorySource(name: string, contents: Record<string, string | Byt
 export function baseName(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1);
 }
+
+/** A file on its way out. */
+export interface OutgoingFile {
+  path: string;
+  /** In bytes, or an upper estimate where the file is made as it is written. */
+  size: number;
+  chunks(): AsyncIterable<Bytes>;
+  /** Asked once its chunks have been read. */
+  rows(): Promise<number | undefined>;
+}

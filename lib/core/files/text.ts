@@ -1,4 +1,4 @@
-import { getBOMEncoding, normalizeEncoding } from '@exodus/bytes/encoding-lite.js';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import {
   chunksOf,
   collectBytes,
@@ -38,12 +38,6 @@ export function refuseLfsPointer(head: Uint8Array): void {
   if (startsWithBytes(head, LFS_POINTER)) {
     throw new InputError('this is a Git LFS pointer, not the file itself. Run `git lfs pull`');
   }
-}
-
-/** The standard's name for a label such as `cp1252` or `latin1`, if text can be read in it. */
-export function encodingNamed(label: string): string | undefined {
-  const name = normalizeEncoding(label);
-  return name === null || name === 'replacement' ? undefined : name;
 }
 
 /** A byte order mark says how the text is encoded. Otherwise the mapping does, or it is UTF-8. */

@@ -44,3 +44,6 @@ export const eventSchema = z.looseObject({
   finish: finishSchema.partial().nullish(),
 });
 export type EpisodeEvent = z.infer<typeof eventSchema>;
+
+/** The agent ends an episode with it, so no release may define it. */
+export const FINISH_TOOL = 'finish';

@@ -6,6 +6,8 @@ import type { ExpectedChange } from '../format/change';
 import { AGENT, type EpisodeEvent } from '../format/episode';
 import { isJsonObject, visitScalars, type Json, type JsonObject } from '../format/json';
 import type { Finish, StateDiff, Task } from '../format/task';
+import { LogContents } from '../release/log/contents';
+import { sequenceFault } from '../release/log/numbering';
 import type { Release } from '../release/release';
 import { valueIn } from './fields';
 import type { Gradable } from './grade';
@@ -105,4 +107,17 @@ function holdsGeneratedId(value: Json): boolean {
   const scalars: Json[] = [];
   visitScalars(value, (scalar) => scalars.push(scalar));
   return scalars.some(isGeneratedId);
+}
+
+/** Episodes from no file, to be graded as if one log held them. */
+export function asOneLog(episodes: readonly Gradable[]): Gradable[] {
+  const contents = new LogContents();
+  for (const { episode, events } of episodes) {
+    contents.addEpisode(episode);
+    for (const event of events) contents.addEvent(event);
+  }
+  return episodes.map((one) => {
+    const fault = sequenceFault(one.events, { from: 1 });
+    return { ...one, log: { ...contents.facts, fault } };
+  });
 }

@@ -1,6 +1,7 @@
 import type { Episode, EpisodeEvent } from '../format/episode';
 import type { Json } from '../format/json';
 import type { Key } from '../format/values';
+import type { LogFacts } from '../release/log/contents';
 import type { History } from './history';
 import type { UnfiredEvent } from './unfired-events';
 
@@ -45,16 +46,6 @@ export interface Grade extends Partial<Ungraded> {
   differences: Difference[];
   /** The task's scheduled events that did not happen in this run. They decide nothing. */
   unfired_events?: UnfiredEvent[];
-}
-
-/** What an episode's log records in any of its episodes, and what it lost of this one. */
-export interface LogFacts {
-  hasOutcomes: boolean;
-  hasChanges: boolean;
-  /** Answers, or messages of an agent. */
-  hasWords: boolean;
-  /** A clause. */
-  fault?: string | undefined;
 }
 
 /** What grading needs of an episode. A `RecordedEpisode` will do. */

@@ -1,8 +1,8 @@
+import { FINISH_TOOL } from '../format/episode';
 import { jsonEqual, type Json } from '../format/json';
 import type { Task } from '../format/task';
 import type { Release } from '../release/release';
 import { idleRule } from './idle-rules';
-import { FINISH_TOOL } from '../engine/contract/contract';
 import { toolsByName } from '../engine/setting';
 import { slipsOfTask, slipsOfTools } from '../engine/slipped';
 

@@ -6,6 +6,7 @@ import { sameValue } from '../edit/table-changes';
 import { isJsonFile, readEntries } from '../files/entries';
 import { findFile } from '../files/source';
 import { parseJson } from '../format/parse-json';
+import { entryId } from '../mapping/entry-id';
 import { MAPPING_PATH } from '../mapping/schema';
 import {
   changedDraft,
@@ -20,7 +21,6 @@ import {
   type TableEdit,
 } from '../release/draft';
 import type { Release } from '../release/release';
-import { entryId } from '../workspace/bundles';
 import type { Inspection } from './context';
 
 export interface CarriedDraft {

@@ -1,6 +1,6 @@
+import { encodingNamed } from '../bytes';
 import { own } from '../collections';
 import type { FileSource, SourceFile } from '../files/source';
-import { encodingNamed } from '../files/text';
 import { MANIFEST_PATH } from '../format/manifest';
 import type { Warehouse } from '../tables/warehouse';
 import { MAPPING_PATH, type FileRole, type Mapping, type MappingFile } from './schema';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { encodingNamed } from '../bytes';
 import { InputError } from '../errors';
-import { encodingNamed } from '../files/text';
 import { isJsonObject, type Json } from '../format/json';
 import { OUTCOMES } from '../format/episode';
 import { FILE_KINDS, tableSpecSchema, type FileKind } from '../format/manifest';

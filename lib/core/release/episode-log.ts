@@ -1,7 +1,6 @@
 import { describeProblem, type Problem } from '../errors';
 import type { SourceFile } from '../files/source';
 import type { Episode, EpisodeEvent } from '../format/episode';
-import type { LogFacts } from '../grading/grade';
 import { readEpisode } from '../mapping/episodes';
 import { finishOf, readEvent } from '../mapping/events';
 import { LogReader } from '../mapping/log-reader';
@@ -10,7 +9,7 @@ import { findOwnLogs } from '../mapping/own-logs';
 import { filesOfKind } from '../mapping/resolve';
 import type { Mapping } from '../mapping/schema';
 import { takeTurn, type SqlConnection } from '../sql/connection';
-import { LogContents } from './log/contents';
+import { LogContents, type LogFacts } from './log/contents';
 import { EntryIndex, knownEntryCount, type Accept, type StoredEntry } from './log/entry-index';
 import { LogSlips } from './log/log-slips';
 import { Losses } from './log/losses';

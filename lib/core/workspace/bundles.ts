@@ -1,18 +1,12 @@
 import { groupBy } from '../collections';
-import { isJsonObject } from '../format/json';
-import { tryParseJson } from '../format/parse-json';
-import { valueText } from '../format/values';
-import { valueAmong } from '../mapping/fields';
+import { entryId } from '../mapping/entry-id';
 import { stemOf } from '../mapping/infer-files';
 import { ownLogPaths } from '../mapping/own-logs';
-import { TASK_FIELDS } from '../mapping/tasks';
 import { editId, type DraftEdit } from '../release/draft';
 import { isRename, isWholeFile } from './overtaken';
 import { sameWork, type StoredEdit } from './workspace';
 
 export const WHOLE_DRAFT = 'whole';
-
-const ID_NAMES = `handoff_id task_id ${TASK_FIELDS.task_id?.aliases ?? ''}`;
 
 /**
  * Names, within its draft, the bundle that an edit is restored with: those that make no sense apart.
@@ -35,13 +29,6 @@ export function editBundles(
     drafts.set(fingerprint, isWhole ? () => WHOLE_DRAFT : linked([...onlyOurs, ...onlyTheirs]));
   }
   return ({ fingerprint, id }) => drafts.get(fingerprint)?.(id) ?? id;
-}
-
-/** The id in an entry's text, as far as it can be told without the release's mapping. */
-export function entryId(text: string | null): string | undefined {
-  const entry = tryParseJson(text ?? '');
-  const id = isJsonObject(entry) ? valueAmong(entry, ID_NAMES) : undefined;
-  return id === undefined ? undefined : valueText(id);
 }
 
 function editsNotIn(records: readonly StoredEdit[], others: readonly StoredEdit[]): DraftEdit[] {

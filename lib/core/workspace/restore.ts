@@ -1,6 +1,7 @@
 import { groupBy, unique } from '../collections';
+import { entryId } from '../mapping/entry-id';
 import type { DraftEdit } from '../release/draft';
-import { editBundles, entryId, WHOLE_DRAFT } from './bundles';
+import { editBundles, WHOLE_DRAFT } from './bundles';
 import {
   sameWork,
   WORK_KINDS,

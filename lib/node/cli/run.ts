@@ -1,9 +1,9 @@
 import { Command } from 'commander';
-import { FINISH_TOOL } from '../../core/engine/contract/contract';
 import { startEpisode, type LiveEpisode } from '../../core/engine/live-episode';
 import { describeProblem, InputError } from '../../core/errors';
 import { lineProblem, parseObject, spanText } from '../../core/files/entries';
 import type { Span } from '../../core/files/splitters';
+import { FINISH_TOOL } from '../../core/format/episode';
 import { jsonLinesText, type Json } from '../../core/format/json';
 import { finishSchema, type Finish } from '../../core/format/task';
 import { parseShape } from '../../core/format/values';

@@ -5,9 +5,9 @@ import {
   type Tool as McpTool,
 } from '@modelcontextprotocol/server';
 import type { AgentTool } from '../../core/engine/agent-view';
-import { FINISH_TOOL } from '../../core/engine/contract/contract';
 import type { Reply } from '../../core/engine/run';
 import { InputError } from '../../core/errors';
+import { FINISH_TOOL } from '../../core/format/episode';
 import { isJsonObject, stringifyJson, type Json } from '../../core/format/json';
 import { packageVersion } from '../package-root';
 import { fullBriefing, policiesToolName, shortBriefing } from './briefing';

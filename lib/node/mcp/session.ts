@@ -1,10 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { agentView, type AgentView } from '../../core/engine/agent-view';
-import { FINISH_TOOL } from '../../core/engine/contract/contract';
 import { startEpisode, type LiveEpisode } from '../../core/engine/live-episode';
 import type { Reply } from '../../core/engine/run';
 import { InputError, messageOf } from '../../core/errors';
-import type { Episode } from '../../core/format/episode';
+import { FINISH_TOOL, type Episode } from '../../core/format/episode';
 import { finishSchema, type Finish } from '../../core/format/task';
 import { parseShape } from '../../core/format/values';
 import type { Release } from '../../core/release/release';

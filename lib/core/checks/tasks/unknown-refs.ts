@@ -1,9 +1,9 @@
-import { FINISH_TOOL } from '../../engine/contract/contract';
 import { Fault } from '../../engine/fault';
 import { toolsByName } from '../../engine/setting';
 import { settleAll, Snapshot } from '../../engine/state/snapshot';
 import { ROWS_NEEDED } from '../../engine/state/snapshot-table';
 import type { ExpectedChange } from '../../format/change';
+import { FINISH_TOOL } from '../../format/episode';
 import { isOutcome, OUTCOMES } from '../../format/outcomes';
 import type { StateDiff, Task } from '../../format/task';
 import { keyLabel, rowId } from '../../format/values';

@@ -8,8 +8,6 @@ import { nodesOf, pathOf } from '../cel/syntax';
 import { lookupBy, type Lookup } from '../state/snapshot-table';
 import { InputSchema } from './input-schema';
 
-/** The agent ends an episode with it, so no release may define it. */
-export const FINISH_TOOL = 'finish';
 /** The variables that every expression sees. */
 export const CALL_VARIABLES = ['args', 'policy', 'actor', 'now'];
 

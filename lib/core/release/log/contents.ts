@@ -1,8 +1,6 @@
-import type { Episode, EpisodeEvent } from '../../format/episode';
-import { answerOf, wordsIn } from '../../grading/communication';
-import type { Gradable, LogFacts } from '../../grading/grade';
-import { finishOf } from '../../mapping/events';
-import { sequenceFault } from './numbering';
+import { AGENT, FINISH_TOOL, type Episode, type EpisodeEvent } from '../../format/episode';
+import { memberAt, type Json } from '../../format/json';
+import { FINISHED_LABEL, finishOf } from '../../mapping/events';
 
 /** Finds what a log records at all. What it never records is not held against an agent. */
 export class LogContents {
@@ -23,15 +21,27 @@ export class LogContents {
   }
 }
 
-/** Episodes from no file, to be graded as if one log held them. */
-export function asOneLog(episodes: readonly Gradable[]): Gradable[] {
-  const contents = new LogContents();
-  for (const { episode, events } of episodes) {
-    contents.addEpisode(episode);
-    for (const event of events) contents.addEvent(event);
-  }
-  return episodes.map((one) => {
-    const fault = sequenceFault(one.events, { from: 1 });
-    return { ...one, log: { ...contents.facts, fault } };
-  });
+/** What the agent told the user in an event. `agents` are its names in another tool's log. */
+export function wordsIn(event: EpisodeEvent, agents: readonly string[] = []): Json | undefined {
+  const { type, actor, tool, args, text, finish } = event;
+  if (actor !== AGENT && actor !== 'assistant' && !agents.includes(actor)) return undefined;
+  if (type === 'call' && tool === FINISH_TOOL) return memberAt(args, 'answer') ?? undefined;
+  if (type !== 'message') return undefined;
+  // A finish without a text of its own is given a label, which the agent never said.
+  const isLabel = Boolean(finish) && text?.startsWith(FINISHED_LABEL);
+  return finish?.answer ?? (isLabel ? undefined : (text ?? undefined));
+}
+
+export function answerOf({ outcome }: Episode): Json | undefined {
+  return outcome?.answer ?? undefined;
+}
+
+/** What an episode's log records in any of its episodes, and what it lost of this one. */
+export interface LogFacts {
+  hasOutcomes: boolean;
+  hasChanges: boolean;
+  /** Answers, or messages of an agent. */
+  hasWords: boolean;
+  /** A clause. */
+  fault?: string | undefined;
 }
