@@ -567,6 +567,22 @@ describe('tau2-bench', () => {
     expect(await withState({ initialization_data: { agent_data } })).toEqual([0, false]);
   });
 
+  test('a call of the message history is no finding against the recorded verdict', async () => {
+    const isFaulted = async (hasHistory: boolean): Promise<boolean> => {
+      const messages = [
+        { role: 'assistant', tool_calls: [{ id: 'c', name: 'open_ticket', arguments: {} }] },
+        { role: 'tool', id: 'c', content: 'Done.' },
+      ];
+      const initial_state = hasHistory ? { message_history: messages } : null;
+      const tasks = [{ id: '1', user_scenario: 'Ask.', initial_state, evaluation_criteria: {} }];
+      const simulations = [{ id: 's', task_id: '1', messages, ...checked(1, true) }];
+      const results = JSON.stringify({ info: {}, tasks, simulations });
+      const { findings } = await check(await openFiles({ 'results.json': results }));
+      return findings.some(({ code }) => code === 'episode.verdict');
+    };
+    expect([await isFaulted(false), await isFaulted(true)]).toEqual([true, false]);
+  });
+
   test('the ungraded are in no rate or mean, and a copied file counts once', async () => {
     const files = variants([
       { agent_cost: 1 },

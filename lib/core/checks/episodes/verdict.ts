@@ -1,6 +1,7 @@
 import { describeDifference } from '../../grading/describe';
 import { disagrees, type Grade } from '../../grading/grade';
 import { gradeEpisodes } from '../../grading/grade-episodes';
+import { initialParts } from '../../import/tau/tasks';
 import { counted } from '../../words';
 import type { BatchCheck } from '../context';
 import { MAX_EXAMPLES, notApplicable, observe, skip, type Note } from '../notes';
@@ -14,7 +15,21 @@ export const VERDICTS: BatchCheck<EpisodeSubject> = {
     const judged = subjects.filter(({ episode }) => typeof episode.passed === 'boolean');
     const grades = await gradeEpisodes(release, judged);
     const bySubject = new Map(judged.map((subject, index) => [subject, grades[index]]));
-    return subjects.map((subject) => verdictNotes(subject, bySubject.get(subject)));
+    return subjects.map((subject) => {
+      const grade = bySubject.get(subject);
+      const task = release.task(grade?.task_id ?? '')?.value;
+      return grade?.ungraded === 'disputed' &&
+        task &&
+        initialParts(task).includes('message_history')
+        ? [
+            skip(
+              [CODE],
+              "Its task's message history is not told from the run's own calls.",
+              subject.id,
+            ),
+          ]
+        : verdictNotes(subject, grade);
+    });
   },
 };
 
