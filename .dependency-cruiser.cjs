@@ -10,6 +10,30 @@ function layer(from, allowed) {
   };
 }
 
+/** A folder of the core imports only the loose helpers beside these, and the folders before it. */
+const CORE_ORDER = [
+  ['format', 'signing', 'files', 'sql'],
+  ['draft', 'tables', 'import'],
+  ['mapping', 'release'],
+  ['engine', 'grading'],
+  ['records', 'hidden', 'query'],
+  ['checks', 'authoring'],
+  ['play', 'generate'],
+  ['acceptance', 'report', 'delivery'],
+  ['compare', 'edit', 'episodes'],
+  ['impact', 'workspace'],
+].flat();
+
+/** `from` may import none of the core's folders but `allowed`, so a new one must be given a place. */
+function inOrder(name, from, allowed) {
+  return {
+    name: `core-order-${name}`,
+    severity: 'error',
+    from: { path: from, pathNot: TEST_FILE },
+    to: { path: '^lib/core/[^/]+/', pathNot: `^lib/core/(${allowed.join('|')})/` },
+  };
+}
+
 module.exports = {
   forbidden: [
     layer('app', ['components']),
@@ -19,6 +43,10 @@ module.exports = {
     layer('lib/browser', ['lib/core']),
     layer('lib/node', ['lib/core']),
     layer('lib/core', []),
+    ...CORE_ORDER.map((folder, at) =>
+      inOrder(folder, `^lib/core/${folder}/`, CORE_ORDER.slice(0, at + 1)),
+    ),
+    inOrder('unlisted', `^lib/core/(?!(${CORE_ORDER.join('|')})/)`, []),
     {
       name: 'features-stand-alone',
       severity: 'error',

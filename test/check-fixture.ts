@@ -1,5 +1,4 @@
 import type { CheckReport, Finding } from '../lib/core/checks/finding';
-import { runChecks, type CheckOptions } from '../lib/core/checks/run-checks';
 import {
   isJsonObject,
   jsonFileText,
@@ -9,6 +8,7 @@ import {
 } from '../lib/core/format/json';
 import { parseJson } from '../lib/core/format/parse-json';
 import type { Release } from '../lib/core/release/release';
+import { runChecks, type CheckOptions } from '../lib/core/report/run-checks';
 import { textOf, type Files } from './files';
 import { exportFiles, openFiles } from './releases';
 import { soundFiles } from './sample/files';

@@ -1,7 +1,7 @@
-import { editActions } from '../lib/core/edit/questions';
+import { changedDraft, type DraftChange } from '../lib/core/draft/draft';
 import { listChanges, revertChange } from '../lib/core/edit/changes/changes';
-import type { Inspection } from '../lib/core/inspect/context';
-import { changedDraft, type DraftChange } from '../lib/core/release/draft';
+import { editActions } from '../lib/core/edit/questions';
+import type { Inspection } from '../lib/core/release/context';
 import type { Release } from '../lib/core/release/release';
 import type { Files } from './files';
 import { exportFiles, openFiles } from './releases';

@@ -1,6 +1,6 @@
-import { startEpisode, type LiveEpisode } from '../lib/core/engine/live-episode';
 import type { EpisodeEvent } from '../lib/core/format/episode';
 import { jsonFileText, jsonLinesText, type JsonObject } from '../lib/core/format/json';
+import { startEpisode, type LiveEpisode } from '../lib/core/play/live-episode';
 import { scratchFolder } from './command';
 import { writeFiles, type Files } from './files';
 import { openFiles } from './releases';

@@ -1,10 +1,10 @@
 import { onTestFinished } from 'vitest';
 import { collectBytes, type Bytes } from '../lib/core/bytes';
 import type { CheckReport } from '../lib/core/checks/finding';
-import { runChecks } from '../lib/core/checks/run-checks';
 import type { Spec } from '../lib/core/format/spec';
 import { generateRelease, type Generated } from '../lib/core/generate/generate';
 import type { Release } from '../lib/core/release/release';
+import { runChecks } from '../lib/core/report/run-checks';
 import type { SqlConnection } from '../lib/core/sql/connection';
 import { NativeDatabase } from '../lib/node/duckdb';
 

@@ -1,8 +1,8 @@
 import { onTestFinished } from 'vitest';
 import { collectBytes, type Bytes } from '../lib/core/bytes';
+import { exportRelease, type ExportOptions } from '../lib/core/delivery/export';
+import type { Draft } from '../lib/core/draft/draft';
 import { memorySource, type FileSource } from '../lib/core/files/source';
-import type { Draft } from '../lib/core/release/draft';
-import { exportRelease, type ExportOptions } from '../lib/core/release/export';
 import { openRelease, type Release } from '../lib/core/release/release';
 import { Scheduler } from '../lib/core/sql/scheduler';
 import { diskSource } from '../lib/node/disk-source';

@@ -1,6 +1,6 @@
-import { LiveEpisode } from '../../lib/core/engine/live-episode';
 import type { EpisodeEvent } from '../../lib/core/format/episode';
 import { stringifyJson } from '../../lib/core/format/json';
+import { LiveEpisode } from '../../lib/core/play/live-episode';
 import type { Release } from '../../lib/core/release/release';
 import { withRelease } from '../../lib/node/open-from-disk';
 

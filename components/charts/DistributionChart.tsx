@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import type { Bucket, Distribution } from '@/lib/core/inspect/distribution';
-import type { Filter } from '@/lib/core/inspect/table-view';
+import type { Bucket, Distribution } from '@/lib/core/records/distribution';
+import type { Filter } from '@/lib/core/records/table-view';
 import { counted, formatCount } from '@/lib/core/words';
 import styles from './DistributionChart.module.css';
 

@@ -5,7 +5,7 @@ import { marksOf, nestedDiff } from '@/lib/core/compare/nested-diff';
 import type { Json } from '@/lib/core/format/json';
 import { formatMoney } from '@/lib/core/format/money';
 import { valueText } from '@/lib/core/format/values';
-import type { FieldDiff } from '@/lib/core/inspect/row-diff';
+import type { FieldDiff } from '@/lib/core/records/row-diff';
 import styles from './FieldDiffTable.module.css';
 
 const TONES = { before: 'danger', after: 'ok' } as const;

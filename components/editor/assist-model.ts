@@ -1,5 +1,5 @@
 import * as monaco from 'monaco-editor/editor/editor.api.js';
-import type { Description, NameKind } from '@/lib/core/assist/help';
+import type { Description, NameKind } from '@/lib/core/authoring/help';
 import type { Assistant } from './assistant';
 import { rangeOf } from './text-model';
 

@@ -1,4 +1,4 @@
-import type { Explanation, Suggestions } from '@/lib/core/assist/help';
+import type { Explanation, Suggestions } from '@/lib/core/authoring/help';
 
 type Asking<Answer> = (text: string, offset: number, signal: AbortSignal) => Promise<Answer | null>;
 

@@ -11,7 +11,7 @@ import {
 import { Notice } from '@/components/ui/Feedback';
 import { useLate } from '@/components/ui/use-late';
 import { recall, remember } from '@/components/ui/use-remembered';
-import type { Sort } from '@/lib/core/inspect/table-view';
+import type { Sort } from '@/lib/core/records/table-view';
 import type { Cell } from '@/lib/core/sql/connection';
 import { formatCount } from '@/lib/core/words';
 import styles from './Grid.module.css';

@@ -1,7 +1,7 @@
 import clsx from 'clsx';
 import { ArrowDown, ArrowUp } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Sort } from '@/lib/core/inspect/table-view';
+import type { Sort } from '@/lib/core/records/table-view';
 import styles from './Grid.module.css';
 import type { PlacedColumn } from './use-columns';
 

@@ -4,7 +4,7 @@ import { Badge } from '@/components/ui/Badge';
 import { Card } from '@/components/ui/Page';
 import type { Version } from '@/lib/core/engine/replay';
 import { keyLabel } from '@/lib/core/format/values';
-import type { RowDiff } from '@/lib/core/inspect/row-diff';
+import type { RowDiff } from '@/lib/core/records/row-diff';
 import { LinkedJson, useIdLinks } from './linked-values';
 import { IdLink, PlaceContext, RecordLink } from './links';
 

@@ -7,7 +7,7 @@ import type {
   Explanation,
   GuardExplanation,
   KeyExplanation,
-} from '@/lib/core/debug/explain';
+} from '@/lib/core/episodes/explain';
 import type { EpisodeEvent } from '@/lib/core/format/episode';
 import { valueText } from '@/lib/core/format/values';
 import { useSummary } from '@/lib/state/release-context';

@@ -1,6 +1,6 @@
 import { createContext, useContext, type ReactNode } from 'react';
+import type { Step } from '@/lib/core/episodes/timeline';
 import type { EpisodeEvent } from '@/lib/core/format/episode';
-import type { Step } from '@/lib/core/inspect/timeline';
 import styles from './StepLink.module.css';
 
 /** The episode on screen, for whatever points at one of its steps. */

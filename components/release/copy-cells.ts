@@ -1,4 +1,4 @@
-import { delimitedText } from '@/lib/core/inspect/csv';
+import { delimitedText } from '@/lib/core/records/csv';
 import type { Cell } from '@/lib/core/sql/connection';
 import { counted } from '@/lib/core/words';
 import { reportFailure } from '@/lib/state/draft';

@@ -1,8 +1,8 @@
 import { useContext, useMemo, type ReactNode } from 'react';
 import { JsonTree, type RenderLeaf } from '@/components/values/JsonTree';
 import { visitScalars, type Json } from '@/lib/core/format/json';
-import type { Sighting } from '@/lib/core/inspect/ids';
-import { isDistinctive } from '@/lib/core/inspect/mentions';
+import type { Sighting } from '@/lib/core/records/ids';
+import { isDistinctive } from '@/lib/core/records/mentions';
 import { useAnswer } from '@/lib/state/use-answer';
 import { PlaceContext, TargetLink } from './links';
 

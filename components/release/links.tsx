@@ -2,7 +2,7 @@ import { createContext, useContext, type ComponentProps, type ReactNode } from '
 import { Capped } from '@/components/ui/Capped';
 import { BASE_SNAPSHOT } from '@/lib/core/format/task';
 import { keyLabel, keyTexts } from '@/lib/core/format/values';
-import { targetLabel, type Target } from '@/lib/core/inspect/ids';
+import { targetLabel, type Target } from '@/lib/core/records/ids';
 import type { RecordRef } from '@/lib/core/tables/rows';
 import type { View } from '@/lib/state/route';
 import { useHref } from '@/lib/state/router';

@@ -1,5 +1,5 @@
 import type { Completion } from '@/components/editor/Editor';
-import type { ConsoleTable } from '@/lib/core/console/console';
+import type { ConsoleTable } from '@/lib/core/query/console';
 import { quoteName } from '@/lib/core/sql/quote';
 
 const KEYWORDS =

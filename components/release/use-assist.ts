@@ -1,6 +1,6 @@
 import { useMemo } from 'react';
 import type { Assistant } from '@/components/editor/assistant';
-import type { AssistedKind } from '@/lib/core/assist/assist';
+import type { AssistedKind } from '@/lib/core/authoring/assist';
 import { useRelease } from '@/lib/state/release-context';
 import { ask } from '@/lib/state/use-answer';
 

@@ -5,7 +5,7 @@ import { matchesSearch } from '@/components/release/ListAndDetail';
 import { Kbd } from '@/components/ui/Badge';
 import { Dialog } from '@/components/ui/Overlay';
 import { useDebounced } from '@/components/ui/use-debounced';
-import { targetLabel } from '@/lib/core/inspect/ids';
+import { targetLabel } from '@/lib/core/records/ids';
 import { useCommandList } from '@/lib/state/commands';
 import { navigate } from '@/lib/state/router';
 import { useAnswer } from '@/lib/state/use-answer';

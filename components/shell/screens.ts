@@ -34,7 +34,7 @@ import { Records } from '@/components/features/records/Records';
 import { SqlScreen } from '@/components/features/sql/SqlScreen';
 import { Tasks } from '@/components/features/tasks/Tasks';
 import { Tools } from '@/components/features/tools/Tools';
-import type { ReleaseSummary } from '@/lib/core/inspect/summary';
+import type { ReleaseSummary } from '@/lib/core/records/summary';
 import type { Screen } from '@/lib/state/route';
 
 interface ScreenInfo {

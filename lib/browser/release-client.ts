@@ -1,6 +1,6 @@
 import { proxy, wrap, type Remote } from 'comlink';
+import type { Draft } from '@/lib/core/draft/draft';
 import type { Spec } from '@/lib/core/format/spec';
-import type { Draft } from '@/lib/core/release/draft';
 import type { Sample } from '@/lib/core/release/identity';
 import type { Progress } from '@/lib/core/release/release';
 import type { Priority } from '@/lib/core/sql/scheduler';

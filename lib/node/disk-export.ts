@@ -1,4 +1,4 @@
-import { exportRelease, type ExportOptions, type ExportResult } from '../core/release/export';
+import { exportRelease, type ExportOptions, type ExportResult } from '../core/delivery/export';
 import type { Release } from '../core/release/release';
 import { nativeSha256 } from './sha256';
 import { writeToDisk } from './write-to-disk';

@@ -1,16 +1,16 @@
-import { agentView } from '../core/engine/agent-view';
-import { startEpisode } from '../core/engine/live-episode';
 import { taskNamed } from '../core/engine/setting';
 import { describeProblem } from '../core/errors';
 import { episodeSchema, eventSchema } from '../core/format/episode';
 import { stringifyJson } from '../core/format/json';
 import { parseJson } from '../core/format/parse-json';
 import { parseWithoutSlips } from '../core/format/slips';
-import { Gate } from '../core/gate/gate';
 import { asOneLog } from '../core/grading/from-run';
 import type { Gradable } from '../core/grading/grade';
 import { gradeEpisodes, gradeRelease } from '../core/grading/grade-episodes';
-import { withUnreadFiles } from '../core/inspect/unread';
+import { agentView } from '../core/play/agent-view';
+import { Gate } from '../core/play/gate';
+import { startEpisode } from '../core/play/live-episode';
+import { withUnreadFiles } from '../core/records/unread';
 import type { Json, Recording, Release } from './library-types';
 import { openFromDisk } from './open-from-disk';
 

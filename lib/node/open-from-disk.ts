@@ -1,6 +1,6 @@
+import type { FileEdit } from '../core/draft/draft';
+import { MAPPING_PATH, parseMapping } from '../core/format/mapping';
 import { parseJson } from '../core/format/parse-json';
-import { MAPPING_PATH, parseMapping } from '../core/mapping/schema';
-import type { FileEdit } from '../core/release/draft';
 import { ReleaseReader, type Progress, type Release } from '../core/release/release';
 import { Scheduler } from '../core/sql/scheduler';
 import { diskSource } from './disk-source';

@@ -1,8 +1,8 @@
 import { useEffect } from 'react';
 import type { ArgumentsOf } from '@/lib/browser/worker/questions';
+import { editId } from '@/lib/core/draft/draft';
 import type { ChangeItem } from '@/lib/core/edit/changes/change';
 import type { editActions } from '@/lib/core/edit/questions';
-import { editId } from '@/lib/core/release/draft';
 import { useCommands, type Command } from './commands';
 import { editDraft, reportFailure, resumeHistory, retrace } from './draft';
 import type { Action, Direction } from './history';

@@ -1,13 +1,13 @@
 import { createContext, useContext, useMemo } from 'react';
-import type { SubjectKind } from '@/lib/core/checks/catalogue';
 import {
   subjectKindOf,
   type CheckReport,
   type Finding,
   type Place,
 } from '@/lib/core/checks/finding';
-import type { Tally } from '@/lib/core/checks/wording';
 import { groupBy } from '@/lib/core/collections';
+import type { SubjectKind } from '@/lib/core/format/catalogue';
+import type { Tally } from '@/lib/core/report/wording';
 import { updateDraft } from './draft';
 import type { View } from './route';
 import type { OpenRelease } from './session';

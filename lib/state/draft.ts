@@ -1,9 +1,6 @@
 import { changeDraft, loadDraft } from '@/lib/browser/storage/drafts';
 import { OvertakenError } from '@/lib/browser/storage/errors';
 import { watchWork } from '@/lib/browser/storage/news';
-import { entryChange, type EntryPlace } from '@/lib/core/edit/entry-changes';
-import { messageOf } from '@/lib/core/errors';
-import type { Task } from '@/lib/core/format/task';
 import {
   changeBetween,
   changedDraft,
@@ -11,7 +8,10 @@ import {
   type Draft,
   type DraftChange,
   type DraftEdit,
-} from '@/lib/core/release/draft';
+} from '@/lib/core/draft/draft';
+import { entryChange, type EntryPlace } from '@/lib/core/edit/entry-changes';
+import { messageOf } from '@/lib/core/errors';
+import type { Task } from '@/lib/core/format/task';
 import { whileBusy } from './activity';
 import {
   historyOf,

@@ -8,7 +8,7 @@ import {
   reviewLines,
   splitLine,
   type Review,
-} from '@/lib/core/debug/review';
+} from '@/lib/core/episodes/review';
 import { isCopyOf } from '@/lib/core/workspace/copies';
 import { useRelease } from './release-context';
 import { saveReviews, useReviews } from './reviews';

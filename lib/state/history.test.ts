@@ -1,6 +1,6 @@
 import { afterEach, expect, test } from 'vitest';
-import { renameEdit } from '@/lib/core/edit/renames';
-import type { DraftEdit } from '@/lib/core/release/draft';
+import type { DraftEdit } from '@/lib/core/draft/draft';
+import { renameEdit } from '@/lib/core/draft/renames';
 import { historyOf, noteOthersChange, recordStep, useHistory, type Step } from './history';
 import type { OpenRelease } from './session';
 

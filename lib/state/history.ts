@@ -1,6 +1,6 @@
 import { create } from 'zustand';
 import { loadHistory, saveHistory } from '@/lib/browser/storage/history';
-import { changeBetween, editId, type Draft, type DraftChange } from '@/lib/core/release/draft';
+import { changeBetween, editId, type Draft, type DraftChange } from '@/lib/core/draft/draft';
 import type { View } from './route';
 import type { OpenRelease } from './session';
 import type { ParkedTyping } from './typing';

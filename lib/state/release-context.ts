@@ -1,5 +1,5 @@
 import { createContext, useContext } from 'react';
-import type { ReleaseSummary } from '@/lib/core/inspect/summary';
+import type { ReleaseSummary } from '@/lib/core/records/summary';
 import type { OpenRelease } from './session';
 
 /** Screens get the release from here, not from the store, so that none renders after it has closed. */

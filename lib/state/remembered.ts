@@ -1,7 +1,7 @@
 import { database } from '@/lib/browser/storage/database';
 import { storeWork } from '@/lib/browser/storage/work';
 import { stringifyJson } from '@/lib/core/format/json';
-import { MAPPING_PATH } from '@/lib/core/mapping/schema';
+import { MAPPING_PATH } from '@/lib/core/format/mapping';
 import type { RememberedMapping } from '@/lib/core/workspace/workspace';
 import type { OpenRelease } from './session';
 

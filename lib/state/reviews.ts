@@ -11,7 +11,7 @@ import {
   reviewLines,
   type EpisodeReview,
   type Review,
-} from '@/lib/core/debug/review';
+} from '@/lib/core/episodes/review';
 import { blobFile } from '@/lib/core/files/source';
 import { jsonLinesText } from '@/lib/core/format/json';
 import { counted, formatCount } from '@/lib/core/words';

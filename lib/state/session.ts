@@ -1,7 +1,7 @@
 import { create } from 'zustand';
 import type { ReleaseClient } from '@/lib/browser/release-client';
-import type { ReleaseSummary } from '@/lib/core/inspect/summary';
-import type { Draft } from '@/lib/core/release/draft';
+import type { Draft } from '@/lib/core/draft/draft';
+import type { ReleaseSummary } from '@/lib/core/records/summary';
 
 export interface WorkProgress {
   label: string;

@@ -1,7 +1,7 @@
 import { dropTyping, readTyping, writeTyping } from '@/lib/browser/storage/typing';
+import type { Draft, EntryEdit, FileEdit } from '@/lib/core/draft/draft';
 import { parsePolicy } from '@/lib/core/format/policy';
 import { entryId } from '@/lib/core/mapping/entry-id';
-import type { Draft, EntryEdit, FileEdit } from '@/lib/core/release/draft';
 
 /** The stored typing of items that an action took away, by their names. Undoing it brings that back. */
 export type ParkedTyping = Record<string, string>;

@@ -2,11 +2,11 @@
 import 'fake-indexeddb/auto';
 import { act as drawn, cleanup } from '@testing-library/react';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
+import { fileEditOf, type Subject } from '@/lib/core/draft/draft';
 import { listChanges } from '@/lib/core/edit/changes/changes';
 import { entryChange } from '@/lib/core/edit/entry-changes';
 import { editorText } from '@/lib/core/edit/entry-layout';
 import { entryAt, policyAt } from '@/lib/core/edit/subjects';
-import { fileEditOf, type Subject } from '@/lib/core/release/draft';
 import { renderInRelease, Tab } from '../../test/tab';
 import { act, revert, takeStep } from './changes';
 import { updateDraft } from './draft';

@@ -1,11 +1,11 @@
 import { useEffect, useMemo, useRef, useState } from 'react';
 import { z } from 'zod';
 import { dropTyping, readTyping, typingKeys, writeTyping } from '@/lib/browser/storage/typing';
+import { SUBJECTS } from '@/lib/core/draft/draft';
+import { listRenames, renamesIn } from '@/lib/core/draft/renames';
 import { followRenames } from '@/lib/core/edit/follow-renames';
-import { listRenames, renamesIn } from '@/lib/core/edit/renames';
 import { sameJsonTokens } from '@/lib/core/format/layout-json';
 import { tryParseJson } from '@/lib/core/format/parse-json';
-import { SUBJECTS } from '@/lib/core/release/draft';
 import { useRelease } from './release-context';
 import type { OpenRelease } from './session';
 import { draftedId, typingKey } from './typing';

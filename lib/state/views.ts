@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { parsePlayName } from '@/lib/core/debug/play-name';
+import { parsePlayName } from '@/lib/core/episodes/play-name';
 import { tryParseJson } from '@/lib/core/format/parse-json';
 import { BASE_SNAPSHOT } from '@/lib/core/format/task';
 import { keyTexts } from '@/lib/core/format/values';
-import type { Target } from '@/lib/core/inspect/ids';
-import { FILTER_OPERATORS, type Filter, type Sort } from '@/lib/core/inspect/table-view';
+import type { Target } from '@/lib/core/records/ids';
+import { FILTER_OPERATORS, type Filter, type Sort } from '@/lib/core/records/table-view';
 import type { RecordRef } from '@/lib/core/tables/rows';
 import type { Route, Screen, View } from './route';
 

@@ -1,10 +1,10 @@
 // Meets the limits on files, size and time without the command, and prints what each says.
 // limits.test.ts runs it in a process of its own, so that it can be held to a cap on memory.
-import { runChecks } from '../../lib/core/checks/run-checks';
 import { messageOf } from '../../lib/core/errors';
 import { locateRelease } from '../../lib/core/files/locate';
 import { memoryFile } from '../../lib/core/files/source';
 import { estimateDecodedBytes, refuseTooLargeForBrowser } from '../../lib/core/release/size';
+import { runChecks } from '../../lib/core/report/run-checks';
 import { diskSource } from '../../lib/node/disk-source';
 import { withRelease } from '../../lib/node/open-from-disk';
 

@@ -1,4 +1,5 @@
 import { utf8, type Bytes } from '../../lib/core/bytes';
+import type { Draft } from '../../lib/core/draft/draft';
 import type { Problem } from '../../lib/core/errors';
 import {
   memoryFile,
@@ -8,7 +9,6 @@ import {
 } from '../../lib/core/files/source';
 import type { EpisodeEvent } from '../../lib/core/format/episode';
 import type { JsonObject } from '../../lib/core/format/json';
-import type { Draft } from '../../lib/core/release/draft';
 import { openRelease, type Release } from '../../lib/core/release/release';
 import { Scheduler } from '../../lib/core/sql/scheduler';
 import { selectRows } from '../../lib/core/tables/rows';

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
+import type { Draft } from '../../lib/core/draft/draft';
 import { jsonLinesText } from '../../lib/core/format/json';
-import type { Draft } from '../../lib/core/release/draft';
 import { textOf, utf16, type Files } from '../files';
 import { exportFiles } from '../releases';
 import { eventsOf, HOSTS, problemsOf, rowsOf } from './hosts';

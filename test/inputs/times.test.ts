@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import Papa from 'papaparse';
 import { describe, expect, test } from 'vitest';
-import { readConsolePage, runConsoleQuery } from '../../lib/core/console/console';
 import { jsonLinesText } from '../../lib/core/format/json';
-import type { Inspection } from '../../lib/core/inspect/context';
-import { distribution } from '../../lib/core/inspect/distribution';
-import { readPage } from '../../lib/core/inspect/read-page';
-import type { Filter } from '../../lib/core/inspect/table-view';
+import { readConsolePage, runConsoleQuery } from '../../lib/core/query/console';
+import { distribution } from '../../lib/core/records/distribution';
+import { readPage } from '../../lib/core/records/read-page';
+import type { Filter } from '../../lib/core/records/table-view';
+import type { Inspection } from '../../lib/core/release/context';
 import { check } from '../check-fixture';
 import { manifestWith } from '../depot-fixture';
 import type { Files } from '../files';

@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import type { CheckReport } from '../../lib/core/checks/finding';
-import { headline, tallyText } from '../../lib/core/checks/wording';
 import { listAsOther } from '../../lib/core/edit/file-roles';
 import { jsonFileText, jsonLinesText as lines } from '../../lib/core/format/json';
+import { MAPPING_PATH } from '../../lib/core/format/mapping';
 import { guessOutcome } from '../../lib/core/mapping/outcome-words';
-import { MAPPING_PATH } from '../../lib/core/mapping/schema';
+import { headline, tallyText } from '../../lib/core/report/wording';
 import { check, checkPlanted, named } from '../check-fixture';
 import { parquet, type Files } from '../files';
 import { exportFiles, openFiles } from '../releases';

@@ -1,11 +1,11 @@
 import { parquetWriteBuffer } from 'hyparquet-writer';
 import { describe, expect, test } from 'vitest';
 import type { Bytes } from '../../lib/core/bytes';
-import { startEpisode } from '../../lib/core/engine/live-episode';
+import type { Draft } from '../../lib/core/draft/draft';
 import { jsonLinesText, stringifyJson } from '../../lib/core/format/json';
-import { viewAsCsv } from '../../lib/core/inspect/csv';
-import { readPage } from '../../lib/core/inspect/read-page';
-import type { Draft } from '../../lib/core/release/draft';
+import { startEpisode } from '../../lib/core/play/live-episode';
+import { viewAsCsv } from '../../lib/core/records/csv';
+import { readPage } from '../../lib/core/records/read-page';
 import { fetchRecords } from '../../lib/core/tables/rows';
 import { check, named } from '../check-fixture';
 import { parquet, textOf, type Files } from '../files';

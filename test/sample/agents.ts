@@ -1,7 +1,7 @@
-import type { LiveEpisode } from '../../lib/core/engine/live-episode';
 import { isJsonObject, memberAt, type JsonObject } from '../../lib/core/format/json';
 import type { Finish } from '../../lib/core/format/task';
 import { valueText } from '../../lib/core/format/values';
+import type { LiveEpisode } from '../../lib/core/play/live-episode';
 import type { Request } from './tasks';
 
 /** A few rules in place of a model. It acts only on what the engine's replies tell it. */

@@ -1,4 +1,4 @@
-import { addDays } from '../../lib/core/engine/types/dates';
+import { addDays } from '../../lib/core/format/dates';
 import type { JsonObject } from '../../lib/core/format/json';
 import type { Random } from '../../lib/core/generate/random';
 import { CATALOGUE, CURRENCY, DEPOTS, MONTH_END, TODAY } from './catalogue';

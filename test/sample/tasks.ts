@@ -1,5 +1,5 @@
-import { addDays } from '../../lib/core/engine/types/dates';
 import type { ExpectedChange } from '../../lib/core/format/change';
+import { addDays } from '../../lib/core/format/dates';
 import type { JsonObject } from '../../lib/core/format/json';
 import { BASE_SNAPSHOT, type Task } from '../../lib/core/format/task';
 import { CURRENCY, MONTH_END, TODAY } from './catalogue';

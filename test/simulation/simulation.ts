@@ -1,9 +1,9 @@
 import { isDeepStrictEqual as same } from 'node:util';
-import { startEpisode, type LiveEpisode } from '../../lib/core/engine/live-episode';
 import type { Reply } from '../../lib/core/engine/run';
 import { memorySource } from '../../lib/core/files/source';
 import type { EpisodeEvent } from '../../lib/core/format/episode';
 import { Random } from '../../lib/core/generate/random';
+import { startEpisode, type LiveEpisode } from '../../lib/core/play/live-episode';
 import { openRelease, type Release } from '../../lib/core/release/release';
 import { NativeDatabase } from '../../lib/node/duckdb';
 import { Actor, type Move } from './actors';

@@ -5,10 +5,10 @@ import { EmptyState, Notice, ProgressBar, Spinner } from '@/components/ui/Feedba
 import { Segmented } from '@/components/ui/Field';
 import { Card, Page, PageBody, PageHeader, Section } from '@/components/ui/Page';
 import { Table } from '@/components/ui/Table';
-import { CATALOGUE } from '@/lib/core/checks/catalogue';
 import type { CheckReport, SkipCause, Unchecked } from '@/lib/core/checks/finding';
-import { tallyText, uncheckedByCause } from '@/lib/core/checks/wording';
 import { groupBy } from '@/lib/core/collections';
+import { CATALOGUE } from '@/lib/core/format/catalogue';
+import { tallyText, uncheckedByCause } from '@/lib/core/report/wording';
 import { useChecks } from '@/lib/state/checks';
 import { reportFailure } from '@/lib/state/draft';
 import { download } from '@/lib/state/files';

@@ -7,7 +7,7 @@ import { StepLink, StepsContext } from '@/components/release/StepLink';
 import { Select } from '@/components/ui/Field';
 import { VirtualList } from '@/components/ui/VirtualList';
 import { own } from '@/lib/core/collections';
-import type { Alignment, CallPair, ComparedCall } from '@/lib/core/debug/align';
+import type { Alignment, CallPair, ComparedCall } from '@/lib/core/episodes/align';
 import type { Episode } from '@/lib/core/format/episode';
 import { setParams, useParam } from '@/lib/state/router';
 import { useAnswer } from '@/lib/state/use-answer';

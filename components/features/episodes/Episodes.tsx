@@ -6,7 +6,7 @@ import { EmptyState } from '@/components/ui/Feedback';
 import { Segmented } from '@/components/ui/Field';
 import { Popover } from '@/components/ui/Overlay';
 import { Page, PageHeader } from '@/components/ui/Page';
-import { countVerdicts, describeCounts } from '@/lib/core/debug/triage';
+import { countVerdicts, describeCounts } from '@/lib/core/episodes/triage';
 import type { EpisodeSummary } from '@/lib/core/release/episode-log';
 import { counted, formatCount } from '@/lib/core/words';
 import { useCommands } from '@/lib/state/commands';

@@ -4,7 +4,7 @@ import { flushSync } from 'react-dom';
 import { Button } from '@/components/ui/Button';
 import { TextArea } from '@/components/ui/Field';
 import { unique } from '@/lib/core/collections';
-import type { Note, Review } from '@/lib/core/debug/review';
+import type { Note, Review } from '@/lib/core/episodes/review';
 import { useCommands } from '@/lib/state/commands';
 import { toast } from '@/lib/state/notices';
 import { newNoteId } from '@/lib/state/reviews';

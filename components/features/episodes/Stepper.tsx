@@ -7,7 +7,7 @@ import { StepList } from '@/components/timeline/StepList';
 import { Button } from '@/components/ui/Button';
 import { Spinner } from '@/components/ui/Feedback';
 import { Split } from '@/components/ui/Split';
-import type { Step } from '@/lib/core/inspect/timeline';
+import type { Step } from '@/lib/core/episodes/timeline';
 import { formatCount } from '@/lib/core/words';
 import { useCommands } from '@/lib/state/commands';
 import styles from './Stepper.module.css';

@@ -7,13 +7,13 @@ import { Segmented } from '@/components/ui/Field';
 import { Card, PageBody, Section } from '@/components/ui/Page';
 import { ShareBar } from '@/components/ui/ShareBar';
 import { NumberCell, Table } from '@/components/ui/Table';
-import { passRates, type Mean, type PassRate } from '@/lib/core/debug/pass-rates';
+import { passRates, type Mean, type PassRate } from '@/lib/core/episodes/pass-rates';
 import {
   failureGroups,
   ungradedGroups,
   type FailureGroup,
   type Verdict,
-} from '@/lib/core/debug/triage';
+} from '@/lib/core/episodes/triage';
 import { counted, formatCost, formatCount } from '@/lib/core/words';
 import { useAnswer } from '@/lib/state/use-answer';
 import styles from './Episodes.module.css';

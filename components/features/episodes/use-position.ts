@@ -1,5 +1,5 @@
-import type { Diagnosis } from '@/lib/core/debug/diagnosis';
-import type { Step } from '@/lib/core/inspect/timeline';
+import type { Diagnosis } from '@/lib/core/episodes/diagnosis';
+import type { Step } from '@/lib/core/episodes/timeline';
 import { setParams, useRoute } from '@/lib/state/router';
 
 export const VIEWS = [

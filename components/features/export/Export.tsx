@@ -2,7 +2,7 @@ import { useState, type ReactNode } from 'react';
 import { Readiness } from '@/components/release/findings/Readiness';
 import { Segmented } from '@/components/ui/Field';
 import { Card, Column, Columns, Page, PageBody, PageHeader, Section } from '@/components/ui/Page';
-import type { Audience } from '@/lib/core/release/export';
+import type { Audience } from '@/lib/core/delivery/export';
 import { useRelease } from '@/lib/state/release-context';
 import { navigate, useRoute } from '@/lib/state/router';
 import { useAnswer } from '@/lib/state/use-answer';

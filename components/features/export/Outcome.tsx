@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { CodeBlock } from '@/components/ui/CodeBlock';
 import { Notice } from '@/components/ui/Feedback';
+import type { ExportResult } from '@/lib/core/delivery/export';
 import type { ExportPlan } from '@/lib/core/delivery/plan';
-import type { ExportResult } from '@/lib/core/release/export';
 import { copyText } from '@/lib/state/files';
 import { useRelease } from '@/lib/state/release-context';
 import { DEFAULT_IDENTITY, useSigningKey } from '@/lib/state/signing-key';

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { ViewLink } from '@/components/release/links';
 import { Notice } from '@/components/ui/Feedback';
+import type { Audience } from '@/lib/core/delivery/export';
 import type { ExportPlan } from '@/lib/core/delivery/plan';
-import type { Audience } from '@/lib/core/release/export';
 
 /** Why nothing can be written, and the way to where that is fixed. */
 export function Refusal({ plan, audience }: { plan: ExportPlan; audience: Audience }): ReactNode {

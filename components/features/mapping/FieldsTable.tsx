@@ -4,9 +4,9 @@ import { Select, type Choice } from '@/components/ui/Field';
 import { Card } from '@/components/ui/Page';
 import { RowLabel, Table } from '@/components/ui/Table';
 import { own } from '@/lib/core/collections';
+import type { FieldMap } from '@/lib/core/format/mapping';
 import { valueText } from '@/lib/core/format/values';
-import type { SourceField } from '@/lib/core/inspect/mapping-preview';
-import type { FieldMap } from '@/lib/core/mapping/schema';
+import type { SourceField } from '@/lib/core/records/mapping-preview';
 import styles from './Mapping.module.css';
 import { none, withMember } from './part';
 

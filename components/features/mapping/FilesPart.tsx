@@ -7,7 +7,7 @@ import { Card, Section } from '@/components/ui/Page';
 import { Table } from '@/components/ui/Table';
 import { own } from '@/lib/core/collections';
 import { FILE_KINDS } from '@/lib/core/format/manifest';
-import { MAPPING_PATH, type FileRole } from '@/lib/core/mapping/schema';
+import { MAPPING_PATH, type FileRole } from '@/lib/core/format/mapping';
 import { useSummary } from '@/lib/state/release-context';
 import styles from './Mapping.module.css';
 import { none, withMember, type PartProps } from './part';

@@ -6,7 +6,7 @@ import { Card, Section } from '@/components/ui/Page';
 import { JsonTree } from '@/components/values/JsonTree';
 import { stringifyJson } from '@/lib/core/format/json';
 import { parseJson } from '@/lib/core/format/parse-json';
-import type { LinePreview } from '@/lib/core/inspect/mapping-preview';
+import type { LinePreview } from '@/lib/core/records/mapping-preview';
 
 /** One of the first lines as it is written, and as Waybill reads it with this mapping. */
 export function LinePreviews({ lines }: { lines: readonly LinePreview[] }): ReactNode {

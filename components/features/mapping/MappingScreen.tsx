@@ -8,7 +8,7 @@ import { Segmented } from '@/components/ui/Field';
 import { Confirm } from '@/components/ui/Overlay';
 import { Page, PageBody, PageHeader, Toolbar } from '@/components/ui/Page';
 import { jsonFileText } from '@/lib/core/format/json';
-import { MAPPING_PATH, type Mapping } from '@/lib/core/mapping/schema';
+import { MAPPING_PATH, type Mapping } from '@/lib/core/format/mapping';
 import { act } from '@/lib/state/changes';
 import { reportFailure } from '@/lib/state/draft';
 import { download } from '@/lib/state/files';

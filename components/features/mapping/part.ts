@@ -1,5 +1,5 @@
 import { omit } from '@/lib/core/collections';
-import type { Mapping } from '@/lib/core/mapping/schema';
+import type { Mapping } from '@/lib/core/format/mapping';
 
 export interface PartProps {
   mapping: Mapping;

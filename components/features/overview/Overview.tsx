@@ -10,7 +10,7 @@ import { LinkButton } from '@/components/ui/Button';
 import { Notice } from '@/components/ui/Feedback';
 import { Card, Facts, Page, PageBody, PageHeader, Section } from '@/components/ui/Page';
 import { own } from '@/lib/core/collections';
-import { describeCounts } from '@/lib/core/debug/triage';
+import { describeCounts } from '@/lib/core/episodes/triage';
 import { keyColumns } from '@/lib/core/format/manifest';
 import { BASE_SNAPSHOT } from '@/lib/core/format/task';
 import { counted, formatCount } from '@/lib/core/words';

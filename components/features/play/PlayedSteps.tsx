@@ -1,7 +1,7 @@
 import { Flag, Play as PlayIcon } from 'lucide-react';
 import { useMemo, type ReactNode } from 'react';
-import { GradeBadge } from '@/components/release/badges';
 import { AgentResult } from '@/components/release/AgentResult';
+import { GradeBadge } from '@/components/release/badges';
 import { StepDetail } from '@/components/release/StepDetail';
 import { StepsContext } from '@/components/release/StepLink';
 import { VerdictView } from '@/components/release/VerdictView';
@@ -9,8 +9,8 @@ import { Lanes } from '@/components/timeline/Lanes';
 import { STEP_ROW_HEIGHT, StepList } from '@/components/timeline/StepList';
 import { EmptyState } from '@/components/ui/Feedback';
 import { PageBody } from '@/components/ui/Page';
+import type { PlayedStep } from '@/lib/core/episodes/play';
 import type { Grade } from '@/lib/core/grading/grade';
-import type { PlayedStep } from '@/lib/core/inspect/play';
 import { useCommands } from '@/lib/state/commands';
 import styles from './Play.module.css';
 

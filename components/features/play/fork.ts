@@ -1,8 +1,8 @@
+import type { Play } from '@/lib/core/episodes/play';
+import type { Timeline } from '@/lib/core/episodes/timeline';
 import { AGENT } from '@/lib/core/format/episode';
 import { jsonEqual } from '@/lib/core/format/json';
 import type { Finish } from '@/lib/core/format/task';
-import type { Play } from '@/lib/core/inspect/play';
-import type { Timeline } from '@/lib/core/inspect/timeline';
 import type { Moves } from '@/lib/state/play';
 
 /** A recording, cut just before one of the agent's calls. */

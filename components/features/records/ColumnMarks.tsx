@@ -1,7 +1,7 @@
 import { EyeOff, History, KeyRound, Link2, TriangleAlert, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { unique } from '@/lib/core/collections';
-import type { TableShape } from '@/lib/core/inspect/table-view';
+import type { TableShape } from '@/lib/core/records/table-view';
 import type { Column } from '@/lib/core/tables/column';
 import { parseLinkPath } from '@/lib/core/tables/link-path';
 import styles from './Records.module.css';

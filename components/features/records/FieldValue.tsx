@@ -6,7 +6,7 @@ import { own } from '@/lib/core/collections';
 import { isJsonObject, stringifyJson, type Json, type JsonObject } from '@/lib/core/format/json';
 import { currencyOf, formatMoney } from '@/lib/core/format/money';
 import { isKeyPart, valueText } from '@/lib/core/format/values';
-import type { TableShape } from '@/lib/core/inspect/table-view';
+import type { TableShape } from '@/lib/core/records/table-view';
 import type { Column } from '@/lib/core/tables/column';
 import { keyOfRow } from '@/lib/core/tables/rows';
 

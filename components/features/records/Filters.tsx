@@ -4,8 +4,8 @@ import { Button } from '@/components/ui/Button';
 import { Input, Select } from '@/components/ui/Field';
 import { Popover } from '@/components/ui/Overlay';
 import { Scalar } from '@/components/values/Scalar';
-import { amountText } from '@/lib/core/inspect/amounts';
-import type { Filter, FilterOperator } from '@/lib/core/inspect/table-view';
+import { amountText } from '@/lib/core/records/amounts';
+import type { Filter, FilterOperator } from '@/lib/core/records/table-view';
 import type { Column } from '@/lib/core/tables/column';
 import styles from './Records.module.css';
 

@@ -17,7 +17,7 @@ import {
   type RowSelection,
   type TableShape,
   type TableView,
-} from '@/lib/core/inspect/table-view';
+} from '@/lib/core/records/table-view';
 import type { Cell } from '@/lib/core/sql/connection';
 import { isNumeric, rowToJson, type Column } from '@/lib/core/tables/column';
 import { keyOfRow } from '@/lib/core/tables/rows';

@@ -8,11 +8,11 @@ import { Badge } from '@/components/ui/Badge';
 import { Capped } from '@/components/ui/Capped';
 import { Card, Section } from '@/components/ui/Page';
 import { Table } from '@/components/ui/Table';
-import type { Moment } from '@/lib/core/debug/moment';
-import { runLabel } from '@/lib/core/debug/play-name';
-import type { RowVersion } from '@/lib/core/debug/state-at';
-import type { RecordAddress } from '@/lib/core/inspect/record';
-import { fieldsBetween } from '@/lib/core/inspect/row-diff';
+import type { Moment } from '@/lib/core/episodes/moment';
+import { runLabel } from '@/lib/core/episodes/play-name';
+import type { RowVersion } from '@/lib/core/episodes/state-at';
+import type { RecordAddress } from '@/lib/core/records/record';
+import { fieldsBetween } from '@/lib/core/records/row-diff';
 import { useAnswer } from '@/lib/state/use-answer';
 import { episodeView } from '@/lib/state/views';
 

@@ -8,7 +8,7 @@ import { isJsonObject, type JsonObject } from '@/lib/core/format/json';
 import { keyColumns, type TableSpec } from '@/lib/core/format/manifest';
 import { currencyOf, formatMoney } from '@/lib/core/format/money';
 import { valueText } from '@/lib/core/format/values';
-import type { RecordAddress } from '@/lib/core/inspect/record';
+import type { RecordAddress } from '@/lib/core/records/record';
 import { keyOfRow } from '@/lib/core/tables/rows';
 import { counted } from '@/lib/core/words';
 import { useSummary } from '@/lib/state/release-context';

@@ -8,11 +8,11 @@ import { Card, Column, Columns, Page, PageBody, PageHeader, Section } from '@/co
 import { RowLabel, Table } from '@/components/ui/Table';
 import { isBranch } from '@/components/values/JsonTree';
 import { own } from '@/lib/core/collections';
-import type { Moment } from '@/lib/core/debug/moment';
+import type { Moment } from '@/lib/core/episodes/moment';
 import { jsonFileText, type JsonObject } from '@/lib/core/format/json';
 import { keyLabel } from '@/lib/core/format/values';
-import type { RecordAddress, RecordFields } from '@/lib/core/inspect/record';
-import type { TableShape } from '@/lib/core/inspect/table-view';
+import type { RecordAddress, RecordFields } from '@/lib/core/records/record';
+import type { TableShape } from '@/lib/core/records/table-view';
 import { copyText } from '@/lib/state/files';
 import { useRoute } from '@/lib/state/router';
 import { useAnswer } from '@/lib/state/use-answer';

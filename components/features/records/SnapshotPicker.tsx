@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { SnapshotSelect } from '@/components/release/SnapshotSelect';
-import { parseMomentName } from '@/lib/core/debug/moment';
+import { parseMomentName } from '@/lib/core/episodes/moment';
 import { BASE_SNAPSHOT } from '@/lib/core/format/task';
-import type { TableAddress } from '@/lib/core/inspect/table-view';
+import type { TableAddress } from '@/lib/core/records/table-view';
 import { useSummary } from '@/lib/state/release-context';
 
 export function SnapshotPicker({ table, snapshot }: TableAddress): ReactNode {

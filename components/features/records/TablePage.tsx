@@ -11,7 +11,7 @@ import { Checkbox, SearchInput } from '@/components/ui/Field';
 import { Popover } from '@/components/ui/Overlay';
 import { NoticeBar, Page, PageHeader, Toolbar } from '@/components/ui/Page';
 import { useDebounced } from '@/components/ui/use-debounced';
-import type { Filter, TableShape, TableView } from '@/lib/core/inspect/table-view';
+import type { Filter, TableShape, TableView } from '@/lib/core/records/table-view';
 import { counted, formatCount } from '@/lib/core/words';
 import { useChecks } from '@/lib/state/checks';
 import { download } from '@/lib/state/files';

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { FindingsMark } from '@/components/release/findings/marks';
 import { Button } from '@/components/ui/Button';
 import { Loading } from '@/components/ui/Feedback';
-import type { ConsoleTable } from '@/lib/core/console/console';
+import type { ConsoleTable } from '@/lib/core/query/console';
 import { useFindingsBy } from '@/lib/state/checks';
 import { useSummary } from '@/lib/state/release-context';
 import styles from './Sql.module.css';

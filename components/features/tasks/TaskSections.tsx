@@ -15,8 +15,8 @@ import {
   type Task,
 } from '@/lib/core/format/task';
 import { toolWrites } from '@/lib/core/format/tool';
-import type { RowDiff } from '@/lib/core/inspect/row-diff';
-import type { ExpectedView } from '@/lib/core/inspect/task-detail';
+import type { RowDiff } from '@/lib/core/records/row-diff';
+import type { ExpectedView } from '@/lib/core/records/task-detail';
 import { counted } from '@/lib/core/words';
 import { useSummary } from '@/lib/state/release-context';
 import styles from './Tasks.module.css';

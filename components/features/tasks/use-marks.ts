@@ -1,9 +1,9 @@
 import { useMemo } from 'react';
+import { columnValuesOf, markFindings, markTime, type Mark } from '@/lib/core/authoring/marks';
+import type { TaskOutline } from '@/lib/core/authoring/outline';
 import { entryChange } from '@/lib/core/edit/entry-changes';
 import type { Task } from '@/lib/core/format/task';
 import type { Item } from '@/lib/core/release/items';
-import { columnValuesOf, markFindings, markTime, type Mark } from '@/lib/core/task-form/marks';
-import type { TaskOutline } from '@/lib/core/task-form/outline';
 import { useAnswer } from '@/lib/state/use-answer';
 
 /** The findings of a task as it is typed, and its values of the wrong type, each at its place. */

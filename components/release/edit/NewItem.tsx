@@ -1,8 +1,8 @@
 import { Plus } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { Button } from '@/components/ui/Button';
+import type { Subject } from '@/lib/core/draft/draft';
 import { nextId } from '@/lib/core/edit/subjects';
-import type { Subject } from '@/lib/core/release/draft';
 import { act } from '@/lib/state/changes';
 import { useCommands } from '@/lib/state/commands';
 import { markPage, navigate } from '@/lib/state/router';

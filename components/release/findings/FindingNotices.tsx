@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { Capped } from '@/components/ui/Capped';
 import { Notice } from '@/components/ui/Feedback';
-import { CATALOGUE, type SubjectKind } from '@/lib/core/checks/catalogue';
 import type { Finding } from '@/lib/core/checks/finding';
+import { CATALOGUE, type SubjectKind } from '@/lib/core/format/catalogue';
 import { placeView, standingOf, useFindingsBy } from '@/lib/state/checks';
 import { ViewLink } from '../links';
 import { STANDINGS } from './marks';

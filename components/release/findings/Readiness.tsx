@@ -1,10 +1,10 @@
 import { CircleCheck, CircleHelp, CircleX, TriangleAlert } from 'lucide-react';
 import { Fragment, type ReactNode } from 'react';
 import { Notice, ProgressBar } from '@/components/ui/Feedback';
-import { CATALOGUE } from '@/lib/core/checks/catalogue';
 import type { CheckReport, ReadinessReason } from '@/lib/core/checks/finding';
-import { headline, readText, tallyText } from '@/lib/core/checks/wording';
 import { groupBy } from '@/lib/core/collections';
+import { CATALOGUE } from '@/lib/core/format/catalogue';
+import { headline, readText, tallyText } from '@/lib/core/report/wording';
 import { counted } from '@/lib/core/words';
 import { standingOf, useChecks } from '@/lib/state/checks';
 import type { View } from '@/lib/state/route';

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/Badge';
 import type { Tone } from '@/components/ui/tone';
 import type { Finding } from '@/lib/core/checks/finding';
-import { tally, tallyText, type Tally } from '@/lib/core/checks/wording';
+import { tally, tallyText, type Tally } from '@/lib/core/report/wording';
 import { formatCount } from '@/lib/core/words';
 
 export const STANDINGS: Record<keyof Tally, { tone: Tone; icon: LucideIcon; word: string }> = {

@@ -11,8 +11,8 @@ import {
   type LucideIcon,
 } from 'lucide-react';
 import type { Tone } from '@/components/ui/tone';
-import { CATALOGUE } from '@/lib/core/checks/catalogue';
 import { subjectKindOf, type Finding } from '@/lib/core/checks/finding';
+import { CATALOGUE } from '@/lib/core/format/catalogue';
 import { taskLabel } from '@/lib/core/format/task';
 import type { EpisodeImpact, VerdictChange } from '@/lib/core/impact/episode-impact';
 import type { RunChange } from '@/lib/core/impact/reruns';

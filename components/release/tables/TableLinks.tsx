@@ -5,7 +5,7 @@ import { Button } from '@/components/ui/Button';
 import { Input, Select } from '@/components/ui/Field';
 import { Popover } from '@/components/ui/Overlay';
 import { omit } from '@/lib/core/collections';
-import type { TablePreview } from '@/lib/core/inspect/mapping-preview';
+import type { TablePreview } from '@/lib/core/records/mapping-preview';
 import { counted, formatCount } from '@/lib/core/words';
 import { tableView } from '@/lib/state/views';
 import { ViewLink } from '../links';

@@ -7,7 +7,7 @@ import { Popover } from '@/components/ui/Overlay';
 import { Card } from '@/components/ui/Page';
 import { own, unique } from '@/lib/core/collections';
 import { keyColumns, type TableSpec } from '@/lib/core/format/manifest';
-import type { TablePreview } from '@/lib/core/inspect/mapping-preview';
+import type { TablePreview } from '@/lib/core/records/mapping-preview';
 import { counted, formatCount } from '@/lib/core/words';
 import { act, useChanges } from '@/lib/state/changes';
 import { reportFailure } from '@/lib/state/draft';

@@ -2,7 +2,7 @@ import 'fake-indexeddb/auto';
 import { readFileSync } from 'node:fs';
 import { openDB } from 'idb';
 import { expect, test, vi } from 'vitest';
-import { byEpisode, readReviews, reviewLines, type Review } from '@/lib/core/debug/review';
+import { byEpisode, readReviews, reviewLines, type Review } from '@/lib/core/episodes/review';
 import { memoryFile } from '@/lib/core/files/source';
 import { parseBackup } from '@/lib/core/workspace/backup';
 import { storedWorkspace } from './backup';

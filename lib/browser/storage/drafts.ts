@@ -1,4 +1,4 @@
-import { editId, type Draft, type DraftChange } from '@/lib/core/release/draft';
+import { editId, type Draft, type DraftChange } from '@/lib/core/draft/draft';
 import { overtakenEdit } from '@/lib/core/workspace/overtaken';
 import type { StoredEdit } from '@/lib/core/workspace/workspace';
 import { database } from './database';

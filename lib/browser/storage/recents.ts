@@ -1,5 +1,5 @@
-import { byEpisode } from '@/lib/core/debug/review';
-import type { ReleaseSummary } from '@/lib/core/inspect/summary';
+import { byEpisode } from '@/lib/core/episodes/review';
+import type { ReleaseSummary } from '@/lib/core/records/summary';
 import type { RecentRelease } from '@/lib/core/workspace/workspace';
 import { chosenName, totalBytes, type GivenFiles } from '../given-files';
 import { database, ofRelease } from './database';

@@ -1,4 +1,4 @@
-import { reviewId, type Review } from '@/lib/core/debug/review';
+import { reviewId, type Review } from '@/lib/core/episodes/review';
 import type { StoredReview } from '@/lib/core/workspace/workspace';
 import { database } from './database';
 import { unstoredRecords } from './unstored';

@@ -1,9 +1,9 @@
 import type { Bytes } from '@/lib/core/bytes';
+import { exportRelease, type ExportOptions, type ExportResult } from '@/lib/core/delivery/export';
 import { DISCARD } from '@/lib/core/delivery/write-files';
 import { InputError } from '@/lib/core/errors';
 import { zipSink } from '@/lib/core/files/zip';
-import type { Inspection } from '@/lib/core/inspect/context';
-import { exportRelease, type ExportOptions, type ExportResult } from '@/lib/core/release/export';
+import type { Inspection } from '@/lib/core/release/context';
 
 export type ExportRequest = Pick<
   ExportOptions,

@@ -1,52 +1,57 @@
-import type { Inspection } from '@/lib/core/inspect/context';
-import { explainName, suggestNames } from '@/lib/core/assist/assist';
-import { mistypedValues } from '@/lib/core/assist/mistyped';
-import { namesFor } from '@/lib/core/assist/names';
 import { acceptance } from '@/lib/core/acceptance/acceptance';
 import { loaders } from '@/lib/core/acceptance/loaders/loaders';
 import { ownSpec, specOfRelease } from '@/lib/core/acceptance/spec-of-release';
-import { addRecording } from '@/lib/core/engine/add-episodes';
-import { play, playAsEpisode, taskWithPlay } from '@/lib/core/inspect/play';
-import { compareEpisode } from '@/lib/core/debug/align';
-import { diagnose, unloggedChanges } from '@/lib/core/debug/diagnosis';
-import { addHandoff, changeHandoff, handoffSubjects } from '@/lib/core/debug/handoff-editing';
-import { draftHandoff, unsupportedEntries } from '@/lib/core/debug/handoffs';
-import { searchEvents } from '@/lib/core/debug/search-events';
-import { rowHistory } from '@/lib/core/debug/state-at';
-import { failuresAround, gradeCounts, verdicts, verdictsFor } from '@/lib/core/debug/triage';
+import { explainName, suggestNames } from '@/lib/core/authoring/assist';
+import { mistypedValues } from '@/lib/core/authoring/mistyped';
+import { namesFor } from '@/lib/core/authoring/names';
 import type { CheckReport } from '@/lib/core/checks/finding';
-import { releaseFacts, reportHtml } from '@/lib/core/checks/report-html';
-import { runChecks } from '@/lib/core/checks/run-checks';
 import { unwaiveChange, waiveEdit } from '@/lib/core/checks/waivers';
+import { exportPlan } from '@/lib/core/delivery/plan';
+import { carryOver } from '@/lib/core/edit/carry-over';
+import { editQuestions } from '@/lib/core/edit/questions';
+import { compareEpisode } from '@/lib/core/episodes/align';
+import { diagnose, unloggedChanges } from '@/lib/core/episodes/diagnosis';
+import {
+  comparableEpisodes,
+  episodeCounts,
+  episodeNeighbours,
+  listEpisodes,
+} from '@/lib/core/episodes/episode-lists';
+import { addHandoff, changeHandoff, handoffSubjects } from '@/lib/core/episodes/handoff-editing';
+import { draftHandoff, unsupportedEntries } from '@/lib/core/episodes/handoffs';
+import { play, playAsEpisode, taskWithPlay } from '@/lib/core/episodes/play';
+import { searchEvents } from '@/lib/core/episodes/search-events';
+import { rowHistory } from '@/lib/core/episodes/state-at';
+import { timeline, timelineOpening } from '@/lib/core/episodes/timeline';
+import { failuresAround, gradeCounts, verdicts, verdictsFor } from '@/lib/core/episodes/triage';
+import { locateRelease } from '@/lib/core/files/locate';
+import { blobFile } from '@/lib/core/files/source';
+import type { Waiver } from '@/lib/core/format/waiver';
+import { episodeImpact } from '@/lib/core/impact/episode-impact';
+import { replaceTasks } from '@/lib/core/impact/replace-tasks';
+import { editedTaskFindings, taskImpact } from '@/lib/core/impact/task-impact';
+import { addRecording } from '@/lib/core/play/add-episodes';
 import {
   consoleCsv,
   consoleSchema,
   readConsolePage,
   runConsoleQuery,
-} from '@/lib/core/console/console';
-import { exportPlan } from '@/lib/core/delivery/plan';
-import { editQuestions } from '@/lib/core/edit/questions';
-import type { Waiver } from '@/lib/core/format/waiver';
-import { blobFile } from '@/lib/core/files/source';
-import { episodeImpact } from '@/lib/core/impact/episode-impact';
-import { replaceTasks } from '@/lib/core/impact/replace-tasks';
-import { editedTaskFindings, taskImpact } from '@/lib/core/impact/task-impact';
-import { fileLines } from '@/lib/core/inspect/file-lines';
-import { carryOver } from '@/lib/core/inspect/carry-over';
-import { viewAsCsv } from '@/lib/core/inspect/csv';
-import { distribution } from '@/lib/core/inspect/distribution';
-import { resolveIds, searchIds } from '@/lib/core/inspect/ids';
-import { manifestPreview, sectionPreview, tablePreviews } from '@/lib/core/inspect/mapping-preview';
-import { mentionsOf } from '@/lib/core/inspect/mentions';
-import { incomingLinks, outgoingLinks, recordFields } from '@/lib/core/inspect/record';
-import { allProblems, fileReports, tableSizes } from '@/lib/core/inspect/summary';
-import { readPage } from '@/lib/core/inspect/read-page';
+} from '@/lib/core/query/console';
+import { viewAsCsv } from '@/lib/core/records/csv';
+import { distribution } from '@/lib/core/records/distribution';
+import { fileLines } from '@/lib/core/records/file-lines';
+import { resolveIds, searchIds } from '@/lib/core/records/ids';
+import { manifestPreview, sectionPreview, tablePreviews } from '@/lib/core/records/mapping-preview';
+import { mentionsOf } from '@/lib/core/records/mentions';
+import { readPage } from '@/lib/core/records/read-page';
+import { incomingLinks, outgoingLinks, recordFields } from '@/lib/core/records/record';
+import { allProblems, fileReports, tableSizes } from '@/lib/core/records/summary';
 import {
   countMatches,
   tableCurrencies,
   tableGlimpse,
   tableShape,
-} from '@/lib/core/inspect/table-view';
+} from '@/lib/core/records/table-view';
 import {
   episodesOfTask,
   listTasks,
@@ -54,17 +59,12 @@ import {
   taskChanges,
   taskItem,
   tasksUsingPolicy,
-} from '@/lib/core/inspect/task-detail';
-import {
-  comparableEpisodes,
-  episodeCounts,
-  episodeNeighbours,
-  listEpisodes,
-} from '@/lib/core/inspect/episode-lists';
-import { timeline, timelineOpening } from '@/lib/core/inspect/timeline';
+} from '@/lib/core/records/task-detail';
+import type { Inspection } from '@/lib/core/release/context';
 import { reportSignature } from '@/lib/core/release/verify';
+import { releaseFacts, reportHtml } from '@/lib/core/report/report-html';
+import { runChecks } from '@/lib/core/report/run-checks';
 import type { AllowedSigner } from '@/lib/core/signing/allowed-signers';
-import { locateRelease } from '@/lib/core/files/locate';
 import type { GivenFiles } from '../given-files';
 import { sourceOf } from './blob-source';
 import { changedRows, comparison, openOther } from './compare';

@@ -1,6 +1,6 @@
-import { summarise, type ReleaseSummary } from '@/lib/core/inspect/summary';
+import type { Draft } from '@/lib/core/draft/draft';
 import { filesOfKind } from '@/lib/core/mapping/resolve';
-import type { Draft } from '@/lib/core/release/draft';
+import { summarise, type ReleaseSummary } from '@/lib/core/records/summary';
 import { shapeOfRelease } from '@/lib/core/release/identity';
 import type { Release, ReleaseReader } from '@/lib/core/release/release';
 import type { Question } from './questions';

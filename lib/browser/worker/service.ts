@@ -1,9 +1,9 @@
-import { releaseAt } from '@/lib/core/debug/state-at';
+import type { Draft } from '@/lib/core/draft/draft';
+import { releaseAt } from '@/lib/core/episodes/state-at';
 import { locateRelease } from '@/lib/core/files/locate';
 import { isJsonObject } from '@/lib/core/format/json';
 import type { Spec } from '@/lib/core/format/spec';
-import type { Inspection } from '@/lib/core/inspect/context';
-import type { Draft } from '@/lib/core/release/draft';
+import type { Inspection } from '@/lib/core/release/context';
 import { identifyFiles, sampleFiles, type Sample } from '@/lib/core/release/identity';
 import { ReleaseReader, type Progress } from '@/lib/core/release/release';
 import { estimateDecodedBytes, refuseTooLargeForBrowser } from '@/lib/core/release/size';

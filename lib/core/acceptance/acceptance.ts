@@ -2,7 +2,7 @@ import type { Json } from '../format/json';
 import type { JsonPath } from '../format/json-tree';
 import { shown } from '../format/shown';
 import { specSchema, type Spec } from '../format/spec';
-import type { Inspection } from '../inspect/context';
+import type { Inspection } from '../release/context';
 import type { Release } from '../release/release';
 import { measureCurrencies } from './currencies';
 import { domainRequirements } from './domain';

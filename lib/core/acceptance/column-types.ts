@@ -1,8 +1,8 @@
-import { badDateSql } from '../checks/conditions';
 import { isJsonFile } from '../files/entries';
 import type { SpecColumnType } from '../format/spec';
-import type { Inspection } from '../inspect/context';
+import type { Inspection } from '../release/context';
 import type { Column, ColumnKind } from '../tables/column';
+import { badDateSql } from '../tables/conditions';
 import { isCsvFile } from '../tables/load-csv';
 import type { Table } from '../tables/table-store';
 import { scan } from './scans';

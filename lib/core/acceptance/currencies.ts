@@ -1,6 +1,6 @@
 import { unique } from '../collections';
 import { shorten } from '../format/shown';
-import type { Inspection } from '../inspect/context';
+import type { Inspection } from '../release/context';
 import { isUnreadable } from '../tables/load-table';
 import { keyTextSql } from '../tables/rows';
 import { judged, unchecked, type Measure } from './requirement';

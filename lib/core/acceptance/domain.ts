@@ -1,6 +1,6 @@
 import type { Spec } from '../format/spec';
 import { DOMAIN_NAMES, domainNamed } from '../generate/domains';
-import type { Inspection } from '../inspect/context';
+import type { Inspection } from '../release/context';
 import { counted } from '../words';
 import { judged, requirement, unchecked, type Requirement } from './requirement';
 import { measureRows } from './tables';

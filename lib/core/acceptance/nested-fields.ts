@@ -1,9 +1,9 @@
 import { own } from '../collections';
-import { parseMoment } from '../engine/types/dates';
+import { parseMoment } from '../format/dates';
 import { isInteger, isJsonObject, type Json } from '../format/json';
 import { shown } from '../format/shown';
 import type { SpecColumnType } from '../format/spec';
-import type { Inspection } from '../inspect/context';
+import type { Inspection } from '../release/context';
 import { cellToJson, type Column } from '../tables/column';
 import { textSql } from '../tables/column-sql';
 import { INSERT_BATCH_ROWS } from '../tables/part';

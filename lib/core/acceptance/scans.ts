@@ -1,4 +1,4 @@
-import type { Inspection } from '../inspect/context';
+import type { Inspection } from '../release/context';
 import type { Cell } from '../sql/connection';
 import type { Warehouse } from '../tables/warehouse';
 

@@ -1,5 +1,4 @@
 import { own, unique } from '../collections';
-import { hasDateName } from '../engine/types/column-type';
 import { readText } from '../files/text';
 import { removeJsonAt } from '../format/edit-json';
 import { jsonFileText } from '../format/json';
@@ -10,9 +9,10 @@ import {
   type TableRequirement,
 } from '../format/spec';
 import type { Task } from '../format/task';
-import type { Inspection } from '../inspect/context';
+import type { Inspection } from '../release/context';
 import type { Release } from '../release/release';
 import type { Column } from '../tables/column';
+import { hasDateName } from '../tables/column-type';
 import type { Table } from '../tables/table-store';
 import { acceptance } from './acceptance';
 import { storedType, textMisfits } from './column-types';

@@ -2,7 +2,7 @@ import type { Place } from '../checks/finding';
 import { shown } from '../format/shown';
 import type { SpecColumnType, TableRequirement } from '../format/spec';
 import { BASE_SNAPSHOT } from '../format/task';
-import type { Inspection } from '../inspect/context';
+import type { Inspection } from '../release/context';
 import { parseLinkPath } from '../tables/link-path';
 import { isUnreadable } from '../tables/load-table';
 import { keyTextSql } from '../tables/rows';

@@ -1,8 +1,8 @@
 import { messageOf } from '../errors';
 import type { HostHash } from '../files/hashing';
+import type { FindingCode } from '../format/catalogue';
 import type { Release } from '../release/release';
 import { takeTurn, type SqlConnection } from '../sql/connection';
-import type { FindingCode } from './catalogue';
 import type { CheckProgress } from './finding';
 import { Memory, Stamps } from './memory';
 import { brokeDown, condense, sentence, type Note } from './notes';

@@ -2,10 +2,10 @@ import { own } from '../collections';
 import { isJsonFile } from '../files/entries';
 import type { SourceFile } from '../files/source';
 import { textChunks } from '../files/text';
+import type { Severity } from '../format/catalogue';
 import { findOwnLogs } from '../mapping/own-logs';
 import { checkFiles } from '../release/integrity';
 import type { Release } from '../release/release';
-import type { Severity } from './catalogue';
 import { observe, type Note } from './notes';
 
 /** A blank file is no longer than this, however it is compressed or encoded. */

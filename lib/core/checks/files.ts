@@ -1,9 +1,9 @@
 import type { Problem } from '../errors';
+import type { FindingCode } from '../format/catalogue';
 import { MANIFEST_PATH, SIGNATURE_PATH } from '../format/manifest';
-import { allProblems } from '../inspect/summary';
+import { allProblems } from '../records/summary';
 import { checkFiles } from '../release/integrity';
 import { reportSignature } from '../release/verify';
-import type { FindingCode } from './catalogue';
 import type { CheckContext } from './context';
 import { checkEmptyFiles } from './empty-files';
 import {

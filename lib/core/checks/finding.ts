@@ -1,5 +1,5 @@
-import type { Filter } from '../inspect/table-view';
-import { CATALOGUE, type FindingCode, type Severity, type SubjectKind } from './catalogue';
+import { CATALOGUE, type FindingCode, type Severity, type SubjectKind } from '../format/catalogue';
+import type { Filter } from '../records/table-view';
 
 /** Where one click on a finding, or on one of its examples, should land. */
 export type Place =

@@ -1,8 +1,8 @@
 import { isJsonObject, type Json } from '../format/json';
-import { columnLeaks } from '../gate/column-leaks';
-import { misdeclarations } from '../gate/declarations';
-import { textLeaks, vocabularyOf } from '../gate/text-leaks';
-import { agentPolicies } from '../gate/provenance';
+import { columnLeaks } from '../hidden/column-leaks';
+import { misdeclarations } from '../hidden/declarations';
+import { agentPolicies } from '../hidden/provenance';
+import { textLeaks, vocabularyOf } from '../hidden/text-leaks';
 import type { Release } from '../release/release';
 import type { CheckContext } from './context';
 import { observe, type Note, type Site } from './notes';

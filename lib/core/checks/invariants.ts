@@ -1,11 +1,11 @@
-import { NEEDS_TERMINAL } from '../console/json-macros';
-import type { ReadOnlyQuery, Relation } from '../console/read-only';
-import { relationOf, tablesMentioned } from '../console/relations';
-import { codeOf, mentions } from '../console/sql-text';
-import { prepareWithInstants } from '../console/with-instants';
 import { headlineOf, InputError } from '../errors';
 import { MANIFEST_PATH, type Invariant } from '../format/manifest';
 import { shorten } from '../format/shown';
+import { NEEDS_TERMINAL } from '../query/json-macros';
+import type { ReadOnlyQuery, Relation } from '../query/read-only';
+import { relationOf, tablesMentioned } from '../query/relations';
+import { codeOf, mentions } from '../query/sql-text';
+import { prepareWithInstants } from '../query/with-instants';
 import { textSql } from '../tables/column-sql';
 import { isUnreadable } from '../tables/load-table';
 import { counted } from '../words';

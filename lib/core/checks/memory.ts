@@ -1,11 +1,11 @@
 import { toolsByName } from '../engine/setting';
+import type { SourceFile } from '../files/source';
 import { stringifyJson } from '../format/json';
 import { slipsOf } from '../format/slips';
 import type { Task } from '../format/task';
-import type { SourceFile } from '../files/source';
 
+import { entryEditsOf } from '../draft/draft';
 import { policiesOf, policyRules, type PolicyRules } from '../engine/policy-rules';
-import { entryEditsOf } from '../release/draft';
 import type { Item } from '../release/items';
 import type { Release } from '../release/release';
 import type { Warehouse } from '../tables/warehouse';

@@ -1,4 +1,4 @@
-import type { FindingCode, Severity } from './catalogue';
+import type { FindingCode, Severity } from '../format/catalogue';
 import type { Example, Place, SkipCause } from './finding';
 
 export const MAX_EXAMPLES = 5;

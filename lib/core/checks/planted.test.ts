@@ -9,8 +9,8 @@ import {
   type Plant,
 } from '../../../test/check-fixture';
 import { openFiles } from '../../../test/releases';
-import { countMatches } from '../inspect/table-view';
-import { FINDING_CODES } from './catalogue';
+import { FINDING_CODES } from '../format/catalogue';
+import { countMatches } from '../records/table-view';
 
 const HIRES = 'state/hires.jsonl';
 const H1 = { hire_id: 'H-1001' };

@@ -8,7 +8,7 @@ import { gradeRelease } from '../grading/grade-episodes';
 import { episodeSlips, eventSlips, taskSlips } from '../mapping/mapped-slips';
 import { toolSlips } from '../release/read-tool';
 import type { Release } from '../release/release';
-import { runChecks } from './run-checks';
+import { runChecks } from '../report/run-checks';
 
 async function opened(plant: Plant): Promise<Release> {
   return openFiles(plant(new Planter(await soundFiles())).files);

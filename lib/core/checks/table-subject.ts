@@ -1,6 +1,6 @@
 import { shown } from '../format/shown';
 import { BASE_SNAPSHOT } from '../format/task';
-import type { Filter } from '../inspect/table-view';
+import type { Filter } from '../records/table-view';
 import { queryNumber } from '../sql/connection';
 import { keyTextSql } from '../tables/rows';
 import type { Table } from '../tables/table-store';

@@ -1,12 +1,12 @@
+import type { FindingCode } from '../format/catalogue';
 import { keyColumns } from '../format/manifest';
 import { shorten } from '../format/shown';
-import { orphansSql } from '../inspect/table-view';
+import { orphansSql } from '../records/table-view';
+import { keyPartsSql, nullKeySql } from '../tables/conditions';
 import { isUnreadable } from '../tables/load-table';
 import { keyTextSql } from '../tables/rows';
 import type { Link } from '../tables/table-store';
 import { counted } from '../words';
-import type { FindingCode } from './catalogue';
-import { keyPartsSql, nullKeySql } from './conditions';
 import type { CheckContext } from './context';
 import type { Example } from './finding';
 import { MAX_EXAMPLES, notApplicable, observe, skip, type Note } from './notes';

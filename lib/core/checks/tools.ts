@@ -1,9 +1,9 @@
 import { contractIssues } from '../engine/contract-issues';
 import { contractOf } from '../engine/contract/contract';
+import type { FindingCode } from '../format/catalogue';
 import { isJsonObject, memberAt, type Json, type JsonObject } from '../format/json';
 import { schemaFaults } from '../format/schema-faults';
 import { toolWrites, type Tool } from '../format/tool';
-import type { FindingCode } from './catalogue';
 import type { CheckContext } from './context';
 import { notApplicable, observe, sentence, type Note, type Site } from './notes';
 import { slipNotes } from './slips';

@@ -1,9 +1,9 @@
-import { hasDateName } from '../engine/types/column-type';
+import type { FindingCode } from '../format/catalogue';
 import { kindOfType, type Column } from '../tables/column';
+import { hasDateName } from '../tables/column-type';
+import { badDateSql, looksLikeDateSql, notIntegerSql } from '../tables/conditions';
 import { keyTextSql } from '../tables/rows';
 import { counted } from '../words';
-import type { FindingCode } from './catalogue';
-import { badDateSql, looksLikeDateSql, notIntegerSql } from './conditions';
 import { observe, type Note } from './notes';
 import { inSnapshot, type TableSubject } from './table-subject';
 

@@ -4,7 +4,7 @@ import { textOf, type Files } from '../../../test/files';
 import { exportFiles, openFiles, openShared, openSource } from '../../../test/releases';
 import { hasSharedData, sharedPath, WITHOUT_SHARED_DATA } from '../../../test/shared-data';
 import { diskSource } from '../../node/disk-source';
-import { editId } from '../release/draft';
+import { editId } from '../draft/draft';
 import { unwaiveChange, waiveEdit } from './waivers';
 
 const CONFLICT = { code: 'task.duplicate-id', subject: 'TASK-01' };

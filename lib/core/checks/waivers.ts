@@ -1,12 +1,12 @@
 import { own } from '../collections';
+import { editId, type DraftEdit, type EntryEdit } from '../draft/draft';
 import { InputError } from '../errors';
+import { CATALOGUE, isFindingCode } from '../format/catalogue';
 import { stringifyJson } from '../format/json';
 import { WAIVERS_PATH, type Waiver } from '../format/waiver';
 import { filesOfKind } from '../mapping/resolve';
-import { editId, type DraftEdit, type EntryEdit } from '../release/draft';
 import type { Item } from '../release/items';
 import type { Release } from '../release/release';
-import { CATALOGUE, isFindingCode } from './catalogue';
 import type { Finding } from './finding';
 
 export type FindingName = Pick<Waiver, 'code' | 'subject'>;

@@ -1,6 +1,6 @@
-import { hasDateName } from '../engine/types/column-type';
 import { isNumeric, type Column, type ColumnKind } from '../tables/column';
 import { textSql } from '../tables/column-sql';
+import { hasDateName } from '../tables/column-type';
 import { mapPair, matchById, type Pair } from './parts';
 
 /** A column that both tables have. */

@@ -1,10 +1,10 @@
 import { expectedPaths, fileAt } from '../checks/tasks/parts';
 import { groupBy, own } from '../collections';
-import { draftedFiles } from '../edit/drafted-files';
 import { digestOf, sha256Starter, type HostHash } from '../files/hashing';
 import type { SourceFile } from '../files/source';
 import { ORIGINAL_MANIFEST_PATH, type FileKind } from '../format/manifest';
-import { MAPPING_PATH } from '../mapping/schema';
+import { MAPPING_PATH } from '../format/mapping';
+import { draftedFiles } from '../release/drafted-files';
 import type { Release } from '../release/release';
 import { awaitPair, mapPair, matchById, namesOf, type Pair, type Parts } from './parts';
 

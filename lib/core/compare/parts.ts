@@ -1,5 +1,5 @@
 import type { HostHash } from '../files/hashing';
-import type { Inspection } from '../inspect/context';
+import type { Inspection } from '../release/context';
 import type { Release } from '../release/release';
 
 export interface CompareOptions extends Pick<Inspection, 'sql' | 'progress'> {

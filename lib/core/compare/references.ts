@@ -2,7 +2,7 @@ import { obstacleToReference } from '../checks/tasks/subject';
 import { batches } from '../collections';
 import { runScripts } from '../engine/scripts';
 import type { Task } from '../format/task';
-import type { Inspection } from '../inspect/context';
+import type { Inspection } from '../release/context';
 import { takeTurn } from '../sql/connection';
 import { firstDivergence, type Divergence } from './divergence';
 import { awaitPair, mapPair, type Named, type Pair } from './parts';

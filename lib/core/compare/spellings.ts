@@ -1,4 +1,4 @@
-import { momentText, parseMoment } from '../engine/types/dates';
+import { momentText, parseMoment } from '../format/dates';
 import { isJsonObject, type Json } from '../format/json';
 import { quoteLongNumbers } from '../format/long-numbers';
 import { queryNumber, type SqlConnection } from '../sql/connection';

@@ -1,15 +1,15 @@
 import { groupBy, omit, own } from '../collections';
-import { hasDateName } from '../engine/types/column-type';
 import { InputError } from '../errors';
 import type { ExpectedChange } from '../format/change';
 import type { JsonObject } from '../format/json';
+import { looksLikeId } from '../format/names';
 import { allowedOutcomes, type Call, type ExpectedState, type Task } from '../format/task';
 import { keyTexts, rowId } from '../format/values';
 import { isWrite, PROTOCOL_ARGUMENTS } from '../grading/by-calls';
 import { readExpectedState } from '../grading/expected-files';
 import { gradingMethod } from '../grading/grade-episodes';
-import { looksLikeId } from '../mapping/names';
 import type { Release } from '../release/release';
+import { hasDateName } from '../tables/column-type';
 import { bag, set, token } from './fields';
 import { plainMoment } from './spellings';
 import { rewardBasis, tauPartOf, tauTerms } from './tau-terms';

@@ -1,5 +1,4 @@
 import { compareText, groupBy, unique } from '../collections';
-import { agentTask, agentTools } from '../engine/agent-view';
 import { memoryFile, type OutgoingFile } from '../files/source';
 import { jsonFileText, jsonLinesText, type JsonObject } from '../format/json';
 import {
@@ -8,14 +7,15 @@ import {
   sealedManifest,
   type TableSpec,
 } from '../format/manifest';
+import type { FileRole } from '../format/mapping';
 import { BASE_SNAPSHOT } from '../format/task';
-import { Gate, GateError } from '../gate/gate';
-import { agentPolicies, isHidingUnsaid, isUsersScript } from '../gate/provenance';
-import type { FileRole } from '../mapping/schema';
-import type { WrittenFile } from '../release/export-manifest';
+import { agentPolicies, isHidingUnsaid, isUsersScript } from '../hidden/provenance';
+import { agentTask, agentTools } from '../play/agent-view';
+import { Gate, GateError } from '../play/gate';
 import type { Release } from '../release/release';
 import { agentSpecs, agentTables, type AgentTableFile } from './agent-tables';
 import { copiedFile } from './copied-file';
+import type { WrittenFile } from './export-manifest';
 
 // Everything here is built up from what an agent may be given. Nothing is copied and then trimmed,
 // so a file or field that Waybill does not know stays behind.

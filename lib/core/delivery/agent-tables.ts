@@ -3,13 +3,13 @@ import { InputError, messageOf } from '../errors';
 import type { OutgoingFile, SourceFile } from '../files/source';
 import { keyColumns, listedAsHidden, type TableSpec } from '../format/manifest';
 import { allowedOutcomes, BASE_SNAPSHOT } from '../format/task';
-import { absentColumns } from '../gate/declarations';
-import { GateError } from '../gate/gate';
-import { isForeign, soundsLikeTruth } from '../gate/provenance';
+import { absentColumns } from '../hidden/declarations';
+import { isForeign, soundsLikeTruth } from '../hidden/provenance';
+import { readPart, type TablePart } from '../hidden/table-part';
+import { GateError } from '../play/gate';
 import type { Release } from '../release/release';
 import { parseLinkPath } from '../tables/link-path';
 import type { TableFile } from '../tables/table-store';
-import { readPart, type TablePart } from './table-part';
 
 export interface AgentTableFile extends TableFile {
   outgoing: OutgoingFile;

@@ -1,8 +1,8 @@
-import { runChecks } from '../checks/run-checks';
 import { InputError } from '../errors';
 import { MANIFEST_PATH } from '../format/manifest';
 import { checkFiles } from '../release/integrity';
 import type { Release } from '../release/release';
+import { runChecks } from '../report/run-checks';
 import { counted } from '../words';
 import type { WriteOptions } from './write-files';
 

@@ -1,14 +1,14 @@
-import type { FindingCode } from '../checks/catalogue';
 import { own } from '../collections';
 import { InputError } from '../errors';
+import type { FindingCode } from '../format/catalogue';
 import { MANIFEST_PATH, SIGNATURE_PATH, type FileKind } from '../format/manifest';
-import { GateError } from '../gate/gate';
-import { agentPolicies } from '../gate/provenance';
-import type { Inspection } from '../inspect/context';
-import { filesToExport, type Recipient } from '../release/export';
+import { agentPolicies } from '../hidden/provenance';
+import { GateError } from '../play/gate';
+import type { Inspection } from '../release/context';
 import type { Release } from '../release/release';
 import { agentRelease, HidingUnsaidError, type AgentRelease } from './agent-release';
 import { hiddenColumns } from './agent-tables';
+import { filesToExport, type Recipient } from './export';
 
 export interface PlannedFile {
   path: string;

@@ -3,8 +3,8 @@ import { InputError, messageOf } from '../errors';
 import { sha256Starter, writeHashed, type HostHash } from '../files/hashing';
 import type { OutgoingFile } from '../files/source';
 import type { FileSink } from '../files/zip';
-import type { WrittenFile } from '../release/export-manifest';
 import type { Progress } from '../release/release';
+import type { WrittenFile } from './export-manifest';
 
 export interface WriteOptions {
   progress?: Progress;

@@ -1,5 +1,5 @@
+import { editId, type DraftChange } from '../draft/draft';
 import { sameJsonTokens } from '../format/layout-json';
-import { editId, type DraftChange } from '../release/draft';
 import type { Item } from '../release/items';
 import { laidOutLike } from './entry-layout';
 

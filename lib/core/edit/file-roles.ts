@@ -1,8 +1,8 @@
 import { own } from '../collections';
+import type { DraftChange } from '../draft/draft';
 import { isJsonObject } from '../format/json';
-import type { Inspection } from '../inspect/context';
 import { unreadPath } from '../mapping/unread-path';
-import type { DraftChange } from '../release/draft';
+import type { Inspection } from '../release/context';
 import { mappingChange, savedMapping } from './table-changes';
 
 /** Says that an unread file is no part of the data. The rest of the mapping stays as it is. */

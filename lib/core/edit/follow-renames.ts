@@ -1,8 +1,8 @@
-import type { Subject } from '../release/draft';
-import { idSites, type SiteMapping } from './id-sites';
+import type { Subject } from '../draft/draft';
+import { idSites, type SiteMapping } from '../draft/id-sites';
+import { EntryRenamer } from '../draft/rename-entry';
+import { renamesOf, type Rename } from '../draft/renames';
 import { renamedPolicy } from './policy-text';
-import { EntryRenamer } from './rename-entry';
-import { renamesOf, type Rename } from './renames';
 
 const WORDS = /[^\s"',[\]/]+/g;
 

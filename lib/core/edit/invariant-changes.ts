@@ -1,15 +1,15 @@
 import { CheckContext } from '../checks/context';
 import { checkInvariants } from '../checks/invariants';
-import { invariantEdit } from '../console/invariant-edit';
+import { changeBetween, changedDraft, editId, type DraftChange } from '../draft/draft';
+import { parseInvariant } from '../draft/manifest-draft';
 import { InputError } from '../errors';
 import { setJsonAt } from '../format/edit-json';
 import { stringifyJson } from '../format/json';
 import { MANIFEST_PATH, type Invariant } from '../format/manifest';
-import type { Inspection } from '../inspect/context';
-import { changeBetween, changedDraft, editId, type DraftChange } from '../release/draft';
+import type { Inspection } from '../release/context';
 import type { Release } from '../release/release';
 import { entryChange } from './entry-changes';
-import { parseInvariant } from './manifest-draft';
+import { invariantEdit } from './invariant-edit';
 import { sameValue } from './table-changes';
 
 export interface InvariantChange {

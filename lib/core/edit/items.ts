@@ -1,17 +1,17 @@
 import { own } from '../collections';
+import { changeBetween, entryEditsOf, type DraftChange, type Subject } from '../draft/draft';
+import { renamesOf } from '../draft/renames';
 import { InputError } from '../errors';
 import { stringifyJson } from '../format/json';
-import type { Inspection } from '../inspect/context';
 import { filesOfKind } from '../mapping/resolve';
-import { changeBetween, entryEditsOf, type DraftChange, type Subject } from '../release/draft';
+import type { Inspection } from '../release/context';
+import { renamersFor } from '../release/drafted-files';
 import type { Item } from '../release/items';
 import type { Release } from '../release/release';
-import { renamersFor } from './drafted-files';
 import { entryChange } from './entry-changes';
 import { laidOutBeside } from './entry-layout';
 import { withPolicies, type PolicyMove } from './policy-changes';
 import { besidePolicy, withPolicyId } from './policy-text';
-import { renamesOf } from './renames';
 import { entryAt, policyAt, refuseBadId, type ItemAddress } from './subjects';
 import { newPolicy, newTask, newTool } from './templates';
 

@@ -1,13 +1,13 @@
 import { omit, own, setOwn } from '../collections';
+import type { DraftChange } from '../draft/draft';
 import { parseObject } from '../files/entries';
 import { isJsonObject, jsonFileText, type Json, type JsonObject } from '../format/json';
+import { MAPPING_FORMAT, parseMapping, type Mapping, type MappingFile } from '../format/mapping';
 import type { Waiver } from '../format/waiver';
-import type { Inspection } from '../inspect/context';
 import { asCorrections, corrected, withCorrection } from '../mapping/corrections';
 import { EVENT_FIELDS } from '../mapping/infer-events';
 import { fittedTo, matching, matchingNames, withTableNames } from '../mapping/renames';
-import { MAPPING_FORMAT, parseMapping, type Mapping, type MappingFile } from '../mapping/schema';
-import type { DraftChange } from '../release/draft';
+import type { Inspection } from '../release/context';
 import type { Release } from '../release/release';
 import { mappingChange, sameValue, savedMapping } from './table-changes';
 

@@ -1,8 +1,8 @@
 import { own } from '../collections';
+import { changedDraft, editId, fileEditOf, type Draft, type FileEdit } from '../draft/draft';
 import { InputError } from '../errors';
 import { findFile } from '../files/source';
 import { readText } from '../files/text';
-import { changedDraft, editId, fileEditOf, type Draft, type FileEdit } from '../release/draft';
 import type { Release } from '../release/release';
 import type { PolicyFile } from './policy-text';
 

@@ -1,7 +1,7 @@
 import { groupBy, own } from '../collections';
 import { policiesOf, policyRules, type RuleValue } from '../engine/policy-rules';
 import { jsonEqual } from '../format/json';
-import type { Inspection } from '../inspect/context';
+import type { Inspection } from '../release/context';
 
 /** A rule that this policy and others give different values, in tasks that list them together. */
 export interface Disagreement {

@@ -1,8 +1,10 @@
+import type { Subject } from '../draft/draft';
+import type { Inspection } from '../release/context';
 import { changeTexts, listChanges, revertChange } from './changes/changes';
 import { listAsOther } from './file-roles';
-import { carriedMapping, correctMapping } from './mapping-changes';
 import { editInvariant, tryInvariant } from './invariant-changes';
 import { createItem, deleteItem, duplicateItem, editPolicy } from './items';
+import { carriedMapping, correctMapping } from './mapping-changes';
 import { policyDisagreements } from './policy-use';
 import { referencesTo } from './references';
 import { renameItem } from './rename';
@@ -10,8 +12,6 @@ import { refuseSharedIds } from './shared-ids';
 import { idsOf } from './subjects';
 import { editTable } from './table-changes';
 import { toolItem, typedToolIssues } from './tool-editing';
-import type { Inspection } from '../inspect/context';
-import type { Subject } from '../release/draft';
 
 /** Each of these answers with the `DraftChange` that does what its name says. */
 export const editActions = {

@@ -1,15 +1,15 @@
 import { own, unique } from '../collections';
+import { fileEditOf } from '../draft/draft';
+import type { EntryRenamer } from '../draft/rename-entry';
+import { renamesOf } from '../draft/renames';
 import type { SourceFile } from '../files/source';
 import type { FileKind } from '../format/manifest';
-import type { Inspection } from '../inspect/context';
 import { filesOfKind } from '../mapping/resolve';
 import { escapeRegExp } from '../regexp';
-import { fileEditOf } from '../release/draft';
+import type { Inspection } from '../release/context';
+import { eachEntry, readingOf, renamedFiles, renamersFor } from '../release/drafted-files';
 import type { Item } from '../release/items';
 import type { Release } from '../release/release';
-import { eachEntry, readingOf, renamedFiles, renamersFor } from './drafted-files';
-import type { EntryRenamer } from './rename-entry';
-import { renamesOf } from './renames';
 import { idsOf, type ItemAddress } from './subjects';
 
 const PLACES_KEPT = 200;

@@ -9,11 +9,11 @@ import { exportFiles, openFiles } from '../../../test/releases';
 import { tauFixture } from '../../../test/tau-fixture';
 import { utf8 } from '../bytes';
 import { omit } from '../collections';
+import { patchedFile } from '../draft/patched-file';
 import { memoryFile, readAll } from '../files/source';
 import { jsonLinesText } from '../format/json';
-import { carryOver } from '../inspect/carry-over';
+import { carryOver } from './carry-over';
 import { entryChange } from './entry-changes';
-import { patchedFile } from './patched-file';
 import { referencesTo } from './references';
 import { entryAt } from './subjects';
 

@@ -1,20 +1,20 @@
-import { memoryFile } from '../files/source';
-import { readText } from '../files/text';
-import type { Inspection } from '../inspect/context';
 import {
   changeBetween,
   fileEditOf,
   type Draft,
   type DraftChange,
   type DraftEdit,
-} from '../release/draft';
+} from '../draft/draft';
+import { renameEdit, renamesIn, renamesOf, type Rename } from '../draft/renames';
+import { memoryFile } from '../files/source';
+import { readText } from '../files/text';
+import type { Inspection } from '../release/context';
+import { renamedFile, renamersFor } from '../release/drafted-files';
 import type { Release } from '../release/release';
-import { renamedFile, renamersFor } from './drafted-files';
 import { entryChange } from './entry-changes';
 import { originOf, withPolicies, type PolicyMove } from './policy-changes';
 import { besidePolicy, renamedPolicy, withPolicyId } from './policy-text';
 import { referencesTo } from './references';
-import { renameEdit, renamesIn, renamesOf, type Rename } from './renames';
 import { entryAt, idsOf, policyAt, refuseBadId, type ItemAddress } from './subjects';
 
 /** Gives a task, a policy or a tool a new id, and all that refers to it too. */

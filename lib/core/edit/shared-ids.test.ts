@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { Editing } from '../../../test/editing';
 import type { Files } from '../../../test/files';
 import { tauFixture } from '../../../test/tau-fixture';
-import { carryOver } from '../inspect/carry-over';
+import { carryOver } from './carry-over';
 import { entryChange } from './entry-changes';
 import { entryAt, idsOf } from './subjects';
 

@@ -1,7 +1,7 @@
 import { groupBy } from '../collections';
+import { changedDraft, SUBJECTS, type DraftChange, type Subject } from '../draft/draft';
 import { InputError } from '../errors';
-import type { Inspection } from '../inspect/context';
-import { changedDraft, SUBJECTS, type DraftChange, type Subject } from '../release/draft';
+import type { Inspection } from '../release/context';
 import type { Release } from '../release/release';
 import { idsOf } from './subjects';
 

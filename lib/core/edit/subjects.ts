@@ -1,7 +1,7 @@
+import type { Subject } from '../draft/draft';
 import { InputError } from '../errors';
 import type { Policy } from '../format/policy';
 import type { Content } from '../release/content';
-import type { Subject } from '../release/draft';
 import type { Item } from '../release/items';
 
 const MAX_ID_LENGTH = 120;

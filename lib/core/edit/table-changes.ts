@@ -1,12 +1,12 @@
 import { omit, own } from '../collections';
+import { editId, fileEditOf, type Draft, type DraftChange } from '../draft/draft';
 import { InputError, messageOf } from '../errors';
 import { parseObject } from '../files/entries';
 import { readText } from '../files/text';
 import { isJsonObject, jsonFileText, stringifyJson, type JsonObject } from '../format/json';
 import { MANIFEST_PATH, type TableSpec } from '../format/manifest';
-import type { Inspection } from '../inspect/context';
-import { MAPPING_FORMAT, MAPPING_PATH } from '../mapping/schema';
-import { editId, fileEditOf, type Draft, type DraftChange } from '../release/draft';
+import { MAPPING_FORMAT, MAPPING_PATH } from '../format/mapping';
+import type { Inspection } from '../release/context';
 import type { Release } from '../release/release';
 import { openedTextOf } from './policy-changes';
 

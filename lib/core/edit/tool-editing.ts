@@ -1,9 +1,9 @@
 import { contractIssues, type ContractIssue } from '../engine/contract-issues';
 import { parseObject } from '../files/entries';
 import type { Tool } from '../format/tool';
-import type { Inspection } from '../inspect/context';
-import { readTool } from '../release/read-tool';
+import type { Inspection } from '../release/context';
 import type { Item } from '../release/items';
+import { readTool } from '../release/read-tool';
 import { pickItem } from './subjects';
 
 export function toolItem(

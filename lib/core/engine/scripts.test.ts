@@ -2,8 +2,8 @@ import { expect, test, vi } from 'vitest';
 import { eventOf, shopFiles } from '../../../test/engine-fixture';
 import { parquet } from '../../../test/files';
 import { openFiles } from '../../../test/releases';
+import { startEpisode } from '../play/live-episode';
 import type { Release } from '../release/release';
-import { startEpisode } from './live-episode';
 import { runScripts, type ScriptLine } from './scripts';
 import { taskNamed } from './setting';
 

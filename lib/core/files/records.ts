@@ -1,5 +1,5 @@
 import { isJsonObject, type Json, type JsonObject } from '../format/json';
-import { looksLikeId } from '../mapping/names';
+import { looksLikeId } from '../format/names';
 
 const MAX_DEPTH = 3;
 

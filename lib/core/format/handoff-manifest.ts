@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { parseMoment } from '../engine/types/dates';
+import { parseMoment } from './dates';
 import type { EpisodeEvent } from './episode';
 import { isInteger, type JsonObject } from './json';
 import { keyTexts, type Key } from './values';

@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { mappingSchema } from '../mapping/schema';
 import { targetRowSchema } from './change';
 import { episodeSchema, eventSchema } from './episode';
 import { handoffSchema } from './handoff';
 import { handoffManifestSchema } from './handoff-manifest';
 import type { JsonObject } from './json';
 import { AGENT_AUDIENCE, FILE_KINDS, FORMAT, invariantSchema, tableSpecSchema } from './manifest';
+import { mappingSchema } from './mapping';
 import { specSchema } from './spec';
 import { taskSchema } from './task';
 import { toolSchema } from './tool';

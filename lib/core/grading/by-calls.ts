@@ -1,6 +1,5 @@
 import { own, unique } from '../collections';
 import { toolsByName } from '../engine/setting';
-import { jsonToken } from '../engine/types/scalar-types';
 import type { EpisodeEvent } from '../format/episode';
 import { isJsonObject, jsonEqual, type JsonObject } from '../format/json';
 import type { Call } from '../format/task';
@@ -8,6 +7,7 @@ import { toolWrites } from '../format/tool';
 import { declareTools } from '../import/tau/tools';
 import { soundsLikeRead } from '../mapping/outcome-words';
 import type { Release } from '../release/release';
+import { jsonToken } from '../tables/scalar-types';
 import { sameItems } from './fields';
 import { difference, type Difference } from './grade';
 import { matchAll } from './matching';

@@ -1,10 +1,10 @@
 import { own } from '../collections';
-import { sameValue } from '../engine/types/column-type';
 import type { EventChange, TargetRow } from '../format/change';
 import { AGENT, type EpisodeEvent } from '../format/episode';
 import { keyColumns } from '../format/manifest';
 import type { Task } from '../format/task';
 import type { Release } from '../release/release';
+import { sameValue } from '../tables/column-type';
 import { keyOfRow, type RecordRef } from '../tables/rows';
 import type { History } from './history';
 

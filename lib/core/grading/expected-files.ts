@@ -1,3 +1,5 @@
+import { entryEditsOf } from '../draft/draft';
+import { applyEntryEdits } from '../draft/draft-files';
 import { describeProblem, InputError, type Problem } from '../errors';
 import { lineProblem, readEntries } from '../files/entries';
 import type { SourceFile } from '../files/source';
@@ -6,8 +8,6 @@ import type { JsonObject } from '../format/json';
 import { keyColumns } from '../format/manifest';
 import { parseWithoutSlips } from '../format/slips';
 import type { ExpectedState, StateDiff } from '../format/task';
-import { entryEditsOf } from '../release/draft';
-import { applyEntryEdits } from '../release/draft-files';
 import type { Release } from '../release/release';
 import { keyOfRow } from '../tables/rows';
 

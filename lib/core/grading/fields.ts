@@ -1,8 +1,8 @@
 import { own } from '../collections';
 import type { TableSchema } from '../engine/state/table-schema';
-import { sameValue } from '../engine/types/column-type';
 import type { Json, JsonObject } from '../format/json';
 import type { StateDiff } from '../format/task';
+import { sameValue } from '../tables/column-type';
 import { writesColumn, type RowHistory } from './history';
 
 export function valueIn(row: JsonObject | null, column: string): Json {

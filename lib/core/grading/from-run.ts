@@ -1,7 +1,6 @@
 import { unique } from '../collections';
 import { isGeneratedId } from '../engine/call/new-id';
 import { settle, Snapshot } from '../engine/state/snapshot';
-import { sameValue } from '../engine/types/column-type';
 import type { ExpectedChange } from '../format/change';
 import { AGENT, type EpisodeEvent } from '../format/episode';
 import { isJsonObject, visitScalars, type Json, type JsonObject } from '../format/json';
@@ -9,6 +8,7 @@ import type { Finish, StateDiff, Task } from '../format/task';
 import { LogContents } from '../release/log/contents';
 import { sequenceFault } from '../release/log/numbering';
 import type { Release } from '../release/release';
+import { sameValue } from '../tables/column-type';
 import { valueIn } from './fields';
 import type { Gradable } from './grade';
 import { History, writesColumn, type RowHistory } from './history';

@@ -2,11 +2,11 @@ import { describeProblem, InputError, type Problem } from '../errors';
 import { lineProblem, readEntries, type Entry } from '../files/entries';
 import { memoryFile } from '../files/source';
 import { memberAt } from '../format/json';
+import type { Mapping } from '../format/mapping';
 import { tryParseJson } from '../format/parse-json';
 import type { Task } from '../format/task';
 import { convertTauTasks, isTauTasks } from '../import/tau/tasks';
 import { readTaskWithSlips } from '../mapping/mapped-slips';
-import type { Mapping } from '../mapping/schema';
 import { inferTaskMapping } from '../mapping/tasks';
 import type { Release } from '../release/release';
 

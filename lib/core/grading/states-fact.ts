@@ -1,5 +1,5 @@
 import { own } from '../collections';
-import { decimalText, parseDecimal } from '../engine/types/decimals';
+import { decimalText, parseDecimal } from '../format/decimals';
 import { plainNumber } from '../tables/numbers';
 
 const MONTHS = 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ');

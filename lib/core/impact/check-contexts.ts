@@ -1,6 +1,6 @@
 import { CheckContext } from '../checks/context';
 import { mapPair, type Pair } from '../compare/parts';
-import type { Inspection } from '../inspect/context';
+import type { Inspection } from '../release/context';
 
 /** Giving way would take longer than the work, since the release's own checks may be running. */
 class BriefContext extends CheckContext {

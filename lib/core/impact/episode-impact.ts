@@ -5,7 +5,7 @@ import { awaitPair, mapPair, type Pair } from '../compare/parts';
 import { describeDifference } from '../grading/describe';
 import type { Grade } from '../grading/grade';
 import { gradeEpisodes } from '../grading/grade-episodes';
-import type { Inspection } from '../inspect/context';
+import type { Inspection } from '../release/context';
 import { inBatches } from '../release/episode-batches';
 import type { EpisodeLog, EpisodeSummary, RecordedEpisode } from '../release/episode-log';
 import { counted } from '../words';

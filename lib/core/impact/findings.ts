@@ -1,9 +1,9 @@
 import type { Finding } from '../checks/finding';
 import type { Note } from '../checks/notes';
-import { factsOf, findingsOf } from '../checks/report';
 import { applyWaivers, findingId } from '../checks/waivers';
 import { mapPair, type Pair } from '../compare/parts';
 import type { Release } from '../release/release';
+import { factsOf, findingsOf } from '../report/report';
 
 export interface FindingChanges {
   /** New, or no longer waived. */

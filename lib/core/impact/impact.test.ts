@@ -10,12 +10,12 @@ import {
 } from '../../../test/depot-fixture';
 import { openFiles, openShared } from '../../../test/releases';
 import { hasSharedData, sharedPath, WITHOUT_SHARED_DATA } from '../../../test/shared-data';
+import { changedDraft, type DraftChange } from '../draft/draft';
 import { entryChange } from '../edit/entry-changes';
 import { renameItem } from '../edit/rename';
 import { memoryFile } from '../files/source';
 import { jsonLinesText, stringifyJson, type JsonObject } from '../format/json';
-import type { Inspection } from '../inspect/context';
-import { changedDraft, type DraftChange } from '../release/draft';
+import type { Inspection } from '../release/context';
 import type { Item } from '../release/items';
 import type { Release } from '../release/release';
 import { episodeImpact, type EpisodeImpact } from './episode-impact';

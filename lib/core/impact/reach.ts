@@ -5,10 +5,10 @@ import { token } from '../compare/fields';
 import { mapPair, type Pair } from '../compare/parts';
 import { comparePolicies, hasOtherRules } from '../compare/policies';
 import { compareTools } from '../compare/tools';
+import { entryEditsOf } from '../draft/draft';
 import { hasContracts } from '../engine/setting';
 import type { Task } from '../format/task';
 import type { Waiver } from '../format/waiver';
-import { entryEditsOf } from '../release/draft';
 import type { Item } from '../release/items';
 import type { Release } from '../release/release';
 

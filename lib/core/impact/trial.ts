@@ -1,9 +1,9 @@
 import type { Pair } from '../compare/parts';
+import { changedDraft, type DraftChange } from '../draft/draft';
+import { renamesIn } from '../draft/renames';
 import { withPolicies } from '../edit/policy-changes';
 import { renamedPolicy } from '../edit/policy-text';
-import { renamesIn } from '../edit/renames';
 import { readingEdits } from '../edit/table-changes';
-import { changedDraft, type DraftChange } from '../release/draft';
 import type { Release } from '../release/release';
 import { reachOf, type Reach } from './reach';
 

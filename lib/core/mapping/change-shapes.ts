@@ -2,13 +2,13 @@ import { omit, own } from '../collections';
 import { InputError } from '../errors';
 import { isJsonObject, jsonEqual, type Json, type JsonObject } from '../format/json';
 import { keyColumns } from '../format/manifest';
+import { snakeCase } from '../format/names';
 import { isKey, type Key } from '../format/values';
 import { keyOfRow } from '../tables/rows';
 import { isFromTo, readValues, type LooseChange, type ShapeContext } from './change-values';
 import { KEY_NAMES, operationCalled, TABLE_NAMES } from './change-words';
 import { nameAmong, valueAmong } from './fields';
 import { readListedChange, readStatePatch } from './listed-changes';
-import { snakeCase } from './names';
 import { keyIn, tableCalled, tableKeyedBy, withoutLinkTargets } from './record-names';
 
 /** Members that only hold the changes, where no table has that name. */

@@ -1,11 +1,11 @@
 import { omit, own } from '../collections';
 import { isJsonObject, jsonEqual, type Json, type JsonObject } from '../format/json';
+import type { ChangeShape } from '../format/mapping';
 import type { Key } from '../format/values';
 import type { RecordRef } from '../tables/rows';
 import { FROM_NAMES, TO_NAMES } from './change-words';
 import { asInteger, nameAmong, valueAmong } from './fields';
 import type { Tables } from './record-names';
-import type { ChangeShape } from './schema';
 
 export interface ShapeContext {
   tables: Tables;

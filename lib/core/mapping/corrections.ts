@@ -1,6 +1,6 @@
 import { own, setOwn, unique } from '../collections';
 import { isJsonObject, jsonEqual, type Json, type JsonObject } from '../format/json';
-import type { Corrections, EventMapping } from './schema';
+import type { Corrections, EventMapping } from '../format/mapping';
 
 // A correction is a JSON Merge Patch (RFC 7396) on what is inferred, so that the rest is inferred
 // afresh for each release. Only the agents differ: they are ticked and unticked one by one.

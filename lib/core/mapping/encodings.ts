@@ -2,8 +2,8 @@ import { encodingNamed } from '../bytes';
 import { own } from '../collections';
 import type { FileSource, SourceFile } from '../files/source';
 import { MANIFEST_PATH } from '../format/manifest';
+import { MAPPING_PATH, type FileRole, type Mapping, type MappingFile } from '../format/mapping';
 import type { Warehouse } from '../tables/warehouse';
-import { MAPPING_PATH, type FileRole, type Mapping, type MappingFile } from './schema';
 
 /** An export writes these two anew, as UTF-8. */
 const ALWAYS_UNICODE = [MANIFEST_PATH, MAPPING_PATH];

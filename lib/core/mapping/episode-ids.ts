@@ -1,8 +1,8 @@
 import { groupBy, omit, unique } from '../collections';
 import type { Entry } from '../files/entries';
+import type { EpisodeMapping, FieldMap, IdPart } from '../format/mapping';
 import { valueText } from '../format/values';
 import { renameFields, type Renamed } from './fields';
-import type { EpisodeMapping, FieldMap, IdPart } from './schema';
 
 export const EPISODE_ID_NAMES =
   'run_id episode run rollout_id trajectory_id trace_id session_id attempt_id simulation_id';

@@ -3,13 +3,13 @@ import type { Entry } from '../files/entries';
 import { isEarlyEnding } from '../format/ending';
 import { episodeSchema, type Episode } from '../format/episode';
 import { memberAt, type Json, type JsonObject } from '../format/json';
+import type { Corrections, EpisodeMapping, Mapping } from '../format/mapping';
 import { asUsualEpisode } from '../format/usual-shapes';
 import { parseShape, valueText } from '../format/values';
 import { corrected } from './corrections';
 import { EPISODE_ID_NAMES, episodeIdOf, inferEpisodeIds, TRIAL_NAMES } from './episode-ids';
 import { ANSWER_NAMES } from './events';
 import { asId, fits, inferFields, renameFields, valueAmong, type FieldGuesses } from './fields';
-import type { Corrections, EpisodeMapping, Mapping } from './schema';
 
 export const EPISODE_FIELDS: FieldGuesses = {
   episode_id: { aliases: `${EPISODE_ID_NAMES} id`, fits: fits.id },

@@ -2,15 +2,15 @@ import { omit, own } from '../collections';
 import { InputError } from '../errors';
 import { isJsonObject, memberAt, type Json, type JsonObject } from '../format/json';
 import { keyColumns } from '../format/manifest';
+import type { EventMapping } from '../format/mapping';
+import { singular, snakeCase } from '../format/names';
 import { isKey, rowId } from '../format/values';
 import { keyOfRow, type RecordRef } from '../tables/rows';
 import { readChanges } from './change-shapes';
 import { valuesBetween, withoutVersion, type LooseChange } from './change-values';
 import { operationCalled } from './change-words';
 import { asInteger, decodedAt, type Renamed } from './fields';
-import { singular, snakeCase } from './names';
 import { keyIn, recordCalled, tableCalled, withoutLinkTargets, type Tables } from './record-names';
-import type { EventMapping } from './schema';
 
 export interface LoggedLine {
   value: JsonObject;

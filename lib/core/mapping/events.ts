@@ -2,6 +2,8 @@ import { own } from '../collections';
 import { InputError } from '../errors';
 import { AGENT, eventSchema, isOutcome, type EpisodeEvent } from '../format/episode';
 import { isJsonObject, type Json, type JsonObject } from '../format/json';
+import type { EventMapping, Mapping } from '../format/mapping';
+import { snakeCase } from '../format/names';
 import { finishSchema, type Finish } from '../format/task';
 import { asUsualEvent } from '../format/usual-shapes';
 import { parseShape, valueText } from '../format/values';
@@ -9,9 +11,7 @@ import type { LooseChange } from './change-values';
 import { episodeIdOf } from './episode-ids';
 import { changesOf, isAbout, recordOf } from './event-changes';
 import { asId, asInteger, decoded, renameFields, valueAmong, type Renamed } from './fields';
-import { snakeCase } from './names';
 import { guessOutcome, soundsLikeRead } from './outcome-words';
-import type { EventMapping, Mapping } from './schema';
 
 type Known = Renamed['known'];
 

@@ -1,8 +1,8 @@
 import { own, setOwn } from '../collections';
 import { isInteger, isJsonObject, memberAt, type Json, type JsonObject } from '../format/json';
+import type { FieldMap } from '../format/mapping';
+import { snakeCase } from '../format/names';
 import { tryParseJson } from '../format/parse-json';
-import { snakeCase } from './names';
-import type { FieldMap } from './schema';
 
 export interface FieldGuess {
   /** Other tools' names for the field, the likeliest first, separated by spaces. */

@@ -1,5 +1,5 @@
 import { AGENT } from '../format/episode';
-import { snakeCase } from './names';
+import { snakeCase } from '../format/names';
 
 const THE_AGENT = /^(agent|assistant|model|llm|ai|policy|bot)$/;
 /** In a chat log, these carry the results of the agent's own calls. */

@@ -2,6 +2,7 @@ import { omit, own, unique } from '../collections';
 import type { Entry } from '../files/entries';
 import { AGENT, type Outcome } from '../format/episode';
 import { isJsonObject, type Json, type JsonObject } from '../format/json';
+import type { Corrections, EpisodeMapping, EventMapping, FieldMap } from '../format/mapping';
 import { valueText } from '../format/values';
 import type { TableStore } from '../tables/table-store';
 import {
@@ -18,7 +19,6 @@ import { inferRecords } from './infer-records';
 import { columnsByTable, inferChangeShape } from './infer-shape';
 import { guessOutcome } from './outcome-words';
 import { looksLikeRecord } from './record-names';
-import type { Corrections, EpisodeMapping, EventMapping, FieldMap } from './schema';
 
 const isRow = (value: Json): boolean => isJsonObject(decoded(value));
 

@@ -1,8 +1,8 @@
 import type { TableSpec } from '../format/manifest';
+import { endsWithWords, looksLikeId, singular, snakeCase, subjectOf } from '../format/names';
 import type { SqlConnection } from '../sql/connection';
 import type { Column } from '../tables/column';
 import type { TableData } from '../tables/load-table';
-import { endsWithWords, looksLikeId, singular, snakeCase, subjectOf } from './names';
 
 /** A column named as the table's id stays its key with a few repeats, so that they get reported. */
 const NEARLY_UNIQUE = 0.75;

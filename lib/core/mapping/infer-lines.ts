@@ -4,6 +4,13 @@ import { readEntries, sampleEntries, type Entry } from '../files/entries';
 import type { SourceFile } from '../files/source';
 import { AGENT } from '../format/episode';
 import { isJsonObject, memberAt, type Json } from '../format/json';
+import type {
+  Corrections,
+  EpisodeMapping,
+  EventMapping,
+  Mapping,
+  TaskMapping,
+} from '../format/mapping';
 import { allowedOutcomes, BASE_SNAPSHOT } from '../format/task';
 import { valueText } from '../format/values';
 import type { TableStore } from '../tables/table-store';
@@ -15,7 +22,6 @@ import { inferEventMapping } from './infer-events';
 import { stemOf } from './infer-files';
 import { columnsByTable, inferChangeShape } from './infer-shape';
 import { STEP_NAMES } from './scheduled';
-import type { Corrections, EpisodeMapping, EventMapping, Mapping, TaskMapping } from './schema';
 import { inferTaskMapping, readTask } from './tasks';
 
 export const SAMPLE_ENTRIES = 20_000;

@@ -1,10 +1,10 @@
+import { endsWithWords, looksLikeId, singular, snakeCase, subjectOf } from '../format/names';
 import { cellToJson, type Column } from '../tables/column';
 import { textSql } from '../tables/column-sql';
 import { collectLeafPaths } from '../tables/link-path';
 import { keyTextSql } from '../tables/rows';
 import type { Table, TableStore } from '../tables/table-store';
 import { canHoldKeys } from './infer-keys';
-import { endsWithWords, looksLikeId, singular, snakeCase, subjectOf } from './names';
 
 const NESTED_SAMPLE_ROWS = 500;
 const MAX_PATHS_PER_COLUMN = 40;

@@ -1,13 +1,13 @@
 import { isJsonObject, type Json, type JsonObject } from '../format/json';
+import type { FieldMap } from '../format/mapping';
+import { looksLikeId } from '../format/names';
 import { BASE_SNAPSHOT } from '../format/task';
 import { isKeyPart } from '../format/values';
 import { fetchRecords } from '../tables/rows';
 import type { TableStore } from '../tables/table-store';
 import { decoded, renameFields } from './fields';
 import type { ColumnsByTable } from './infer-shape';
-import { looksLikeId } from './names';
 import { tableKeyedBy } from './record-names';
-import type { FieldMap } from './schema';
 
 const MAX_KEYS_TRIED = 200;
 

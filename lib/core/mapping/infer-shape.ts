@@ -1,8 +1,8 @@
 import { isJsonObject, type Json } from '../format/json';
+import type { ChangeShape } from '../format/mapping';
 import type { Column } from '../tables/column';
 import type { TableStore } from '../tables/table-store';
 import { isFromTo } from './change-values';
-import type { ChangeShape } from './schema';
 
 export type ColumnsByTable = ReadonlyMap<string, readonly Column[]>;
 

@@ -2,6 +2,7 @@ import { omit, own } from '../collections';
 import { InputError } from '../errors';
 import { isJsonObject, type JsonObject } from '../format/json';
 import { keyColumns } from '../format/manifest';
+import { singular, snakeCase } from '../format/names';
 import { keyOfRow } from '../tables/rows';
 import {
   readValues,
@@ -22,7 +23,6 @@ import {
   TO_NAMES,
 } from './change-words';
 import { asInteger, nameAmong, valueAmong } from './fields';
-import { singular, snakeCase } from './names';
 import { keyIn, tableCalled } from './record-names';
 
 const OP_NAMES = 'op operation';

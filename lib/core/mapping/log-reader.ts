@@ -1,9 +1,9 @@
 import { UnreadError, type Problem } from '../errors';
 import type { Entry } from '../files/entries';
 import type { EpisodeEvent } from '../format/episode';
+import type { EventMapping, Mapping } from '../format/mapping';
+import { snakeCase } from '../format/names';
 import { finishOf, readEvent } from './events';
-import { snakeCase } from './names';
-import type { EventMapping, Mapping } from './schema';
 import { nestedRun, runInEvent } from './whole-runs';
 
 const CHANGE_FIELDS = ['changes', 'after', 'column'];

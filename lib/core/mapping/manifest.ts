@@ -1,10 +1,10 @@
 import { own, unique } from '../collections';
 import { isJsonObject, memberAt, type Json, type JsonObject } from '../format/json';
+import type { Corrections, FieldMap, ManifestMapping } from '../format/mapping';
+import { snakeCase } from '../format/names';
 import { valueText } from '../format/values';
 import { corrected } from './corrections';
 import { asInteger, fits, inferFields, nameAmong, renameFields, type FieldGuesses } from './fields';
-import { snakeCase } from './names';
-import type { Corrections, FieldMap, ManifestMapping } from './schema';
 
 export const MANIFEST_FIELDS: FieldGuesses = {
   release_id: { aliases: 'release id dataset_id release_version release_name', fits: fits.id },

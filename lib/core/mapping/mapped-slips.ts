@@ -5,6 +5,8 @@ import { episodeSchema, eventSchema } from '../format/episode';
 import { isJsonObject, jsonEqual, type Json, type JsonObject } from '../format/json';
 import { valueAt } from '../format/json-tree';
 import { anything, knownBy, type Known } from '../format/known-fields';
+import type { FieldMap, Mapping } from '../format/mapping';
+import { singular } from '../format/names';
 import {
   corrected,
   isOtherName,
@@ -17,9 +19,7 @@ import { taskSchema, type Task } from '../format/task';
 import { valueText } from '../format/values';
 import { readEpisode } from './episodes';
 import { readEvent } from './events';
-import { singular } from './names';
 import { tableCalled } from './record-names';
-import type { FieldMap, Mapping } from './schema';
 import { readTask, translateTask } from './tasks';
 
 /** As `readTask`, with the task's slips noted on it. */

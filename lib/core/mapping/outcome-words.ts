@@ -1,5 +1,5 @@
 import { isOutcome, type Outcome } from '../format/episode';
-import { snakeCase } from './names';
+import { snakeCase } from '../format/names';
 
 /** Tried in order: `duplicate_key_mismatch` is a reused key before it is a duplicate. */
 const OUTCOME_WORDS: [Outcome, RegExp][] = [

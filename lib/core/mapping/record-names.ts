@@ -1,11 +1,11 @@
 import { own } from '../collections';
 import { isJsonObject, type Json, type JsonObject } from '../format/json';
 import { keyColumns, type TableSpec } from '../format/manifest';
+import { singular, snakeCase } from '../format/names';
 import { isKey, type Key } from '../format/values';
 import { keyOfRow, type RecordRef } from '../tables/rows';
 import { KEY_NAMES, TABLE_NAMES } from './change-words';
 import { valueAmong } from './fields';
-import { singular, snakeCase } from './names';
 
 export type Tables = Readonly<Record<string, TableSpec>>;
 

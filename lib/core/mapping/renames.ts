@@ -1,6 +1,6 @@
 import { groupBy, unique } from '../collections';
+import type { MappingFile } from '../format/mapping';
 import { stemOf } from './infer-files';
-import type { MappingFile } from './schema';
 
 const NUMBERS = /[0-9a-f-]{32,}|\d+/g;
 

@@ -3,6 +3,7 @@ import type { Problem } from '../errors';
 import { sampleEntries } from '../files/entries';
 import type { SourceFile } from '../files/source';
 import type { FileKind, TableSpec } from '../format/manifest';
+import { MAPPING_FORMAT, type FileRole, type Mapping } from '../format/mapping';
 import { BASE_SNAPSHOT } from '../format/task';
 import { TableStore, type TableFile } from '../tables/table-store';
 import type { Warehouse } from '../tables/warehouse';
@@ -19,7 +20,6 @@ import {
 } from './infer-lines';
 import { findOwnLogs } from './own-logs';
 import { resolveTables } from './resolve-tables';
-import { MAPPING_FORMAT, type FileRole, type Mapping } from './schema';
 import { tableDoubts } from './table-doubts';
 import { withUnreadRoles } from './unread-roles';
 

@@ -1,7 +1,7 @@
 import { groupBy } from '../collections';
 import { baseName } from '../files/source';
+import type { FileRole } from '../format/mapping';
 import { stemOf } from './infer-files';
-import type { FileRole } from './schema';
 
 /** The formats that keep most of a value's type come first. */
 const PREFERENCE = [/\.(parquet|parq|pq)$/i, /\.(jsonl|ndjson)(\.gz)?$/i, /\.json(\.gz)?$/i];

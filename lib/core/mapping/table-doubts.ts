@@ -1,10 +1,10 @@
 import type { Problem } from '../errors';
+import { snakeCase } from '../format/names';
 import { BASE_SNAPSHOT } from '../format/task';
 import type { Column } from '../tables/column';
 import type { TableFile, TableStore } from '../tables/table-store';
 import { inferEventFields } from './infer-events';
 import { TABLE_FOLDER } from './infer-files';
-import { snakeCase } from './names';
 import { RUN_MEMBER } from './whole-runs';
 
 const END_STATE = /(^|_)(final|end|after|expected|goal)(_|$)/;

@@ -1,5 +1,6 @@
 import { omit, own, unique } from '../collections';
 import { isJsonObject, type Json, type JsonObject } from '../format/json';
+import type { Corrections, Mapping, TaskMapping } from '../format/mapping';
 import { BASE_SNAPSHOT, taskSchema, type Task } from '../format/task';
 import { parseShape, valueText } from '../format/values';
 import type { ShapeContext } from './change-values';
@@ -15,7 +16,6 @@ import {
   type FieldGuesses,
 } from './fields';
 import { STEP_NAMES, taskChanges, translateScheduled } from './scheduled';
-import type { Corrections, Mapping, TaskMapping } from './schema';
 
 export const TASK_FIELDS: FieldGuesses = {
   task_id: { aliases: 'id case_id scenario_id uid key task_name name task', fits: fits.id },

@@ -1,5 +1,5 @@
 import { own } from '../collections';
-import type { Mapping } from './schema';
+import type { Mapping } from '../format/mapping';
 
 /** Where an import keeps the files that it did not convert in full. */
 export const CARRIED = 'source/';

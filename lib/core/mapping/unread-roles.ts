@@ -1,7 +1,7 @@
 import { own } from '../collections';
+import type { FileRole } from '../format/mapping';
 import type { Warehouse } from '../tables/warehouse';
 import type { MappingInputs } from './resolve';
-import type { FileRole } from './schema';
 import { tableCopies } from './table-copies';
 import { holdsData } from './unread-data';
 import { CARRIED } from './unread-path';

@@ -1,6 +1,7 @@
-import { idSites } from '../edit/id-sites';
-import { EntryRenamer } from '../edit/rename-entry';
-import { renamesIn } from '../edit/renames';
+import type { Draft } from '../draft/draft';
+import { idSites } from '../draft/id-sites';
+import { EntryRenamer } from '../draft/rename-entry';
+import { renamesIn } from '../draft/renames';
 import type { Problem } from '../errors';
 import { unreadable, type Entry } from '../files/entries';
 import type { SourceFile } from '../files/source';
@@ -9,6 +10,7 @@ import { handoffSchema, type Handoff } from '../format/handoff';
 import { handoffManifestSchema } from '../format/handoff-manifest';
 import type { JsonObject } from '../format/json';
 import type { FileKind } from '../format/manifest';
+import type { Mapping } from '../format/mapping';
 import { parsePolicy, type Policy } from '../format/policy';
 import { parseWithoutSlips, readDespite, slipsIn } from '../format/slips';
 import type { Task } from '../format/task';
@@ -19,9 +21,7 @@ import { MAX_LINE_BYTES } from '../limits';
 import { stemOf } from '../mapping/infer-files';
 import { readTaskWithSlips } from '../mapping/mapped-slips';
 import { filesOfKind } from '../mapping/resolve';
-import type { Mapping } from '../mapping/schema';
 import type { Warehouse } from '../tables/warehouse';
-import type { Draft } from './draft';
 import { readItems, type Item, type ItemSource } from './items';
 import { readTool } from './read-tool';
 

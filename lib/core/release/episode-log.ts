@@ -1,13 +1,13 @@
 import { describeProblem, type Problem } from '../errors';
 import type { SourceFile } from '../files/source';
 import type { Episode, EpisodeEvent } from '../format/episode';
+import type { Mapping } from '../format/mapping';
 import { readEpisode } from '../mapping/episodes';
 import { finishOf, readEvent } from '../mapping/events';
 import { LogReader } from '../mapping/log-reader';
 import { episodeSlips, eventSlips } from '../mapping/mapped-slips';
 import { findOwnLogs } from '../mapping/own-logs';
 import { filesOfKind } from '../mapping/resolve';
-import type { Mapping } from '../mapping/schema';
 import { takeTurn, type SqlConnection } from '../sql/connection';
 import { LogContents, type LogFacts } from './log/contents';
 import { EntryIndex, knownEntryCount, type Accept, type StoredEntry } from './log/entry-index';

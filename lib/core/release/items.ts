@@ -1,11 +1,11 @@
-import type { EntryRenamer } from '../edit/rename-entry';
+import { entryEditsOf, fileEditOf, type Draft, type EntryEdit } from '../draft/draft';
+import { staleEditMessage } from '../draft/draft-files';
+import type { EntryRenamer } from '../draft/rename-entry';
 import type { Problem } from '../errors';
 import { lineProblem, parseObject, readEntries, type Entry } from '../files/entries';
 import type { SourceFile } from '../files/source';
 import type { JsonObject } from '../format/json';
 import type { Warehouse } from '../tables/warehouse';
-import { entryEditsOf, fileEditOf, type Draft, type EntryEdit } from './draft';
-import { staleEditMessage } from './draft-files';
 import { Twins } from './twins';
 
 /** A task, tool, note or waiver, with where it came from. */

@@ -15,6 +15,8 @@ import {
   type Invariant,
   type TableSpec,
 } from '../format/manifest';
+import type { FileRole, ManifestMapping, MappingFile } from '../format/mapping';
+import { singular } from '../format/names';
 import { parseShape, valueText } from '../format/values';
 import { renameFields } from '../mapping/fields';
 import { stemOf } from '../mapping/infer-files';
@@ -25,8 +27,6 @@ import {
   type StatedFile,
 } from '../mapping/manifest';
 import { statedTableSpec } from '../mapping/manifest-tables';
-import { singular } from '../mapping/names';
-import type { FileRole, ManifestMapping, MappingFile } from '../mapping/schema';
 import { foreignManifestSlips, manifestSlips, slipProblems } from './slip-problems';
 
 const OTHER_MANIFEST = /^((.*[-_.])?manifest|release|metadata|datapackage)\.json$/i;

@@ -1,13 +1,13 @@
 import { omit, own } from '../collections';
 import { InputError, messageOf } from '../errors';
 import { isJsonObject, type JsonObject } from '../format/json';
+import type { Mapping } from '../format/mapping';
 import { schemaSlips } from '../format/schema-faults';
 import { misplacedField, readDespite, slipsIn, type Slip } from '../format/slips';
 import { toolSchema, type Tool } from '../format/tool';
 import { parseShape } from '../format/values';
 import { nameAmong } from '../mapping/fields';
 import { soundsLikeRead } from '../mapping/outcome-words';
-import type { Mapping } from '../mapping/schema';
 
 const SCHEMA_NAMES = 'parameters input_schema';
 const CONTRACT_PARTS = ['target', 'reads', 'guards', 'effects'];

@@ -5,12 +5,12 @@ import { isJsonObject, memberAt, type Json, type JsonObject } from '../format/js
 import { manifestSchema } from '../format/json-schemas';
 import { jsonTree, markSpan } from '../format/json-tree';
 import { FORMAT, tableSpecSchema } from '../format/manifest';
+import { mappingSchema } from '../format/mapping';
 import { misspeltField, slipsIn, type Slip } from '../format/slips';
 import { taskSchema } from '../format/task';
 import { EPISODE_FIELDS } from '../mapping/episodes';
 import { EVENT_FIELDS } from '../mapping/infer-events';
 import { MANIFEST_FIELDS, MANIFEST_FILE_FIELDS, type StatedFile } from '../mapping/manifest';
-import { mappingSchema } from '../mapping/schema';
 import { likelyWord } from '../near-miss';
 
 /** The slips of a file that is one JSON value, each on its line. */

@@ -1,5 +1,5 @@
 import { keyColumns, listedAsHidden, type TableSpec } from '../format/manifest';
-import { snakeCase } from '../mapping/names';
+import { snakeCase } from '../format/names';
 
 /** Equal for `order_id`, `ORDER_ID`, `Order Id` and `orderId`. */
 export function foldedName(name: string): string {

@@ -1,6 +1,6 @@
-import { hasDateName } from '../engine/types/column-type';
-import { looksLikeId, singular, snakeCase } from '../mapping/names';
+import { looksLikeId, singular, snakeCase } from '../format/names';
 import type { Column } from './column';
+import { hasDateName } from './column-type';
 import { DATE_WITH_DOTS, DateLearner, quoteSample, type Sample } from './date-learner';
 import { NumberRange, plainNumber, type DecimalMark } from './numbers';
 import { isoDate, type DateOrder } from './written-dates';

@@ -1,7 +1,7 @@
 import { InputError } from '../errors';
 import { csvHead, firstCsvRecords, isFilled, type CsvDialect, type CsvRecord } from '../files/csv';
 import type { SourceFile } from '../files/source';
-import { looksLikeId } from '../mapping/names';
+import { looksLikeId } from '../format/names';
 import { holdsCodes } from './csv-column';
 
 const DELIMITERS = [',', ';', '\t', '|'];

@@ -1,4 +1,4 @@
-import { momentText, parseMoment } from '../engine/types/dates';
+import { momentText, parseMoment } from '../format/dates';
 import { escapeRegExp } from '../regexp';
 import type { Cell } from '../sql/connection';
 import { quoteText } from '../sql/quote';

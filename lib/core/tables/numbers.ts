@@ -1,4 +1,4 @@
-import { decimalText, parseDecimal } from '../engine/types/decimals';
+import { decimalText, parseDecimal } from '../format/decimals';
 import type { Column } from './column';
 
 export type DecimalMark = '.' | ',';

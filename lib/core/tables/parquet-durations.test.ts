@@ -2,8 +2,8 @@ import { describe, expect, test } from 'vitest';
 import { fromPandas } from '../../../test/inputs/from-pandas';
 import { HOSTS, rowsOf } from '../../../test/inputs/hosts';
 import { collectBytes } from '../bytes';
-import { parquetPart } from '../delivery/visible-parquet';
 import { memoryFile } from '../files/source';
+import { parquetPart } from '../hidden/visible-parquet';
 
 const HOUR = '01:00:00';
 const WAITS = [

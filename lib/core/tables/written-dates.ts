@@ -1,5 +1,5 @@
 import { own } from '../collections';
-import { parseMoment } from '../engine/types/dates';
+import { parseMoment } from '../format/dates';
 
 /** Which comes first in a date such as 01/02/2024. */
 export type DateOrder = 'day' | 'month';

@@ -1,13 +1,13 @@
 import { z } from 'zod';
-import { reviewSchema } from '../debug/review';
-import { editedTables, draftedInvariants } from '../edit/manifest-draft';
+import { draftEditSchema, editId, type Draft } from '../draft/draft';
+import { editedTables, draftedInvariants } from '../draft/manifest-draft';
+import { reviewSchema } from '../episodes/review';
 import { InputError, messageOf } from '../errors';
 import { unsafePathReason } from '../files/locate';
 import { isJsonObject, jsonFileText } from '../format/json';
 import { parseJson } from '../format/parse-json';
 import { parseShape } from '../format/values';
 import { waiverSchema } from '../format/waiver';
-import { draftEditSchema, editId, type Draft } from '../release/draft';
 import { storedReviews, type Workspace } from './workspace';
 
 const FORMAT_NAME = 'waybill-workspace';

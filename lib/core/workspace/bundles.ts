@@ -1,8 +1,8 @@
 import { groupBy } from '../collections';
+import { editId, type DraftEdit } from '../draft/draft';
 import { entryId } from '../mapping/entry-id';
 import { stemOf } from '../mapping/infer-files';
 import { ownLogPaths } from '../mapping/own-logs';
-import { editId, type DraftEdit } from '../release/draft';
 import { isRename, isWholeFile } from './overtaken';
 import { sameWork, type StoredEdit } from './workspace';
 

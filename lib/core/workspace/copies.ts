@@ -1,4 +1,4 @@
-import type { ReleaseSummary } from '../inspect/summary';
+import type { ReleaseSummary } from '../records/summary';
 import type { RecentRelease } from './workspace';
 
 type Lineage = Pick<ReleaseSummary, 'id' | 'parent' | 'name'> & { shape: string };

@@ -1,10 +1,4 @@
-import {
-  changedDraft,
-  editId,
-  type Draft,
-  type DraftChange,
-  type DraftEdit,
-} from '../release/draft';
+import { changedDraft, editId, type Draft, type DraftChange, type DraftEdit } from '../draft/draft';
 import { sameWork } from './workspace';
 
 /**

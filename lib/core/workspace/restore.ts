@@ -1,6 +1,6 @@
 import { groupBy, unique } from '../collections';
+import type { DraftEdit } from '../draft/draft';
 import { entryId } from '../mapping/entry-id';
-import type { DraftEdit } from '../release/draft';
 import { editBundles, WHOLE_DRAFT } from './bundles';
 import {
   sameWork,

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { editId, type DraftEdit } from '../release/draft';
+import { editId, type DraftEdit } from '../draft/draft';
 import { backupText, parseBackup } from './backup';
 import { overtakenEdit } from './overtaken';
 import { planRestore } from './restore';

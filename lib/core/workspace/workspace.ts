@@ -1,7 +1,7 @@
-import { reviewId, splitLine, type Review } from '../debug/review';
+import type { DraftEdit } from '../draft/draft';
+import { reviewId, splitLine, type Review } from '../episodes/review';
 import { stringifyJson } from '../format/json';
 import type { Waiver } from '../format/waiver';
-import type { DraftEdit } from '../release/draft';
 import type { Identity } from '../release/identity';
 import type { AllowedSigner } from '../signing/allowed-signers';
 

@@ -2,10 +2,14 @@ import { writeFile } from 'node:fs/promises';
 import { Command } from 'commander';
 import { acceptance } from '../../core/acceptance/acceptance';
 import { readSpec, type SpecFile } from '../../core/acceptance/read-spec';
-import { CATALOGUE } from '../../core/checks/catalogue';
 import type { CheckReport, Finding } from '../../core/checks/finding';
-import { releaseFacts, reportHtml } from '../../core/checks/report-html';
-import { runChecks } from '../../core/checks/run-checks';
+import { groupBy } from '../../core/collections';
+import { InputError } from '../../core/errors';
+import { CATALOGUE } from '../../core/format/catalogue';
+import { readingDoubts } from '../../core/records/reading-doubts';
+import type { Release } from '../../core/release/release';
+import { releaseFacts, reportHtml } from '../../core/report/report-html';
+import { runChecks } from '../../core/report/run-checks';
 import {
   headline,
   locationOf,
@@ -14,11 +18,7 @@ import {
   tallyText,
   uncheckedByCause,
   uncheckedByReason,
-} from '../../core/checks/wording';
-import { groupBy } from '../../core/collections';
-import { InputError } from '../../core/errors';
-import { readingDoubts } from '../../core/inspect/reading-doubts';
-import type { Release } from '../../core/release/release';
+} from '../../core/report/wording';
 import { formatCount } from '../../core/words';
 import { withRelease } from '../open-from-disk';
 import { nativeSha256 } from '../sha256';

@@ -1,15 +1,15 @@
 import { resolve } from 'node:path';
 import { Command, Option } from 'commander';
-import { reasonsText } from '../../core/checks/wording';
 import { UnsoundError } from '../../core/delivery/before-signing';
+import { AUDIENCES, type Audience, type ExportResult } from '../../core/delivery/export';
 import { planExport } from '../../core/delivery/plan';
 import { InputError } from '../../core/errors';
 import { findFile } from '../../core/files/source';
 import { isZip } from '../../core/files/zip';
 import { SIGNATURE_PATH } from '../../core/format/manifest';
-import { MAPPING_PATH } from '../../core/mapping/schema';
-import { AUDIENCES, type Audience, type ExportResult } from '../../core/release/export';
+import { MAPPING_PATH } from '../../core/format/mapping';
 import type { Release } from '../../core/release/release';
+import { reasonsText } from '../../core/report/wording';
 import type { SigningKey } from '../../core/signing/keys';
 import { LockedKeyError, parsePrivateKey, signCommand } from '../../core/signing/private-key';
 import { counted } from '../../core/words';

@@ -1,5 +1,4 @@
 import { Command } from 'commander';
-import { readRecording } from '../../core/engine/read-recording';
 import { describeProblem } from '../../core/errors';
 import { describeDifference } from '../../core/grading/describe';
 import { disagrees, type Grade } from '../../core/grading/grade';
@@ -7,7 +6,8 @@ import { gradeEpisodes, gradeInBatches } from '../../core/grading/grade-episodes
 import { readOtherTasks } from '../../core/grading/other-tasks';
 import { describeUnfired } from '../../core/grading/unfired-events';
 import { filesOfKind } from '../../core/mapping/resolve';
-import { withUnreadFiles } from '../../core/inspect/unread';
+import { readRecording } from '../../core/play/read-recording';
+import { withUnreadFiles } from '../../core/records/unread';
 import type { Release } from '../../core/release/release';
 import { counted } from '../../core/words';
 import { diskSource } from '../disk-source';

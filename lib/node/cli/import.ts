@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import { InputError } from '../../core/errors';
+import { withUnreadFiles } from '../../core/records/unread';
 import { counted } from '../../core/words';
-import { withUnreadFiles } from '../../core/inspect/unread';
 import { exportToDisk } from '../disk-export';
 import { withRelease } from '../open-from-disk';
 import { reportExport } from './export';

@@ -1,5 +1,4 @@
 import { Command } from 'commander';
-import { startEpisode, type LiveEpisode } from '../../core/engine/live-episode';
 import { describeProblem, InputError } from '../../core/errors';
 import { lineProblem, parseObject, spanText } from '../../core/files/entries';
 import type { Span } from '../../core/files/splitters';
@@ -9,6 +8,7 @@ import { finishSchema, type Finish } from '../../core/format/task';
 import { parseShape } from '../../core/format/values';
 import { describeDifference } from '../../core/grading/describe';
 import { describeUnfired } from '../../core/grading/unfired-events';
+import { startEpisode, type LiveEpisode } from '../../core/play/live-episode';
 import { inputLines } from '../input-lines';
 import { withRelease } from '../open-from-disk';
 import { examples, mapOption, RELEASE_HELP, type CommonOptions } from './options';

@@ -1,5 +1,5 @@
-import type { AgentView } from '../../core/engine/agent-view';
 import { FINISH_TOOL } from '../../core/format/episode';
+import type { AgentView } from '../../core/play/agent-view';
 
 /** Some clients drop the rest of a server's instructions without a word. */
 export const MAX_INSTRUCTIONS = 2048;

@@ -9,10 +9,10 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import { RECORDED_EPISODES, RECORDED_EVENTS } from '../../core/engine/read-recording';
 import { InputError } from '../../core/errors';
 import type { Episode, EpisodeEvent } from '../../core/format/episode';
 import { jsonLinesText } from '../../core/format/json';
+import { RECORDED_EPISODES, RECORDED_EVENTS } from '../../core/play/read-recording';
 import { explainSystemError } from '../system-error';
 
 const LINE_FEED = 0x0a;

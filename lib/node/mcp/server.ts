@@ -4,11 +4,11 @@ import {
   type JSONRPCMessage,
   type Tool as McpTool,
 } from '@modelcontextprotocol/server';
-import type { AgentTool } from '../../core/engine/agent-view';
 import type { Reply } from '../../core/engine/run';
 import { InputError } from '../../core/errors';
 import { FINISH_TOOL } from '../../core/format/episode';
 import { isJsonObject, stringifyJson, type Json } from '../../core/format/json';
+import type { AgentTool } from '../../core/play/agent-view';
 import { packageVersion } from '../package-root';
 import { fullBriefing, policiesToolName, shortBriefing } from './briefing';
 import type { Session } from './session';

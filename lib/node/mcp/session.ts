@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
-import { agentView, type AgentView } from '../../core/engine/agent-view';
-import { startEpisode, type LiveEpisode } from '../../core/engine/live-episode';
 import type { Reply } from '../../core/engine/run';
 import { InputError, messageOf } from '../../core/errors';
 import { FINISH_TOOL, type Episode } from '../../core/format/episode';
 import { finishSchema, type Finish } from '../../core/format/task';
 import { parseShape } from '../../core/format/values';
+import { agentView, type AgentView } from '../../core/play/agent-view';
+import { startEpisode, type LiveEpisode } from '../../core/play/live-episode';
 import type { Release } from '../../core/release/release';
 import type { Recorder } from './recorder';
 

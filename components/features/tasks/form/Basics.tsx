@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { IdLink } from '@/components/release/links';
 import { Input, Select, TextArea } from '@/components/ui/Field';
+import { addPolicy, setSnapshot } from '@/lib/core/authoring/edits';
 import { setJsonAt } from '@/lib/core/format/edit-json';
-import { addPolicy, setSnapshot } from '@/lib/core/task-form/edits';
 import { useSummary } from '@/lib/state/release-context';
 import { useForm } from './context';
 import { Chips, Labelled } from './controls';

@@ -1,10 +1,10 @@
 import { useState, type ReactNode } from 'react';
 import { Capped } from '@/components/ui/Capped';
 import { Section } from '@/components/ui/Page';
+import { addCall, endingPath, removeItemOrList, setEnding } from '@/lib/core/authoring/edits';
 import { appendJsonAt, setJsonAt } from '@/lib/core/format/edit-json';
 import type { JsonPath } from '@/lib/core/format/json-tree';
 import type { ForbiddenCall } from '@/lib/core/format/task';
-import { addCall, endingPath, removeItemOrList, setEnding } from '@/lib/core/task-form/edits';
 import { useSummary } from '@/lib/state/release-context';
 import { Arguments, CallCard } from './CallCard';
 import { placed, useForm } from './context';

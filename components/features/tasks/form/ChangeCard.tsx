@@ -4,19 +4,19 @@ import { IdLink, RecordLink } from '@/components/release/links';
 import { Badge } from '@/components/ui/Badge';
 import { Card } from '@/components/ui/Page';
 import { Scalar } from '@/components/values/Scalar';
+import {
+  removeChange,
+  setChangeKey,
+  type ChangeList,
+  type ChangePart,
+} from '@/lib/core/authoring/changes';
+import { textOfValue, typedValue } from '@/lib/core/authoring/typed-value';
 import { own } from '@/lib/core/collections';
 import { setJsonAt } from '@/lib/core/format/edit-json';
 import type { Json, JsonObject } from '@/lib/core/format/json';
 import { currencyOf, formatMoney } from '@/lib/core/format/money';
 import { keyLabel, keyTexts, valueText } from '@/lib/core/format/values';
 import type { ColumnKind } from '@/lib/core/tables/column';
-import {
-  removeChange,
-  setChangeKey,
-  type ChangeList,
-  type ChangePart,
-} from '@/lib/core/task-form/changes';
-import { textOfValue, typedValue } from '@/lib/core/task-form/typed-value';
 import { useAnswer } from '@/lib/state/use-answer';
 import { placed, useForm } from './context';
 import { AddButton, ChoiceButton, Marks, RemoveButton } from './controls';

@@ -1,10 +1,10 @@
 import { useState, type ReactNode } from 'react';
 import { Capped } from '@/components/ui/Capped';
 import { CodeBlock } from '@/components/ui/CodeBlock';
+import { addChange, type ChangeList, type NewChange } from '@/lib/core/authoring/changes';
 import { stringifyJson } from '@/lib/core/format/json';
 import type { JsonPath } from '@/lib/core/format/json-tree';
 import { keyLabel } from '@/lib/core/format/values';
-import { addChange, type ChangeList, type NewChange } from '@/lib/core/task-form/changes';
 import { ChangeCard } from './ChangeCard';
 import { useForm } from './context';
 import { AddButton, Marks, OnlyInJson } from './controls';

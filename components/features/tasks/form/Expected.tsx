@@ -2,10 +2,10 @@ import { Plus, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Button } from '@/components/ui/Button';
 import { Section } from '@/components/ui/Page';
+import { addOwnState, addReason } from '@/lib/core/authoring/edits';
+import type { OutcomePart, StatePart } from '@/lib/core/authoring/outline';
 import { appendJsonAt, removeJsonAt, setJsonAt } from '@/lib/core/format/edit-json';
 import type { JsonPath } from '@/lib/core/format/json-tree';
-import { addOwnState, addReason } from '@/lib/core/task-form/edits';
-import type { OutcomePart, StatePart } from '@/lib/core/task-form/outline';
 import { Changes } from './Changes';
 import { placed, useForm } from './context';
 import {

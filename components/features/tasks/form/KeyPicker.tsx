@@ -1,8 +1,8 @@
 import { useState, type ReactNode } from 'react';
 import { Picker, type PickerOption } from '@/components/ui/Picker';
+import type { ChangeList, NewChange } from '@/lib/core/authoring/changes';
+import { typedKey } from '@/lib/core/authoring/typed-value';
 import { isKey, keyLabel, keyTexts, type Key } from '@/lib/core/format/values';
-import type { ChangeList, NewChange } from '@/lib/core/task-form/changes';
-import { typedKey } from '@/lib/core/task-form/typed-value';
 import { useAnswer } from '@/lib/state/use-answer';
 import { useForm } from './context';
 import { NameList } from './NamePicker';

@@ -1,7 +1,7 @@
 import { createContext, useContext } from 'react';
+import type { Mark } from '@/lib/core/authoring/marks';
+import type { TaskOutline } from '@/lib/core/authoring/outline';
 import type { JsonPath } from '@/lib/core/format/json-tree';
-import type { Mark } from '@/lib/core/task-form/marks';
-import type { TaskOutline } from '@/lib/core/task-form/outline';
 
 export interface FormState {
   outline: TaskOutline;

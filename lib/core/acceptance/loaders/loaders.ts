@@ -1,5 +1,5 @@
 import { InputError } from '../../errors';
-import type { Inspection } from '../../inspect/context';
+import type { Inspection } from '../../release/context';
 import { nodeLoader } from './node';
 import { loaderPlan } from './plan';
 import { pythonLoader } from './python';

@@ -1,8 +1,8 @@
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { manifestWith } from '../../../../test/depot-fixture';
 import { scratchFolder } from '../../../../test/command';
+import { manifestWith } from '../../../../test/depot-fixture';
 import { parquet, utf16, writeFiles, type Files } from '../../../../test/files';
 import { fromPandas } from '../../../../test/inputs/from-pandas';
 import { rowsOf } from '../../../../test/inputs/hosts';
@@ -17,11 +17,11 @@ import {
 } from '../../../../test/run-loaders';
 import { collectBytes } from '../../bytes';
 import { omit, once } from '../../collections';
-import { parquetPart } from '../../delivery/visible-parquet';
 import { memoryFile } from '../../files/source';
 import { stringifyJson } from '../../format/json';
 import { quoteLongNumbers } from '../../format/long-numbers';
 import { parseJson } from '../../format/parse-json';
+import { parquetPart } from '../../hidden/visible-parquet';
 import { withoutNulls } from '../../import/tau/fields';
 import { MAX_CARRIED_BYTES } from '../../limits';
 import { quoteName } from '../../sql/quote';

@@ -1,10 +1,10 @@
 import { own } from '../../collections';
-import { sameValue } from '../../engine/types/column-type';
 import type { JsonObject } from '../../format/json';
 import { shown } from '../../format/shown';
 import { keyLabel } from '../../format/values';
 import type { History, RowHistory } from '../../grading/history';
 import type { Release } from '../../release/release';
+import { sameValue } from '../../tables/column-type';
 import type { BatchCheck } from '../context';
 import { notApplicable, observe, skip, type Note } from '../notes';
 import { replayAll } from './replay-all';

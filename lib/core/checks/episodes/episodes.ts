@@ -1,7 +1,7 @@
 import { once } from '../../collections';
+import { FINDING_CODES } from '../../format/catalogue';
 import { inBatches } from '../../release/episode-batches';
 import type { EpisodeLog, EpisodeSummary } from '../../release/episode-log';
-import { FINDING_CODES } from '../catalogue';
 import type { CheckContext } from '../context';
 import { notApplicable, type Note } from '../notes';
 import { overlapping } from '../overlapping';

@@ -1,7 +1,7 @@
 import { own, unique } from '../../collections';
 import { isGeneratedId } from '../../engine/call/new-id';
-import { momentText, parseMoment } from '../../engine/types/dates';
-import { decimalText, parseDecimal } from '../../engine/types/decimals';
+import { momentText, parseMoment } from '../../format/dates';
+import { decimalText, parseDecimal } from '../../format/decimals';
 import { isJsonObject, type Json } from '../../format/json';
 import { shown } from '../../format/shown';
 

@@ -1,5 +1,6 @@
 import { nextVersion, type Version } from '../../engine/replay';
 import { toolsByName } from '../../engine/setting';
+import type { FindingCode } from '../../format/catalogue';
 import type { EventChange } from '../../format/change';
 import type { EpisodeEvent } from '../../format/episode';
 import { isInteger } from '../../format/json';
@@ -7,7 +8,6 @@ import { keyLabel } from '../../format/values';
 import type { History, RowHistory } from '../../grading/history';
 import type { Release } from '../../release/release';
 import { versionOfRow } from '../../tables/rows';
-import type { FindingCode } from '../catalogue';
 import type { BatchCheck } from '../context';
 import { observe, skip, type Note } from '../notes';
 import { isEcho } from './log';

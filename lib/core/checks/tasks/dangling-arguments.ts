@@ -1,11 +1,11 @@
 import { unique } from '../../collections';
 import { visitScalars } from '../../format/json';
 import { keyColumns } from '../../format/manifest';
+import { looksLikeId, singular, snakeCase } from '../../format/names';
 import { shown } from '../../format/shown';
 import type { Task } from '../../format/task';
 import { rowId } from '../../format/values';
 import { initialParts } from '../../import/tau/tasks';
-import { looksLikeId, singular, snakeCase } from '../../mapping/names';
 import { isUnreadable } from '../../tables/load-table';
 import type { TableStore } from '../../tables/table-store';
 import type { CheckContext } from '../context';

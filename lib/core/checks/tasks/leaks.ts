@@ -2,6 +2,7 @@ import { own, unique } from '../../collections';
 import { toolsByName } from '../../engine/setting';
 import { isJsonObject, visitScalars, type JsonObject } from '../../format/json';
 import { keyColumns, type TableSpec } from '../../format/manifest';
+import { singular, snakeCase } from '../../format/names';
 import { shown } from '../../format/shown';
 import { keyLabel, keyTexts, rowId } from '../../format/values';
 import {
@@ -11,10 +12,9 @@ import {
   secretColumns,
   wordsOf,
   type HiddenValue,
-} from '../../gate/hidden-values';
-import { ID_IN_PROSE, MAX_LABEL_WORDS } from '../../gate/text-leaks';
-import { holdsAsWords, isDistinctive } from '../../inspect/mentions';
-import { singular, snakeCase } from '../../mapping/names';
+} from '../../hidden/hidden-values';
+import { ID_IN_PROSE, MAX_LABEL_WORDS } from '../../hidden/text-leaks';
+import { holdsAsWords, isDistinctive } from '../../records/mentions';
 import type { Release } from '../../release/release';
 import { keyOfRow, type RecordRef } from '../../tables/rows';
 import type { BatchCheck } from '../context';

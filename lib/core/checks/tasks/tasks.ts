@@ -1,7 +1,7 @@
 import { batches, groupBy } from '../../collections';
+import { FINDING_CODES } from '../../format/catalogue';
 import type { Task } from '../../format/task';
 import type { Item } from '../../release/items';
-import { FINDING_CODES } from '../catalogue';
 import type { CheckContext } from '../context';
 import type { Example } from '../finding';
 import { MAX_EXAMPLES, notApplicable, observe, type Note } from '../notes';

@@ -1,5 +1,5 @@
+import type { DraftChange, Subject } from '../../draft/draft';
 import type { FileKind } from '../../format/manifest';
-import type { DraftChange, Subject } from '../../release/draft';
 import type { ItemAddress } from '../subjects';
 
 export type ChangeKind =

@@ -1,6 +1,6 @@
+import { changeBetween, editId, type DraftChange, type RenameEdit } from '../../draft/draft';
 import { InputError } from '../../errors';
-import type { Inspection } from '../../inspect/context';
-import { changeBetween, editId, type DraftChange, type RenameEdit } from '../../release/draft';
+import type { Inspection } from '../../release/context';
 import type { Release } from '../../release/release';
 import { renamedDraft } from '../rename';
 import { refuseSharedIds } from '../shared-ids';

@@ -1,13 +1,13 @@
 import { own } from '../../collections';
+import { editId, type EntryEdit } from '../../draft/draft';
+import { renamesIn } from '../../draft/renames';
 import { parseObject } from '../../files/entries';
 import { valueText } from '../../format/values';
 import { readTask } from '../../mapping/tasks';
+import { renamersFor } from '../../release/drafted-files';
 import { readTool } from '../../release/read-tool';
-import { editId, type EntryEdit } from '../../release/draft';
 import type { Release } from '../../release/release';
-import { renamersFor } from '../drafted-files';
 import { editorText, laidOutLike } from '../entry-layout';
-import { renamesIn } from '../renames';
 import { idsOf, type ItemAddress } from '../subjects';
 import { KIND_OF_ENTRY, stateOf, type Change, type ChangeKind, type ChangeTexts } from './change';
 

@@ -1,14 +1,14 @@
 import { own } from '../../collections';
+import { editId, entryEditsOf, fileEditOf, type FileEdit } from '../../draft/draft';
+import { renamesIn } from '../../draft/renames';
+import { MAPPING_PATH } from '../../format/mapping';
 import { parsePolicy } from '../../format/policy';
 import { stemOf } from '../../mapping/infer-files';
 import { ownLogPaths } from '../../mapping/own-logs';
-import { MAPPING_PATH } from '../../mapping/schema';
-import { editId, entryEditsOf, fileEditOf, type FileEdit } from '../../release/draft';
 import type { Release } from '../../release/release';
 import { policyChange } from '../items';
 import { openedTextOf, originOf } from '../policy-changes';
 import { renamedPolicy, type PolicyFile } from '../policy-text';
-import { renamesIn } from '../renames';
 import { stateOf, type Change } from './change';
 
 /** Each policy against what the renames alone would have made of it. */

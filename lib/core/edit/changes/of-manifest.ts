@@ -1,12 +1,12 @@
 import { omit, own } from '../../collections';
+import { editId, fileEditOf, type DraftChange } from '../../draft/draft';
+import { parseInvariant } from '../../draft/manifest-draft';
 import { jsonFileText, stringifyJson } from '../../format/json';
 import { indentJson } from '../../format/layout-json';
 import { keyColumns, MANIFEST_PATH, type Invariant, type TableSpec } from '../../format/manifest';
-import { MAPPING_PATH } from '../../mapping/schema';
-import { editId, fileEditOf, type DraftChange } from '../../release/draft';
+import { MAPPING_PATH } from '../../format/mapping';
 import type { Release } from '../../release/release';
 import { invariantChange, openedInvariant } from '../invariant-changes';
-import { parseInvariant } from '../manifest-draft';
 import { mappingChange, sameValue, savedMapping, tableChange, tablesOf } from '../table-changes';
 import { stateOf, type Change } from './change';
 

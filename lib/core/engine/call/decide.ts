@@ -1,13 +1,13 @@
 import { own, setOwn } from '../../collections';
 import type { Outcome } from '../../format/episode';
 import { isJsonObject, jsonEqual, type Json, type JsonObject } from '../../format/json';
+import { jsonToken } from '../../tables/scalar-types';
 import { contractOf, describeFlaw, type Contract } from '../contract/contract';
 import { Fault } from '../fault';
 import type { Version } from '../replay';
 import type { Setting } from '../setting';
 import { slipsOfTool } from '../slipped';
 import type { RunState, StoredCall } from '../state/run-state';
-import { jsonToken } from '../types/scalar-types';
 import { Evaluation, type Target } from './evaluation';
 import { explainRejection, type Rejection } from './rejection';
 import { WritePlan } from './writes';

@@ -2,6 +2,7 @@ import { setOwn } from '../../collections';
 import type { Change, EventChange } from '../../format/change';
 import type { Json, JsonObject } from '../../format/json';
 import { keyLabel, type Key } from '../../format/values';
+import { sameValue } from '../../tables/column-type';
 import { Fault } from '../fault';
 import { frozenJson } from '../frozen-json';
 import { nextVersion } from '../replay';
@@ -9,7 +10,6 @@ import type { Overlay, Write } from '../state/overlay';
 import { ROWS_NEEDED, type SnapshotTable } from '../state/snapshot-table';
 import { newRow, type Row } from '../state/table-schema';
 import { InsertedRow, withValues } from '../state/written-row';
-import { sameValue } from '../types/column-type';
 import { newKey, wrongType } from './keys';
 
 /** A change that an effect or a scheduled event asks for. It has not been checked yet. */

@@ -1,8 +1,8 @@
 import { Environment } from '@marcbachmann/cel-js';
 import { Duration, UnsignedInt } from '@marcbachmann/cel-js/evaluator';
+import { addDays, addMonths } from '../../format/dates';
 import { parseJson } from '../../format/parse-json';
 import { compilePattern, findsPattern, matchCost } from '../patterns';
-import { addDays, addMonths } from '../types/dates';
 import { toCel } from './convert';
 import { Meter } from './meter';
 import { checkedInteger, mapOf, OPERATORS, wholeOf } from './operators';

@@ -1,4 +1,4 @@
-import { addDays, addMonths } from '../types/dates';
+import { addDays, addMonths } from '../../format/dates';
 import { range, sum } from './environment';
 import type { Meter } from './meter';
 import { checkedInteger } from './operators';

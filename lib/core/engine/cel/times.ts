@@ -1,6 +1,6 @@
 import { Duration } from '@marcbachmann/cel-js/evaluator';
-import { memoized } from '../types/memoized';
-import { momentText, parseMoment } from '../types/dates';
+import { momentText, parseMoment } from '../../format/dates';
+import { memoized } from '../../format/memoized';
 
 // The library reads calendar fields through the machine's own zone, drops what is finer than a
 // millisecond, and gets negative durations wrong. Here both kinds are counted in nanoseconds.

@@ -1,6 +1,6 @@
 import { unique } from '../../collections';
+import { parseDecimal } from '../../format/decimals';
 import { isJsonObject, type Json, type JsonObject } from '../../format/json';
-import { parseDecimal } from '../types/decimals';
 
 export function longIntegersIn(value: Json | undefined, found: bigint[] = []): bigint[] {
   if (typeof value === 'bigint') found.push(value);

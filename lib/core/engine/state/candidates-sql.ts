@@ -1,12 +1,12 @@
 import { unique } from '../../collections';
+import { momentText, parseMoment } from '../../format/dates';
 import type { Json } from '../../format/json';
 import { valueText } from '../../format/values';
 import { allOf, anyOf, quoteText } from '../../sql/quote';
 import type { Column } from '../../tables/column';
 import { keyInSql } from '../../tables/rows';
+import { DATED_TEXT, type ValueType } from '../../tables/scalar-types';
 import type { Table } from '../../tables/table-store';
-import { momentText, parseMoment } from '../types/dates';
-import { DATED_TEXT, type ValueType } from '../types/scalar-types';
 import type { TableSchema } from './table-schema';
 
 const DAY_MS = 86_400_000;

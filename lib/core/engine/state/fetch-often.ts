@@ -4,7 +4,7 @@ import { rowId } from '../../format/values';
 import type { SqlConnection } from '../../sql/connection';
 import { isUnreadable } from '../../tables/load-table';
 import { fetchRecords, type RecordRef } from '../../tables/rows';
-import { TEXT } from '../types/scalar-types';
+import { TEXT } from '../../tables/scalar-types';
 import { settle, type Snapshot } from './snapshot';
 import { ROWS_NEEDED, type SnapshotTable } from './snapshot-table';
 import { SMALL_TABLE_ROWS } from './table-loader';

@@ -4,12 +4,12 @@ import { keyColumns, type TableSpec } from '../../format/manifest';
 import { keyTexts, type Key } from '../../format/values';
 import { isSameWord } from '../../near-miss';
 import type { Column } from '../../tables/column';
+import { ANY_KEY, ANYTHING, tokenOf, typeOfColumn } from '../../tables/column-type';
 import { keyOfRow, versionOfRow } from '../../tables/rows';
+import type { ValueType } from '../../tables/scalar-types';
 import { celMap, toCel } from '../cel/convert';
 import { frozenJson } from '../frozen-json';
 import type { Version } from '../replay';
-import { ANY_KEY, ANYTHING, tokenOf, typeOfColumn } from '../types/column-type';
-import type { ValueType } from '../types/scalar-types';
 
 /** One version of one row. A write makes a new one, so the two views of it can be kept. */
 export interface Row {

@@ -1,4 +1,4 @@
-import { addDays } from '../../engine/types/dates';
+import { addDays } from '../../format/dates';
 import type { Circumstances } from '../domain';
 import type { Random } from '../random';
 import { business, numbered, officeTime, type Business } from '../values';

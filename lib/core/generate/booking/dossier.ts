@@ -1,5 +1,5 @@
 import { unique } from '../../collections';
-import { addDays, addMonths } from '../../engine/types/dates';
+import { addDays, addMonths } from '../../format/dates';
 import type { Circumstances, Dossier, Row } from '../domain';
 import { itemAt } from '../random';
 import { numbered, officeTime } from '../values';

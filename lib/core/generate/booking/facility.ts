@@ -1,4 +1,4 @@
-import { addDays, addMonths } from '../../engine/types/dates';
+import { addDays, addMonths } from '../../format/dates';
 import type { Row } from '../domain';
 import { dayOf } from '../values';
 import { approvalId, contractNumber, type Deal } from './deal';

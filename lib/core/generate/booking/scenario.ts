@@ -1,6 +1,6 @@
 import { own } from '../../collections';
-import { addDays } from '../../engine/types/dates';
 import type { Change, ExpectedChange } from '../../format/change';
+import { addDays } from '../../format/dates';
 import type { Circumstances, Scenario, Slot } from '../domain';
 import type { Random } from '../random';
 import { anyInsert, dayOf, insert, officeTime, update } from '../values';

@@ -1,4 +1,4 @@
-import { addDays } from '../../engine/types/dates';
+import { addDays } from '../../format/dates';
 import type { Circumstances, Dossier, Row } from '../domain';
 import { numbered, officeTime } from '../values';
 import {

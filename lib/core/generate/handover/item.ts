@@ -1,4 +1,4 @@
-import { addDays } from '../../engine/types/dates';
+import { addDays } from '../../format/dates';
 import type { Circumstances } from '../domain';
 import { business, numbered, type Business } from '../values';
 import { RULES, type Reason } from './policies';

@@ -1,4 +1,4 @@
-import { addDays } from '../../engine/types/dates';
+import { addDays } from '../../format/dates';
 import type { Spec } from '../../format/spec';
 import type { Task } from '../../format/task';
 import type { Circumstances, Domain, Dossier, Scenario, SharedRows } from '../domain';

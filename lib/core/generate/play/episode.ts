@@ -1,9 +1,9 @@
-import { LiveEpisode } from '../../engine/live-episode';
 import { policyRules } from '../../engine/policy-rules';
 import type { Episode, EpisodeEvent } from '../../format/episode';
 import type { JsonObject } from '../../format/json';
 import type { EnvironmentFault } from '../../format/spec';
 import type { Task } from '../../format/task';
+import { LiveEpisode } from '../../play/live-episode';
 import type { Release } from '../../release/release';
 import { dayOf } from '../values';
 import { CAREFUL, Shift, type Agent, type Conclusion, type Performance } from './agents';

@@ -1,0 +1,85 @@
+import { own } from '../collections';
+import { settle, Snapshot } from '../engine/state/snapshot';
+import { InputError } from '../errors';
+import { recordOfEndRow } from '../grading/end-rows';
+import type { Grade } from '../grading/grade';
+import { gradeEpisodes } from '../grading/grade-episodes';
+import { History } from '../grading/history';
+import { diffFields, type RowDiff } from '../records/row-diff';
+import type { Inspection } from '../release/context';
+import { sameValue } from '../tables/column-type';
+import { runReference } from './reference-run';
+import { timeline } from './timeline';
+import { hasFailed } from './triage';
+
+export interface Diagnosis {
+  grade: Grade;
+  failed: boolean | null;
+  /** Its `end_rows` show changes that its events may not. */
+  outrunsEvents: boolean;
+  /** Null where the reference could not be run. */
+  referencePasses: boolean | null;
+}
+
+export async function diagnose(inspection: Inspection, { id }: { id: string }): Promise<Diagnosis> {
+  const { release, sql } = inspection;
+  const recorded = await (await release.episodes()).read(sql, [id]);
+  const [grade] = await gradeEpisodes(release, recorded);
+  if (!grade) throw new InputError(`This release has no episode "${id}".`);
+  const reference = await runReference(release, release.task(grade.task_id ?? '')?.value);
+  const outrunsEvents = recorded.some(
+    ({ episode, events }) =>
+      (episode.end_rows ?? []).length > 0 &&
+      (grade.ungraded === 'events' || events.every(({ changes }) => changes.length === 0)),
+  );
+  return {
+    grade,
+    failed: hasFailed(grade),
+    outrunsEvents,
+    referencePasses: reference?.passed ?? null,
+  };
+}
+
+/** The rows that the environment held otherwise at the end than its own events give. */
+export async function unloggedChanges(
+  inspection: Inspection,
+  { id }: { id: string },
+): Promise<RowDiff[]> {
+  const { release } = inspection;
+  const { episode, steps, snapshot: name } = await timeline(inspection, { id });
+  const ends = (episode.end_rows ?? []).flatMap((end) => {
+    const record = recordOfEndRow(release, end);
+    return record && release.tables.has(record.table) ? [{ ...record, held: end.row }] : [];
+  });
+  const snapshot = Snapshot.of(release.tables, name);
+  const history = await settle(
+    snapshot,
+    () =>
+      new History(
+        snapshot,
+        steps.map(({ event }) => event),
+        ends,
+      ),
+  );
+
+  return ends.flatMap(({ table, key, held }): RowDiff[] => {
+    const { schema, end: replayed } = history.row({ table, key });
+    const differing = Object.entries(held ?? {}).filter(
+      ([column, value]) =>
+        !replayed || !sameValue(schema.type(column), value, own(replayed, column)),
+    );
+    const op = held ? (replayed ? 'update' : 'insert') : 'delete';
+    if (held ? differing.length === 0 : !replayed) return [];
+    return [
+      {
+        table,
+        key,
+        op,
+        fields: diffFields(op, Object.fromEntries(differing), replayed),
+        before: replayed,
+        after: held,
+        rowMissing: false,
+      },
+    ];
+  });
+}

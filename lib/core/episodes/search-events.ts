@@ -1,0 +1,77 @@
+import type { EpisodeEvent } from '../format/episode';
+import { visitScalars } from '../format/json';
+import type { Inspection } from '../release/context';
+import { searchable } from '../words';
+import type { EpisodeReview } from './review';
+
+const CONTEXT_CHARACTERS = 50;
+
+export interface EventHit {
+  seq: number | null;
+  isNote?: boolean;
+  before: string;
+  match: string;
+  after: string;
+}
+
+/** By episode, the first event with the text in its message or its arguments, in any casing. */
+export async function searchEvents(
+  { release, sql }: Inspection,
+  { text }: { text: string },
+): Promise<Map<string, EventHit>> {
+  const wanted = searchable(text.trim());
+  const hits = new Map<string, EventHit>();
+  if (wanted === '') return hits;
+
+  const log = await release.episodes();
+  // The text of the log is searched by the plain letters and digits alone, which no writer escapes.
+  const plainParts = (wanted.match(/[a-z0-9]+/g) ?? []).toSorted((a, b) => b.length - a.length);
+  const search = plainParts.map((part) => new RegExp(part, 'i'));
+  for await (const found of log.scan(sql, search)) {
+    for (const { event } of found) {
+      const isEarlier = event.seq < (hits.get(event.episode_id)?.seq ?? Infinity);
+      const hit = isEarlier ? hitIn(event, wanted) : undefined;
+      if (hit) hits.set(event.episode_id, hit);
+    }
+  }
+  return hits;
+}
+
+/** By episode, the first of the user's notes with the text, in any casing. */
+export function searchNotes(
+  reviews: ReadonlyMap<string, EpisodeReview>,
+  text: string,
+): Map<string, EventHit> {
+  const wanted = searchable(text.trim());
+  const hits = new Map<string, EventHit>();
+  if (wanted === '') return hits;
+  for (const [id, { notes }] of reviews) {
+    const [hit] = notes.flatMap(({ seq, note }) => hitAmong([note], seq, wanted) ?? []);
+    if (hit) hits.set(id, { ...hit, isNote: true });
+  }
+  return hits;
+}
+
+function hitIn({ seq, text, tool, args }: EpisodeEvent, wanted: string): EventHit | undefined {
+  const texts = [text ?? '', tool ?? ''];
+  visitScalars(
+    args ?? null,
+    (value, name) => value !== null && texts.push(`${name}: ${String(value)}`),
+  );
+  return hitAmong(texts, seq, wanted);
+}
+
+function hitAmong(texts: string[], seq: number | null, wanted: string): EventHit | undefined {
+  const found = texts.find((one) => searchable(one).includes(wanted));
+  if (found === undefined) return undefined;
+  const start = searchable(found).indexOf(wanted);
+  const end = start + wanted.length;
+  return {
+    seq,
+    before:
+      (start > CONTEXT_CHARACTERS ? '…' : '') +
+      found.slice(Math.max(0, start - CONTEXT_CHARACTERS), start),
+    match: found.slice(start, end),
+    after: found.slice(end, end + CONTEXT_CHARACTERS * 3),
+  };
+}

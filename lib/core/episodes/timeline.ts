@@ -1,0 +1,138 @@
+import { changedRecords, Replay } from '../engine/replay';
+import { targetOf } from '../engine/target';
+import { InputError } from '../errors';
+import type { Episode, EpisodeEvent } from '../format/episode';
+import type { Handoff } from '../format/handoff';
+import type { Task } from '../format/task';
+import { startEpisode } from '../play/live-episode';
+import { diffFields, type RowDiff } from '../records/row-diff';
+import { snapshotOfTask } from '../records/task-detail';
+import type { Inspection } from '../release/context';
+import type { Place } from '../release/episode-log';
+import type { Release } from '../release/release';
+import { fetchRecords, type RecordRef } from '../tables/rows';
+import { explainEvents, type Explanation } from './explain';
+import { parsePlayName, type NamedPlay } from './play-name';
+
+export interface Step {
+  event: EpisodeEvent;
+  place?: Place | undefined;
+  /** The row that a call is about. */
+  record: RecordRef | undefined;
+  diffs: RowDiff[];
+  explanation: Explanation | undefined;
+}
+
+export interface Timeline {
+  episode: Episode;
+  snapshot: string;
+  steps: Step[];
+  handoffs: Handoff[];
+  /** Only for an episode's opening: how many steps follow those given. */
+  stepsToCome?: number;
+}
+
+/** Each event with what it did to each row. All rows are fetched at once, so stepping needs no query. */
+export async function stepsOf(
+  { release, sql }: Inspection,
+  task: Task | undefined,
+  events: readonly EpisodeEvent[],
+): Promise<Step[]> {
+  const explanations = await explainEvents(release, task, events);
+  const start = await fetchRecords(
+    sql,
+    release.tables,
+    snapshotOfTask(release, task),
+    changedRecords(events),
+  );
+  const replay = new Replay(start, release.tables.specs);
+  return events.map((event, index) => ({
+    event,
+    record: targetOf(release, event),
+    explanation: explanations[index],
+    diffs: event.changes.map((change) => {
+      const { table, key, op, set, from, derived } = change;
+      const { before, after } = replay.apply(change);
+      return {
+        table,
+        key,
+        op,
+        derived,
+        fields: diffFields(op, set, before.row, from),
+        before: before.row && { ...before.row, ...from },
+        after: after.row,
+        versions: { before: change.previous_version ?? before.version, after: after.version },
+        rowMissing: op !== 'insert' && before.row === null,
+      };
+    }),
+  }));
+}
+
+/** An episode with more events than this first shows only its opening. */
+const LONG_EPISODE_EVENTS = 500;
+const OPENING_EVENTS = 50;
+
+/** The start of a long episode, to look at while the rest is read. Null for any other. */
+export async function timelineOpening(
+  inspection: Inspection,
+  { id }: { id: string },
+): Promise<Timeline | null> {
+  const summary = (await inspection.release.episodes()).summaries.get(id);
+  // One that failed opens on its failure, which may be anywhere.
+  if (!summary || summary.events <= LONG_EPISODE_EVENTS || summary.passed === false) return null;
+  const opening = await readTimeline(inspection, id, OPENING_EVENTS);
+  const isStart = opening.steps.every(({ event }, index) => event.seq === index + 1);
+  return isStart ? { ...opening, stepsToCome: summary.events - opening.steps.length } : null;
+}
+
+const TIMELINES_KEPT = 4;
+const timelinesByRelease = new WeakMap<Release, Map<string, Promise<Timeline>>>();
+
+/** The last few are kept, since each part of an episode's screens starts from its timeline. */
+export function timeline({ release }: Inspection, { id }: { id: string }): Promise<Timeline> {
+  const kept = timelinesByRelease.get(release) ?? new Map<string, Promise<Timeline>>();
+  // Not on the request's own lane: others may be waiting for it after that request is cancelled.
+  const wanted = kept.get(id) ?? readTimeline({ release, sql: release.tables.warehouse.sql }, id);
+  const others = [...kept].filter(([other]) => other !== id).slice(1 - TIMELINES_KEPT);
+  timelinesByRelease.set(release, new Map([...others, [id, wanted]]));
+  return wanted;
+}
+
+async function readTimeline(
+  inspection: Inspection,
+  id: string,
+  maxEvents?: number,
+): Promise<Timeline> {
+  const { release, sql } = inspection;
+  const play = parsePlayName(id);
+  if (play) return playedTimeline(inspection, id, play);
+  const [recorded] = await (await release.episodes()).read(sql, [id], maxEvents);
+  if (!recorded) throw new InputError(`This release has no episode "${id}".`);
+  const { episode, events, eventPlaces } = recorded;
+  const task = release.task(episode.task_id ?? '')?.value;
+  const steps = await stepsOf(inspection, task, events);
+  return {
+    episode,
+    snapshot: snapshotOfTask(release, task),
+    steps: steps.map((step, index) => ({ ...step, place: eventPlaces[index] })),
+    handoffs: release.handoffs
+      .map(({ value }) => value)
+      .filter(({ episode_id: episodeId }) => episodeId === id),
+  };
+}
+
+async function playedTimeline(
+  inspection: Inspection,
+  id: string,
+  { taskId, calls }: NamedPlay,
+): Promise<Timeline> {
+  const { release } = inspection;
+  const live = await startEpisode(release, taskId);
+  for (const { tool, args, actor } of calls) await live.call(tool, args, actor);
+  return {
+    episode: { episode_id: id, task_id: taskId },
+    snapshot: snapshotOfTask(release, live.task),
+    steps: await stepsOf(inspection, live.task, live.events),
+    handoffs: [],
+  };
+}

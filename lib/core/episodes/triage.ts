@@ -1,0 +1,202 @@
+import { countWhile } from '../bisect';
+import { compareText, groupBy, unique } from '../collections';
+import type { EpisodeEvent } from '../format/episode';
+import { isUnfinished } from '../grading/conduct';
+import { disagrees, type Difference, type Grade, type Ungraded } from '../grading/grade';
+import { gradeEpisodes } from '../grading/grade-episodes';
+import { usageOf } from '../mapping/usage';
+import type { Inspection } from '../release/context';
+import { inBatches } from '../release/episode-batches';
+import { isRefusal, type EpisodeSummary } from '../release/episode-log';
+import type { Release } from '../release/release';
+import { takeTurn } from '../sql/connection';
+import { formatCount } from '../words';
+
+/** What went wrong, without the values, so that failures of one kind come out equal. */
+export interface Symptom {
+  differing: string[];
+  lastRefusal: string | null;
+}
+
+/** Enough of an episode's grade for lists and sums. */
+export interface Verdict {
+  id: string;
+  taskId: string | null;
+  agent: string | null;
+  graded: boolean | null;
+  /** Why `graded` is null. */
+  why: Ungraded | null;
+  recorded: boolean | null;
+  method: Grade['method'];
+  /** The grade contradicts what the environment recorded. */
+  disagrees: boolean;
+  /** Null where it is ungraded, whatever was recorded. */
+  failed: boolean | null;
+  symptom: Symptom | null;
+  tokens: number | null;
+  costUsd: number | null;
+}
+
+/** By batch, so that a request which is cancelled leaves its work to the next. */
+const verdictsByRelease = new WeakMap<Release, Promise<Verdict[]>[]>();
+
+/** Either grader can fail an episode. By calls they differ only where the task has been changed. */
+export function hasFailed({ passed, recorded, method }: Grade): boolean | null {
+  return passed === null ? null : !passed || (method === 'state' && recorded === false);
+}
+
+export async function verdicts({ release, sql, progress }: Inspection): Promise<Verdict[]> {
+  const known = verdictsByRelease.get(release) ?? [];
+  verdictsByRelease.set(release, known);
+  const batches = [...inBatches((await release.episodes()).inOrder)];
+  for (const [index, summaries] of batches.entries()) {
+    if (!known[index]) await takeTurn(sql);
+    progress?.('Grading the episodes', index / batches.length);
+    await (known[index] ??= verdictsOf(release, summaries));
+  }
+  return (await Promise.all(known)).flat();
+}
+
+async function verdictsOf(release: Release, summaries: EpisodeSummary[]): Promise<Verdict[]> {
+  const ids = summaries.map(({ id }) => id);
+  const recorded = await (await release.episodes()).read(release.tables.warehouse.sql, ids);
+  return (await gradeEpisodes(release, recorded)).map((grade, index) => {
+    const { episode, events = [] } = recorded[index] ?? {};
+    const failed = hasFailed(grade);
+    return {
+      id: grade.episode_id,
+      taskId: grade.task_id,
+      agent: episode?.agent ?? null,
+      graded: grade.passed,
+      why: grade.ungraded ? { ungraded: grade.ungraded, reason: grade.reason ?? '' } : null,
+      recorded: grade.recorded,
+      method: grade.method,
+      disagrees: disagrees(grade),
+      failed,
+      symptom: failed ? symptomOf(grade, events) : null,
+      ...usageOf(episode ?? { episode_id: grade.episode_id }),
+    };
+  });
+}
+
+export interface GradeCounts {
+  passed: number;
+  failed: number;
+  ungraded: number;
+}
+
+export function countVerdicts(all: readonly Verdict[]): GradeCounts {
+  const count = (wanted: boolean | null): number =>
+    all.filter(({ failed }) => failed === wanted).length;
+  return { passed: count(false), failed: count(true), ungraded: count(null) };
+}
+
+/** `9 of 11 passed, 1 ungraded`. */
+export function describeCounts({ passed, failed, ungraded }: GradeCounts): string {
+  const parts = [
+    passed + failed > 0 && `${formatCount(passed)} of ${formatCount(passed + failed)} passed`,
+    ungraded > 0 && `${formatCount(ungraded)} ungraded`,
+  ];
+  return parts.filter(Boolean).join(', ');
+}
+
+export async function gradeCounts(inspection: Inspection): Promise<GradeCounts> {
+  return countVerdicts(await verdicts(inspection));
+}
+
+/** Those of a few episodes, without waiting for the rest of the log. */
+export async function verdictsFor(
+  { release }: Inspection,
+  { ids }: { ids: string[] },
+): Promise<Verdict[]> {
+  const { summaries } = await release.episodes();
+  return verdictsOf(
+    release,
+    ids.flatMap((id) => summaries.get(id) ?? []),
+  );
+}
+
+export interface FailuresAround {
+  count: number;
+  /** The episode's own place among them, from 1. Zero if it did not fail. */
+  place: number;
+  previous: string | undefined;
+  next: string | undefined;
+}
+
+const failuresByRelease = new WeakMap<Release, string[]>();
+
+export async function failuresAround(
+  inspection: Inspection,
+  { id }: { id: string },
+): Promise<FailuresAround> {
+  const { release } = inspection;
+  const failures =
+    failuresByRelease.get(release) ??
+    (await verdicts(inspection)).filter(({ failed }) => failed).map((verdict) => verdict.id);
+  failuresByRelease.set(release, failures);
+  const log = await release.episodes();
+  const position = log.positionOf(id);
+  const earlier = countWhile(
+    failures.length,
+    (at) => log.positionOf(failures[at] ?? '') < position,
+  );
+  const isFailure = failures[earlier] === id;
+  return {
+    count: failures.length,
+    place: isFailure ? earlier + 1 : 0,
+    previous: failures[earlier - 1],
+    next: failures[isFailure ? earlier + 1 : earlier],
+  };
+}
+
+function subjectOf(difference: Difference): string {
+  const { kind, table, column, tool, start, expected, actual } = difference;
+  if (isUnfinished(difference)) return 'never finished';
+  if (kind === 'not_told') return 'a fact not told';
+  if (kind === 'outcome') return `stated ${column ?? 'outcome'}`;
+  const subject = tool ?? table ?? '';
+  if (column !== null) return `${subject}.${column}`;
+  if (tool !== undefined) return `${subject} (${kind} call)`;
+  // For a row, `missing` and `extra` speak of the change, which may be a delete.
+  if (kind === 'missing' && expected === null && actual !== null)
+    return `${subject} (row not deleted)`;
+  if (kind === 'extra' && start !== null && actual === null) return `${subject} (row deleted)`;
+  return `${subject} (${kind} row)`;
+}
+
+function symptomOf({ differences }: Grade, events: readonly EpisodeEvent[]): Symptom {
+  const refused = events.findLast(({ type, outcome }) => type === 'call' && isRefusal(outcome));
+  return {
+    differing: unique(differences.map(subjectOf)).sort(compareText),
+    lastRefusal: refused
+      ? [refused.tool, refused.outcome, refused.reason_code].filter(Boolean).join(' ')
+      : null,
+  };
+}
+
+export interface UngradedGroup extends Ungraded {
+  episodes: string[];
+}
+
+/** By reason, the largest first. */
+export function ungradedGroups(all: readonly Verdict[]): UngradedGroup[] {
+  return [...groupBy(all, ({ why }) => why?.reason).values()]
+    .flatMap((same) =>
+      same[0]?.why ? [{ ...same[0].why, episodes: same.map(({ id }) => id) }] : [],
+    )
+    .sort((left, right) => right.episodes.length - left.episodes.length);
+}
+
+export interface FailureGroup extends Symptom {
+  episodes: string[];
+}
+
+export function failureGroups(all: readonly Verdict[]): FailureGroup[] {
+  const groups = groupBy(all, ({ symptom }) => JSON.stringify(symptom));
+  return [...groups.values()]
+    .flatMap((same) =>
+      same[0]?.symptom ? [{ ...same[0].symptom, episodes: same.map(({ id }) => id) }] : [],
+    )
+    .sort((left, right) => right.episodes.length - left.episodes.length);
+}

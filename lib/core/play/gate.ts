@@ -1,0 +1,173 @@
+import { CheckContext } from '../checks/context';
+import {
+  columnLeakNotes,
+  declarationNotes,
+  descriptionLeakNotes,
+  policyLeakNotes,
+} from '../checks/hidden';
+import type { Note, Observation } from '../checks/notes';
+import { INSTRUCTION_LEAKS } from '../checks/tasks/leaks';
+import { taskSubject, type TaskSubject } from '../checks/tasks/subject';
+import { findingId } from '../checks/waivers';
+import { batches } from '../collections';
+import { slipsOfTask } from '../engine/slipped';
+import { describeProblem, InputError, messageOf } from '../errors';
+import type { FindingCode } from '../format/catalogue';
+import { taskLabel, type Task } from '../format/task';
+import { unreadDeclaration } from '../hidden/declarations';
+import { hiddenValuesIn } from '../hidden/hidden-values';
+import { isUsersScript } from '../hidden/provenance';
+import type { Item } from '../release/items';
+import type { Release } from '../release/release';
+
+const TASKS_PER_BATCH = 500;
+
+export class GateError extends InputError {
+  /** `code` is that of the finding which the checks give for the same cause. */
+  constructor(
+    reason: string,
+    readonly code?: FindingCode,
+  ) {
+    super(`Not given to agents. ${reason}`);
+  }
+}
+
+/**
+ * Decides what an agent may be given: every road to one passes here. It refuses wherever it is not
+ * certain what is hidden, or a hidden value is in sight. No refusal quotes such a value.
+ */
+export class Gate {
+  private static readonly byRelease = new WeakMap<Release, Gate>();
+  private readonly context: CheckContext;
+  private readonly waived: Set<string>;
+  private examined: Promise<void> | undefined;
+  private ofRelease: GateError | undefined;
+  private readonly ofPolicies = new Map<string, GateError>();
+  /** Null for a task that may be given. */
+  private readonly ofTasks = new Map<Task, GateError | null>();
+
+  private constructor(private readonly release: Release) {
+    this.context = new CheckContext(release, { sql: release.tables.warehouse.sql });
+    this.waived = new Set(release.waivers.map(({ value }) => findingId(value)));
+  }
+
+  /** Looks at the release, and at these of its tasks. Nothing is looked at twice. */
+  static async open(release: Release, tasks: readonly Task[]): Promise<Gate> {
+    const gate = Gate.byRelease.get(release) ?? new Gate(release);
+    Gate.byRelease.set(release, gate);
+    try {
+      await (gate.examined ??= gate.examineRelease());
+      if (gate.ofRelease === undefined) await gate.examineTasks(tasks);
+    } catch (error) {
+      // The next caller tries again, since this may have been a cancelled query.
+      Gate.byRelease.delete(release);
+      gate.ofRelease = new GateError(
+        `The search for hidden values could not run: ${messageOf(error)}`,
+      );
+    }
+    return gate;
+  }
+
+  /** Gives the task back, or throws an `InputError` that names the file and the cause. */
+  pass(task: Task): Task {
+    const refusals = [
+      this.ofRelease,
+      this.ofTasks.get(task),
+      ...task.policies.map((id) => this.ofPolicies.get(id)),
+    ];
+    const refusal = refusals.find(Boolean);
+    if (refusal) throw refusal;
+    // A misspelt field may be the one that gives the agent its policies.
+    const slips = slipsOfTask(this.release, task);
+    if (slips !== undefined)
+      throw new GateError(
+        `${taskLabel(task.task_id)} cannot be played: ${slips}.`,
+        'field.unknown',
+      );
+    if (!this.ofTasks.has(task)) throw new Error(`The gate has not looked at ${task.task_id}.`);
+    return task;
+  }
+
+  /** For the whole release at once, with the policies that no task lists. */
+  passAll(): void {
+    const [ofPolicy] = this.ofPolicies.values();
+    const refusal = this.ofRelease ?? ofPolicy;
+    if (refusal) throw refusal;
+    for (const { value } of this.release.tasks) this.pass(value);
+  }
+
+  private async examineRelease(): Promise<void> {
+    const { release, context } = this;
+    const unread = unreadDeclaration(release);
+    const [misdeclared] = unread ? [] : observations(await declarationNotes(context));
+    if (unread) {
+      const reason = `It is not certain what is hidden. ${describeProblem(unread)}.`;
+      this.ofRelease = new GateError(reason, 'file.unreadable');
+    } else if (misdeclared) this.ofRelease = new GateError(located(misdeclared), misdeclared.code);
+    if (this.ofRelease !== undefined) return;
+
+    const [copy] = this.unwaived(await columnLeakNotes(context));
+    const [told] = this.unwaived(await descriptionLeakNotes(context));
+    if (copy) this.ofRelease = leakRefusal(copy, 'Hide it too');
+    else if (told) this.ofRelease = leakRefusal(told, `Reword ${told.subject}`);
+    for (const leak of this.unwaived(await policyLeakNotes(context)).toReversed())
+      this.ofPolicies.set(leak.subject, leakRefusal(leak, 'Reword it'));
+  }
+
+  private async examineTasks(tasks: readonly Task[]): Promise<void> {
+    const { release, context, ofTasks } = this;
+    const waiting = new Set(tasks.filter((task) => !ofTasks.has(task)));
+    if (waiting.size === 0) return;
+    const items = release.tasks.filter(({ value }) => waiting.has(value) && !isUsersScript(value));
+    // The check runs a task's reference, which only an instruction with a hidden value in it needs.
+    const instructions = items.map(({ value }) => value.instruction);
+    const held = await hiddenValuesIn(context.sql, release.tables, instructions);
+    const suspects = items.filter((_, index) => held[index]?.length);
+
+    const reasons = new Map<Task, GateError | undefined>();
+    for (const batch of batches(suspects, TASKS_PER_BATCH)) {
+      const subjects: TaskSubject[] = [];
+      for (const item of batch) subjects.push(await taskSubject(release, item));
+      const notes = await INSTRUCTION_LEAKS.run(context, subjects);
+      batch.forEach((item, index) =>
+        reasons.set(item.value, this.taskReason(item, notes[index] ?? [])),
+      );
+    }
+    for (const task of waiting) ofTasks.set(task, reasons.get(task) ?? null);
+  }
+
+  private taskReason(
+    { file, line, value }: Item<Task>,
+    notes: readonly Note[],
+  ): GateError | undefined {
+    const [note] = notes;
+    const id = value.task_id;
+    if (!note || this.waived.has(findingId({ code: 'task.leak', subject: id }))) return undefined;
+    const holds = note.kind === 'skip' ? 'may hold' : 'holds';
+    const message = `The instruction of ${id} ${holds} a hidden value.`;
+    return leakRefusal({ code: 'task.leak', file, line, message }, 'Reword it');
+  }
+
+  private unwaived(notes: readonly Note[]): Observation[] {
+    return observations(notes).filter((note) => !this.waived.has(findingId(note)));
+  }
+}
+
+function leakRefusal(
+  leak: Pick<Observation, 'code' | 'file' | 'line' | 'message'>,
+  mend: string,
+): GateError {
+  return new GateError(`${located(leak)} ${mend}, or waive ${leak.code}.`, leak.code);
+}
+
+function observations(notes: readonly Note[]): Observation[] {
+  return notes.filter((note) => note.kind === 'observation');
+}
+
+function located({
+  file = '',
+  line,
+  message,
+}: Pick<Observation, 'file' | 'line' | 'message'>): string {
+  return `${file}${line === undefined ? '' : `, line ${line}`}: ${message}`;
+}

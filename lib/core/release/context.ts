@@ -1,0 +1,11 @@
+import type { SqlConnection } from '../sql/connection';
+import type { Progress, Release } from './release';
+
+/** What a screen's question is answered from. Answers are plain data, fit to leave a worker. */
+export interface Inspection {
+  release: Release;
+  /** This request's lane: it has its priority, and stops when the request is cancelled. */
+  sql: SqlConnection;
+  signal?: AbortSignal;
+  progress?: Progress;
+}

@@ -1,0 +1,98 @@
+import type { SpecFile } from '../acceptance/read-spec';
+import { CheckContext, type CheckOptions } from '../checks/context';
+import { coverageOf } from '../checks/coverage';
+import { checkEpisodes } from '../checks/episodes/episodes';
+import { checkReleaseFiles } from '../checks/files';
+import type { CheckReport, ReadCounts } from '../checks/finding';
+import { checkHandoffs } from '../checks/handoffs';
+import { checkHidden } from '../checks/hidden';
+import { checkInvariants } from '../checks/invariants';
+import type { Note } from '../checks/notes';
+import { checkPolicies } from '../checks/policies';
+import { checkTables } from '../checks/tables';
+import { checkTasks } from '../checks/tasks/tasks';
+import { checkTools } from '../checks/tools';
+import { applyWaivers } from '../checks/waivers';
+import { FINDING_CODES } from '../format/catalogue';
+import type { Release } from '../release/release';
+import { isUnreadable } from '../tables/load-table';
+import { judgeRelease } from './readiness';
+import { factsOf, findingsOf, uncheckedOf } from './report';
+import { checkSpecs } from './spec';
+
+export type { CheckOptions } from '../checks/context';
+
+interface Family {
+  label: string;
+  /** The codes that are left unchecked if it breaks down as a whole. */
+  codes: RegExp;
+  /** Its rough share of a large release's time. They add up to 1. */
+  share: number;
+  check: (context: CheckContext) => Promise<readonly Note[]> | readonly Note[];
+}
+
+const FAMILIES: readonly Family[] = [
+  { label: 'files', codes: /^(file|line|signature)\./, share: 0.15, check: checkReleaseFiles },
+  { label: 'tables', codes: /^table\.(?!invariant|leak)/, share: 0.09, check: checkTables },
+  { label: 'what is hidden', codes: /^(table|policy)\.leak/, share: 0.01, check: checkHidden },
+  { label: 'tools', codes: /^tool\./, share: 0.01, check: checkTools },
+  { label: 'policies', codes: /^policy\.(?!leak)/, share: 0.01, check: checkPolicies },
+  { label: 'tasks', codes: /^task\./, share: 0.15, check: checkTasks },
+  { label: 'episodes', codes: /^episode\./, share: 0.51, check: checkEpisodes },
+  { label: 'handoff notes', codes: /^handoff\./, share: 0.01, check: checkHandoffs },
+  { label: 'invariants', codes: /^table\.invariant/, share: 0.05, check: checkInvariants },
+];
+
+function specFamily(spec: SpecFile | undefined): Family {
+  return {
+    label: 'the spec',
+    codes: /^spec\./,
+    share: 0.01,
+    check: (context) => checkSpecs(context, spec),
+  };
+}
+
+/**
+ * Runs every check. What an earlier reading of the same files has shown is not worked out again.
+ * The release is held against its own spec, and against `spec` if one is given.
+ * It rejects only when it is cancelled.
+ */
+export async function runChecks(
+  release: Release,
+  options: CheckOptions,
+  spec?: SpecFile,
+): Promise<CheckReport> {
+  const context = new CheckContext(release, options);
+  const byFamily: (readonly Note[])[] = [];
+  let start = 0;
+  for (const { label, codes, share, check } of [...FAMILIES, specFamily(spec)]) {
+    options.signal?.throwIfAborted();
+    context.span = { start, size: share };
+    context.report(`Checking ${label}`);
+    const own = FINDING_CODES.filter((code) => codes.test(code));
+    byFamily.push(await context.guard(own, undefined, () => check(context)));
+    start += share;
+  }
+  options.signal?.throwIfAborted();
+
+  const notes = byFamily.flat();
+  const facts = factsOf(notes);
+  const findings = applyWaivers(release, findingsOf(notes, facts));
+  const found = { read: await readCounts(release), findings, unchecked: uncheckedOf(notes) };
+  return { ...judgeRelease(found), ...found, coverage: coverageOf(release, notes, facts) };
+}
+
+async function readCounts(release: Release): Promise<ReadCounts> {
+  // What fails to load has already been reported as a breakdown.
+  const log = await release.episodes().catch(() => undefined);
+  const tables = await Promise.all(
+    release.tables.names.map((name) =>
+      release.tables.get(name, release.tables.snapshotsOf(name)[0]).catch(() => undefined),
+    ),
+  );
+  return {
+    tables: tables.filter((table) => table && !(table.rows === 0 && isUnreadable(table))).length,
+    tasks: release.tasks.length,
+    episodes: log?.inOrder.length ?? 0,
+  };
+}
