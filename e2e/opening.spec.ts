@@ -99,7 +99,7 @@ test('waybill open RELEASE prints an address with that release open', async ({ a
     await app.jump('P-4');
     await page.reload();
     await expect(app.section('Points to')).toContainText('Courier 3');
-    await expect(page.getByRole('link', { name: 'Policies 0' })).toBeVisible();
+    await expect(page.getByRole('link', { name: /^Policies/ })).toBeHidden();
   } finally {
     served.stop();
   }

@@ -1,4 +1,3 @@
-import type { Bytes } from '../bytes';
 import { InputError, messageOf } from '../errors';
 import { sha256Starter, writeHashed, type HostHash } from '../files/hashing';
 import type { OutgoingFile } from '../files/source';

@@ -1,4 +1,4 @@
-import { own, setOwn, unique } from '../collections';
+import { omit, own, setOwn, unique } from '../collections';
 import { isJsonObject, jsonEqual, type Json, type JsonObject } from '../format/json';
 import type { Corrections, EventMapping } from '../format/mapping';
 
@@ -7,9 +7,9 @@ import type { Corrections, EventMapping } from '../format/mapping';
 
 function merged(value: Json | undefined, patch: Json, keepsNulls: boolean): Json {
   if (!isJsonObject(patch)) return patch;
-  const result: JsonObject = { ...(isJsonObject(value) && value) };
+  let result: JsonObject = { ...(isJsonObject(value) && value) };
   for (const [name, change] of Object.entries(patch)) {
-    if (change === null && !keepsNulls) delete result[name];
+    if (change === null && !keepsNulls) result = omit(result, [name]);
     else setOwn(result, name, merged(own(result, name), change, keepsNulls));
   }
   return result;

@@ -95,10 +95,17 @@ describe("JSON on the browser's engine", () => {
   });
 
   it('takes the same texts for JSON', async () => {
-    const edit = fc.tuple(json, fc.nat(), fc.constantFrom('', ...',:"[]{}\\0e.- \t'), fc.nat(1));
-    const damaged = fc
-      .sample(edit, { seed: 17, numRuns: 1500 })
-      .map(([text, at, put, cut]) => [...text].toSpliced(at % text.length, cut, put).join(''));
+    const edit = fc.tuple(
+      json,
+      fc.nat(),
+      fc.constantFrom('', ...Array.from(',:"[]{}\\0e.- \t')),
+      fc.nat(1),
+    );
+    const damaged = fc.sample(edit, { seed: 17, numRuns: 1500 }).map(([text, at, put, cut]) =>
+      Array.from(text)
+        .toSpliced(at % text.length, cut, put)
+        .join(''),
+    );
     const text = `SELECT j, json_valid(j) FROM ${tableOf([...damaged, '', '1 2', '"\\ud800"'])} ORDER BY n`;
     await expectSame(text);
     expect(new Set((await rowsOn(wasm, text)).map(([, valid]) => valid)).size).toBe(3);
