@@ -76,7 +76,10 @@ export function JsonTree(props: JsonTreeProps): ReactNode {
   const link =
     value === null || typeof value === 'boolean' ? undefined : renderLeaf?.({ value, field, path });
   return (
-    <span className={`prose ${styles.leaf}`} data-words={wordsOf(value)}>
+    <span
+      className={`prose ${styles.leaf}`}
+      data-words={currency === undefined ? wordsOf(value) : undefined}
+    >
       {link ?? <Scalar value={value} currency={currency} />}
     </span>
   );

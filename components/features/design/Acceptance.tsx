@@ -39,7 +39,7 @@ const LOOKS: Record<Status, { tone: Tone; icon: LucideIcon; label: string }> = {
   met: { tone: 'ok', icon: CircleCheck, label: 'Met' },
   unchecked: { tone: 'warn', icon: CircleHelp, label: 'Unchecked' },
 };
-const NO_REQUIREMENT = { tone: 'neutral', icon: Minus, label: 'Not required' } as const;
+const NO_REQUIREMENT = { tone: 'neutral', icon: Minus, label: 'Ignored' } as const;
 
 export function Acceptance({ review }: { review: SpecReview }): ReactNode {
   const { spec } = review;
