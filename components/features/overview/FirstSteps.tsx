@@ -1,22 +1,29 @@
 import { ClipboardCheck, Hammer, Microscope, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ViewLink } from '@/components/release/links';
+import type { EpisodeCounts } from '@/lib/core/episodes/episode-lists';
+import type { GradeCounts } from '@/lib/core/episodes/triage';
+import { tally } from '@/lib/core/report/wording';
 import { counted } from '@/lib/core/words';
-import { standingOf, useChecks } from '@/lib/state/checks';
+import { useChecks } from '@/lib/state/checks';
 import { useSummary } from '@/lib/state/release-context';
 import type { View } from '@/lib/state/route';
-import { useAnswer } from '@/lib/state/use-answer';
 import styles from './FirstSteps.module.css';
+
+/** Each is absent until the log has been read. */
+export interface EpisodeFigures {
+  counts: EpisodeCounts | undefined;
+  grades: GradeCounts | undefined;
+}
 
 type Step = [label: string, view: View];
 
 /** Where a builder, a buyer and QA each begin with this release. */
-export function FirstSteps(): ReactNode {
+export function FirstSteps({ counts, grades }: EpisodeFigures): ReactNode {
   const { taskCount, tables } = useSummary();
-  const findings = useChecks().data?.findings ?? [];
-  const open = findings.filter((one) => ['errors', 'warnings'].includes(standingOf(one))).length;
-  const failed = useAnswer('gradeCounts', {}, { priority: 'background' }).data?.failed ?? 0;
-  const counts = useAnswer('episodeCounts', {}, { priority: 'background' }).data;
+  const { errors, warnings } = tally(useChecks().data?.findings ?? []);
+  const open = errors + warnings;
+  const failed = grades?.failed ?? 0;
 
   const checks: Step = [
     open > 0 ? `Review ${counted(open, 'finding')}` : 'See what was checked',

@@ -20,7 +20,7 @@ import { useHref } from '@/lib/state/router';
 import { useAnswer } from '@/lib/state/use-answer';
 import { tableView } from '@/lib/state/views';
 import { FileTable, SkippedFiles } from './FileTable';
-import { FirstSteps } from './FirstSteps';
+import { FirstSteps, type EpisodeFigures } from './FirstSteps';
 import { Verification } from './Verification';
 
 const ORIGINS = {
@@ -34,6 +34,8 @@ export function Overview(): ReactNode {
   const href = useHref();
   const files = useAnswer('fileReports', {}, { priority: 'summary' });
   const problems = useAnswer('allProblems', {}, { priority: 'background' });
+  const counts = useAnswer('episodeCounts', {}, { priority: 'background' }).data;
+  const grades = useAnswer('gradeCounts', {}, { priority: 'background' }).data;
   const { origin, inferred } = summary;
 
   return (
@@ -42,7 +44,7 @@ export function Overview(): ReactNode {
         <Badge>{ORIGINS[origin]}</Badge>
       </PageHeader>
       <PageBody>
-        <Identity />
+        <Identity counts={counts} grades={grades} />
         <Readiness />
         <MappingOfferNotice />
         {inferred.length > 0 && (
@@ -53,7 +55,7 @@ export function Overview(): ReactNode {
             {new Intl.ListFormat('en-GB').format(inferred)}. Your files are not changed.
           </Notice>
         )}
-        <FirstSteps />
+        <FirstSteps counts={counts} grades={grades} />
         <ProblemList problems={problems.data ?? []} />
         <Verification files={files} />
         {summary.tables.length > 0 && <TableDiagram />}
@@ -66,10 +68,8 @@ export function Overview(): ReactNode {
   );
 }
 
-function Identity(): ReactNode {
+function Identity({ counts, grades }: EpisodeFigures): ReactNode {
   const { id, parent, seed, taskCount, snapshots } = useSummary();
-  const counts = useAnswer('episodeCounts', {}, { priority: 'background' }).data;
-  const grades = useAnswer('gradeCounts', {}, { priority: 'background' }).data;
   return (
     <Facts
       facts={{

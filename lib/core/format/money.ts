@@ -28,6 +28,11 @@ export function currencyOf(column: string, row: JsonObject | null | undefined): 
     : undefined;
 }
 
+/** `-1250.50` as `-1,250.50`. */
+export function withThousands(number: string): string {
+  return number.replace(/^-?\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ','));
+}
+
 /** `AUD 1,250.50`, worked out on the digits so that no amount is rounded. */
 export function formatMoney(amount: Json, currency: string | undefined): string | undefined {
   if (!isInteger(amount) || currency === undefined) return undefined;
@@ -35,7 +40,7 @@ export function formatMoney(amount: Json, currency: string | undefined): string 
   const digits = String(amount)
     .replace('-', '')
     .padStart(places + 1, '0');
-  const whole = digits.slice(0, digits.length - places).replace(/\B(?=(\d{3})+$)/g, ',');
+  const whole = withThousands(digits.slice(0, digits.length - places));
   const fraction = places === 0 ? '' : `.${digits.slice(-places)}`;
   return `${currency} ${amount < 0 ? '-' : ''}${whole}${fraction}`;
 }

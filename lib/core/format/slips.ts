@@ -217,7 +217,7 @@ export function parseWithoutSlips<T>(schema: z.ZodType<T>, value: unknown): T {
   return parseShape(schema, value);
 }
 
-export function refuseSlips(slips: readonly Slip[]): void {
+function refuseSlips(slips: readonly Slip[]): void {
   if (slips.length > 0) throw new SlipError(describeSlips(slips));
 }
 

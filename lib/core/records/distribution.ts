@@ -1,4 +1,5 @@
 import type { Inspection } from '../release/context';
+import { withThousands } from '../format/money';
 import { isNumeric, type Column } from '../tables/column';
 import { textSql } from '../tables/column-sql';
 import { mixedInstants } from '../tables/instants';
@@ -51,8 +52,7 @@ export async function distribution(
        CAST(max(position) FILTER (isfinite(position)) AS VARCHAR)
      FROM (SELECT *, ${position} AS position FROM ${from})`,
   );
-  const asShown = (text: string): string =>
-    amounts ? text.replace(/^-?\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ',')) : text;
+  const asShown = (text: string): string => (amounts ? withThousands(text) : text);
   const counts = { rows: Number(total), distinct: Number(distinct) };
 
   const commonest = async (condition: string): Promise<Bucket[]> => {

@@ -38,7 +38,7 @@ export function plainNumber(text: string, mark: DecimalMark): string | undefined
 }
 
 /** Whether a double gives this number back, digit for digit. */
-export function fitsDouble(plain: string): boolean {
+function fitsDouble(plain: string): boolean {
   if (plain.length <= DOUBLE_DIGITS) return true;
   const [written, held] = [parseDecimal(plain), parseDecimal(Number(plain))];
   return written !== undefined && held !== undefined && decimalText(written) === decimalText(held);
