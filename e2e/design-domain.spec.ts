@@ -73,3 +73,16 @@ test('a buyer goes from DDL, through forms and pickers, to a sound pilot', async
   const { release_id: id } = JSON.parse(stdout) as { release_id: string };
   await expect(page.locator('footer')).toContainText(id);
 });
+
+test('a domain file alone gives the release that the terminal makes of it', async ({
+  app,
+  page,
+}, info) => {
+  const file = 'lib/core/generate/built-in/starter.yaml';
+  await page.goto(`${app.url}#/design`);
+  await app.drop([file]);
+  await app.click('Generate');
+  const { stdout } = waybill(['generate', file, '--out', info.outputPath('pilot'), '--json']);
+  const { release_id: id } = JSON.parse(stdout) as { release_id: string };
+  await expect(page.locator('footer')).toContainText(id);
+});

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { create } from 'zustand';
+import { askPreview } from '@/lib/browser/preview-client';
 import { readTyping, writeTyping } from '@/lib/browser/storage/typing';
 import {
   domainFieldOf,
@@ -15,6 +16,7 @@ import { isJsonObject, jsonFileText } from '@/lib/core/format/json';
 import { BUILT_IN_TEXTS } from '@/lib/core/generate/built-in/texts';
 import { DEFAULTS } from '@/lib/core/generate/defaults';
 import { tryParseJson } from '@/lib/core/format/parse-json';
+import { whileBusy } from './activity';
 import { reportFailure } from './draft';
 import { readPickedText } from './files';
 import { endCause, toast } from './notices';
@@ -138,10 +140,14 @@ export function startDomain(domain: string, { keepsSpec, spec, notes }: DomainOp
   else useStore.setState({ offered: next });
 }
 
-/** A file that was changed elsewhere comes back to the spec that names one. */
-export function openDomain(domain: string): void {
-  const named = domainFieldOf(useStore.getState().working?.text ?? '');
-  startDomain(domain, { keepsSpec: isDomainPath(named) });
+/** A file that was changed elsewhere comes back to the spec that names one. Any other gets its default spec. */
+export async function openDomain(domain: string): Promise<void> {
+  if (isDomainPath(domainFieldOf(useStore.getState().working?.text ?? ''))) {
+    startDomain(domain, { keepsSpec: true });
+    return;
+  }
+  const spec = await whileBusy(askPreview('defaultSpec', domain));
+  startDomain(domain, spec && { spec: jsonFileText(spec) });
 }
 
 export function dismissNotes(): void {
@@ -196,10 +202,13 @@ export function takeDroppedSpec({ files }: DataTransfer): boolean {
   if (!file || others.length > 0) return false;
   const isDomain = DOMAIN_FILE.test(file.name);
   if (!isDomain && !SPEC_FILE.test(file.name)) return false;
-  readPickedText(file).then((text) => {
-    if (useRoute.getState().screen !== 'design') navigate({ screen: 'design' });
-    (isDomain ? openDomain : startSpec)(text);
-  }, reportFailure);
+  readPickedText(file)
+    .then(async (text) => {
+      if (useRoute.getState().screen !== 'design') navigate({ screen: 'design' });
+      if (isDomain) await openDomain(text);
+      else startSpec(text);
+    })
+    .catch(reportFailure);
   return true;
 }
 

@@ -92,7 +92,9 @@ function StartList({ onStarted }: { onStarted: () => void }): ReactNode {
   const begin = closing(startSpec);
   const open = async (file: File): Promise<void> => {
     const text = await readPickedText(file);
-    (isDomainFile(file.name, text) ? closing(openDomain) : begin)(text);
+    if (isDomainFile(file.name, text)) await openDomain(text);
+    else startSpec(text);
+    onStarted();
   };
   return (
     <>

@@ -3,7 +3,9 @@ import { InputError } from '@/lib/core/errors';
 import { blobFile } from '@/lib/core/files/source';
 import type { JsonObject } from '@/lib/core/format/json';
 import type { Spec } from '@/lib/core/format/spec';
+import { defaultSpec } from '@/lib/core/generate/domains';
 import { previewSpec, type SpecPreview } from '@/lib/core/generate/preview';
+import { readDomain } from '@/lib/core/generate/read-domain';
 import type { DomainStart } from '@/lib/core/generate/start/start';
 import {
   sampleDomain,
@@ -40,6 +42,12 @@ export class PreviewService {
 
   spec({ spec, example }: { spec: Spec; example: number }): Promise<SpecPreview> {
     return previewSpec(spec, example);
+  }
+
+  /** What `waybill generate` takes for this file. Undefined for one with a problem. */
+  defaultSpec(text: string): Spec | undefined {
+    const { value, problems } = readDomain(text);
+    return value && problems.length === 0 ? { ...defaultSpec(value), domain: '' } : undefined;
   }
 
   /** SQL, or a SQLite database with the -wal or -journal file beside it. */

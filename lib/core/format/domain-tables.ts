@@ -55,6 +55,7 @@ export const valueFieldsSchema = z.strictObject({
   to: z.string().optional().describe('The column that a link holds, if not the key.'),
   as: z.string().optional().describe('The name of the linked row in expressions.'),
   from: expression.optional().describe('The day that `days` counts from.'),
+  weekends: z.boolean().optional().describe('`days` gives Saturdays and Sundays too.'),
   step: z.number().positive('must be above 0').optional().describe('As 5, or 0.01.'),
   skew: z
     .enum(['low', 'high'])

@@ -109,7 +109,11 @@ const LOOKS: Record<Form, [label: string, main?: Control, options?: FieldSet]> =
   days: [
     'Date',
     boundsIn('days from'),
-    { from: { label: 'Not today, but', control: CelField }, skew },
+    {
+      from: { label: 'Not today, but', control: CelField },
+      skew,
+      weekends: { label: 'Weekends', control: Switch, placeholder: 'Saturdays and Sundays too' },
+    },
   ],
   chance: ['Yes or no', PercentField],
   value: ['Computed', CelField],

@@ -46,9 +46,9 @@ async function seenIn(release: Release, split: string, column: string): Promise<
 
 /** Before you change one, raise the version of `GENERATOR`, unless that one is not yet released. */
 const SMALL_IDS: Record<string, string> = {
-  handover: 'r-b86aef13aac06ecb',
-  booking: 'r-4bc4a48b22673b6c',
-  freight: 'r-ea2d01e22192266b',
+  handover: 'r-e70382fa3ffc05b1',
+  booking: 'r-17b23b699ccf2222',
+  freight: 'r-ff5fef1342830876',
 };
 
 describe.each(Object.entries(BUILT_IN_TEXTS))('%s', (name, text) => {
@@ -126,4 +126,18 @@ test('twins are found where two policies give different limits', async () => {
   expect(slot).toMatchObject({ complications: ['conflicting_policies'], twin: { index: 260 } });
   expect(scenario.finish).toEqual({ outcome: 'paid' });
   expect(plan.task(260).scenario.finish.reason_code).toBe('OVER_AUTHORITY');
+});
+
+test('tasks and office dates fall on weekdays, unless there are none to choose', async () => {
+  const isWeekend = (day: unknown): boolean => new Date(String(day)).getUTCDay() % 6 === 0;
+  const plan = await Plan.of({ ...defaultSpec('freight'), tasks: 20 }, 1);
+  const planned = Array.from({ length: plan.tasks }, (_, index) => plan.task(index));
+  expect(planned.map(({ task }) => task.now).filter(isWeekend)).toEqual([]);
+  const shipments = planned.flatMap(({ scenario }) => scenario.rows('shipments'));
+  const delivered = shipments.flatMap(({ delivered_on: day }) => day ?? []);
+  expect(delivered.filter(isWeekend).length).toBeLessThan(delivered.length / 20);
+
+  const dates = { from: '2026-03-07', to: '2026-03-08' };
+  const weekend = await Plan.of({ ...defaultSpec('freight'), dates }, 1);
+  expect(weekend.task(0).task.now).toSatisfy(isWeekend);
 });

@@ -383,7 +383,7 @@ tables:
       inspection_id: { id: 'IN-######' }
       shipment_id: { link: shipments }
       inspector: [D. Reyes, K. Lindqvist, T. Abara, M. Kowalczyk, S. Whitfield, H. Nakamura]
-      inspected_on: { days: [1, 2], from: 'shipment.claims[0].reported_on' }
+      inspected_on: { days: [1, 3], from: 'shipment.claims[0].reported_on' }
       report:
         by: "shipment.trouble == 'damage' ? 'damage' : is_found ? 'found' : 'lost'"
         cases:

@@ -3,6 +3,7 @@ import { fromCel } from '../../engine/cel/convert';
 import { addDays, parseMoment } from '../../format/dates';
 import type { SpecColumnType } from '../../format/spec';
 import { keyNamesOf } from '../compile/tables';
+import { dayOf, toWeekday } from '../values';
 import { celRow } from './rows';
 import type { Slot } from './slots';
 import type { Workbench } from './workbench';
@@ -82,7 +83,10 @@ export function* candidatesFor(
     yield* random.shuffled(currencies);
   if (type === 'boolean') yield* [true, false];
   if (type === 'date' || type === 'timestamp') {
-    yield addDays(type === 'date' ? now.slice(0, 'yyyy-mm-dd'.length) : now, -random.integer(1, 9));
+    yield addDays(
+      type === 'date' ? dayOf(now) : now,
+      toWeekday(now, () => -random.integer(1, 9)),
+    );
   }
   yield* random.shuffled(mentioned.filter((value) => fits(type, value)));
 }
@@ -99,9 +103,9 @@ function fits(type: SpecColumnType, value: unknown): boolean {
 export function limitOf(bench: Workbench, { row, column }: Slot, trial: Trial): Limit | undefined {
   const { random, now } = bench.tools;
   const table = bench.tables.named(row.table);
-  const scale = own(table.links, column)
-    ? undefined
-    : scaleOf(own(table.columns, column), bench.view(row)[column], now);
+  if (own(table.links, column)) return undefined;
+  const value = bench.view(row)[column];
+  const scale = scaleOf(own(table.columns, column), value, now);
   if (!scale) return undefined;
   for (const sign of random.shuffled([1, -1])) {
     const most = sign > 0 ? scale.up : scale.down;
@@ -114,7 +118,9 @@ export function limitOf(bench: Workbench, { row, column }: Slot, trial: Trial): 
       if (trial(scale.at(sign * middle))) far = middle;
       else near = middle;
     }
-    const past = Math.min(most, far + random.integer(0, scale.spread(sign * far)));
+    const further = (): number =>
+      sign * Math.min(most, far + random.integer(0, scale.spread(sign * far)));
+    const past = sign * (typeof value === 'string' ? toWeekday(value, further) : further());
     const [before, after, beyond] = [near, far, past].map((steps) => scale.at(sign * steps));
     return { before, after, beyond, isUpward: sign > 0 };
   }

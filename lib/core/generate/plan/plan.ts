@@ -6,7 +6,7 @@ import { DEFAULTS } from '../defaults';
 import { domainNamed, episodesOf } from '../domains';
 import { itemAt, Random } from '../random';
 import type { CustomerOptions, WorldOptions } from '../rows/world';
-import { daysBetween, officeTime } from '../values';
+import { daysBetween, officeTime, toWeekday } from '../values';
 import { historiesToFill, RowCounts, takeCensus, type Census } from './census';
 import { refusalOf, specConflicts } from './conflicts';
 import type { MixCell } from './mix';
@@ -157,7 +157,8 @@ export class Plan {
     // Twins are drawn from the same numbers, but for who the customer is.
     const drawn = slot.twin?.breaks === false ? slot.twin.index : index;
     const random = Random.named(this.seed, 'day', drawn);
-    const today = addDays(from, random.integer(0, daysBetween(from, to)));
+    const days = toWeekday(from, () => random.integer(0, daysBetween(from, to)));
+    const today = addDays(from, days);
     const now = officeTime(today, random);
     const currency = itemAt(this.currencies, drawn);
     const customer = {

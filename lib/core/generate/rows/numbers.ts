@@ -3,7 +3,7 @@ import type { RowCount, ValueFields } from '../../format/domain-tables';
 import { messageOf } from '../../errors';
 import { formatCount } from '../../words';
 import type { Random } from '../random';
-import { officeTime } from '../values';
+import { officeTime, toWeekday } from '../values';
 import { RowExpression, type Names } from './expressions';
 import { refuse, type Path } from './problems';
 import type { Row } from './row';
@@ -90,7 +90,8 @@ export function days(fields: ValueFields, path: Path, names: Names): Source {
       const start = from ? from.value(row, extra) : row.draft.circumstances.today;
       if (start === null) return null;
       const first = fitted('date', start, fromPath) as string;
-      const count = draw(row, random, extra);
+      const any = (): number => draw(row, random, extra);
+      const count = fields.weekends ? any() : toWeekday(first, any);
       let day: string;
       try {
         day = addDays(first, count);

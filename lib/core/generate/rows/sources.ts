@@ -26,7 +26,7 @@ const KINDS = {
   one_of: [],
   range: ['step', 'skew'],
   money: ['step', 'skew'],
-  days: ['from', 'step', 'skew'],
+  days: ['from', 'step', 'skew', 'weekends'],
   chance: [],
   fake: [],
   text: [],

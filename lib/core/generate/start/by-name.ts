@@ -77,7 +77,6 @@ const TEXTS: Guess[] = [
   ],
   fake('[._](description|summary|subject)$', 'company.catchPhrase'),
   fake('[._](ids?|code|sku|ref|reference|number|no|key)$', 'string.alphanumeric'),
-  [/./, { text: '{word.adjective:capital} {word.noun}' }],
 ];
 
 const WHOLE: Guess[] = [
@@ -102,7 +101,7 @@ const FRACTIONS: Guess[] = [
 ];
 
 const DAYS: Guess[] = [
-  [/[._](birth|dob|born)/, { days: [-25_000, -7_000] }],
+  [/[._](birth|dob|born)/, { days: [-25_000, -7_000], weekends: true }],
   [/[._](hired?|joined|founded|registered)(_|$)/, { days: [-3_000, -130] }],
   [/[._](due|expir\w+|deadline|until|required)(_|$)/, { days: [-5, 60] }],
 ];

@@ -24,6 +24,8 @@ const NOT_PLAIN =
 export class ColumnWriter {
   /** The columns whose labels come from real rows. */
   readonly copied: string[] = [];
+  /** The text columns whose names say nothing of their values. */
+  readonly placeholders: string[] = [];
   private readonly linkNames = new Map<LaidLink, string>();
 
   constructor(private readonly tables: readonly LaidTable[]) {}
@@ -203,7 +205,10 @@ export class ColumnWriter {
     const categories = canMeasure && !(isState && hasCity) ? categoriesOf(shape) : undefined;
     if (categories) this.copied.push(label);
     if (categories) return { one_of: categories, ...('null' in categories && { type }) };
-    return digitsOf(shape) ?? (isState && !hasCity ? guessByName(type, '.status') : guess) ?? {};
+    const known = digitsOf(shape) ?? (isState && !hasCity ? guessByName(type, '.status') : guess);
+    if (known) return known;
+    this.placeholders.push(label);
+    return placeholderOf(noun, name);
   }
 
   /** A row's later dates follow its first, and that follows its parent's. */
@@ -294,6 +299,16 @@ function idOf(noun: string, column: Shape): ValueFields {
   const room = column.allowed?.length ?? Infinity;
   const short = usual.slice(0, room > 3 ? 1 : 0).padEnd(Math.min(room, usual.length), '#');
   return { id: idPatternOf(column) ?? (usual.length <= room ? usual : short) };
+}
+
+/** "Warehouse C4" for a name, and "Zone B" for the rest. Random words would read as nonsense. */
+function placeholderOf(noun: string, column: string): ValueFields {
+  const isName = /^(name|title|label)$/i.test(column);
+  const words = (isName ? noun : snakeCase(column).replace(/_(name|title|label)$/, ''))
+    .replace(/[^\p{L}\p{N}]+/gu, ' ')
+    .trim();
+  const start = words.charAt(0).toUpperCase() + words.slice(1);
+  return { text: `${start} {A|B|C|D|E|F}${isName ? '{1|2|3|4|5|6|7|8|9}' : ''}`.trim() };
 }
 
 /** A person's own address is made from their name. */

@@ -91,7 +91,9 @@ describe('a schema alone', () => {
       expect.stringContaining("patients is taken as the customer's table"),
       'The table "visit notes" is named visit_notes.',
       'visit_notes has no key, so it is given visit_note_id.',
+      'Give these values of your own, in place of their placeholders: sites.name.',
     ]);
+    for (const { name } of rows('sites')) expect(name).toMatch(/^Site [A-F]\d/);
     expect(await findingsOf(text)).toEqual([]);
   });
 

@@ -43,6 +43,10 @@ export function writeDomain(
       `No row is copied. From the rows come only rounded ranges and shares, the names of nested fields and the form of ids${labels}.`,
     );
   }
+  if (writer.placeholders.length > 0)
+    notes.push(
+      `Give these values of your own, in place of their placeholders: ${writer.placeholders.join(', ')}.`,
+    );
   if (hidden.length > 0)
     notes.push(`Still hidden, and without the values that they had: ${hidden.join(', ')}.`);
   if (!about) notes.push('It has no job, since no table has a column to ask about.');
