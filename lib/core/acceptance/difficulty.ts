@@ -1,4 +1,4 @@
-import { compareNaturally, unique } from '../collections';
+import { compareNaturally, groupBy, unique } from '../collections';
 import type { RunInspection } from '../environment/run-inspection';
 import type { Spec } from '../format/spec';
 import type { Task } from '../format/task';
@@ -97,22 +97,35 @@ async function measurePassRate(
   const [passed = [], failed = [], ungraded = []] = [false, true, null].map((verdict) =>
     runs.filter((run) => run.failed === verdict).map(({ task }) => task),
   );
-  const bounds = [
-    passed.length / runs.length,
-    (runs.length - failed.length) / runs.length,
-  ] as const;
+  // Each task weighs the same, or running the right ones more often would set the rate.
+  const byTask = groupBy(runs, ({ task }) => task);
+  const sharesOf = (verdict: boolean): number =>
+    [...byTask.values()].reduce(
+      (sum, own) => sum + own.filter((run) => run.failed === verdict).length / own.length,
+      0,
+    );
+  const [passing, failing] = [sharesOf(false), sharesOf(true)];
+  // Rounded, so that a sum of thirds does not miss a bound that it meets.
+  const rate = (share: number): number => Number((share / items.length).toFixed(12));
+  const bounds = [rate(passing), rate(items.length - failing)] as const;
   const judged = passed.length + failed.length;
-  const covered = unique(runs.map(({ task }) => task)).length;
+  const [weighed, pooled] = [passing / (passing + failing), passed.length / judged].map(
+    formatShare,
+  );
   const parts = [
     judged > 0 &&
-      `${formatShare(passed.length / judged)} (${formatCount(passed.length)} of ${counted(judged, 'run')})`,
+      `${weighed}${weighed === pooled ? '' : ' by task'} (${formatCount(passed.length)} of ${counted(judged, 'run')})`,
     ungraded.length > 0 && `${counted(ungraded.length, 'run')} with no verdict`,
-    `on ${formatCount(covered)} of ${counted(items.length, 'task')}`,
+    `on ${formatCount(byTask.size)} of ${counted(items.length, 'task')}`,
   ];
   return withTasks(
     { status: statusWithin(bounds, range), delivered: parts.filter(Boolean).join(', ') },
     taskGroup('With a run that passes', unique(passed)),
     taskGroup('With a run that fails', unique(failed)),
     taskGroup('With a run that has no verdict', unique(ungraded)),
+    taskGroup(
+      'With no run',
+      [...delivered].filter((task) => !byTask.has(task)),
+    ),
   );
 }

@@ -27,7 +27,8 @@ function withTasks(tasks: JsonObject[], files: Files = {}): Promise<Release> {
     ...task,
   }));
   return openFiles({
-    'orders.jsonl': '{"order_id": "O-1", "paid": 0}\n',
+    'state/base/orders.jsonl': '{"order_id": "O-1", "paid": 0}\n',
+    'state/other/orders.jsonl': '{"order_id": "O-1", "paid": 0}\n',
     'tasks.jsonl': jsonLinesText(whole),
     ...files,
   });
@@ -77,20 +78,39 @@ describe('copies', () => {
     expect(await measured(release, { tasks: 2 })).toEqual({ tasks: 'unmet: 1 task, and 1 copy' });
   });
 
-  it('are not tasks that start otherwise', async () => {
+  const paid = { seed_changes: [{ table: 'orders', key: 'O-1', set: { paid: 1 } }] };
+  const dropped = { events: [{ step: 1, fault: 'drop_response' }] };
+
+  it('are not tasks that start otherwise and end otherwise', async () => {
     const release = await withTasks([
       first,
       { ...first, now: '2026-03-01', allowed_outcomes: ['too_late'] },
-      { ...first, events: [{ step: 1, fault: 'drop_response' }] },
-      { ...first, seed_changes: [{ table: 'orders', key: 'O-1', set: { paid: 1 } }] },
+      { ...first, ...dropped, ...calling('pay', 'pay') },
+      { ...first, ...paid, allowed_outcomes: ['paid_before'] },
     ]);
     expect(await measured(release, { tasks: 4 })).toEqual({ tasks: 'met: 4 tasks' });
+  });
+
+  it('may be tasks with no stated answer, unless each has a snapshot of its own', async () => {
+    const instruction = 'Mend what is wrong.';
+    const padded = await withTasks([{ instruction }, { instruction, ...paid }]);
+    expect(await measured(padded, { tasks: 2 })).toEqual({
+      tasks:
+        'unchecked: 1 task may be a copy: T-1 asks the same as T-0, and differs only in seed_changes',
+    });
+    const apart = await withTasks([{ instruction }, { instruction, seed_snapshot: 'other' }]);
+    expect(await measured(apart, { tasks: 2 })).toEqual({ tasks: 'met: 2 tasks' });
   });
 
   it.each<[string, JsonObject, JsonObject]>([
     ['instruction', paying('O-1'), { instruction: 'Kindly settle O-1 (ticket 17).' }],
     ['instruction', { instruction: 'Ann asks: pay O-1.' }, { instruction: 'Bo asks: pay O-1.' }],
     ['now', {}, { now: '2026-03-01T09:00:01Z' }],
+    ['seed_changes', {}, paid],
+    ['seed_snapshot', {}, { seed_snapshot: 'other' }],
+    ['policies', {}, { policies: ['DRESS_CODE'] }],
+    ['events', {}, dropped],
+    ['instruction, seed_changes', paying('O-1'), { instruction: 'Settle O-1.', ...paid }],
   ])('with the same answer and another %s leave the count open', async (field, both, change) => {
     const release = await withTasks([
       { ...first, ...both },
@@ -273,6 +293,10 @@ it('takes a pass rate from one agent’s runs, and from none of a copy', async (
   );
   expect(await rate({ min: 0.5 })).toMatch(/^unchecked/);
   expect(await rate({ max: 0.3 })).toMatch(/^unmet/);
+  expect(await rate({ agent: 'b', min: 0.5 })).toBe(
+    'unchecked: 100% (1 of 1 run), on 1 of 3 tasks',
+  );
+  expect(await rate({ agent: 'b', min: 0.3 })).toMatch(/^met/);
   expect(await rate({ agent: 'c', max: 1 })).toBe(
     'unchecked: no run of these tasks by c is recorded, only by a, b',
   );
@@ -285,4 +309,17 @@ it.each([
   ['{"max_baseline": 20}', 'max_baseline must be a share from 0 to 1'],
 ])('refuses %s', (text, message) => {
   expect(() => parseSpec(text)).toThrow(message);
+});
+
+it('weighs each task alike, however often it was run', async () => {
+  const runs = ['T-0', 'T-0', 'T-0', 'T-1'].map((task_id, at) => ({
+    episode_id: `E-${at}`,
+    task_id,
+    agent: 'a',
+    passed: task_id === 'T-0',
+  }));
+  const release = await withTasks([{}, {}], { 'episodes.jsonl': jsonLinesText(runs) });
+  expect(await measured(release, { pass_rate: { agent: 'a', min: 0.7 } })).toEqual({
+    pass_rate: 'unmet: 50% by task (3 of 4 runs), on 2 of 2 tasks',
+  });
 });

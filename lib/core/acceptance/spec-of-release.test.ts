@@ -16,7 +16,7 @@ it('asks for what a release has, and leaves out a link that does not resolve', a
     ]),
     'tasks.jsonl': jsonLinesText([
       { ...task, task_id: 'T-1', tags: ['late'], events: [{ step: 1, fault: 'drop_response' }] },
-      { ...task, task_id: 'T-2' },
+      { ...task, task_id: 'T-2', instruction: 'Do the other.' },
     ]),
   });
   expect(parseSpec(await specOfRelease(inspectionOf(release)))).toEqual({
@@ -25,7 +25,7 @@ it('asks for what a release has, and leaves out a link that does not resolve', a
     outcomes: { paid: 1 },
     complications: { lost_response: 0.5 },
     dates: { from: '2026-03-02', to: '2026-03-02' },
-    distinct_instructions: 1,
+    distinct_instructions: 2,
     currencies: ['AUD'],
     layout: { tables: 'jsonl', folders: true },
     tables: {

@@ -23,7 +23,11 @@ export const QUALITY_FIELDS = [
   'pass_rate',
 ] as const satisfies (keyof Spec)[];
 
-const SHARED = { given: 'gives an agent the same as', answer: 'has the same answer as' };
+const SHARED = {
+  given: 'gives an agent the same as',
+  request: 'asks the same as',
+  answer: 'has the same answer as',
+};
 
 /** Copies count for nothing. Where some tasks may be copies, a row must come out alike either way. */
 export async function taskRequirements(

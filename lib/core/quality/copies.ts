@@ -23,8 +23,8 @@ export interface Copy {
 }
 
 export interface Doubt extends Copy {
-  /** What it has in common with the earlier task: what an agent is given, or the right answer. */
-  shares: 'given' | 'answer';
+  /** What it has in common with the earlier task: all that an agent is given, the request, or the right answer. */
+  shares: 'given' | 'request' | 'answer';
   /** Those in which the two differ. */
   fields: string[];
 }
@@ -75,7 +75,7 @@ async function findCopies(release: Release): Promise<Copies> {
   };
 }
 
-/** A ticket number, a greeting or another clock time makes no other task of the same work. */
+/** A ticket number, a greeting, another clock time or an idle change at the start makes no other task of the same work. */
 async function sameAnswers(release: Release, items: readonly Item<Task>[]): Promise<Doubt[]> {
   const lastCallOf = ({ value: { reference } }: Item<Task>): string =>
     token(withoutIds((reference?.calls.at(-1) ?? null) as Json));
@@ -87,12 +87,18 @@ async function sameAnswers(release: Release, items: readonly Item<Task>[]): Prom
       const one = await described(release, item);
       const { task, fields, changesState } = one;
       const namesValues = task.reference?.calls.some(({ args }) => Object.keys(args).length > 0);
-      if (!changesState && !namesValues) continue;
-      // Quite different requests about one record are refused after the same look at it.
-      const wording = changesState ? null : wordsOnly(wordingOf(task));
-      const answer = token([startOf(task), wording, ANSWER.map((name) => fields.get(name) ?? '')]);
-      const first = getOrInsert(seen, answer, () => one);
-      if (first !== one) doubts.push(doubtOf(one, first, 'answer'));
+      const shares = changesState || namesValues ? 'answer' : 'request';
+      const answer = [termsOf(task), ANSWER.map((name) => fields.get(name) ?? '')];
+      const snapshot = ['snapshot', task.seed_snapshot];
+      // Quite different requests are refused after the same look, and other snapshots use the same ids.
+      const besides =
+        shares === 'request'
+          ? [[snapshot, lettersOf(task.instruction)]]
+          : [['wording', wordsOnly(wordingOf(task))], ...(changesState ? [snapshot] : [])];
+      const first = besides
+        .map((beside) => getOrInsert(seen, token([beside, answer]), () => one))
+        .find((earlier) => earlier !== one);
+      if (first) doubts.push(doubtOf(one, first, shares));
     }
   }
   return doubts;
@@ -119,24 +125,31 @@ function lettersOf(text: string): string {
 
 function startOf(task: Task): string {
   const { seed_snapshot, seed_changes = [], policies, events } = task;
+  return token([seed_snapshot, seed_changes, unique(policies).sort(), events, termsOf(task)]);
+}
+
+/** What an imported task asks for in its own format's fields. */
+function termsOf(task: Task): string | null {
   const own = keptOf(task);
-  const terms = own && omit(own.format.terms(own.kept), WORDING);
-  const start = [seed_snapshot, seed_changes, unique(policies).sort(), events];
-  return token([start, terms ? lettersOf(token(terms)) : null]);
+  return own ? lettersOf(token(omit(own.format.terms(own.kept), WORDING))) : null;
 }
 
 interface Described {
   task: Task;
-  /** Its instruction, time, grading and unknown fields. An expected file counts by what it holds. */
+  /** Its instruction, start, time, grading and unknown fields. An expected file counts by what it holds. */
   fields: Map<string, string>;
   changesState: boolean;
 }
 
 async function described(release: Release, item: Item<Task>): Promise<Described> {
   const { task } = await taskSubject(release, item);
-  const compared = ['seed_changes', 'policies', keptOf(task)?.name ?? ''];
-  const plain = { ...task, instruction: lettersOf(task.instruction) };
-  const fields = Object.entries<unknown>(omit(plain, [...LABELS, ...compared])).filter(
+  const plain = {
+    ...task,
+    instruction: lettersOf(task.instruction),
+    seed_changes: task.seed_changes ?? [],
+    policies: unique(task.policies).sort(),
+  };
+  const fields = Object.entries<unknown>(omit(plain, [...LABELS, keptOf(task)?.name ?? ''])).filter(
     ([name, value]) => value !== undefined && !OWN_ID.test(name),
   );
   return {
