@@ -77,6 +77,11 @@ test('a pilot goes from a spec through two deliveries to a sign-off', async ({
     await expect(buyer.section('Sample')).toContainText(
       'At most 70% of the tasks are bad, with 95% confidence.',
     );
+    await keyboard.press('Control+z');
+    expect(await shownTask(buyer, drawn)).toBe(ids.at(-1));
+    await expect(buyer.page.getByRole('button', { name: /^Accept/, pressed: false })).toBeVisible();
+    await keyboard.press('a');
+    await expect(buyer.section('Sample')).toContainText('At most 70%');
     return ids as [string, string];
   });
   const review = await buyer.download('Save the review', 'to-builder');

@@ -57,7 +57,11 @@ function isEnteringText(target: EventTarget | null): boolean {
 export function startKeys(): () => void {
   let prefix = { key: '', at: -Infinity };
   const run = (event: KeyboardEvent, ...spellings: string[]): boolean => {
-    const commands = useCommandList.getState().groups.flat();
+    // A screen's own meaning of a key comes first.
+    const commands = useCommandList
+      .getState()
+      .groups.flat()
+      .sort((left, right) => Number(left.isGlobal) - Number(right.isGlobal));
     const command = spellings.flatMap(
       (keys) => commands.find((one) => one.keys?.includes(keys)) ?? [],
     )[0];

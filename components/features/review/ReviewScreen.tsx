@@ -6,6 +6,7 @@ import { Segmented } from '@/components/ui/Field';
 import { Column, Columns, Page, PageBody, PageHeader, Section } from '@/components/ui/Page';
 import { workOf, type WorkItem } from '@/lib/core/review/work';
 import { formatCount } from '@/lib/core/words';
+import { useMarkUndo } from '@/lib/state/mark-history';
 import { useSummary } from '@/lib/state/release-context';
 import { useAssessment } from '@/lib/state/review-sample';
 import { useReview } from '@/lib/state/reviews';
@@ -19,6 +20,7 @@ export function ReviewScreen(): ReactNode {
   const id = useRoute((route) => route.path[0]);
   const hasTasks = useSummary().taskCount > 0;
   const answer = useAssessment(hasTasks);
+  useMarkUndo();
   if (id !== undefined && hasTasks)
     return (
       <Answered whole answer={answer}>

@@ -8,13 +8,15 @@ import { Badge } from '@/components/ui/Badge';
 import { Button } from '@/components/ui/Button';
 import { Segmented } from '@/components/ui/Field';
 import { Page, PageHeader, Toolbar } from '@/components/ui/Page';
-import { addComment, isOwn, ownMark, setMark } from '@/lib/core/review/changes';
+import { addComment, isOwn, ownMark } from '@/lib/core/review/changes';
 import { subjectKey, type Decision } from '@/lib/core/review/entries';
 import { latestOfEach } from '@/lib/core/review/review';
 import type { Assessment } from '@/lib/core/review/sample';
 import { taskNews } from '@/lib/core/review/work';
 import { formatCount } from '@/lib/core/words';
 import { useCommands } from '@/lib/state/commands';
+import { markTask } from '@/lib/state/mark-history';
+import { useRelease } from '@/lib/state/release-context';
 import { useReviewer } from '@/lib/state/reviewer';
 import { useReviewAction } from '@/lib/state/reviews';
 import type { View } from '@/lib/state/route';
@@ -111,7 +113,7 @@ export function Walk({ id, assessment }: WalkProps): ReactNode {
           <Strip ids={ids} current={id} assessment={assessment} viewOf={viewOf} />
         </Toolbar>
       )}
-      <TaskUnderReview key={id} id={id} assessment={assessment} onDone={goOn} />
+      <TaskUnderReview key={id} id={id} assessment={assessment} view={viewOf(id)} onDone={goOn} />
     </Page>
   );
 }
@@ -119,8 +121,10 @@ export function Walk({ id, assessment }: WalkProps): ReactNode {
 function TaskUnderReview({
   id,
   assessment,
+  view,
   onDone,
-}: WalkProps & { onDone: () => void }): ReactNode {
+}: WalkProps & { view: View; onDone: () => void }): ReactNode {
+  const release = useRelease();
   const me = useReviewer();
   const act = useReviewAction();
   const field = useRef<HTMLTextAreaElement>(null);
@@ -135,8 +139,8 @@ function TaskUnderReview({
 
   const mark = (value: Decision | null): void => {
     if (!basis) return;
-    if (value !== (mine ?? null))
-      act((stamp, review) => setMark(review, stamp, { subject, value, basis }));
+    const from = mine ?? null;
+    if (value !== from) markTask(release, { subject, basis, from, to: value, view });
     if (value === 'accepted') onDone();
     else if (value !== null) field.current?.focus();
   };
