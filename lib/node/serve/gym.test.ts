@@ -163,7 +163,21 @@ test("a model that calls the trainer's paths gets no reward and no second try, a
   // A trainer that keeps its cookies goes on to the next row.
   const next = await served.post('/seed_session', (await rowsOf(served))[1] ?? {}, session);
   expect(next.status).toBe(200);
-  expect((await served.post('/verify', rowFor('T1'), { cookie: next.cookie })).status).toBe(409);
+  const other = { ...(await rowsOf(served))[1], task_id: 'T1' };
+  expect((await served.post('/verify', other, { cookie: next.cookie })).status).toBe(409);
+});
+
+test("a model that imitates a trainer's body neither ends its episode nor sees a reward", async () => {
+  const served = await serving(shop);
+  const [row = {}] = await rowsOf(served);
+  const { seen, verified } = await rollOut(served, row, [
+    ['verify', { ...rowFor('T1'), response: { output: [] } }],
+    ['verify', { responses_create_params: row.responses_create_params ?? null }],
+    SHIP_1,
+    DONE,
+  ]);
+  expect(seen.map(({ status }) => status)).toEqual([422, 422, 200, 200]);
+  expect(verified.body.reward).toBe(1);
 });
 
 test('a tool named as one of those paths goes by another name, and long integers stay exact', async () => {

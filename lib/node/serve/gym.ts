@@ -84,7 +84,7 @@ async function readRow({ request }: Exchange): Promise<JsonObject> {
   throw new Refusal(422, 'The request must be a JSON object.');
 }
 
-/** A model never sees this member, so a call that it makes up lacks it. */
+/** A model never sees this member, so only one that imitates a trainer sends it. */
 function isWholeRow(row: JsonObject): boolean {
   return isJsonObject(row.responses_create_params);
 }
@@ -116,6 +116,7 @@ async function seed(
   if (!episode.isOpen)
     throw new Refusal(409, 'The episode of that name has ended. Choose another name.');
   episode.hasRow ||= isWholeRow(row);
+  episode.hasPrompt ||= isTrainers();
   keepSession(exchange, episode.name);
   const url_path = `/mcp?episode=${episode.name}`;
   sendJson(exchange.response, {
@@ -131,7 +132,10 @@ async function verify(
 ): Promise<void> {
   const row = await readRow(exchange);
   const own = pool.find(session);
-  if (own?.hasRow && !isWholeRow(row) && !Array.isArray(memberAt(row, 'response.output'))) {
+  const isTrainers = own?.hasPrompt
+    ? holdsPrompt(pool.context.runner.release, own.task, row) && row.task_id !== undefined
+    : isWholeRow(row) || Array.isArray(memberAt(row, 'response.output'));
+  if (own?.hasRow && !isTrainers) {
     throw new Refusal(
       422,
       'verify is no tool. A trainer sends it the row that it seeded the session with.',

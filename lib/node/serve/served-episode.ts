@@ -34,6 +34,8 @@ export class ServedEpisode {
   isVerified = false;
   /** It was started with a whole row of NeMo Gym's. */
   hasRow = false;
+  /** That row held the task's whole prompt. */
+  hasPrompt = false;
   private starting: Promise<Session> | undefined;
   private ending: Promise<Verdict | Refusal> | undefined;
   private usedAt = Date.now();
