@@ -55,7 +55,9 @@ export async function finishRun(
   const graded = await gradeRun(runner, task, { episode: head, events, start, reward });
   const passed = head.passed ?? graded.passed;
   const grade = { ...graded, recorded: passed, ...(failure !== undefined && { reason: failure }) };
-  return { episode: { ...head, passed, end_rows }, events, grade };
+  // On the contracts, a later grade sees all that this one did, so it may take its place.
+  const by = !runner.isExternal && { graded_by: 'waybill' as const };
+  return { episode: { ...head, passed, ...by, end_rows }, events, grade };
 }
 
 /** What second runs of a task's reference have shown, and the fields that they were made for. */

@@ -1,10 +1,10 @@
 import { countWhile } from '../bisect';
 import { compareText, groupBy, unique } from '../collections';
-import type { Episode, EpisodeEvent } from '../format/episode';
-import { memberAt, type JsonObject } from '../format/json';
+import type { EpisodeEvent } from '../format/episode';
 import { isUnfinished } from '../grading/conduct';
 import {
   disagrees,
+  hasFailed,
   type Difference,
   type Gradable,
   type Grade,
@@ -43,12 +43,6 @@ export interface Verdict {
   symptom: Symptom | null;
   tokens: number | null;
   costUsd: number | null;
-}
-
-/** Failed by Waybill's grade or by the recorded verdict. */
-export function hasFailed({ passed, recorded, method, ungraded }: Grade): boolean | null {
-  if (passed !== null) return !passed || (method === 'state' && recorded === false);
-  return recorded === null || ungraded === 'crashed' ? null : !recorded;
 }
 
 export function isByRecord({ why, failed }: Verdict): boolean {
@@ -111,11 +105,6 @@ async function verdictsOf(
   return verdictsOfRuns(release, await (await release.episodes()).read(sql, ids));
 }
 
-/** `eval` on the contracts records Waybill's own grade, which a corrected task outdates. */
-function isOwnVerdict(episode: Episode): boolean {
-  return episode.task_digest !== undefined && !memberAt(episode as JsonObject, 'settings.env');
-}
-
 /** For episodes that need not be the release's own. */
 export async function verdictsOfRuns(
   release: Release,
@@ -128,7 +117,6 @@ export async function verdictsOfRuns(
       taskId: grade.task_id,
       agent: episode?.agent ?? null,
       ...judged(grade, events),
-      ...(grade.passed && episode && isOwnVerdict(episode) && { failed: false, symptom: null }),
       ...usageOf(episode ?? { episode_id: grade.episode_id }),
     };
   });

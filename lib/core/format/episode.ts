@@ -35,6 +35,9 @@ export const episodeSchema = z.looseObject({
   outcome: finishSchema.nullish(),
   /** The verdict that the environment recorded. */
   passed: z.boolean().nullish(),
+  graded_by: whereItFits(
+    z.literal('waybill').describe("`passed` is Waybill's own grade, from when it ran."),
+  ),
   db_match: z.boolean().nullish().describe("The environment's own check of its database."),
   derived_changes: z
     .boolean()

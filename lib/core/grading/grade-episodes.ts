@@ -239,6 +239,7 @@ function graded({ episode }: Gradable, method: Grade['method'], differences: Dif
     passed: differences.length === 0,
     // A shaped reward, such as 0.97, does not contradict a grade.
     recorded: isPartial(episode.reward) ? (episode.passed ?? null) : recordedVerdict(episode),
+    ...(episode.graded_by && { graded_by: episode.graded_by }),
     ...(typeof episode.reward === 'number' && { reward: episode.reward }),
     ...(typeof episode.db_match === 'boolean' && { db_match: episode.db_match }),
     ...(episode.assertions && { assertions: episode.assertions }),

@@ -51,6 +51,8 @@ export interface Grade extends Partial<Ungraded> {
   passed: boolean | null;
   /** The verdict that the environment recorded. */
   recorded: boolean | null;
+  /** The recorded verdict is an earlier grade of Waybill's own. */
+  graded_by?: 'waybill';
   reward?: number;
   /** The environment's own check of the database, which grading by calls stands in for. */
   db_match?: boolean;
@@ -94,9 +96,15 @@ export function ranOnOtherTerms({ task_differs: parts = [] }: Grade): boolean {
   return parts.some((part) => part !== 'instruction');
 }
 
-/** Failed by Waybill's grade or by the recorded verdict. */
-export function hasFailed({ passed, recorded, method, ungraded }: Grade): boolean | null {
-  if (passed !== null) return !passed || (method === 'state' && recorded === false);
+/** Failed by Waybill's grade, or by a recorded verdict that may rest on more than Waybill sees. */
+export function hasFailed({
+  passed,
+  recorded,
+  method,
+  ungraded,
+  graded_by,
+}: Grade): boolean | null {
+  if (passed !== null) return !passed || (method === 'state' && recorded === false && !graded_by);
   return recorded === null || ungraded === 'crashed' ? null : !recorded;
 }
 
