@@ -1,5 +1,5 @@
 import clsx from 'clsx';
-import type { LucideIcon } from 'lucide-react';
+import { ChevronDown, type LucideIcon } from 'lucide-react';
 import { useRef, type ComponentProps, type ReactNode, type Ref } from 'react';
 import styles from './Button.module.css';
 
@@ -104,5 +104,19 @@ export function FileInput({
         target.value = '';
       }}
     />
+  );
+}
+
+/** Looks like a select, and opens a picker. */
+export function ChoiceButton({
+  children,
+  className,
+  ...rest
+}: ComponentProps<'button'>): ReactNode {
+  return (
+    <button type="button" className={clsx(styles.choice, className)} {...rest}>
+      <span className="truncate">{children}</span>
+      <ChevronDown />
+    </button>
   );
 }

@@ -125,10 +125,10 @@ function MeanCell({ mean, of, format }: MeanCellProps): ReactNode {
         <span
           title={`The mean of the ${counted(mean.runs, 'run that records', 'runs that record')} one`}
         >
-          {format(mean.value)}{' '}
-          <span className="faint">
-            · {formatCount(mean.runs)} of {counted(of, 'run')}
-          </span>
+          {format(mean.value)}
+          {mean.runs !== of && (
+            <span className="faint">{` · ${formatCount(mean.runs)} of ${counted(of, 'run')}`}</span>
+          )}
         </span>
       )}
     </NumberCell>

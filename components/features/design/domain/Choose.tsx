@@ -1,8 +1,11 @@
-import clsx from 'clsx';
-import { ChevronDown, Plus, X } from 'lucide-react';
+import { Plus, X } from 'lucide-react';
 import { useRef, useState, type ComponentProps, type ReactNode } from 'react';
 import { controlAt } from '@/components/editor/form-places';
-import { Button, type ButtonProps } from '@/components/ui/Button';
+import {
+  Button,
+  ChoiceButton as PlainChoiceButton,
+  type ButtonProps,
+} from '@/components/ui/Button';
 import { Popover } from '@/components/ui/Overlay';
 import { Picker } from '@/components/ui/Picker';
 import type { JsonPath } from '@/lib/core/format/json-tree';
@@ -70,18 +73,8 @@ export function Choose({ label, trigger, options, typed, prefersTyped }: ChooseP
   );
 }
 
-/** Looks like a select. */
-export function ChoiceButton({
-  children,
-  className,
-  ...rest
-}: ComponentProps<'button'>): ReactNode {
-  return (
-    <button type="button" className={clsx(styles.choice, className)} data-next {...rest}>
-      <span className="truncate">{children}</span>
-      <ChevronDown />
-    </button>
-  );
+export function ChoiceButton(props: ComponentProps<'button'>): ReactNode {
+  return <PlainChoiceButton className={styles.choice} data-next {...props} />;
 }
 
 export function AddButton(props: ButtonProps): ReactNode {

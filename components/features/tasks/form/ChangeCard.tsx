@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { placed } from '@/components/editor/form-places';
 import { IdLink, RecordLink } from '@/components/release/links';
 import { Badge } from '@/components/ui/Badge';
+import { ChoiceButton } from '@/components/ui/Button';
 import { Card } from '@/components/ui/Page';
 import { Scalar } from '@/components/values/Scalar';
 import {
@@ -23,7 +24,7 @@ import type { ColumnKind } from '@/lib/core/tables/column';
 import { useAnswer } from '@/lib/state/use-answer';
 import { AddCondition, Conditions, RowCount } from './Conditions';
 import { useForm } from './context';
-import { AddButton, ChoiceButton, Marks, RemoveButton } from './controls';
+import { AddButton, Marks, RemoveButton } from './controls';
 import styles from './Form.module.css';
 import { KeyPicker } from './KeyPicker';
 import { NamePicker, PickerPopover } from './NamePicker';

@@ -1,7 +1,7 @@
-import { ChevronDown, CircleAlert, Plus, TriangleAlert, X } from 'lucide-react';
+import { CircleAlert, Plus, TriangleAlert, X } from 'lucide-react';
 import { useContext, type ComponentProps, type ReactNode } from 'react';
 import { placed } from '@/components/editor/form-places';
-import { Button, type ButtonProps } from '@/components/ui/Button';
+import { Button, ChoiceButton, type ButtonProps } from '@/components/ui/Button';
 import { Notice } from '@/components/ui/Feedback';
 import { removeItemOrList } from '@/lib/core/authoring/edits';
 import { marksWithin } from '@/lib/core/authoring/marks';
@@ -73,16 +73,6 @@ export function OnlyInJson({ path, children }: { path: JsonPath; children: React
     <Notice actions={<Button onClick={() => showInJson(path)}>Edit the JSON</Button>}>
       {children}
     </Notice>
-  );
-}
-
-/** Looks like a select, and opens a picker. */
-export function ChoiceButton({ children, ...rest }: ComponentProps<'button'>): ReactNode {
-  return (
-    <button type="button" className={styles.choice} {...rest}>
-      <span className="truncate">{children}</span>
-      <ChevronDown />
-    </button>
   );
 }
 
