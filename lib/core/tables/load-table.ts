@@ -13,6 +13,7 @@ import { loadJsonPart } from './load-json';
 import { loadParquetPart } from './load-parquet';
 import type { Part, PartLoader } from './part';
 import { partitionsOf } from './partitions';
+import type { TablePool } from './table-pool';
 
 /** A table's rows in DuckDB. */
 export interface TableData {
@@ -41,7 +42,7 @@ export async function loadTable(
   sqlName: string,
   files: readonly SourceFile[],
   declaredColumns: readonly string[],
-  firstRows?: number,
+  { firstRows, pool }: { firstRows?: number; pool?: TablePool } = {},
 ): Promise<TableData> {
   const problems: Problem[] = [];
   const report = (problem: Problem): void => void problems.push(problem);
@@ -76,8 +77,10 @@ export async function loadTable(
     ...(rows === 0 ? declaredColumns : []),
   ]);
   const columns = names.map((name, index) => combinedColumn(name, columnId(index), parts));
-  await combineParts(sql, sqlName, columns, parts);
-  return { sqlName, columns, rows, problems };
+  const heldIn = await combineParts(sql, sqlName, columns, parts);
+  const data = { sqlName, columns, rows, problems };
+  await pool?.add(sql, data, heldIn);
+  return data;
 }
 
 /** One table's CSV files may each have their header in another case. */
@@ -131,12 +134,13 @@ function valueSql(column: Column, part: LoadedPart | undefined): string {
   return `CAST(${quoteText(text)} AS ${column.type})`;
 }
 
+/** Gives the name of the table that holds the rows. */
 async function combineParts(
   sql: SqlConnection,
   sqlName: string,
   columns: Column[],
   parts: LoadedPart[],
-): Promise<void> {
+): Promise<string> {
   const select = (position: string, part?: LoadedPart): string => {
     const values = columns.map((column) => `${valueSql(column, part)} AS ${column.id}`);
     return `SELECT ${[`CAST(${position} AS BIGINT) AS pos`, ...values].join(', ')}`;
@@ -144,7 +148,7 @@ async function combineParts(
   const [only] = parts;
   if (only && parts.length === 1) {
     await sql.query(`CREATE VIEW ${sqlName} AS ${select('rowid', only)} FROM ${only.sqlName}`);
-    return;
+    return only.sqlName;
   }
   await sql.query(`CREATE TABLE ${sqlName} AS ${select('0')} LIMIT 0`);
   let offset = 0;
@@ -154,4 +158,5 @@ async function combineParts(
     await sql.query(`DROP TABLE ${part.sqlName}`);
     offset += part.rows;
   }
+  return sqlName;
 }

@@ -23,7 +23,7 @@ export async function previewOf(
     const footers = await Promise.all(files.map(readParquetFooter)).catch(() => []);
     const rows = footers.reduce((total, footer) => total + footer.rows, 0);
     if (rows < MIN_ROWS || (footers[0]?.rows ?? 0) < PREVIEW_ROWS) return undefined;
-    const data = await loadTable(sql, sqlName, files, [], PREVIEW_ROWS);
+    const data = await loadTable(sql, sqlName, files, [], { firstRows: PREVIEW_ROWS });
     return data.problems.length > 0 ? undefined : { ...data, rows };
   });
 }

@@ -5,6 +5,7 @@ import type { Cell, SqlConnection } from '../sql/connection';
 import { SharedWork } from '../sql/shared-work';
 import type { Hire } from '../threads';
 import { loadTable, type TableData } from './load-table';
+import { TablePool } from './table-pool';
 
 /** Makes an entry. Any table that it creates is named `sqlName`, or begins with that and `_`. */
 type Build<T> = (sql: SqlConnection, sqlName: string) => Promise<T>;
@@ -31,6 +32,7 @@ export class Warehouse {
   /** Begins its SQL names, so that two releases in one database can be joined. */
   readonly namespace: string = `wb_${(namespaces += 1)}`;
   private readonly disposal = new AbortController();
+  private readonly pool = new TablePool(() => this.newName());
   private count = 0;
   private readonly numberOf = memoize<object, [], number>(() => (this.count += 1));
 
@@ -80,11 +82,11 @@ export class Warehouse {
     return `${this.namespace}_${(this.count += 1)}`;
   }
 
-  /** Also drops those whose names begin with it. It works after a request is cancelled. */
   get stash(): SqlConnection['stash'] {
     return this.sql.stash;
   }
 
+  /** Also drops those whose names begin with it. It works after a request is cancelled. */
   async drop(sqlName: string): Promise<void> {
     const held = await this.sql.query(
       `SELECT table_type, table_name FROM information_schema.tables
@@ -115,7 +117,7 @@ export class Warehouse {
     // Declared columns matter only where the files name none.
     const declared = files.every((file) => file.size < 8) ? declaredColumns : [];
     return this.load(['table', this.identify(files), declared], async (sql, sqlName) => {
-      const data = await loadTable(sql, sqlName, files, declared);
+      const data = await loadTable(sql, sqlName, files, declared, { pool: this.pool });
       this.cache.set(['loaded', this.identify(files)], true);
       return data;
     });
