@@ -112,9 +112,11 @@ async function measurePassRate(
   const [weighed, pooled] = [passing / (passing + failing), passed.length / judged].map(
     formatShare,
   );
+  const taken = runs.filter(({ isByRecord }) => isByRecord).length;
   const parts = [
     judged > 0 &&
       `${weighed}${weighed === pooled ? '' : ' by task'} (${formatCount(passed.length)} of ${counted(judged, 'run')})`,
+    taken > 0 && `${formatCount(taken)} by a recorded verdict that Waybill could not check`,
     ungraded.length > 0 && `${counted(ungraded.length, 'run')} with no verdict`,
     `on ${formatCount(byTask.size)} of ${counted(items.length, 'task')}`,
   ];

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { Planter, soundFiles } from '../../../test/check-fixture';
 import { inspectionOf } from '../../../test/connection';
+import { GET, shopFiles } from '../../../test/engine-fixture';
 import type { Files } from '../../../test/files';
 import { openFiles, openForAllTests } from '../../../test/releases';
 import { jsonFileText, jsonLinesText, type JsonObject } from '../format/json';
@@ -105,6 +106,13 @@ describe('copies', () => {
   it.each<[string, JsonObject, JsonObject]>([
     ['instruction', paying('O-1'), { instruction: 'Kindly settle O-1 (ticket 17).' }],
     ['instruction', { instruction: 'Ann asks: pay O-1.' }, { instruction: 'Bo asks: pay O-1.' }],
+    ['instruction', {}, { instruction: 'Pay order O-1, please.' }],
+    ['instruction', { communicate_info: ['12.50'] }, { instruction: 'What is due?' }],
+    [
+      'instruction, reference',
+      paying('O-1'),
+      { instruction: 'Settle it.', ...calling('get', 'pay') },
+    ],
     ['now', {}, { now: '2026-03-01T09:00:01Z' }],
     ['seed_changes', {}, paid],
     ['seed_snapshot', {}, { seed_snapshot: 'other' }],
@@ -181,6 +189,19 @@ describe('variety', () => {
     });
   });
 
+  it('counts a read again only after a write', async () => {
+    const release = await withTasks([
+      calling('get_a', 'get_b', 'get_a', 'get_b', 'update_a', 'get_a'),
+      calling('get_a', 'get_a', 'get_b', 'update_a', 'get_a', 'get_a'),
+    ]);
+    expect(await measured(release, { distinct_call_sequences: 2, min_reference_calls: 5 })).toEqual(
+      {
+        distinct_call_sequences: 'unmet: 1 among 2 tasks',
+        min_reference_calls: 'unmet: a median of 4 calls',
+      },
+    );
+  });
+
   it('is not taken from the few tasks that have a reference', async () => {
     const release = await withTasks([calling('a', 'b', 'c'), {}, {}]);
     expect(await measured(release, { min_reference_calls: 3, distinct_call_sequences: 2 })).toEqual(
@@ -253,6 +274,15 @@ describe('baselines', () => {
     ]);
   });
 
+  it('are all played where no task writes', async () => {
+    const reference = { calls: [{ tool: 'get', args: { id: 'O-1' } }] };
+    const task = { reference, expected_state: { changes: [] }, communicate_info: ['open'] };
+    const release = await openFiles(shopFiles({ tools: [GET], task }));
+    expect(await measured(release, { max_baseline: 0 })).toEqual({
+      max_baseline: 'met: 0% (0 of 1)',
+    });
+  });
+
   it('are not met where they cannot be run', async () => {
     const release = await openFiles(new Planter(await soundFiles()).file('tools.json', null).files);
     expect(await rowsOf(release, { max_baseline: 0.9 })).toMatchObject([{ status: 'unchecked' }]);
@@ -282,8 +312,11 @@ it('takes a pass rate from one agent’s runs, and from none of a copy', async (
     instruction: `Pay by ${tool}.`,
     ...paying('O-1'),
     ...calling(tool),
+    seed_snapshot: tool,
   }));
+  const orders = '{"order_id": "O-1", "paid": 0}\n';
   const release = await withTasks(tasks, {
+    ...Object.fromEntries(['a', 'b', 'c'].map((name) => [`state/${name}/orders.jsonl`, orders])),
     'episodes.jsonl': jsonLinesText(runs),
   });
   const rate = async (range: JsonObject): Promise<string | undefined> =>
@@ -311,15 +344,25 @@ it.each([
   expect(() => parseSpec(text)).toThrow(message);
 });
 
-it('weighs each task alike, however often it was run', async () => {
+it('weighs each task alike, and takes no verdict without a run behind it', async () => {
   const runs = ['T-0', 'T-0', 'T-0', 'T-1'].map((task_id, at) => ({
     episode_id: `E-${at}`,
     task_id,
     agent: 'a',
     passed: task_id === 'T-0',
   }));
-  const release = await withTasks([{}, {}], { 'episodes.jsonl': jsonLinesText(runs) });
-  expect(await measured(release, { pass_rate: { agent: 'a', min: 0.7 } })).toEqual({
-    pass_rate: 'unmet: 50% by task (3 of 4 runs), on 2 of 2 tasks',
-  });
+  const events = runs.map(({ episode_id }) => ({
+    episode_id,
+    seq: 1,
+    type: 'message',
+    text: 'Done.',
+  }));
+  const rate = async (files: Files): Promise<string | undefined> => {
+    const release = await withTasks([{}, {}], { 'episodes.jsonl': jsonLinesText(runs), ...files });
+    return (await measured(release, { pass_rate: { agent: 'a', min: 0.7 } })).pass_rate;
+  };
+  expect(await rate({ 'events.jsonl': jsonLinesText(events) })).toBe(
+    'unmet: 50% by task (3 of 4 runs), 4 by a recorded verdict that Waybill could not check, on 2 of 2 tasks',
+  );
+  expect(await rate({})).toBe('unchecked: 4 runs with no verdict, on 2 of 2 tasks');
 });

@@ -97,8 +97,13 @@ function describeTasks(release: Release, tasks: readonly Task[]): Spec {
   };
 }
 
-function describeQuality({ tools, policies }: Release, tasks: readonly Task[]): Spec {
-  const { instructions, call_sequences: sequences, reference_lengths } = measureTasks(tasks);
+function describeQuality(release: Release, tasks: readonly Task[]): Spec {
+  const { tools, policies } = release;
+  const {
+    instructions,
+    call_sequences: sequences,
+    reference_lengths,
+  } = measureTasks(release, tasks);
   const written = policies.filter(({ body }) => body.trim() !== '');
   return {
     splits: sharesOf(tasks, splitsOf),

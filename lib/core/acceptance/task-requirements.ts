@@ -41,7 +41,7 @@ export async function taskRequirements(
       ...mixRequirements(inspection.release, spec, tasks, copies),
       ...(await overlapRequirements(inspection, spec)),
       ...partRequirements(inspection.release, spec, tasks),
-      ...varietyRequirements(spec, tasks),
+      ...varietyRequirements(inspection.release, spec, tasks),
       ...(await difficultyRequirements(inspection, spec, items)),
     ];
   };

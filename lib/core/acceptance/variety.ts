@@ -3,6 +3,7 @@ import type { Spec } from '../format/spec';
 import type { Task } from '../format/task';
 import { measureTasks } from '../quality/measures';
 import type { ReferenceLengths, Variety } from '../quality/scorecard';
+import type { Release } from '../release/release';
 import { counted, formatCount } from '../words';
 import {
   requirement,
@@ -16,14 +17,18 @@ import {
 
 const NO_REFERENCE = unchecked('no task has a reference');
 
-export function varietyRequirements(spec: Spec, tasks: readonly Task[]): Requirement[] {
+export function varietyRequirements(
+  release: Release,
+  spec: Spec,
+  tasks: readonly Task[],
+): Requirement[] {
   const {
     distinct_instructions: wordings,
     distinct_call_sequences: sequences,
     min_reference_calls: calls,
   } = spec;
   if ((wordings ?? sequences ?? calls) === undefined) return [];
-  const measures = measureTasks(tasks);
+  const measures = measureTasks(release, tasks);
   const unsolved = tasks.filter(({ reference }) => !reference);
   const lacking = taskGroup('With no reference', unsolved);
   const hasNone = tasks.length > 0 && unsolved.length === tasks.length;

@@ -49,7 +49,10 @@ function scoringFamilies(scorecard: Scorecard): Family[] {
 /** Runs every check, and then those that take trying. It rejects only when it is cancelled. */
 export async function runAudit(release: Release, options: CheckOptions): Promise<AuditReport> {
   const scorecard: Scorecard = {
-    ...measureTasks(release.tasks.map(({ value }) => value)),
+    ...measureTasks(
+      release,
+      release.tasks.map(({ value }) => value),
+    ),
     grading: { tasks: 0, wrong: 0, caught: 0, by_kind: [] },
     baselines: [],
     runs: null,

@@ -1,21 +1,19 @@
 import { taskSubject } from '../checks/tasks/subject';
-import { getOrInsert, groupBy, omit, unique } from '../collections';
+import { groupBy, omit, unique } from '../collections';
 import { isJsonObject, token, type Json } from '../format/json';
-import { expectedDiffs, WORDING, type Task } from '../format/task';
+import { WORDING, type Task } from '../format/task';
 import { keptOf } from '../import/registry';
 import { cacheOf } from '../release/context';
 import type { Item } from '../release/items';
 import type { Release } from '../release/release';
-import { wordings, wordsOnly } from './wording';
+import { sameWork, termsOf } from './same-work';
+import { lettersOf } from './wording';
 
 /** What only names or files a task. */
 const LABELS = ['task_id', 'split', ...WORDING];
 const OWN_ID = /^(task_?)?(id|uid|uuid|guid|index|idx)$/i;
 /** They name one call, wherever they stand. */
 const INNER_IDS = ['idempotency_key', 'action_id', 'call_id'];
-const ANSWER = ['reference', 'expected_state', 'allowed_outcomes', 'communicate_info'];
-/** Before a digit it may be part of a number. */
-const PUNCTUATION = /[.,;:!?'"‘’“”。、]+(?!\d)/g;
 
 export interface Copy {
   task: Task;
@@ -66,42 +64,16 @@ async function findCopies(release: Release): Promise<Copies> {
     }
   }
   const originals = release.tasks.filter((item) => !copies.has(item));
-  for (const doubt of await sameAnswers(release, originals))
-    if (!doubtful.has(doubt.task)) doubtful.set(doubt.task, doubt);
+  for (const { item, as, shares } of await sameWork(release, originals)) {
+    if (doubtful.has(item.value)) continue;
+    const [one, first] = [await described(release, item), await described(release, as)];
+    doubtful.set(item.value, doubtOf(one, first, shares));
+  }
   return {
     originals,
     copies: [...copies].map(([{ value: task }, of]) => ({ task, of })),
     doubtful: [...doubtful.values()],
   };
-}
-
-/** A ticket number, a greeting, another clock time or an idle change at the start makes no other task of the same work. */
-async function sameAnswers(release: Release, items: readonly Item<Task>[]): Promise<Doubt[]> {
-  const lastCallOf = ({ value: { reference } }: Item<Task>): string =>
-    token(withoutIds((reference?.calls.at(-1) ?? null) as Json));
-  const doubts: Doubt[] = [];
-  for (const alike of several(groupBy(items, lastCallOf))) {
-    const seen = new Map<string, Described>();
-    const wordingOf = wordings(alike.map(({ value }) => value));
-    for (const item of alike) {
-      const one = await described(release, item);
-      const { task, fields, changesState } = one;
-      const namesValues = task.reference?.calls.some(({ args }) => Object.keys(args).length > 0);
-      const shares = changesState || namesValues ? 'answer' : 'request';
-      const answer = [termsOf(task), ANSWER.map((name) => fields.get(name) ?? '')];
-      const snapshot = ['snapshot', task.seed_snapshot];
-      // Quite different requests are refused after the same look, and other snapshots use the same ids.
-      const besides =
-        shares === 'request'
-          ? [[snapshot, lettersOf(task.instruction)]]
-          : [['wording', wordsOnly(wordingOf(task))], ...(changesState ? [snapshot] : [])];
-      const first = besides
-        .map((beside) => getOrInsert(seen, token([beside, answer]), () => one))
-        .find((earlier) => earlier !== one);
-      if (first) doubts.push(doubtOf(one, first, shares));
-    }
-  }
-  return doubts;
 }
 
 function doubtOf(one: Described, first: Described, shares: Doubt['shares']): Doubt {
@@ -115,30 +87,15 @@ function several<T>(groups: ReadonlyMap<string, T[]>): T[][] {
   return [...groups.values()].filter(({ length }) => length > 1);
 }
 
-function lettersOf(text: string): string {
-  return text
-    .normalize('NFKC')
-    .toLowerCase()
-    .replace(PUNCTUATION, '')
-    .replace(/[\s\p{Cf}]+/gu, '');
-}
-
 function startOf(task: Task): string {
   const { seed_snapshot, seed_changes = [], policies, events } = task;
   return token([seed_snapshot, seed_changes, unique(policies).sort(), events, termsOf(task)]);
-}
-
-/** What an imported task asks for in its own format's fields. */
-function termsOf(task: Task): string | null {
-  const own = keptOf(task);
-  return own ? lettersOf(token(omit(own.format.terms(own.kept), WORDING))) : null;
 }
 
 interface Described {
   task: Task;
   /** Its instruction, start, time, grading and unknown fields. An expected file counts by what it holds. */
   fields: Map<string, string>;
-  changesState: boolean;
 }
 
 async function described(release: Release, item: Item<Task>): Promise<Described> {
@@ -155,7 +112,6 @@ async function described(release: Release, item: Item<Task>): Promise<Described>
   return {
     task: item.value,
     fields: new Map(fields.map(([name, value]) => [name, token(withoutIds(value as Json))])),
-    changesState: expectedDiffs(task).some(({ state }) => state.changes.length > 0),
   };
 }
 

@@ -32,9 +32,13 @@ export class Habits {
     const outcomes = tasks.flatMap(outcomesOf);
     this.outcomes = [...new Map(outcomes.map((one) => [stringifyJson(one), one])).values()];
 
-    const solutions = tasks
-      .map((task) => ({ writes: this.writesOf(task), outcome: outcomesOf(task)[0] }))
-      .filter(({ writes }) => writes.length > 0);
+    const all = tasks.map((task) => ({
+      writes: this.writesOf(task),
+      outcome: outcomesOf(task)[0],
+    }));
+    // Where every task is a question, it is usual to write nothing.
+    const writing = all.filter(({ writes }) => writes.length > 0);
+    const solutions = writing.length > 0 ? writing : all;
     const alike = groupBy(solutions, ({ writes, outcome }) =>
       stringifyJson([writes.map((line) => [line.tool, this.choicesIn(line)]), outcome ?? null]),
     );

@@ -1,18 +1,38 @@
 import { groupBy } from '../collections';
+import { token } from '../format/json';
 import type { Task } from '../format/task';
+import { isWrite } from '../grading/by-calls';
+import type { Release } from '../release/release';
 import type { ReferenceLengths, TaskMeasures, Variety } from './scorecard';
 import { wordings, wordsOnly } from './wording';
 
 const GROUPS_KEPT = 5;
 
-export function measureTasks(tasks: readonly Task[]): TaskMeasures {
-  const solved = tasks.filter(({ reference }) => reference);
+export function measureTasks(release: Release, tasks: readonly Task[]): TaskMeasures {
+  const solved = tasks.flatMap((task) => withoutIdleReads(release, task));
   return {
     tasks: tasks.length,
     instructions: varietyOf(tasks, wordings(tasks), wordsOnly),
     call_sequences: varietyOf(solved, callSequenceOf, (text) => text),
     reference_lengths: lengthsOf(solved),
   };
+}
+
+/** Nothing for a task without a reference. A read can show something new only after a write or a scheduled event. */
+function withoutIdleReads(release: Release, task: Task): Task[] {
+  if (!task.reference) return [];
+  const times = new Map<string, number>();
+  const calls = task.reference.calls.filter(({ tool, args }) => {
+    if (isWrite(release, tool)) {
+      times.clear();
+      return true;
+    }
+    const call = token([tool, args]);
+    const before = times.get(call) ?? 0;
+    times.set(call, before + 1);
+    return before <= task.events.length;
+  });
+  return [{ ...task, reference: { ...task.reference, calls } }];
 }
 
 function callSequenceOf({ reference }: Task): string {

@@ -12,6 +12,18 @@ const AFTER_NAME =
   /^ (\p{Lu}|(ask(s|ed)|call(s|ed)|had|has|here|is|needs|requests|sa(ys|id)|want(s|ed)|was|would|wr(ites|ote))\b)/u;
 const OPENERS = /^(It|This|That|There|What|Wh(o|en|ere|ich|y)|How|We|You|They)$/;
 
+/** Before a digit it may be part of a number. */
+const PUNCTUATION = /[.,;:!?'"‘’“”。、]+(?!\d)/g;
+
+/** Without case, spacing and punctuation. */
+export function lettersOf(text: string): string {
+  return text
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(PUNCTUATION, '')
+    .replace(/[\s\p{Cf}]+/gu, '');
+}
+
 /** Gives an instruction of these tasks with a blank for each run of ids, names, numbers and quoted values. */
 export function wordings(tasks: readonly Task[]): (task: Task) => string {
   const words = ordinaryWords(tasks);

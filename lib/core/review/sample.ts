@@ -1,5 +1,6 @@
 import { memoize } from '../cache';
 import { unique } from '../collections';
+import { formatCount } from '../words';
 import { CONFIDENCE, mostBad, percentAtMost } from './bound';
 import { isDrawnFrom } from './draw';
 import {
@@ -148,7 +149,10 @@ export class Assessment {
       faulted_outside: outside.filter(isFaulted).length,
       confidence: CONFIDENCE,
       max_bad_tasks: most,
-      statement: `At most ${percentAtMost(most, versions.size)} of the tasks are bad, with ${CONFIDENCE * 100}% confidence.`,
+      statement:
+        outside.length === 0 && count(undefined) === 0
+          ? `Every task was read, and ${formatCount(most)} of ${formatCount(versions.size)} ${most === 1 ? 'is' : 'are'} rejected or queried.`
+          : `At most ${percentAtMost(most, versions.size)} of the tasks are bad, with ${CONFIDENCE * 100}% confidence.`,
       reviewers: unique(
         authors.filter((author) => this.counts(author)).map((author) => this.review.nameOf(author)),
       ).sort(),
