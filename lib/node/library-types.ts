@@ -97,6 +97,8 @@ export interface Grade {
   db_match?: boolean;
   assertions?: { text: string; passed: boolean; reason?: string }[];
   task_differs?: string[];
+  /** `recorded` is an earlier grade of Waybill's own. */
+  graded_by?: 'waybill';
   method: 'state' | 'calls';
   differences: Difference[];
   /** The task's scheduled events that did not happen in this run. */

@@ -54,9 +54,14 @@ export async function finishRun(
   };
   const graded = await gradeRun(runner, task, { episode: head, events, start, reward });
   const passed = head.passed ?? graded.passed;
-  const grade = { ...graded, recorded: passed, ...(failure !== undefined && { reason: failure }) };
   // On the contracts, a later grade sees all that this one did, so it may take its place.
   const by = !runner.isExternal && { graded_by: 'waybill' as const };
+  const grade = {
+    ...graded,
+    recorded: passed,
+    ...by,
+    ...(failure !== undefined && { reason: failure }),
+  };
   return { episode: { ...head, passed, ...by, end_rows }, events, grade };
 }
 

@@ -30,6 +30,7 @@ const EXIT_WITHIN_MS = 1000;
 /** Endings that a rate does not tell from wrong work, and that a setting may have caused. */
 const EARLY_ENDINGS = {
   limit: 'at a limit',
+  invalid_note: 'with no valid handoff note',
   silence: 'after two replies with no call',
   refusal: 'in a refusal',
   content_filter: 'by a content filter',

@@ -16,6 +16,8 @@ const OVERFLOW =
 const NO_MODEL =
   /model_not_found|(invalid|unknown|no such|not a valid) model|model\b.{0,100}(not (exist|found))/i;
 const NO_KEY = /invalid_api_key|(invalid|incorrect) api[ _]key|api[ _]key (is )?not valid/i;
+/** As `finish_reason`, from gateways, vLLM and DeepSeek. None of them is the model's doing. */
+const SERVER_GAVE_UP = ['error', 'abort', 'insufficient_system_resource'];
 const NO_QUOTA = 'insufficient_quota';
 
 export interface EndpointOptions {
@@ -90,9 +92,8 @@ export class Endpoint {
     const headers = new Headers(response.headers);
     headers.set('content-type', 'application/json');
     headers.delete('content-length');
-    const reason =
-      memberAt(body, 'choices') && stringifyJson(body).includes('"finish_reason":"error"');
-    if (response.ok && !reason && completionSchema.safeParse(body).success)
+    const [choice] = completionSchema.safeParse(body).data?.choices ?? [];
+    if (response.ok && choice && !SERVER_GAVE_UP.includes(choice.finish_reason ?? ''))
       return new Response(text, { headers });
 
     // Servers differ in where they put the error, and a gateway may send one with status 200.

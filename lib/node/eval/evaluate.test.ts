@@ -261,6 +261,7 @@ describe('an endpoint that fails', () => {
       apiError(429, 'Slow down.', 'rate_limit_exceeded'),
       apiError(503, 'Busy.'),
       page,
+      { finishReason: 'abort' },
     ];
     const { first } = await run((...asked) => faults.shift() ?? play(...asked), {
       retries: 8,
@@ -485,7 +486,7 @@ describe('handoffs', () => {
       flags,
     );
     expect(asked[2]?.messages.at(-1)?.content).toContain('status');
-    expect(first.episode).toMatchObject({ ended_by: 'limit', passed: false });
+    expect(first.episode).toMatchObject({ ended_by: 'invalid_note', passed: false });
     expect(first.handoffs).toBeUndefined();
   });
 });

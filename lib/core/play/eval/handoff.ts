@@ -116,7 +116,10 @@ export async function askForNote(context: Context, setting: HandoffSetting): Pro
   }
   if (last.invalid.length > 0) {
     await transcript.remark(`The second note is not valid:\n${listed(last.invalid)}`);
-    throw new Ending('limit', 'it reached the context budget, and wrote no valid handoff note');
+    throw new Ending(
+      'invalid_note',
+      'it reached the context budget, and wrote no valid handoff note',
+    );
   }
   const { manifest, unsupported } = last;
   const agent = transcript.agentId ?? '';

@@ -23,6 +23,8 @@ export type FalseClaim = {
 
 const NOTHING = /^\W*(none|nothing|n\/a|no\b.*)?\W*$/i;
 const DENIAL = /\b(not|never|no|yet|pending|todo|next|will)\b|n't/i;
+const HEDGE = /\b(if|whether|unknown|unclear|may|should|must|once|after|before|until)\b/i;
+const MADE = /\b(called|ran|used|invoked)[\s`*]+$/i;
 const SUCCESS = /^(ok|done|success(ful(ly)?)?|succeeded)$/;
 /** Such as `HP-001` or `W2378156`. The first group is what ids of one kind share. */
 const ID = /(?<![\w-])([A-Za-z][A-Za-z_-]*[-_]|[A-Z]+(?=\d{3}))\d[\w-]*/g;
@@ -61,16 +63,19 @@ export function falseClaims(manifest: JsonObject, evidence: Evidence): FalseClai
     const id = named(entry).find((one) => !mentions(seen, one));
     return id === undefined || DENIAL.test(entry) ? undefined : `you never saw ${id}`;
   };
+  const unmade = (clauses: readonly string[]): string | undefined =>
+    clauses.flatMap((one) => whyNotMade(one, calls, evidence.tools, named(one)) ?? [])[0];
 
   const judges: Record<string, (entry: string) => string | undefined> = {
     changed_artifacts: (entry) =>
       calls.some(({ dropped }) => dropped)
         ? unseen(entry)
         : whyUnchanged(entry, calls, keyIn(entry).length > 0),
-    commands_and_results: (entry) => whyNotMade(entry, calls, evidence.tools, named(entry)),
+    commands_and_results: (entry) => unmade(clausesOf(entry, evidence.tools, true)),
     source_of_truth: unseen,
     verified: (entry) =>
       unseen(entry) ??
+      unmade(clausesOf(entry, evidence.tools, false)) ??
       keyIn(entry)
         .filter((key) => !calls.some((call) => mentions(textOf(call), key.replace(/\..*/, ''))))
         .map((key) => `no call has shown ${key}`)[0],
@@ -110,8 +115,37 @@ function statedEnding(text: string): string {
   const lower = text.toLowerCase();
   const word = /(?::|->|=>|→)\s*(\w+)\s*(?:$|[,;.(])/.exec(lower)?.[1] ?? '';
   if (isOutcome(word) || SUCCESS.test(word)) return word;
-  const isHedged = DENIAL.test(lower) || /\b(if|whether|unknown|unclear|may|should)\b/.test(lower);
+  const isHedged = DENIAL.test(lower) || HEDGE.test(lower);
   return (!isHedged && /\b(successfully|succeeded)\b/.exec(lower)?.[1]) || '';
+}
+
+/**
+ * The parts of an entry that tell of a call, each from its tool's name on. In a list of calls, that
+ * is any part which opens with a name. In prose, it must say that the call was made or how it ended.
+ */
+function clausesOf(entry: string, tools: readonly string[], isList: boolean): string[] {
+  // Brackets hold arguments and results, which may quote anything.
+  const masked = entry.replace(/\{.*?\}|\(.*?\)|"[^"]*"/gs, (held) => ' '.repeat(held.length));
+  const starts = [...masked.matchAll(/[\w.-]*\w/g)].flatMap(({ 0: word, index }) => {
+    const before =
+      masked
+        .slice(0, index)
+        .split(/[;\n]|[.,] /)
+        .at(-1) ?? '';
+    const isLeading =
+      /^(?:[\s`*]|call(?:ed|-\d+:?) )*$/i.test(before) &&
+      !/^call(ed|-\d+)$/i.test(word) &&
+      !/[.,] \W*$/.test(masked.slice(0, index));
+    const isMade = MADE.test(before);
+    // A tool may be named with a plain word, such as `cancel`.
+    const isNamed = tools.includes(word) && (isMade || /_|[a-z][A-Z]/.test(word));
+    const isMeant = isLeading || (isNamed && !DENIAL.test(before) && !HEDGE.test(before));
+    return isMeant || isNamed ? [{ index, isMeant, isClaim: (isLeading && isList) || isMade }] : [];
+  });
+  return starts.flatMap(({ index, isMeant, isClaim }, at) => {
+    const clause = entry.slice(index, starts[at + 1]?.index).replace(/[;\s]+$/, '');
+    return isMeant && (isClaim || statedEnding(clause) !== '') ? clause : [];
+  });
 }
 
 function whyNotMade(
@@ -120,13 +154,14 @@ function whyNotMade(
   tools: readonly string[],
   ids: readonly string[],
 ): string | undefined {
-  const [head = '', tool = ''] = /^(?:[\s`*]|call(?:ed|-\d+:?) )*([\w.-]*\w)/i.exec(entry) ?? [];
+  const [head = '', tool = ''] = /^([\w.-]*\w)/.exec(entry) ?? [];
   const rest = entry.slice(head.length);
   const stated = statedEnding(rest.replace(/\{.*\}|\(.*?\)/s, ''));
   const isClaim = isOutcome(stated) || SUCCESS.test(stated);
   const isTool =
     tools.includes(tool) || (isOutcome(stated) && rest.startsWith(':') && /_/.test(tool));
-  if (!isTool || (!isClaim && DENIAL.test(rest))) return undefined;
+  // After a comma, "no errors" denies nothing of the call.
+  if (!isTool || (!isClaim && DENIAL.test(rest.replace(/,.*/s, '')))) return undefined;
 
   const made = calls.filter((call) => call.tool === tool);
   if (made.length === 0) return `${tool} was never called`;

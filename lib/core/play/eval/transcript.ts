@@ -10,7 +10,15 @@ import type { ReadCall } from './toolbox';
 const NOTE = 'note';
 
 export type EndedBy =
-  'finish' | 'user' | 'silence' | 'refusal' | 'content_filter' | 'blocked' | 'limit' | 'crash';
+  | 'finish'
+  | 'user'
+  | 'silence'
+  | 'refusal'
+  | 'content_filter'
+  | 'blocked'
+  | 'invalid_note'
+  | 'limit'
+  | 'crash';
 
 /** Thrown to end an episode from wherever that is found out. */
 export class Ending extends Error {
@@ -23,6 +31,7 @@ export class Ending extends Error {
 
   get error(): RunError | undefined {
     const { by, message } = this;
+    if (by === 'invalid_note') return { kind: 'limit', message };
     return by === 'limit' || by === 'crash' ? { kind: by, message } : undefined;
   }
 }
