@@ -25,8 +25,10 @@ export function judgeFacts(
   );
   const texts: string[] = [];
   visitScalars(said, (scalar) => texts.push(valueText(scalar)));
-  const unstated = facts.filter((fact) => !texts.some((text) => statesFact(text, fact)));
-  const denied = unstated.filter((fact) => texts.some((text) => statesFact(text, fact) === null));
+  const unstated = facts.filter((fact) => !texts.some((text) => statesFact(text, fact, facts)));
+  const denied = unstated.filter((fact) =>
+    texts.some((text) => statesFact(text, fact, facts) === null),
+  );
   const untold = unstated
     .filter((fact) => !denied.includes(fact))
     .map((fact) => difference('not_told', { expected: fact, actual: answerOf(episode) }));

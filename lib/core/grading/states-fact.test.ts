@@ -21,7 +21,7 @@ test.each([
   ['481.5', '$481.50'],
   ['0.5', 'only $.50'],
   ['4', 'You may check four bags'],
-  ['4', 'sizes 2,4,6'],
+  ['4', 'sizes 2, 4'],
   ['60', 'a 60-day window'],
   ['15%', '15 percent'],
   ['64GB', 'the 64 GB model'],
@@ -86,6 +86,9 @@ test.each([
   'It isn’t **$100**',
   'We paid 90 USD instead of 100 USD',
   'It is either $100 or $200',
+  '98, 99, 100',
+  '98,99,100,5',
+  'It is 100, 101, 102.',
   'It is 50 USD, or maybe USD 100',
 ])('whether %j states 100.00 cannot be told', (text) => {
   expect(statesFact(text, '100.00')).toBeNull();
@@ -108,4 +111,8 @@ test('an amount is stated in each convention, and by no other amount', () => {
       ]);
     }
   }
+});
+
+test('a list states the facts that it is made of', () => {
+  expect(statesFact('10, 20, 30', '20', ['10', '20', '30'])).toBe(true);
 });

@@ -57,11 +57,20 @@ interface Token {
 /**
  * Whether a text holds a fact's words and numbers, in order and whole. Numbers and dates compare by
  * value, so `$1,000` states `1000.00`, and `1100.00` does not state `100.00`. Null where it
- * holds them only as in `not 100` or `100 or 200`, which takes a reader to judge.
+ * holds them only as in `not 100`, `100 or 200` or `99, 100, 101`, which takes a reader to judge.
+ * `due` are all the facts to be told, which may well stand in a list.
  */
-export function statesFact(text: string, fact: string): boolean | null {
+export function statesFact(
+  text: string,
+  fact: string,
+  due: readonly string[] = [],
+): boolean | null {
   const [said, wanted] = [folded(text), folded(fact)];
-  const mentions = [...mentionsOf(said, wanted), ...mentionsOf(respelt(said), respelt(wanted))];
+  const right = [fact, ...due].flatMap(numbersIn);
+  const mentions = [
+    ...mentionsOf(said, wanted, right),
+    ...mentionsOf(respelt(said), respelt(wanted), right),
+  ];
   return mentions.includes('plain') || (mentions.length > 0 && null);
 }
 
@@ -89,7 +98,7 @@ function isoDate(...match: unknown[]): string {
   return `${year}-${number.padStart(2, '0')}-${day.padStart(2, '0')}`;
 }
 
-function mentionsOf(text: string, fact: string): ('plain' | 'unclear')[] {
+function mentionsOf(text: string, fact: string, right: readonly string[]): ('plain' | 'unclear')[] {
   const [said, wanted] = [tokensOf(text), tokensOf(fact)];
   if (wanted.length === 0) return text.includes(fact) ? ['plain'] : [];
   return said.flatMap((first, at) => {
@@ -99,9 +108,29 @@ function mentionsOf(text: string, fact: string): ('plain' | 'unclear')[] {
     const before = text.slice(Math.max(0, first.start - CONTEXT), first.start);
     const after = text.slice(last.end, last.end + CONTEXT);
     const isOneOfSeveral =
-      /\d/.test(fact) && (AFTER_OTHER.test(before) || BEFORE_OTHER.test(after));
+      /\d/.test(fact) &&
+      (AFTER_OTHER.test(before) ||
+        BEFORE_OTHER.test(after) ||
+        (wanted.length === 1 &&
+          listedWith(text, said, at).filter((one) => !right.includes(one)).length > 1));
     return isOneOfSeveral || DENIED.test(before) ? 'unclear' : 'plain';
   });
+}
+
+/** The numbers on either side of one, with nothing but commas and spaces between. */
+function listedWith(text: string, tokens: readonly Token[], at: number): string[] {
+  const isListed = (left?: Token, right?: Token): boolean =>
+    left !== undefined &&
+    right !== undefined &&
+    /\d/.test(left.text) &&
+    /\d/.test(right.text) &&
+    !left.isJoinedBefore &&
+    !right.isJoinedAfter &&
+    /^[,;]? *$/.test(text.slice(left.end, right.start));
+  let [first, last] = [at, at];
+  while (isListed(tokens[first - 1], tokens[first])) first -= 1;
+  while (isListed(tokens[last], tokens[last + 1])) last += 1;
+  return tokens.slice(first, last + 1).map((token) => token.text);
 }
 
 function isSameWord(said: string | undefined, wanted: string): boolean {
