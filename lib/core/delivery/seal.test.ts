@@ -73,6 +73,9 @@ test.each([{ format: 'waybill/1' }, { format: 'waybill/1', files: [] }, {}])(
       'refunds.csv': BARE['state/refunds.csv'] ?? '',
       'manifest.json': JSON.stringify({ ...head, name: 'mine', tables }),
     });
+    const manifest = JSON.stringify({ ...head, tables });
+    const unsealed = await openFiles({ ...BARE, 'manifest.json': manifest });
+    expect(unsealed.tables.spec('customers').key).toBe('customer_id');
     expect(Object.keys(after)).toHaveLength(8);
     expect(manifestIn(after)).toMatchObject({
       name: 'mine',

@@ -14,7 +14,6 @@ import {
 } from '../format/manifest';
 import { MAPPING_FORMAT, MAPPING_PATH } from '../format/mapping';
 import { unreadDeclaration } from '../hidden/declarations';
-import { inferKeyAndVersion } from '../mapping/infer-keys';
 import type { Inspection } from '../release/context';
 import { draftedFiles } from '../release/drafted-files';
 import type { Manifest } from '../release/read-manifest';
@@ -97,7 +96,7 @@ export async function sealRelease(
     keptSignature = await add({ ...signature, path: `${path}.sig` });
   }
 
-  const settings = manifest && isOurs ? await settingsOf({ release, sql }, manifest) : {};
+  const settings = manifest && isOurs ? settingsOf(release, manifest) : {};
   const build = async (): Promise<SourceFile> => {
     const value = await sealedManifest({
       ...(await buildManifest(
@@ -170,18 +169,12 @@ function isInOurFormat({ native, owner, path, value }: Manifest): boolean {
 }
 
 /** As they were written, faults and all, so that the checks still point them out. */
-async function settingsOf({ release, sql }: Inspection, manifest: Manifest): Promise<object> {
-  const { value, native, files } = manifest;
-  const { tables } = release;
+function settingsOf(release: Release, { value, native, files }: Manifest): object {
   const specs: Record<string, unknown> = { ...release.mapping.tables };
   for (const [name, stated] of Object.entries(isJsonObject(value.tables) ? value.tables : {})) {
-    let inferred = native ? undefined : own(release.mapping.tables, name);
-    // Whoever writes only `hidden` has not said that the table has no key.
-    if (native && files.length === 0 && tables.has(name) && tables.spec(name).key === undefined) {
-      const data = await tables.get(name, tables.snapshotsOf(name)[0]);
-      inferred = { key: (await inferKeyAndVersion(sql, name, data, tables.names)).key };
-    }
-    setOwn(specs, name, isJsonObject(stated) ? { ...inferred, ...stated } : stated);
+    const inferred = own(release.mapping.tables, name);
+    const added = native ? files.length === 0 && { key: inferred?.key } : inferred;
+    setOwn(specs, name, isJsonObject(stated) ? { ...added, ...stated } : stated);
   }
   const kept = omit(value, ['format', 'release_id', 'files']);
   return { parent: null, ...kept, tables: specs };

@@ -14,7 +14,7 @@ export async function resolveTables(
   files: readonly TableFile[],
   stated: Readonly<Record<string, TableSpec>>,
   unlinked: (name: string) => boolean,
-  isForeign: boolean,
+  { isForeign, isUnsealed }: { isForeign: boolean; isUnsealed: boolean },
   linked: readonly string[],
 ): Promise<Record<string, TableSpec>> {
   const bare = new TableStore(warehouse, files, stated);
@@ -28,7 +28,12 @@ export async function resolveTables(
     const spec = own(stated, name);
     // Another tool's manifest may state a key and say nothing of versions, or the reverse.
     if (spec && !(isForeign && unlinked(name))) {
-      specs.set(name, spec);
+      // Whoever writes only `hidden` by hand has not said that the table has no key.
+      const lacksKey = isUnsealed && spec.key === undefined;
+      specs.set(
+        name,
+        lacksKey ? { ...spec, key: (await completeSpec(sql, bare, name, spec)).key } : spec,
+      );
       continue;
     }
     specs.set(name, await completeSpec(sql, bare, name, spec));

@@ -100,13 +100,27 @@ export async function resolveMapping(
   });
   const settled = { ...inputs.editedTables, ...saved?.tables };
   const stated = { ...inputs.declaredTables, ...settled };
-  const { linked = [] } = inputs;
+  const { linked = [], isUnsealed = false } = inputs;
   const unlinked = (name: string): boolean =>
     inputs.linksUndeclared && !own(settled, name) && !(declared && linked.includes(name));
   const specs = await cached(
-    ['specs', stated, settled, tableFiles.map(({ table, snapshot }) => [table, snapshot])],
+    [
+      'specs',
+      stated,
+      settled,
+      isUnsealed,
+      tableFiles.map(({ table, snapshot }) => [table, snapshot]),
+    ],
     tableFiles.map(({ file }) => file),
-    (sql) => resolveTables({ warehouse, sql }, tableFiles, stated, unlinked, !declared, linked),
+    (sql) =>
+      resolveTables(
+        { warehouse, sql },
+        tableFiles,
+        stated,
+        unlinked,
+        { isForeign: !declared, isUnsealed },
+        linked,
+      ),
   );
   mapping.tables = specs;
   const tables = new TableStore(warehouse, tableFiles, specs);
