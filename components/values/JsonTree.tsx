@@ -160,6 +160,11 @@ function Members({
 
 type MemberProps = Omit<JsonTreeProps, 'value'> & { label: string; value: Json | undefined };
 
+/** A long name wraps after an underscore, and not in a word. */
+function breakable(name: string): ReactNode[] {
+  return name.split(/(?<=_)/).flatMap((part, at) => (at === 0 ? part : [<wbr key={at} />, part]));
+}
+
 function Member({ label, value, openLevels = 0, ...tree }: MemberProps): ReactNode {
   const { marks } = tree;
   const [isOpen, setOpen] = useState(
@@ -169,7 +174,7 @@ function Member({ label, value, openLevels = 0, ...tree }: MemberProps): ReactNo
   if (value === undefined || !isBranch(value)) {
     return (
       <div className={styles.member}>
-        <span className={styles.name}>{label}</span>
+        <span className={styles.name}>{breakable(label)}</span>
         <div>
           <Name>
             {value === undefined ? <Special>absent</Special> : <JsonTree {...tree} value={value} />}

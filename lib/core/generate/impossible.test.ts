@@ -71,6 +71,19 @@ test.each<[string, string, string, RegExp, string?]>([
     RULE,
   ],
   [
+    'a fact that its note does not tell',
+    'blocked: 1 } }',
+    'blocked: 1 }, hidden: true }\n      memo: { by: standing, cases: { good: [Fine, Calm], else: [Rude, Calm] } }',
+    /tell its values apart/,
+    RULE,
+  ],
+  [
+    'a sentence with a limit of its own',
+    '{policy.refund_days} days',
+    '14 days',
+    /Write \{policy.refund_days\}/,
+  ],
+  [
     'a contract that does not do as its job says',
     'args.amount_cents }',
     'args.amount_cents + 1 }',

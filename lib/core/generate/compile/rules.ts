@@ -9,6 +9,7 @@ import type { Formula } from './formula';
 import { optionalFormula, type Parts } from './steps';
 import { Text } from './text';
 import type { Reasons } from './tools';
+import { limitsIn } from './vocabulary';
 
 /** The outcome of a batch whose records end in different ways. */
 export const SPLIT = 'split';
@@ -67,11 +68,18 @@ export function compileRules(parts: Parts, { rules, policies }: DomainFile): Map
     const says = new Text(vocabulary, [...path, 'says'], rule.says);
     const other = says.names.find((one) => one !== 'policy');
     if (other) refuse(says.path, `a policy is the same in every task, so it cannot name ${other}`);
+    const require = vocabulary.formula([...path, 'require'], rule.require);
+    const [limit] = limitsIn(require);
+    if (limit !== undefined && says.names.length === 0 && /\b\d/.test(rule.says))
+      refuse(
+        says.path,
+        `it spells out a number, which may not be the one that is tested. Write {policy.${limit}}`,
+      );
     compiled.set(name, {
       name,
       path,
       when: optionalFormula(vocabulary, [...path, 'when'], rule.when),
-      require: vocabulary.formula([...path, 'require'], rule.require),
+      require,
       says,
       finding:
         finding === undefined ? undefined : new Text(vocabulary, [...path, 'finding'], finding),

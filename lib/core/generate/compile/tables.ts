@@ -142,12 +142,21 @@ function namesIn(form: unknown): string[] {
   if (!isJsonObject(form)) return [];
   return Object.entries(form).flatMap(([field, value]) => {
     if (field === 'one_of' || field === 'description') return [];
+    if (field === 'by' && hasSharedText(form.cases)) return [];
     if (field === 'list') return namesIn(value);
     if (isJsonObject(value)) return Object.values(value).flatMap(namesIn);
     const texts = [value].flat().filter((one) => typeof one === 'string');
     const code = field === 'text' ? texts.flatMap(holesIn) : texts;
     return code.flatMap((one) => one.replace(CEL_TEXT, '').split(/\W+/));
   });
+}
+
+/** Where both of two cases may give one text, a reader cannot tell which it was. */
+function hasSharedText(cases: Json | undefined): boolean {
+  const [one = [], other = [], third] = Object.values(isJsonObject(cases) ? cases : {}).map(
+    (form) => [isJsonObject(form) ? (form.text ?? form.one_of ?? []) : form].flat(),
+  );
+  return !third && one.some((text) => other.includes(text));
 }
 
 function holesIn(text: string): string[] {

@@ -171,7 +171,7 @@ export class Vocabulary {
   requireVisible(formula: Formula): void {
     for (const { table, column } of this.columnsIn(formula)) {
       if (!isHidden(table, column) || this.tables.writtenIn(table).includes(column)) continue;
-      const message = `${table.name}.${column} is hidden, and no visible column is made from it`;
+      const message = `${table.name}.${column} is hidden, and no visible column is made from it so as to tell its values apart`;
       refuse(formula.path, message);
     }
   }

@@ -101,6 +101,7 @@ const FRACTIONS: Guess[] = [
 ];
 
 const DAYS: Guess[] = [
+  [/(pet|animal|dog|cat|horse)\.(\w+_)?(birth|dob|born)/, { days: [-5_000, -100], weekends: true }],
   [/[._](birth|dob|born)/, { days: [-25_000, -7_000], weekends: true }],
   [/[._](hired?|joined|founded|registered)(_|$)/, { days: [-3_000, -130] }],
   [/[._](due|expir\w+|deadline|until|required)(_|$)/, { days: [-5, 60] }],

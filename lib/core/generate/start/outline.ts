@@ -46,6 +46,8 @@ export interface TableOutline {
   /** Columns that are unique by themselves. */
   unique: string[];
   references: Reference[];
+  /** The constraints that a domain cannot state, in words. */
+  unkept?: string[] | undefined;
   version?: string | undefined;
   isHidden?: boolean | undefined;
   /** How many it has, or must have. */

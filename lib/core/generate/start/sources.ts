@@ -66,10 +66,20 @@ export function outlineOfSql(
         isUuid: /^(uuid|uniqueidentifier)/i.test(type),
       });
     }
+    const key = keyOf(table, tables);
+    const isImplied = (names: string[]): boolean =>
+      key.length > 0 && key.every((one) => names.includes(one));
+    const unkept = [
+      ...table.uniqueKeys
+        .filter((names) => names.length > 1 && !isImplied(names))
+        .map((names) => `UNIQUE (${names.join(', ')})`),
+      ...(table.otherChecks ?? []).map((names) => `the check on ${names.join(' and ')}`),
+    ];
     return {
       name: table.name,
       columns,
-      key: keyOf(table, tables),
+      key,
+      unkept,
       unique: table.uniqueKeys.filter(({ length }) => length === 1).flat(),
       references: table.foreignKeys,
       rows: rows || undefined,

@@ -110,11 +110,13 @@ function startFromDatabase(name: string, { tables, unread, note }: SqliteDatabas
   const declared = tables.flatMap(({ sql }) => declaredTables(sql));
   // SQLite does not tell which values a check allows.
   const withChoices = tables.map((table) => {
-    const written = declared.find((one) => one.name === table.name)?.columns;
+    const { columns: written, otherChecks = [] } =
+      declared.find((one) => one.name === table.name) ?? {};
     const choicesOf = (column: string): string[] | undefined =>
       written?.find((one) => one.name === column)?.choices;
     return {
       ...table,
+      otherChecks,
       columns: table.columns.map((one) => ({ ...one, choices: choicesOf(one.name) })),
     };
   });

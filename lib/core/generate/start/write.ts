@@ -47,6 +47,10 @@ export function writeDomain(
     notes.push(
       `Give these values of your own, in place of their placeholders: ${writer.placeholders.join(', ')}.`,
     );
+  const unkept = outlines.flatMap((table) =>
+    (table.unkept ?? []).map((one) => `${one} in ${table.name}`),
+  );
+  if (unkept.length > 0) notes.push(`Its rows may break ${unkept.join('; ')}.`);
   if (hidden.length > 0)
     notes.push(`Still hidden, and without the values that they had: ${hidden.join(', ')}.`);
   if (!about) notes.push('It has no job, since no table has a column to ask about.');
@@ -177,7 +181,11 @@ function firstJob({ name, noun, key }: LaidTable, column: Shape): JsonObject {
     )
       ? `the_${noun}`
       : plainName(noun);
-  const [thing, fact] = [noun, snakeCase(column.name)].map((text) => text.replaceAll('_', ' '));
+  const asked = snakeCase(column.name)
+    .replace(/_on$/, '_date')
+    .replace(/_at$/, '_time')
+    .replace(/^born_/, 'birth_');
+  const [thing, fact] = [noun, asked].map((text) => text.replaceAll('_', ' '));
   const id = key.map((part) => `{${memberOf(record, part.name)}}`).join(' / ');
   return {
     records: { [record]: name },

@@ -11,6 +11,8 @@ export interface DeclaredColumn extends SqliteColumn {
 
 export interface DeclaredTable extends TableSchema {
   columns: DeclaredColumn[];
+  /** The columns of each check that is neither a list nor bounds. */
+  otherChecks?: string[][];
 }
 
 type NamedType = Pick<DeclaredColumn, 'type' | 'choices'>;
@@ -282,13 +284,13 @@ function check(table: DeclaredTable, tokens: readonly Token[]): void {
   const isOther = (token: Token): boolean =>
     isWord(token, 'not', 'like', 'and', 'all', 'glob', 'regexp', 'between') ||
     (token.kind === 'sign' && '<>!~'.includes(token.text));
-  if (column && others.length === 0) {
-    column.bounds = [...(column.bounds ?? []), ...boundsIn(tokens, column.name)];
-  }
+  if (!column) return;
+  const bounds = others.length === 0 ? boundsIn(tokens, column.name) : [];
+  if (others.length === 0) column.bounds = [...(column.bounds ?? []), ...bounds];
   const choices = textsIn(tokens);
-  if (column && others.length === 0 && choices.length > 1 && !tokens.some(isOther)) {
-    column.choices = choices;
-  }
+  if (others.length === 0 && choices.length > 1 && !tokens.some(isOther)) column.choices = choices;
+  else if (bounds.length === 0)
+    (table.otherChecks ??= []).push([column, ...others].map(({ name }) => name));
 }
 
 function textsIn(tokens: readonly Token[]): string[] {
