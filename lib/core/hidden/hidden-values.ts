@@ -8,6 +8,7 @@ import { quoteText } from '../sql/quote';
 import { cellToJson, type Column } from '../tables/column';
 import { textSql } from '../tables/column-sql';
 import type { Table, TableStore } from '../tables/table-store';
+import type { Access } from '../tables/warehouse';
 
 /** A shorter value turns up in any text by chance, unless it is a short secret. */
 export const MIN_SECRET_LENGTH = 8;
@@ -27,6 +28,7 @@ const UNUSUAL = String.raw`${UNSPACED.replaceAll('sc=', '')}|(^|[^\pL\pN_])_|_($
 const OPENING = String.raw`[\pL\pN_]+(?:[^\pL\pN_]+[\pL\pN_]+)?`;
 const GAP = String.raw`[^\pL\pN_]+`;
 const TEXTS_PER_TURN = 2000;
+const ROWS_GROUPED_AGAIN = 10_000;
 
 export interface HiddenColumn {
   table: Table;
@@ -123,7 +125,8 @@ export async function hiddenValuesIn(
   }
   const listed = quoteText([...openings].join('|'));
   const values: HiddenValue[][] = [];
-  for (const column of columns) values.push(await valuesOf(sql, column, listed, minLength));
+  for (const column of columns)
+    values.push(await valuesOf({ sql, warehouse: tables.warehouse }, column, listed, minLength));
 
   const byWords = groupBy(values.flat(), ({ text }) => wordsOf(text).join(' '));
   const lengths = new Map<string, Set<number>>();
@@ -146,23 +149,36 @@ function openingAt(words: readonly string[], at: number, length: number): string
   return words.slice(at, at + length).join(' ');
 }
 
+/** A large column's are kept, since each batch of tasks would otherwise group all its rows again. */
+async function distinctValues(
+  { warehouse, sql }: Access,
+  { table, column }: HiddenColumn,
+): Promise<string> {
+  const query = `SELECT held, total, regexp_matches(held, '${UNUSUAL}') AS is_unusual,
+      regexp_replace(regexp_extract(lower(held), '${OPENING}'), '${GAP}', ' ') AS opening
+    FROM (SELECT ${textSql(column)} AS held, count(*) AS total FROM ${table.sqlName} GROUP BY 1)
+    WHERE length(held) >= 3`;
+  if (table.rows <= ROWS_GROUPED_AGAIN) return `(${query})`;
+  return warehouse.share(sql, query, async (lane, sqlName) => {
+    await lane.query(`CREATE TABLE ${sqlName} AS ${query}`);
+    return sqlName;
+  });
+}
+
 /** DuckDB leaves out the values that cannot match. Nested ones are taken apart here. */
 async function valuesOf(
-  sql: SqlConnection,
+  access: Access,
   hidden: HiddenColumn,
   openings: string,
   minLength: number,
 ): Promise<HiddenValue[]> {
-  const { table, column } = hidden;
-  const opening = `regexp_replace(regexp_extract(lower(held), '${OPENING}'), '${GAP}', ' ')`;
+  const { column } = hidden;
   const mayMatch =
     column.kind === 'json'
       ? 'true'
-      : `(${opening} IN (SELECT unnest(string_split(${openings}, '|'))) OR regexp_matches(held, '${UNUSUAL}'))`;
-  const rows = await sql.query(
-    `SELECT held, total FROM (
-       SELECT ${textSql(column)} AS held, count(*) AS total FROM ${table.sqlName} GROUP BY 1
-     ) WHERE length(held) >= 3 AND ${mayMatch} ORDER BY held`,
+      : `opening IN (SELECT unnest(string_split(${openings}, '|'))) OR is_unusual`;
+  const rows = await access.sql.query(
+    `SELECT held, total FROM ${await distinctValues(access, hidden)} WHERE ${mayMatch} ORDER BY held`,
   );
   const counts = new Map<string, number>();
   for (const [cell = null, total] of rows) {

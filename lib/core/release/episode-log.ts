@@ -155,10 +155,11 @@ export class EpisodeLog {
   async pack(sql: SqlConnection, ids: readonly string[]): Promise<PackedEpisodes> {
     await yieldTurn(sql);
     const { plan, lines, events } = this.plan(ids);
-    const packed: PackedEpisodes = { plan, lines: [], events: [] };
-    await this.episodeLines.read(sql, lines, (stored) => packed.lines.push(stored));
-    await this.eventLines.read(sql, events, (stored) => packed.events.push(stored));
-    return packed;
+    return {
+      plan,
+      lines: await this.episodeLines.pack(sql, lines),
+      events: await this.eventLines.pack(sql, events),
+    };
   }
 
   /** With the numbers of the entries to read. */

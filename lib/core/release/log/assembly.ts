@@ -5,7 +5,7 @@ import { withTypos, type Typo } from '../../format/typos';
 import { readEpisode } from '../../mapping/episodes';
 import { finishOf, readEvent } from '../../mapping/events';
 import type { LogFacts } from './contents';
-import { parseStored, type StoredEntry } from './entry-index';
+import { parseStored, unpackEntries, type PackedEntries, type StoredEntry } from './entry-index';
 import { sequenceProblem, type Numbering } from './numbering';
 
 export interface LogPosition {
@@ -52,15 +52,17 @@ export interface AssemblyPlan {
 /** Some episodes with their lines still as text, fit to be sent to another thread. */
 export interface PackedEpisodes {
   plan: AssemblyPlan;
-  lines: StoredEntry[];
-  events: StoredEntry[];
+  lines: PackedEntries[];
+  events: PackedEntries[];
 }
 
 export function unpackEpisodes({ plan, lines, events }: PackedEpisodes): RecordedEpisode[] {
   const assembly = new Assembly(plan);
-  // Taken out, so that the texts can go while the episodes are worked on.
-  for (const stored of lines.splice(0)) assembly.addLine(stored);
-  for (const stored of events.splice(0)) assembly.addEvent(stored);
+  // Taken out, so that the bytes can go while the episodes are worked on.
+  for (const packed of lines.splice(0))
+    for (const stored of unpackEntries(packed)) assembly.addLine(stored);
+  for (const packed of events.splice(0))
+    for (const stored of unpackEntries(packed)) assembly.addEvent(stored);
   return assembly.finish();
 }
 

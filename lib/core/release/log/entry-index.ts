@@ -1,5 +1,5 @@
 import { countWhile } from '../../bisect';
-import type { Bytes } from '../../bytes';
+import { concatBytes, type Bytes } from '../../bytes';
 import { InputError, messageOf, type Problem } from '../../errors';
 import {
   lineProblem,
@@ -40,6 +40,14 @@ export interface Taker<Gist> {
   report: (problem: Problem, text?: string) => void;
   /** Reads many at once in other threads: all that are plain JSON and have nothing to report. */
   ahead: { width: number; read(spans: Span[]): Promise<(Gist | undefined)[]> } | undefined;
+}
+
+/** Entries of one file, end to end. Between threads, bytes are copied far sooner than objects. */
+export interface PackedEntries {
+  file: string;
+  bytes: Bytes;
+  /** For each entry: its length, line, episode, count and `isPlain`. */
+  facts: Int32Array;
 }
 
 interface Stretch {
@@ -110,6 +118,30 @@ export class EntryIndex {
     entries: readonly number[],
     visit: (entry: StoredEntry) => void,
   ): Promise<void> {
+    for await (const { page, entries: held, bytes, base } of this.fetch(sql, entries))
+      for (const entry of held) visit(storedEntry(page, entry, bytes, base));
+  }
+
+  /** As `read`, but leaves the decoding to whoever unpacks them. */
+  async pack(sql: SqlConnection, entries: readonly number[]): Promise<PackedEntries[]> {
+    const packed: PackedEntries[] = [];
+    for await (const { page, entries: held, bytes, base } of this.fetch(sql, entries)) {
+      const own = held.map((one) =>
+        bytes.subarray(page.startOf(one) - base, page.endOf(one) - base),
+      );
+      const facts = held.flatMap((one) => {
+        const { length, line, episode, count, isPlain } = page.facts(one);
+        return [length, line, episode, count, isPlain];
+      });
+      packed.push({ file: page.file, bytes: concatBytes(own), facts: Int32Array.from(facts) });
+    }
+    return packed;
+  }
+
+  private async *fetch(
+    sql: SqlConnection,
+    entries: readonly number[],
+  ): AsyncGenerator<Stretch & { bytes: Bytes; base: number }> {
     const stretches = this.stretchesOf(Int32Array.from(entries).sort());
     for (let at = 0; at < stretches.length; at += READS_AT_ONCE) {
       const some = stretches.slice(at, at + READS_AT_ONCE);
@@ -119,8 +151,7 @@ export class EntryIndex {
       for (const [index, { page, entries: held }] of some.entries()) {
         if (index > 0 && held.length > ENTRIES_WORTH_A_TURN) await sql.turn?.();
         const bytes = read[index] ?? new Uint8Array();
-        const base = page.startOf(held[0] ?? 0);
-        for (const entry of held) visit(storedEntry(page, entry, bytes, base));
+        yield { page, entries: held, bytes, base: page.startOf(held[0] ?? 0) };
       }
     }
   }
@@ -163,6 +194,22 @@ export function storedEntry(page: Page, entry: number, bytes: Bytes, base: numbe
   const text = decodeUtf8(bytes.subarray(start, start + facts.length));
   const { line, episode, count, isPlain } = facts;
   return { file: page.file, text, line, episode, count, isPlain };
+}
+
+export function* unpackEntries({ file, bytes, facts }: PackedEntries): Generator<StoredEntry> {
+  let end = 0;
+  for (let at = 0; at < facts.length; at += 5) {
+    const [length = 0, line = 0, episode = 0, count = 0, isPlain = 0] = facts.subarray(at, at + 5);
+    end += length;
+    yield {
+      file,
+      text: decodeUtf8(bytes.subarray(end - length, end)),
+      line,
+      episode,
+      count,
+      isPlain,
+    };
+  }
 }
 
 export function parseStored({ text, isPlain }: StoredEntry): JsonObject {
