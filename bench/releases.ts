@@ -6,11 +6,12 @@ import { z } from 'zod';
 import type { Spec } from '../lib/core/format/spec';
 import type { Task } from '../lib/core/format/task';
 import { note } from './results';
+import { COPIES, renumbered, writeTenfold } from './tenfold';
 import { waybill } from './terminal/command';
 
 export const LEDGER = 'ledger_entries';
 
-const SCALES = { S: 0.01, L: 1, '10L': 10 };
+const SCALES = { S: 0.01, L: 1, '10L': COPIES };
 export type Size = keyof typeof SCALES;
 
 /** What L must have. */
@@ -64,7 +65,7 @@ function specOf(size: Size): Spec {
     tasks: LEAST.tasks * scale,
     // An episode has about 11.6 events.
     episodes: 87_000 * scale,
-    longest_episode: LEAST.longestEpisode * Math.min(1, scale),
+    longest_episode: LEAST.longestEpisode * scale,
     complications: { mid_episode_change: 0.25, lost_response: 0.2, conflicting_policies: 0.1 },
   };
 }
@@ -72,7 +73,11 @@ function specOf(size: Size): Spec {
 /** Generates a release unless `cache` has it, and refuses one that is smaller than it should be. */
 export async function prepareRelease(cache: string, size: Size): Promise<BenchRelease> {
   const folder = join(cache, size);
-  if (!existsSync(folder)) {
+  const tenth = size === '10L' ? await prepareRelease(cache, 'L') : undefined;
+  if (tenth && !existsSync(folder)) {
+    note(`Copying L into ${folder}`);
+    await writeTenfold(tenth.folder, folder);
+  } else if (!existsSync(folder)) {
     note(`Generating ${folder}`);
     await mkdir(cache, { recursive: true });
     await writeFile(`${folder}.json`, JSON.stringify(specOf(size)));
@@ -80,7 +85,7 @@ export async function prepareRelease(cache: string, size: Size): Promise<BenchRe
   }
   const manifest = await readFile(join(folder, 'manifest.json'), 'utf8');
   const { release_id: id, files } = manifestSchema.parse(JSON.parse(manifest));
-  const census = await censusOf(folder, id, files);
+  const census = tenth ? tenfoldCensus(tenth) : await censusOf(folder, id, files);
   const rowsOf = (wanted: string): number =>
     sum(files.map(({ kind, table, rows }) => ((table ?? kind) === wanted ? (rows ?? 0) : 0)));
   const release: BenchRelease = {
@@ -101,6 +106,23 @@ export async function prepareRelease(cache: string, size: Size): Promise<BenchRe
   };
   refuseUndersized(release);
   return release;
+}
+
+function tenfoldCensus({
+  writes,
+  longest,
+  someEpisodes,
+  ordinaryEpisode,
+  editedTask,
+}: Census): Census {
+  const first = (id: string): string => renumbered(id, 0);
+  return {
+    writes: writes * COPIES,
+    longest: { ...longest, id: first(longest.id) },
+    someEpisodes: someEpisodes.map(first),
+    ordinaryEpisode: first(ordinaryEpisode),
+    editedTask: first(editedTask),
+  };
 }
 
 function sum(numbers: number[]): number {

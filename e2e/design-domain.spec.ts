@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { waybill } from '../test/command';
 import { expectAccessible } from './support/axe';
 import { expect, test } from './support/test';
@@ -78,7 +79,7 @@ test('a domain file alone gives the release that the terminal makes of it', asyn
   app,
   page,
 }, info) => {
-  const file = 'lib/core/generate/built-in/starter.yaml';
+  const file = resolve('lib/core/generate/built-in/starter.yaml');
   await page.goto(`${app.url}#/design`);
   await app.drop([file]);
   await app.click('Generate');

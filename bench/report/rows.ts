@@ -42,8 +42,8 @@ function served(protocol: string, label: string): ReportRow[] {
 }
 
 const TENFOLD: Target = {
-  text: 'within 12×, and 3 GB',
-  isMet: (value, baseline, peakBytes) => value <= baseline * 12 && peakBytes <= 3 * GB,
+  text: 'within 12×, and 2 GB',
+  isMet: (value, baseline, peakBytes) => value <= baseline * 12 && peakBytes <= 2 * GB,
 };
 
 export const ROWS: ReportRow[] = [
