@@ -36,12 +36,12 @@ function folderOf({ cache }: Bench, name: ShapeName, size: Size, raise = 0): Pro
   return keptFolder(folder, () => files(count, raise));
 }
 
-/** Records a command's CPU time and memory. Only start-up, which is quick, is repeated. */
+/** Records a command's CPU time and memory. Only the quick sizes are repeated. */
 function measure(bench: Bench, name: string, size: Size, run: () => Promise<Ran>): Promise<void> {
   const { results } = bench;
   return results.repeat(
     name,
-    size === 'least' ? ROUNDS.slow : 1,
+    size === 'large' ? 1 : ROUNDS.slow,
     async () => results.withPeak(name, await run()).cpuMilliseconds,
   );
 }

@@ -121,3 +121,28 @@ describe('doubts about reading', () => {
     expect(report.warnings).toEqual([expect.stringMatching(/^later: .*line of totals/)]);
   });
 });
+
+it.each([
+  ['id', { added: 0, removed: 1, changed: 1 }],
+  [null, { added: 1, removed: 2, changed: 0 }],
+])('a table too wide for one join is compared whole, with the key %s', async (key, counts) => {
+  const names = Array.from({ length: 450 }, (_, at) => `c${at}`);
+  const row = (id: number, changed: object = {}): object => ({
+    id,
+    ...Object.fromEntries(names.map((name) => [name, 1])),
+    ...changed,
+  });
+  const files = (...rows: object[]): Files => ({
+    'manifest.json': JSON.stringify({ format: 'waybill/1', tables: { t: { key } } }),
+    'state/t.jsonl': jsonLinesText(rows),
+  });
+  const { tables } = await diff(
+    files(row(1), row(2), row(3)),
+    files(row(1), row(2, { c0: 2, c449: null })),
+  );
+  expect(tables.changed[0]?.counts).toEqual(counts);
+  const cells = tables.changed[0]?.rows.changed.flatMap((one) =>
+    one.cells.map(({ column }) => column),
+  );
+  expect(cells).toEqual(key ? ['c0', 'c449'] : []);
+});

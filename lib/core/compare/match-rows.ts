@@ -1,5 +1,9 @@
+import { batches } from '../collections';
 import { queryNumber, type SqlConnection } from '../sql/connection';
 import { awaitPair, mapPair, type Pair } from './parts';
+
+/** A join takes about 100 KB for each of its columns, however few its rows. */
+const COLUMNS_PER_JOIN = 200;
 
 /** Two relations of `pos` and the columns `v0`, `v1`…, which are equal where the values are. */
 export interface Sides extends Pair<string> {
@@ -55,14 +59,20 @@ async function matchSuspects(
   all: readonly number[],
 ): Promise<void> {
   const { key } = sides;
+  // Too many columns to join on are stood for by their hash.
+  const isWide = all.length > COLUMNS_PER_JOIN;
+  const whole = isWide ? [all.length] : all;
+  const hashed = isWide
+    ? mapPair(sides, (rows) => `(SELECT *, hash(${listOf(all)}) AS v${all.length} FROM ${rows})`)
+    : sides;
   if (key.length === 0) {
-    await createDifferences(sql, sqlName, numbered(sides, all), all, all);
+    await createDifferences(sql, sqlName, numbered(hashed, whole), whole, all);
   } else if (await isUnique(sql, sides)) {
     await createDifferences(sql, sqlName, mapPair(sides, first), key, all);
   } else {
     // Rows that share a key are first matched with their equals, and only the rest in order.
     const unequal = `${sqlName}_unequal`;
-    await createDifferences(sql, unequal, numbered(sides, all), all, all);
+    await createDifferences(sql, unequal, numbered(hashed, whole), whole, all);
     await createDifferences(sql, sqlName, numbered(among(sides, unequal), key), key, all);
     await sql.query(`DROP TABLE ${unequal}`);
   }
@@ -110,16 +120,32 @@ async function createDifferences(
 ): Promise<void> {
   const differs = (index: number): string => `(a.v${index} IS DISTINCT FROM b.v${index})`;
   const compared = all.filter((index) => !on.includes(index));
-  const flags = all.map((index) =>
-    compared.includes(index)
-      ? `a.pos IS NOT NULL AND b.pos IS NOT NULL AND ${differs(index)} AS d${index}`
-      : `false AS d${index}`,
-  );
   const same = on.map((index) => `a.v${index} IS NOT DISTINCT FROM b.v${index}`);
+  const select = (columns: readonly number[]): string => {
+    const own = columns.filter((index) => compared.includes(index));
+    const flags = columns.map((index) =>
+      own.includes(index)
+        ? `a.pos IS NOT NULL AND b.pos IS NOT NULL AND ${differs(index)} AS d${index}`
+        : `false AS d${index}`,
+    );
+    return `SELECT ${['a.pos AS pos_before', 'b.pos AS pos_after', ...flags].join(', ')}
+      FROM ${before} a FULL JOIN ${after} b ON ${[...same, 'a.nth = b.nth'].join(' AND ')}
+      WHERE ${['a.pos IS NULL', 'b.pos IS NULL', ...own.map(differs)].join(' OR ')}`;
+  };
+  if (compared.length <= COLUMNS_PER_JOIN) {
+    await sql.query(`CREATE OR REPLACE TABLE ${sqlName} AS ${select(all)}`);
+    return;
+  }
+  const parts = [];
+  for (const columns of batches(all, COLUMNS_PER_JOIN)) {
+    const part: string = `${sqlName}_part${parts.length}`;
+    await sql.query(`CREATE OR REPLACE TABLE ${part} AS ${select(columns)}`);
+    parts.push(part);
+  }
+  const flags = all.map((index) => `coalesce(bool_or(d${index}), false) AS d${index}`);
   await sql.query(
-    `CREATE OR REPLACE TABLE ${sqlName} AS
-     SELECT ${['a.pos AS pos_before', 'b.pos AS pos_after', ...flags].join(', ')}
-     FROM ${before} a FULL JOIN ${after} b ON ${[...same, 'a.nth = b.nth'].join(' AND ')}
-     WHERE ${['a.pos IS NULL', 'b.pos IS NULL', ...compared.map(differs)].join(' OR ')}`,
+    `CREATE OR REPLACE TABLE ${sqlName} AS SELECT pos_before, pos_after, ${flags.join(', ')}
+     FROM (${parts.map((part) => `FROM ${part}`).join(' UNION ALL BY NAME ')}) GROUP BY pos_before, pos_after`,
   );
+  for (const part of parts) await sql.query(`DROP TABLE ${part}`);
 }

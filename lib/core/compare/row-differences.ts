@@ -74,7 +74,8 @@ export class RowDifferences {
       ...ROW_OPS.map((op) => CONDITIONS[op]),
       ...this.columns.map((_, index) => `d${index}`),
     ];
-    const totals = conditions.map((condition) => `count(*) FILTER (${condition})`);
+    // With `FILTER`, the memory would grow as the square of the columns.
+    const totals = conditions.map((condition) => `count(nullif(${condition}, false))`);
     const [row = []] = await sql.query(`SELECT ${totals.join(', ')} FROM ${this.sqlName}`);
     const [added = 0, removed = 0, changed = 0, ...byColumn] = row.map(Number);
     const columns = this.columns.map(({ name }, index): [string, number] => [

@@ -2,8 +2,8 @@ import { stringifyJson, type Json } from './json';
 
 /** A double holds any number of up to 15 digits, so only a longer run or a vast exponent is looked at. */
 const LONG_RUN = /\d(?:[\d.]{16,}(?:[eE][+-]?\d+)?|[\d.]{0,15}[eE][+-]?\d{3,})/g;
-/** Every such run has one of these, which are found in a fraction of the time. */
-const [MANY_DIGITS, VAST_EXPONENT] = [/[\d.]{17}/, /[eE][+-]?\d{3}/];
+/** Every such run has one of these, which are found in a fraction of the time. V8 skips ahead only where a count is spelt out. */
+const [MANY_DIGITS, VAST_EXPONENT] = [new RegExp('[\\d.]'.repeat(17)), /[eE][+-]?\d{3}/];
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?/g;
 /** A noncharacter, which Unicode keeps for a program's own use. */
 export const NUMBER_MARK = '\ufdd0';

@@ -39,6 +39,8 @@ export interface Reading<T> {
 
 /** A guess at the columns rests on this many cells, and as many are appended at a time. */
 const CELLS_PER_APPEND = 50_000;
+/** Each append costs time and memory for every column, however few its rows. */
+const ROWS_PER_APPEND = 1_000;
 /** Text is cast to a decimal of more digits many times as slowly, so that is done in two steps. */
 const QUICK_DIGITS = 18;
 
@@ -86,7 +88,8 @@ export class TextLoad<T> {
   /** `reading` must fit every record so far. */
   async pause(reading: Reading<T>): Promise<void> {
     const cells = this.pending.length * Math.max(1, reading.columns.length);
-    if (cells >= CELLS_PER_APPEND) await this.flush(reading, false);
+    if (cells >= CELLS_PER_APPEND && this.pending.length >= ROWS_PER_APPEND)
+      await this.flush(reading, false);
   }
 
   /** `again` gives every record, in case it is needed. */
