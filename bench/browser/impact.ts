@@ -11,7 +11,7 @@ export async function startEditing(dashboard: Dashboard, task: string): Promise<
   await page.locator('.monaco-editor .view-lines').click();
   await page.keyboard.press('ControlOrMeta+Home');
   await page.keyboard.press('ControlOrMeta+f');
-  await page.getByRole('textbox', { name: 'Find' }).fill('"status": "');
+  await page.getByRole('textbox', { name: 'Find', exact: true }).fill('"status": "');
   await dashboard.see({ selector: '.find-widget .matchesCount', text: '1 of' });
   await page.keyboard.press('Escape');
   await page.keyboard.press('ArrowRight');
