@@ -1,5 +1,5 @@
 import { CircleAlert, Plus, TriangleAlert, X } from 'lucide-react';
-import { useContext, type ComponentProps, type ReactNode } from 'react';
+import { useContext, type ReactNode } from 'react';
 import { placed } from '@/components/editor/form-places';
 import { Button, ChoiceButton, type ButtonProps } from '@/components/ui/Button';
 import { Notice } from '@/components/ui/Feedback';
