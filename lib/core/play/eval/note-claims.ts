@@ -23,7 +23,9 @@ export type FalseClaim = {
 
 const NOTHING = /^\W*(none|nothing|n\/a|no\b.*)?\W*$/i;
 const DENIAL = /\b(not|never|no|yet|pending|todo|next|will)\b|n't/i;
-const HEDGE = /\b(if|whether|unknown|unclear|may|should|must|once|after|before|until)\b/i;
+const HEDGE = /\b(if|whether|unknown|unclear|may|should)\b/i;
+/** Before a tool's name, they speak of a call that may be still to come. */
+const CONDITION = /\b(must|once|after|before|until)\b/i;
 const MADE = /\b(called|ran|used|invoked)[\s`*]+$/i;
 const SUCCESS = /^(ok|done|success(ful(ly)?)?|succeeded)$/;
 /** Such as `HP-001` or `W2378156`. The first group is what ids of one kind share. */
@@ -139,7 +141,8 @@ function clausesOf(entry: string, tools: readonly string[], isList: boolean): st
     const isMade = MADE.test(before);
     // A tool may be named with a plain word, such as `cancel`.
     const isNamed = tools.includes(word) && (isMade || /_|[a-z][A-Z]/.test(word));
-    const isMeant = isLeading || (isNamed && !DENIAL.test(before) && !HEDGE.test(before));
+    const isMeant =
+      isLeading || (isNamed && ![DENIAL, HEDGE, CONDITION].some((one) => one.test(before)));
     return isMeant || isNamed ? [{ index, isMeant, isClaim: (isLeading && isList) || isMade }] : [];
   });
   return starts.flatMap(({ index, isMeant, isClaim }, at) => {
