@@ -5,8 +5,6 @@ import { SPEC_PATH, type Spec } from '../format/spec';
 import type { Progress } from '../release/release';
 import type { SqlConnection } from '../sql/connection';
 import type { Hire } from '../threads';
-import type { Dossier } from './domain';
-import { HistoriesAhead } from './plan/histories';
 import { Plan } from './plan/plan';
 import { Stages } from './play/stage';
 import { writeEpisodes } from './write/episodes';
@@ -44,8 +42,7 @@ export async function generateRelease(
   const { census, tasks } = plan;
   const episodes = plan.episodes + (spec.longest_episode ? 1 : 0);
 
-  const allRows = [...census.rows.values()].reduce((sum, rows) => sum + rows, 0);
-  const total = allRows + (tasks + episodes) * ROWS_PER_EPISODE;
+  const total = census.allRows + (tasks + episodes) * ROWS_PER_EPISODE;
   let [done, reported] = [0, -Infinity];
   const advance = (work: number): void => {
     done += work;
@@ -56,27 +53,18 @@ export async function generateRelease(
 
   // Making a customer is most of the work, so all that comes of one is written from one making.
   const writer = new ReleaseWriter(plan, sink);
-  const tableFiles = new TableFiles(plan, sql.stash, advance);
+  const tableFiles = new TableFiles(plan, sql.stash, hire, advance);
   const taskFiles = new TaskFiles(plan, sql.stash);
-  const ahead = HistoriesAhead.of(plan, allRows, hire);
-  const customers = plan.queue(() => ahead?.take());
-  const addRows = async (dossiers: Iterable<Dossier>): Promise<void> => {
-    for (const dossier of dossiers) {
-      await tableFiles.add(dossier);
-      await ahead?.wait();
-    }
-  };
   try {
-    await ahead?.wait();
     await writeEpisodes(plan, new Stages(plan, sql), writer, async (played) => {
       const { release, planned, careful } = played;
-      await addRows(customers.upTo(planned));
+      await tableFiles.add(planned.scenario);
       await taskFiles.add(release, planned, careful);
       advance((1 + played.episodes) * ROWS_PER_EPISODE);
     });
-    await addRows(customers.rest());
+    await tableFiles.fill();
   } finally {
-    await ahead?.end();
+    await tableFiles.end();
   }
 
   progress?.('Writing the tables', 1);

@@ -1,6 +1,6 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { CHECK_EPISODES } from '../../core/checks/episodes/episodes';
-import { MAKE_HISTORIES } from '../../core/generate/plan/histories';
+import { ENCODE_CUSTOMERS } from '../../core/generate/write/encode-customers';
 import { GRADE_EPISODES } from '../../core/grading/grade-episodes';
 import { READ_GISTS } from '../../core/release/log/gists';
 import type { ThreadJob } from '../../core/threads';
@@ -12,7 +12,7 @@ const JOBS: ThreadJob<never, unknown, never>[] = [
   READ_GISTS,
   CHECK_EPISODES,
   GRADE_EPISODES,
-  MAKE_HISTORIES,
+  ENCODE_CUSTOMERS,
 ];
 
 const orders = workerData as Orders;

@@ -14,6 +14,7 @@ export interface Census {
   /** How many dossiers without a task bring every table to its least size. */
   histories: number;
   rows: Map<string, number>;
+  allRows: number;
   isExact: boolean;
 }
 
@@ -98,6 +99,7 @@ export function takeCensus(
   return {
     histories: Math.ceil(counted * growth),
     rows: new Map(rows),
+    allRows: rows.reduce((sum, [, count]) => sum + count, 0),
     isExact: sampledTasks === population.tasks && !isShort(),
   };
 }

@@ -18,12 +18,9 @@ const LEAST_HISTORIES = 12;
 /** The share of an estimated number of histories that is spread among the tasks. The rest follow. */
 const SURELY_NEEDED = 0.85;
 
-/** Gives every customer once, in the order of their ids, to whoever makes the tasks in turn. */
-export interface CustomerQueue {
-  /** The histories that come before a task, and then its own rows. */
-  upTo(planned: PlannedTask): Iterable<Dossier>;
-  /** As many more histories as the tables need. */
-  rest(): Iterable<Dossier>;
+export interface PastCustomer extends CustomerOptions {
+  /** It is needed only if a table is still short of rows. */
+  isSpare: boolean;
 }
 
 export interface PlannedTask {
@@ -102,47 +99,25 @@ export class Plan {
 
   /** In the order of their ids. */
   *dossiers(most = Infinity): Generator<Dossier> {
-    const queue = this.queue();
-    let left = most;
-    for (let index = 0; index <= this.tasks && left > 0; index += 1) {
-      for (const dossier of index < this.tasks ? queue.upTo(this.task(index)) : queue.rest()) {
-        yield dossier;
-        if ((left -= 1) === 0) return;
-      }
+    const counts = new RowCounts(this.domain, this.spec);
+    const customers = this.customers();
+    for (let made = 0; made < most; made += 1) {
+      const next = customers.next().value;
+      if (typeof next === 'number') yield counts.add(this.task(next).scenario);
+      else if (next.isSpare && !counts.isShort) return;
+      else yield counts.add(this.workshop.history(next));
     }
   }
 
-  /** Those without a task, in the order of their ids, and without end. */
-  *pastCustomers(): Generator<CustomerOptions, never> {
+  /** In the order of their ids, and without end. One with a task is given as the task's index. */
+  *customers(): Generator<PastCustomer | number, never> {
     let task = 0;
     for (let position = 0; ; position += 1) {
-      if (task < this.tasks && position === this.positionOf(task)) task += 1;
-      else yield this.pastCustomer(position - task, position);
+      const index = position - task;
+      const isSpare = task === this.tasks && index >= this.leastHistories;
+      if (task < this.tasks && position === this.positionOf(task)) yield task++;
+      else yield { ...this.pastCustomer(index, position), isSpare };
     }
-  }
-
-  /** `madeAhead` may have the next past customer's rows ready. */
-  queue(madeAhead?: () => Dossier | undefined): CustomerQueue {
-    const counts = new RowCounts(this.domain, this.spec);
-    let [position, histories] = [0, 0];
-    const past = this.pastCustomers();
-    const history = (): Dossier => {
-      const customer = past.next().value;
-      [position, histories] = [position + 1, histories + 1];
-      return counts.add(madeAhead?.() ?? this.workshop.history(customer));
-    };
-    const positionOf = (index: number): number => this.positionOf(index);
-    const { leastHistories } = this;
-    return {
-      *upTo({ index, scenario }) {
-        while (position < positionOf(index)) yield history();
-        position += 1;
-        yield counts.add(scenario);
-      },
-      *rest() {
-        while (histories < leastHistories || counts.isShort) yield history();
-      },
-    };
   }
 
   /** The tasks are spread evenly through the history. */

@@ -157,16 +157,10 @@ export class Row {
 
   /** In the order of the columns. */
   list(): Json[] {
-    return this.shape.columns.map((cell) => fromCel(this.value(cell)));
-  }
-
-  /** Adds each column's value to the list at its place. */
-  addTo(lists: readonly Json[][]): void {
-    let at = 0;
-    for (const cell of this.shape.columns) {
+    return this.shape.columns.map((cell) => {
       const value = this.value(cell);
-      lists[at++]?.push(typeof value === 'string' ? value : fromCel(value));
-    }
+      return typeof value === 'string' ? value : fromCel(value);
+    });
   }
 
   value(cell: Cell): unknown {

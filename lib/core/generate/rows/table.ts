@@ -23,7 +23,7 @@ export interface TableDefinition {
 export interface Dossier {
   rows(table: string): GeneratedRow[];
   /** The same rows, where it can give their values without making an object of each. */
-  unwritten?(table: string): readonly (Row | Json[])[];
+  unwritten?(table: string): readonly Row[];
 }
 
 export function countIn(dossier: Dossier, table: string): number {

@@ -16,7 +16,7 @@ import { BASE_SNAPSHOT } from '../../format/task';
 import type { PolicyDefinition, GeneratedRow, TableDefinition } from '../domain';
 import { formatOf } from '../plan/conflicts';
 import type { Plan } from '../plan/plan';
-import { TableEncoder } from './table-bytes';
+import { TableEncoder, valuesOf } from './table-bytes';
 
 const NEWLINE = 10;
 /** Its version moves whenever the same spec would give other bytes. */
@@ -35,9 +35,9 @@ export class ReleaseWriter {
     private readonly sink: FileSink,
   ) {}
 
-  table(table: TableDefinition, rows: Iterable<GeneratedRow>): Promise<void> {
+  table(table: TableDefinition, rows: readonly GeneratedRow[]): Promise<void> {
     const encoder = new TableEncoder(formatOf(table, this.plan.spec), table);
-    const pieces = [...encoder.add(rows), ...encoder.finish()];
+    const pieces = [...encoder.add(valuesOf(table, rows)), ...encoder.finish()];
     return this.tableFile(table, encoder.rows, pieces);
   }
 

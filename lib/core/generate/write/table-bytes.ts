@@ -5,7 +5,6 @@ import type { Json } from '../../format/json';
 import type { TableFormat } from '../../format/spec';
 import { ParquetStream, type ParquetType } from '../../tables/write-parquet';
 import type { GeneratedRow, TableDefinition } from '../domain';
-import { Row } from '../rows/row';
 import { DAY_MS } from '../values';
 
 type ColumnType = TableDefinition['columns'][string];
@@ -53,17 +52,12 @@ export class TableEncoder {
   }
 
   /** Returns the pieces that are ready, which most often are none. */
-  add(rows: Iterable<GeneratedRow | Row | Json[]>): Bytes[] {
+  add(rows: Iterable<Json[]>): Bytes[] {
     const pieces: Bytes[] = [];
     const batch = this.parquet ? ROWS_PER_GROUP : ROWS_PER_CHUNK;
     for (const row of rows) {
-      const { names, waiting } = this;
-      if (row instanceof Row) row.addTo(waiting);
-      else if (Array.isArray(row))
-        for (let at = 0; at < row.length; at += 1) waiting[at]?.push(row[at] ?? null);
-      else
-        for (let at = 0; at < names.length; at += 1)
-          waiting[at]?.push(row[names[at] ?? ''] ?? null);
+      const { waiting } = this;
+      for (let at = 0; at < row.length; at += 1) waiting[at]?.push(row[at] ?? null);
       this.rows += 1;
       if (this.rows % batch === 0) pieces.push(this.flush());
     }
@@ -96,6 +90,12 @@ export class TableEncoder {
     const cells = [...header, ...rows];
     return utf8(`${Papa.unparse(cells, { newline: '\n' })}\n`);
   }
+}
+
+/** Each row's values, in the order of the columns. */
+export function valuesOf({ columns }: TableDefinition, rows: readonly GeneratedRow[]): Json[][] {
+  const names = Object.keys(columns);
+  return rows.map((row) => names.map((name) => row[name] ?? null));
 }
 
 /** Generated values need none of the care that `stringifyJson` takes, and this is much quicker. */
