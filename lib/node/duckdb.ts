@@ -10,6 +10,7 @@ import { InputError, messageOf } from '../core/errors';
 import type { SourceFile } from '../core/files/source';
 import type { ByteRanges, Cell, SqlConnection } from '../core/sql/connection';
 import { quoteText } from '../core/sql/quote';
+import { DiskShelf } from './disk-shelf';
 import { readRange } from './read-range';
 import { isBeyondDuckdb, recodeParquet } from './recode-parquet';
 import { makeScratchFolder, removeScratchFolder } from './scratch-folder';
@@ -28,13 +29,16 @@ export class NativeDatabase implements SqlConnection {
   private readonly running = new Map<Promise<unknown>, AbortController>();
   private isClosed = false;
   private spooled = 0;
+  readonly shelf: DiskShelf;
 
   private constructor(
     private readonly instance: DuckDBInstance,
     private readonly connection: DuckDBConnection,
     private readonly scratch: string,
     private readonly inbox: string,
-  ) {}
+  ) {
+    this.shelf = new DiskShelf(join(scratch, 'shelf'));
+  }
 
   static async start(): Promise<NativeDatabase> {
     const scratch = await makeScratchFolder();
@@ -150,6 +154,7 @@ export class NativeDatabase implements SqlConnection {
     await Promise.allSettled(this.running.keys());
     this.connection.closeSync();
     this.instance.closeSync();
+    this.shelf.close();
     removeScratchFolder(this.scratch);
   }
 }

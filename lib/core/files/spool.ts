@@ -11,7 +11,7 @@ export type Stash = (bytes: Bytes) => Promise<Page>;
 
 /** A file that is written a line or a piece at a time, and of which memory holds one page. */
 export class Spool {
-  private readonly pages: { start: number; end: number; bytes: Page }[] = [];
+  private readonly pages: { start: number; end: number; bytes: Promise<Page> }[] = [];
   private lines: Bytes[] = [];
   size = 0;
 
@@ -39,13 +39,13 @@ export class Spool {
       size: this.size,
       isSeekable: true,
       async *chunks() {
-        for (const { start, end, bytes } of pages) yield await bytes.slice(0, end - start);
+        for (const { start, end, bytes } of pages) yield await (await bytes).slice(0, end - start);
       },
       async slice(from, to) {
         const parts = pages
           .filter(({ start, end }) => start < to && end > from)
-          .map(({ start, end, bytes }) =>
-            bytes.slice(Math.max(from - start, 0), Math.min(to, end) - start),
+          .map(async ({ start, end, bytes }) =>
+            (await bytes).slice(Math.max(from - start, 0), Math.min(to, end) - start),
           );
         return concatBytes(await Promise.all(parts));
       },
@@ -57,7 +57,9 @@ export class Spool {
     const end = this.size;
     this.lines = [];
     if (page.length === 0) return;
-    const bytes = (await stash?.(page)) ?? memoryFile(this.path, page);
+    // Listed before it is stored, since another caller may write or read meanwhile.
+    const bytes = stash?.(page) ?? Promise.resolve(memoryFile(this.path, page));
     this.pages.push({ start: end - page.length, end, bytes });
+    await bytes;
   }
 }

@@ -45,7 +45,7 @@ export async function readContent(
   report: (problem: Problem) => void,
 ): Promise<Content> {
   const renames = renamesIn(draft);
-  const items = <T>(
+  const items = <T extends object>(
     kind: FileKind,
     uses: unknown[],
     read: ItemSource<T>['read'],

@@ -7,6 +7,7 @@ import type { SourceFile } from '../files/source';
 import type { JsonObject } from '../format/json';
 import type { Warehouse } from '../tables/warehouse';
 import { Interner } from './interner';
+import { ShelvedItem } from './shelved-item';
 
 /** A task, tool, note or waiver, with where it came from. */
 export interface Item<T> {
@@ -31,12 +32,11 @@ export interface ItemSource<T> {
   renamer: EntryRenamer;
 }
 
-type Parsed<T> = Pick<Entry, 'line' | 'index' | 'text'> &
-  Pick<Item<T>, 'renamed'> &
-  ({ value: T } | { problem: Problem });
+type Refused = Pick<Item<never>, 'line' | 'slot' | 'before' | 'renamed'> & { problem: Problem };
+type Parsed<T> = (Item<T> | Refused) & { slot: number };
 
 /** The items of some files, with the draft's edits applied. */
-export async function readItems<T>(
+export async function readItems<T extends object>(
   warehouse: Warehouse,
   { files, cacheKey, read, renamer }: ItemSource<T>,
   draft: Draft,
@@ -45,17 +45,13 @@ export async function readItems<T>(
   const items: Item<T>[] = [];
   for (const file of files) {
     const cache = warehouse.cache.scope(file);
-    const opened = await cache.memoize(cacheKey, () =>
-      parseFile(file, read, new Interner(warehouse, file.path)),
-    );
+    const opened = await cache.memoize(cacheKey, () => parseFile(warehouse, file, read));
     opened.problems.forEach((problem) => report(problem));
     const parsed =
       renamer.renames.length === 0 || fileEditOf(draft, file.path)
         ? opened.parsed
         : await cache.memoize([...cacheKey, renamer.renames], () =>
-            Promise.resolve(
-              opened.parsed.map((entry) => renamedEntry(entry, file, { read, renamer })),
-            ),
+            Promise.resolve(opened.parsed.map((entry) => renamedEntry(entry, { read, renamer }))),
           );
 
     const edits = new Map(entryEditsOf(draft, file.path).map((edit) => [edit.slot, edit]));
@@ -74,16 +70,14 @@ export async function readItems<T>(
     };
 
     for (const entry of parsed) {
-      const { line, index: slot, text: before, renamed } = entry;
-      const edit = edits.get(slot);
-      if (edit?.before === before) {
-        edits.delete(slot);
+      const edit = edits.get(entry.slot);
+      if (edit && edit.before === entry.before) {
+        edits.delete(entry.slot);
         addEdited(edit, entry);
       } else if ('problem' in entry) {
         report(entry.problem);
       } else {
-        const text = renamed ?? before;
-        items.push({ value: entry.value, file: file.path, line, slot, text, before, renamed });
+        items.push(entry);
       }
     }
     for (const edit of edits.values()) {
@@ -96,30 +90,44 @@ export async function readItems<T>(
 
 function renamedEntry<T>(
   entry: Parsed<T>,
-  { path: file }: SourceFile,
   { read, renamer }: Pick<ItemSource<T>, 'read' | 'renamer'>,
 ): Parsed<T> {
-  const renamed = renamer.rename(entry.text);
-  if (renamed === entry.text || 'problem' in entry) return entry;
-  return { ...entry, renamed, value: read(parseObject(renamed), { file, index: entry.index }) };
+  if ('problem' in entry) return entry;
+  const { file, line, slot, text: before } = entry;
+  const renamed = renamer.rename(before);
+  if (renamed === before) return entry;
+  const value = read(parseObject(renamed), { file, index: slot });
+  return { value, file, line, slot, text: renamed, before, renamed };
 }
 
-async function parseFile<T>(
+async function parseFile<T extends object>(
+  warehouse: Warehouse,
   file: SourceFile,
   read: ItemSource<T>['read'],
-  interner: Interner,
 ): Promise<{ parsed: Parsed<T>[]; problems: Problem[] }> {
+  const { shelf } = warehouse;
+  const interner = new Interner(warehouse, file.path);
   const parsed: Parsed<T>[] = [];
   const problems: Problem[] = [];
+  let length = 0;
   for await (const entries of readEntries(file, (problem) => problems.push(problem))) {
     for (const entry of entries) {
-      const { line, index, text } = entry;
+      const { line, index: slot } = entry;
+      let whole: T;
       try {
-        const shared = interner.intern(text, read(entry.value, entry));
-        parsed.push({ line, index, text: shared.text, value: shared.value });
+        whole = read(entry.value, entry);
       } catch (error) {
-        parsed.push({ line, index, text, problem: lineProblem(entry, error) });
+        parsed.push({ line, slot, before: entry.text, problem: lineProblem(entry, error) });
+        continue;
       }
+      // A compressed file's size does not tell how large it is.
+      length += entry.text.length;
+      if (shelf && Math.max(file.size, length) >= shelf.fromBytes) {
+        parsed.push(new ShelvedItem(entry, shelf, read));
+        continue;
+      }
+      const { text, value } = interner.intern(entry.text, whole);
+      parsed.push({ value, file: file.path, line, slot, text, before: text });
     }
   }
   return { parsed, problems };

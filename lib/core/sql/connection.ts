@@ -19,6 +19,15 @@ export interface ParquetPlan {
 export type ByteRanges = Pick<SourceFile, 'slice'>;
 
 /** The core's whole view of DuckDB. */
+/** Keeps texts out of memory, and gives one back without waiting. */
+export interface Shelf {
+  /** The size from which a file's entries belong there. */
+  fromBytes: number;
+  /** Returns its place. */
+  put(text: string): number;
+  get(place: number): string;
+}
+
 export interface SqlConnection {
   /** Runs one statement. Anything but text and integers must be cast to text in the statement. */
   query(sql: string, signal?: AbortSignal, yieldToUrgent?: YieldToUrgent): Promise<Cell[][]>;
@@ -30,6 +39,8 @@ export interface SqlConnection {
   turn?: (() => Promise<void>) | undefined;
   /** Keeps bytes where the database spills to, for as long as it runs. A browser has no such place. */
   stash?: ((bytes: Bytes) => Promise<ByteRanges>) | undefined;
+  /** In that same place. */
+  shelf?: Shelf | undefined;
   /** Present on a scheduler's lane. */
   request?: {
     priority: Level;

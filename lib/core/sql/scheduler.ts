@@ -88,6 +88,7 @@ export class Scheduler {
       },
       turn: (this.host ?? connection.turn) && turn,
       stash: connection.stash,
+      shelf: connection.shelf,
       request: { priority, signal: laneSignal, withSignal: (other) => this.lane(priority, other) },
     };
   }

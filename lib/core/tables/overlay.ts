@@ -1,4 +1,4 @@
-import { own, unique } from '../collections';
+import { batches, own } from '../collections';
 import { isInteger, stringifyJson, type Json, type JsonObject } from '../format/json';
 import { keyTexts, valueText, type Key } from '../format/values';
 import { queryNumber, type SqlConnection } from '../sql/connection';
@@ -11,6 +11,7 @@ import type { Table } from './table-store';
 import type { Access } from './warehouse';
 
 const MAX_ROWS_KEPT_IN_ORDER = 10_000;
+const ROWS_PER_APPEND = 5_000;
 
 export interface ChangedRow {
   key: Key;
@@ -68,10 +69,9 @@ async function createOverlay(
   isInOrder = true,
 ): Promise<Pick<Table, 'sqlName' | 'columns' | 'rows'>> {
   const rows = changed.flatMap(({ row }) => (row ? [row] : []));
-  const names = unique([
-    ...table.columns.map(({ name }) => name),
-    ...rows.flatMap((row) => Object.keys(row)),
-  ]);
+  const named = new Set(table.columns.map(({ name }) => name));
+  for (const row of rows) for (const name of Object.keys(row)) named.add(name);
+  const names = [...named];
   const staged = `${sqlName}_rows`;
   const keyIds = table.key.map((_, index) => `key${index}`);
   // Each value is staged both as plain text and as JSON, since its column's type is not settled yet.
@@ -89,7 +89,8 @@ async function createOverlay(
         value === null ? [null, null] : [valueText(value), stringifyJson(value)],
       ),
   ];
-  await sql.appendText(staged, changed.map(cellsOf));
+  for (const some of batches(changed, ROWS_PER_APPEND))
+    await sql.appendText(staged, some.map(cellsOf));
 
   const columns: Column[] = [];
   const [untouched, touched]: [string[], string[]] = [[], []];

@@ -86,6 +86,10 @@ export class Warehouse {
     return this.sql.stash;
   }
 
+  get shelf(): SqlConnection['shelf'] {
+    return this.sql.shelf;
+  }
+
   /** Also drops those whose names begin with it. It works after a request is cancelled. */
   async drop(sqlName: string): Promise<void> {
     const held = await this.sql.query(

@@ -2,7 +2,6 @@ import { memoize } from '../../cache';
 import { getOrInsert, setOwn } from '../../collections';
 import { jsonEqual, stringifyJson, type JsonObject } from '../../format/json';
 import { keyColumns } from '../../format/manifest';
-import { parseJson } from '../../format/parse-json';
 import type { Key } from '../../format/values';
 import type { RowHistory } from '../../grading/history';
 import { tablesMentioned } from '../../query/relations';
@@ -10,8 +9,7 @@ import { codeOf, mentions } from '../../query/sql-text';
 import type { Release } from '../../release/release';
 import { fact, type CheckResult } from '../results';
 
-const WRITTEN = 'ends in ';
-const PREFIX = 'end state ';
+export const WRITTEN = 'ends in ';
 /** With these, a query's answer may depend on columns that it does not name. */
 const USES_WHOLE_ROWS = /(?:select|distinct|,|\.)\s*\*|\b(?:natural|columns)\b/i;
 
@@ -78,14 +76,6 @@ function watchedRows(release: Release, histories: readonly RowHistory[]): EndRow
   });
 }
 
-/** The same states recur, as in every run that passes one task, so each is held and tested once. */
-function statesOf({ tables }: Release): { numbers: Map<string, number>; texts: string[] } {
-  return tables.warehouse.cache.memoize(statesOf, () => ({
-    numbers: new Map<string, number>(),
-    texts: [],
-  }));
-}
-
 /** A fact that spells out an end state, for `withNumberedStates`. Nothing where no invariant could notice it. */
 export function endStateFact(
   release: Release,
@@ -105,29 +95,4 @@ export function endStateFact(
     isSeeded: seededRows.length > 0,
   };
   return [fact(WRITTEN + stringifyJson(state))];
-}
-
-/** Puts a number in place of each end state, which stands for it until it is tested. */
-export function withNumberedStates(
-  release: Release,
-  results: readonly CheckResult[],
-): CheckResult[] {
-  const { numbers, texts } = statesOf(release);
-  return results.map((result) => {
-    if (result.kind !== 'fact' || !result.fact.startsWith(WRITTEN)) return result;
-    const text = result.fact.slice(WRITTEN.length);
-    return fact(`${PREFIX}${getOrInsert(numbers, text, () => texts.push(text) - 1)}`);
-  });
-}
-
-export function endStatesIn(results: readonly CheckResult[]): number[] {
-  return results.flatMap((result) =>
-    result.kind === 'fact' && result.fact.startsWith(PREFIX)
-      ? Number(result.fact.slice(PREFIX.length))
-      : [],
-  );
-}
-
-export function endStateNumbered(release: Release, number: number): EndState {
-  return parseJson(statesOf(release).texts[number] ?? '') as unknown as EndState;
 }

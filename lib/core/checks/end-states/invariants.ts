@@ -9,8 +9,8 @@ import type { Table } from '../../tables/table-store';
 import type { CheckContext } from '../context';
 import { INVARIANT_TIMEOUT_MS, resultsOfInvariant, rowsOf } from '../invariants';
 import { rawFinding, sentence, skip, type CheckResult, type Site } from '../results';
-import { endStateNumbered, endStatesIn, type EndRow } from './end-state';
-import { layersOf, partingSets, together, type Candidate } from './layers';
+import { layersOf, partingSets, together, type LaidRow, type Layer } from './layers';
+import { endStatesIn, statesNumbered, type NumberedState } from './numbered-states';
 
 export const CODE = 'task.breaks-invariant';
 /** Each trial runs the invariants on whole tables, so a large release is allowed fewer. */
@@ -24,20 +24,19 @@ interface Breach {
 }
 
 /** What a state breaks, or why that is not known. */
-type Outcome = Breach[] | string;
+type Outcome = readonly Breach[] | string;
 
-export interface Holder {
-  site: Site;
-  results: readonly CheckResult[];
-}
+const SOUND: Outcome = [];
 
 /**
- * Tests the end states that the holders' results stand for. Running each invariant for each state
+ * Tests the end states that some tasks' or episodes' results stand for. Running each invariant for each state
  * would take hours, so states are laid over the tables together, and a set that fails is halved.
  */
-export async function breachesOf(
+export async function breachesOf<Holder>(
   context: CheckContext,
   holders: readonly Holder[],
+  results: ReadonlyMap<Holder, readonly CheckResult[]>,
+  siteOf: (holder: Holder) => Site,
   report: (site: Site, clause: string) => CheckResult,
 ): Promise<CheckResult[]> {
   const { release, keys } = context;
@@ -45,18 +44,19 @@ export async function breachesOf(
     [breachesOf, keys.state],
     () => new Map<number, Outcome>(),
   );
-  const numbers = unique(holders.flatMap(({ results }) => endStatesIn(results)));
+  const statesOf = (holder: Holder): number[] => endStatesIn(results.get(holder) ?? []);
+  const numbers = unique(holders.flatMap(statesOf));
   const untested = numbers.filter((number) => !outcomes.has(number));
   const trials = new Trials(context, outcomes);
-  for (const layer of layersOf(untested, (number) => endStateNumbered(release, number)))
+  for (const layer of await layersOf(statesNumbered(context, untested)))
     await trials.testLayer(layer);
-  return holders.flatMap(({ site, results }) =>
-    endStatesIn(results).flatMap((number) => {
+  return holders.flatMap((holder) =>
+    statesOf(holder).flatMap((number) => {
       const outcome = outcomes.get(number) ?? TOO_MANY;
-      if (typeof outcome === 'string') return [skip([CODE], outcome, site.subject)];
+      if (typeof outcome === 'string') return [skip([CODE], outcome, siteOf(holder).subject)];
       return outcome.map(({ invariant: { id, description }, example }) =>
         report(
-          site,
+          siteOf(holder),
           `breaks the invariant ${id}, as in ${example}.${description ? ` ${sentence(description)}` : ''}`,
         ),
       );
@@ -83,43 +83,41 @@ class Trials {
     private readonly outcomes: Map<number, Outcome>,
   ) {}
 
-  async testLayer(layer: readonly Candidate[]): Promise<void> {
-    const snapshot = layer[0]?.snapshot ?? '';
+  async testLayer(layer: Layer): Promise<void> {
     const held: Invariant[] = [];
     // One that fails or cannot run at the start is reported for itself.
     for (const invariant of this.context.release.invariants)
-      if ((await resultsOfInvariant(this.context, invariant, snapshot)).length === 0)
+      if ((await resultsOfInvariant(this.context, invariant, layer.snapshot)).length === 0)
         held.push(invariant);
     await this.test(layer, held);
   }
 
-  private async test(
-    states: readonly Candidate[],
-    invariants: readonly Invariant[],
-  ): Promise<void> {
-    const [first] = states;
-    if (!first || this.count >= MAX_TRIALS || this.rowsTried >= MAX_ROWS_TRIED) return;
-    const failing = await this.run(first.snapshot, together(states), invariants);
-    const suspects = failing.map(({ invariant }) => invariant);
-    suspects.push(
-      ...(await this.masked(
-        states,
-        invariants.filter((one) => !suspects.includes(one)),
-      )),
-    );
-    if (suspects.length > 0 && states.length > 1) {
-      const middle = Math.ceil(states.length / 2);
-      await this.test(states.slice(0, middle), suspects);
-      return this.test(states.slice(middle), suspects);
+  private async test(layer: Layer, invariants: readonly Invariant[]): Promise<void> {
+    if (this.count >= MAX_TRIALS || this.rowsTried >= MAX_ROWS_TRIED) return;
+    const { snapshot, numbers } = layer;
+    if (numbers.length === 1) {
+      for await (const state of this.read(numbers)) await this.testAlone(state, invariants);
+      return;
     }
+    const failing = await this.run(snapshot, await together(this.read(numbers), layer), invariants);
+    const suspects = failing.map(({ invariant }) => invariant);
+    const held = invariants.filter((one) => !suspects.includes(one));
+    suspects.push(...(await this.masked(layer, held)));
+    if (suspects.length === 0) {
+      for (const number of numbers) this.outcomes.set(number, SOUND);
+      return;
+    }
+    const middle = Math.ceil(numbers.length / 2);
+    await this.test({ ...layer, numbers: numbers.slice(0, middle) }, suspects);
+    await this.test({ ...layer, numbers: numbers.slice(middle) }, suspects);
+  }
+
+  private async testAlone(state: NumberedState, invariants: readonly Invariant[]): Promise<void> {
+    const { snapshot, rows, isSeeded, number } = state;
+    const failing = await this.run(snapshot, rows, invariants);
+    const starting = rows.map((row) => ({ ...row, end: row.start }));
     const atStart =
-      failing.length > 0 && first.isSeeded
-        ? await this.run(
-            first.snapshot,
-            first.rows.map((row) => ({ ...row, end: row.start })),
-            invariants,
-          )
-        : [];
+      failing.length > 0 && isSeeded ? await this.run(snapshot, starting, invariants) : [];
     const own = failing.filter(
       ({ invariant }) => !atStart.some((one) => one.invariant === invariant),
     );
@@ -127,19 +125,17 @@ class Trials {
       example === undefined ? [] : [{ invariant, example }],
     );
     const unknown = `The invariant ${own[0]?.invariant.id} cannot run on its end state.`;
-    for (const { number } of states)
-      this.outcomes.set(number, own.length > 0 && breaches.length === 0 ? unknown : breaches);
+    this.outcomes.set(number, own.length > 0 && breaches.length === 0 ? unknown : breaches);
   }
 
   /** The invariants that held on all the states only because their faults cancel. */
-  private async masked(
-    states: readonly Candidate[],
-    held: readonly Invariant[],
-  ): Promise<Invariant[]> {
+  private async masked(layer: Layer, held: readonly Invariant[]): Promise<Invariant[]> {
+    if (held.length === 0) return [];
     const spent = { count: this.count, rowsTried: this.rowsTried };
+    const { links } = this.context.release.tables;
     let left = held;
-    for (const some of partingSets(states, this.context.release.tables.links)) {
-      const failing = await this.run(some[0]?.snapshot ?? '', together(some), left);
+    for (const some of await partingSets(this.read(layer.numbers), links)) {
+      const failing = await this.run(layer.snapshot, await together(this.read(some), layer), left);
       left = left.filter((one) => !failing.some(({ invariant }) => invariant === one));
     }
     // They belong to the trial of the whole set.
@@ -148,10 +144,14 @@ class Trials {
     return held.filter((one) => !left.includes(one));
   }
 
+  private read(numbers: readonly number[]): AsyncGenerator<NumberedState> {
+    return statesNumbered(this.context, numbers);
+  }
+
   /** The invariants that do not hold. One that cannot run has no example. */
   private async run(
     snapshot: string,
-    rows: readonly EndRow[],
+    rows: readonly LaidRow[],
     invariants: readonly Invariant[],
   ): Promise<{ invariant: Invariant; example?: string | undefined }[]> {
     const { release, options } = this.context;

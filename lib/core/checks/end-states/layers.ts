@@ -4,15 +4,24 @@ import { jsonEqual, token, type Json, type JsonObject } from '../../format/json'
 import { rowId, valueText, type Key } from '../../format/values';
 import type { Link } from '../../tables/table-store';
 import type { EndRow, EndState } from './end-state';
+import type { NumberedState } from './numbered-states';
 
 /** A row whose counts this many states change is taken for a running total, and its changes are added up. */
 const HOT_ROW_STATES = 8;
 
-export interface Candidate extends EndState {
-  number: number;
-  /** The ids of its rows that are running totals. */
-  totals: Set<string>;
+/** States of one shape, in which no two change the same row, but for running totals. */
+export interface Layer {
+  snapshot: string;
+  numbers: number[];
+  /** The ids of the rows that are running totals. */
+  totals: ReadonlySet<string>;
 }
+
+/** A row as it ends. */
+export type LaidRow = Omit<EndRow, 'start'>;
+
+/** States are large, so they are read again for each use, and none is held. */
+type States = AsyncIterable<NumberedState>;
 
 /** Every episode numbers its new ids from 1, so states are given ids of their own to be laid together. */
 function renamed(value: Json, number: number): Json {
@@ -37,8 +46,8 @@ function withOwnIds(row: EndRow, number: number): EndRow {
   return { table, key: ownKey(row, number), start, end: end && Object.fromEntries(values) };
 }
 
-function changesOnlyCounts({ start, end }: EndRow): boolean {
-  if (!start || !end) return false;
+function changesOnlyCounts({ isSeeded }: EndState, { start, end }: EndRow): boolean {
+  if (isSeeded || !start || !end) return false;
   return Object.entries(end).every(
     ([name, value]) =>
       jsonEqual(value, start[name]) || (Number.isInteger(value) && Number.isInteger(start[name])),
@@ -51,74 +60,75 @@ function shapeOf({ snapshot, rows }: EndState): string {
   return token([snapshot, unique(kinds).sort()]);
 }
 
-/**
- * Sorts states into layers of one shape, in which no two change the same row, but for running
- * totals. States are large, so each is read again when it is needed, and only one layer is held.
- */
-export function* layersOf(
-  numbers: readonly number[],
-  read: (number: number) => EndState,
-): Generator<Candidate[]> {
-  const outlines = numbers.map((number) => outlineOf(read(number), number));
-  for (const alike of groupBy(outlines, ({ shape }) => shape).values()) {
-    for (const layer of layered(alike))
-      yield layer.map(({ number, totals }) => ({ ...read(number), number, totals }));
+export async function layersOf(states: States): Promise<Layer[]> {
+  const byShape = new Map<string, { snapshot: string; outlines: Outline[] }>();
+  for await (const state of states) {
+    const { snapshot } = state;
+    const alike = getOrInsert(byShape, shapeOf(state), () => ({ snapshot, outlines: [] }));
+    alike.outlines.push(outlineOf(state));
   }
+  return [...byShape.values()].flatMap(({ snapshot, outlines }) => layered(snapshot, outlines));
 }
 
 interface Outline {
   number: number;
-  shape: string;
   /** The ids of the rows that may be running totals, and of the others. */
   counting: string[];
   others: string[];
 }
 
-function outlineOf(state: EndState, number: number): Outline {
-  const outline: Outline = { number, shape: shapeOf(state), counting: [], others: [] };
+function outlineOf(state: NumberedState): Outline {
+  const { number } = state;
+  const outline: Outline = { number, counting: [], others: [] };
   for (const row of state.rows) {
-    const isCounting = !state.isSeeded && changesOnlyCounts(row);
-    outline[isCounting ? 'counting' : 'others'].push(rowId(row.table, ownKey(row, number)));
+    const ids = changesOnlyCounts(state, row) ? outline.counting : outline.others;
+    ids.push(rowId(row.table, ownKey(row, number)));
   }
   return outline;
 }
 
-function layered(alike: readonly Outline[]): Pick<Candidate, 'number' | 'totals'>[][] {
+function layered(snapshot: string, alike: readonly Outline[]): Layer[] {
   const counted = groupBy(
     alike.flatMap(({ counting }) => counting),
     (id) => id,
   );
-  const isHot = (id: string): boolean => (counted.get(id)?.length ?? 0) > HOT_ROW_STATES;
-  const layersByRow = new Map<string, Set<number>>();
-  const layers: Pick<Candidate, 'number' | 'totals'>[][] = [];
+  const totals = new Set(
+    [...counted].flatMap(([id, { length }]) => (length > HOT_ROW_STATES ? id : [])),
+  );
+  // For each row, a bit for each layer that changes it.
+  const layersByRow = new Map<string, bigint>();
+  const layers: Layer[] = [];
   for (const { number, counting, others } of alike) {
-    const ids = [...others, ...counting.filter((id) => !isHot(id))];
-    const taken = ids.map((id) => getOrInsert(layersByRow, id, () => new Set<number>()));
-    let layer = 0;
-    while (taken.some((used) => used.has(layer))) layer += 1;
-    for (const used of taken) used.add(layer);
-    (layers[layer] ??= []).push({ number, totals: new Set(counting.filter(isHot)) });
+    const ids = [...others, ...counting.filter((id) => !totals.has(id))];
+    const taken = ids.reduce((bits, id) => bits | (layersByRow.get(id) ?? 0n), 0n);
+    const firstFree = ~taken & (taken + 1n);
+    for (const id of ids) layersByRow.set(id, (layersByRow.get(id) ?? 0n) | firstFree);
+    const at = firstFree.toString(2).length - 1;
+    (layers[at] ??= { snapshot, numbers: [], totals }).numbers.push(number);
   }
   return layers;
 }
 
-/** The rows of some states of one layer, as if all had happened. */
-export function together(states: readonly Candidate[]): EndRow[] {
-  if (states.length === 1) return states[0]?.rows ?? [];
-  const byId = new Map<string, EndRow>();
+/** The rows of several states of one layer, as if all had happened. */
+export async function together(states: States, { totals }: Layer): Promise<LaidRow[]> {
+  const laid: LaidRow[] = [];
+  const ofTotals = new Map<string, LaidRow>();
   const added: [string, EndRow][] = [];
-  for (const { rows, totals, number } of states) {
-    for (const row of rows.map((one) => withOwnIds(one, number))) {
-      const id = rowId(row.table, row.key);
-      if (totals.has(id)) added.push([id, row]);
-      else byId.set(id, row);
+  for await (const state of states) {
+    for (const one of state.rows) {
+      const row = withOwnIds(one, state.number);
+      const { table, key, end } = row;
+      const id = rowId(table, key);
+      if (!totals.has(id)) laid.push({ table, key, end });
+      else if (changesOnlyCounts(state, one)) added.push([id, row]);
+      else ofTotals.set(id, row);
     }
   }
   for (const [id, row] of added) {
-    const soFar = byId.get(id);
-    byId.set(id, soFar?.end ? { ...soFar, end: plusChanges(soFar.end, row) } : (soFar ?? row));
+    const soFar = ofTotals.get(id);
+    ofTotals.set(id, soFar?.end ? { ...soFar, end: plusChanges(soFar.end, row) } : (soFar ?? row));
   }
-  return [...byId.values()];
+  return laid.concat([...ofTotals.values()]);
 }
 
 function plusChanges(values: JsonObject, { start, end }: EndRow): JsonObject {
@@ -134,7 +144,7 @@ function plusChanges(values: JsonObject, { start, end }: EndRow): JsonObject {
  * Two states that change one row, or link to one, can hide each other's fault, as when one raises a
  * total too far and the other too little. Any two such states are apart in one of these sets.
  */
-export function partingSets(states: readonly Candidate[], links: readonly Link[]): Candidate[][] {
+export async function partingSets(states: States, links: readonly Link[]): Promise<number[][]> {
   const linksFrom = groupBy(links, ({ from }) => from);
   const touched = ({ table, key, start, end }: EndRow): string[] => [
     rowId(table, key),
@@ -146,14 +156,14 @@ export function partingSets(states: readonly Candidate[], links: readonly Link[]
     ),
   ];
   const nextRank = new Map<string, number>();
-  const sets: Candidate[][] = [];
-  for (const state of states) {
+  const sets: number[][] = [];
+  for await (const state of states) {
     const ids = state.rows.flatMap((row) => touched(withOwnIds(row, state.number)));
     const rank = ids.reduce((most, id) => Math.max(most, nextRank.get(id) ?? 0), 0);
     for (const id of ids) nextRank.set(id, rank + 1);
     // Two ranks differ in some bit.
     for (let bit = 0; rank >> bit > 0; bit += 1)
-      if ((rank >> bit) % 2 === 1) (sets[bit] ??= []).push(state);
+      if ((rank >> bit) % 2 === 1) (sets[bit] ??= []).push(state.number);
   }
   return sets;
 }

@@ -5,9 +5,9 @@ import type { EpisodeLog, EpisodeSummary, RecordedEpisode } from '../../release/
 import { BATCHES_AT_ONCE } from '../../threads';
 import { CheckContext } from '../context';
 import { EPISODE_END_STATES } from '../end-states/checks';
-import { withNumberedStates } from '../end-states/end-state';
-import { breachesOf, episodeBreach, type Holder } from '../end-states/invariants';
-import { notApplicable, type CheckResult } from '../results';
+import { breachesOf, episodeBreach } from '../end-states/invariants';
+import { withNumberedStates } from '../end-states/numbered-states';
+import { notApplicable, type CheckResult, type Site } from '../results';
 import { AGAINST_CONTRACTS } from './contract';
 import { END_ROWS } from './end-rows';
 import { describeForeignLog } from './foreign-log';
@@ -17,6 +17,8 @@ import { episodeSubject, toolsCalled, type ForeignLog } from './subject';
 import { TASK_VERSION, VERDICTS } from './verdict';
 import { VERSIONS } from './versions';
 
+/** Most lists name an end state, and so recur only among the episodes of one task. */
+const RECENT_LISTS = 10_000;
 const CHECKS = [
   KNOWN_TASK,
   SEQUENCE,
@@ -93,11 +95,12 @@ export async function checkEpisodes(
     }
   }
 
-  const factLists = new Cache<CheckResult[]>();
+  const factLists = new Cache<CheckResult[]>(RECENT_LISTS);
   const waiting = summaries.filter((summary) => !results.has(summary));
   for await (const [batch, checked] of checkInBatches(context, log, waiting)) {
+    const numbered = await withNumberedStates(context, checked.results);
     batch.forEach((summary, index) => {
-      const found = interned(factLists, withNumberedStates(release, checked.results[index] ?? []));
+      const found = interned(factLists, numbered[index] ?? []);
       const tools = checked.tools?.[index];
       results.set(summary, found);
       if (!tools) return;
@@ -106,20 +109,20 @@ export async function checkEpisodes(
     });
     context.report('Checking episodes', results.size / summaries.length);
   }
-  const holders = summaries.map((summary): Holder => ({
-    site: { subject: summary.id, place: { kind: 'episode', id: summary.id } },
-    results: results.get(summary) ?? [],
-  }));
   const breaches = await context.guard(['task.breaks-invariant'], undefined, () =>
-    breachesOf(context, holders, episodeBreach),
+    breachesOf(context, summaries, results, siteOf, episodeBreach),
   );
-  return [...holders.flatMap((holder) => holder.results), ...breaches];
+  return [...summaries.flatMap((summary) => results.get(summary) ?? []), ...breaches];
 }
 
 /** Interns lists of facts, since many episodes have the same few. */
 function interned(lists: Cache<CheckResult[]>, results: CheckResult[]): CheckResult[] {
   if (!results.every((result) => result.kind === 'fact')) return results;
   return lists.memoize(results, () => results);
+}
+
+function siteOf({ id }: EpisodeSummary): Site {
+  return { subject: id, place: { kind: 'episode', id } };
 }
 
 function slotOf({ id }: EpisodeSummary): string {

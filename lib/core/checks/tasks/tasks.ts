@@ -5,8 +5,8 @@ import type { Item } from '../../release/items';
 import { BATCHES_AT_ONCE, overlapping } from '../../threads';
 import type { CheckContext } from '../context';
 import { EXPECTED_END_STATES } from '../end-states/checks';
-import { withNumberedStates } from '../end-states/end-state';
 import { breachesOf, taskBreach } from '../end-states/invariants';
+import { withNumberedStates } from '../end-states/numbered-states';
 import type { Example } from '../finding';
 import { MAX_EXAMPLES, notApplicable, rawFinding, type CheckResult } from '../results';
 import { typoResults } from '../typos';
@@ -62,8 +62,9 @@ export async function checkTasks(
     return { items, ofBatch, isWhole: context.failures === failures };
   });
   for await (const { items, ofBatch, isWhole } of checked) {
+    const numbered = await withNumberedStates(context, ofBatch);
     items.forEach((item, index) => {
-      const found = withNumberedStates(release, ofBatch[index] ?? []);
+      const found = numbered[index] ?? [];
       results.set(item, found);
       if (isWhole && !context.options.isLastRun) {
         context.cache.set(slotOf(item), { key: cacheKeyOf(item), results: found });
@@ -71,11 +72,10 @@ export async function checkTasks(
     });
   }
   const typos = tasks.flatMap((item) => typoResults(item.value, taskSite(item)));
-  const holders = tasks.map((item) => ({ site: taskSite(item), results: results.get(item) ?? [] }));
   return [
     ...typos,
     ...(await context.guard(['task.breaks-invariant'], undefined, () =>
-      breachesOf(context, holders, taskBreach),
+      breachesOf(context, tasks, results, taskSite, taskBreach),
     )),
     ...repeatedIds(tasks),
     ...(await context.guard(['task.duplicate', 'task.contradiction'], undefined, () =>

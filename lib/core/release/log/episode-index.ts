@@ -101,6 +101,7 @@ export class EpisodeIndex {
     const number = this.listed.length;
     summary.taskId = this.shared(summary.taskId);
     summary.agent = this.shared(summary.agent);
+    summary.outcome = this.shared(summary.outcome);
     this.summaries.set(summary.id, summary);
     this.numbers.set(summary.id, number);
     this.listed.push(summary);
