@@ -5,6 +5,8 @@ import type { SourceFile } from './source';
 import { textChunks } from './text';
 
 const HEAD_CHARACTERS = 64 * 1024;
+/** Few enough records that they are gone before the garbage collector has to move them. */
+const CHARACTERS_PER_BATCH = 64 * 1024;
 
 export interface CsvRecord {
   line: number;
@@ -39,7 +41,8 @@ export async function* readCsvRecords(
   let head = '';
   for await (const text of textChunks(file)) {
     if (splitter) {
-      yield splitter.push(text);
+      for (let at = 0; at < text.length; at += CHARACTERS_PER_BATCH)
+        yield splitter.push(text.slice(at, at + CHARACTERS_PER_BATCH));
     } else if ((head += text).length >= HEAD_CHARACTERS) {
       splitter = new CsvSplitter(head, dialect);
       yield splitter.push('');
