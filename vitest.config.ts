@@ -31,7 +31,8 @@ export default defineConfig({
       resolve: { alias: { '@': fileURLToPath(new URL('.', import.meta.url)) } },
       test: {
         ...project,
-        execArgv: SHORT_LIVED_WASM,
+        // Every core is busy, so V8's helper threads only take time from the tests.
+        execArgv: [...SHORT_LIVED_WASM, '--no-turbo-inlining', '--single-threaded-gc'],
         unstubGlobals: true,
         unstubEnvs: true,
         // Only a guard against hangs: no test asserts on time.
