@@ -61,19 +61,24 @@ export async function takeStep(direction: Direction): Promise<void> {
 export function useUndoCommands(): void {
   const { client } = useRelease();
   useEffect(() => void resumeHistory(), [client]);
-  const command = (title: string, direction: Direction, keys: string[]): Command => ({
-    title,
-    keys,
-    yieldsToTyping: true,
-    run: () => void takeStep(direction).catch(reportFailure),
-  });
+  const titles = { undo: 'Undo the last change to the draft', redo: 'Redo the change' };
   useCommands(
-    [
-      command('Undo the last change to the draft', 'undo', ['mod+z']),
-      command('Redo the change', 'redo', ['mod+shift+z', 'mod+y']),
-    ],
+    undoCommands(titles, (direction) => void takeStep(direction).catch(reportFailure)),
     { isGlobal: true },
   );
+}
+
+export function undoCommands(
+  titles: Record<Direction, string>,
+  take: (direction: Direction) => void,
+): Command[] {
+  const keys = { undo: ['mod+z'], redo: ['mod+shift+z', 'mod+y'] };
+  return (['undo', 'redo'] as const).map((direction) => ({
+    title: titles[direction],
+    keys: keys[direction],
+    yieldsToTyping: true,
+    run: () => take(direction),
+  }));
 }
 
 /** Leaves the page of what no longer exists, for what took its place or else for its list. */

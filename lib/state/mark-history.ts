@@ -1,7 +1,8 @@
 import { setMark } from '@/lib/core/review/changes';
 import type { Mark, Subject } from '@/lib/core/review/entries';
 import type { TaskBasis } from '@/lib/core/review/task-versions';
-import { useCommands, type Command } from './commands';
+import { undoCommands } from './changes';
+import { useCommands } from './commands';
 import { reportFailure } from './draft';
 import type { Direction } from './history';
 import { toast } from './notices';
@@ -52,14 +53,6 @@ function takeStep(release: OpenRelease, direction: Direction): void {
 /** While tasks are reviewed, undo means the last mark, and not an edit that is out of sight. */
 export function useMarkUndo(): void {
   const release = useRelease();
-  const command = (title: string, direction: Direction, keys: string[]): Command => ({
-    title,
-    keys,
-    yieldsToTyping: true,
-    run: () => takeStep(release, direction),
-  });
-  useCommands([
-    command('Undo your last mark', 'undo', ['mod+z']),
-    command('Redo the mark', 'redo', ['mod+shift+z', 'mod+y']),
-  ]);
+  const titles = { undo: 'Undo your last mark', redo: 'Redo the mark' };
+  useCommands(undoCommands(titles, (direction) => takeStep(release, direction)));
 }
