@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import type { CheckReport } from '../lib/core/checks/finding';
+import { INVARIANT_TIMEOUT_MS } from '../lib/core/checks/invariants';
 import { looseFixture } from '../test/loose-fixture';
 import { sharedPath } from '../test/shared-data';
 import { WAYBILL } from './support/serve';
@@ -112,6 +113,17 @@ test('the dashboard answers while an invariant runs for ever, and that ends as a
   page,
 }) => {
   const invariants = [{ id: 'endless', sql: 'SELECT sum(i) FROM range(1000000000000000) r(i)' }];
+  // The time is up when this test says so, which spares it a minute's wait.
+  const holdTimeout = (limit: number): void => {
+    const [timeout, timeIsUp] = [AbortSignal.timeout.bind(AbortSignal), new AbortController()];
+    AbortSignal.timeout = (ms) =>
+      ms === limit ? AbortSignal.any([timeout(ms), timeIsUp.signal]) : timeout(ms);
+    addEventListener('time is up', () => timeIsUp.abort(new DOMException('', 'TimeoutError')));
+  };
+  page.on(
+    'worker',
+    (worker) => void worker.evaluate(holdTimeout, INVARIANT_TIMEOUT_MS).catch(String),
+  );
   await app.home();
   await app.choose(
     'Choose a folder',
@@ -122,6 +134,8 @@ test('the dashboard answers while an invariant runs for ever, and that ends as a
   await expect(app.gridColumn(1)).toHaveText(['1']);
   await page.getByRole('link', { name: /^Checks/ }).click();
   await expect(app.main.getByRole('progressbar')).toBeVisible();
+  for (const worker of page.workers())
+    void worker.evaluate(() => dispatchEvent(new Event('time is up'))).catch(String);
   await expect(app.group('table.invariant')).toContainText('endless', { timeout: 150_000 });
 });
 
