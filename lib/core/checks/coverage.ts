@@ -33,12 +33,35 @@ export function guardResults({ events, rejections }: ScriptRun): CheckResult[] {
   return unique(facts).map(fact);
 }
 
+/** What the tasks alone show, with the reason codes that their outcomes list. */
+type TaskCoverage = Omit<Coverage, 'guards' | 'reasonCodes' | 'doNothing'> & { listed: string[] };
+
+export function taskCoverageOf(release: Release): TaskCoverage {
+  const tasks = release.tasks.map(({ value }) => value);
+  return {
+    tasks: tasks.length,
+    byTag: groups(tasks, ({ tags }) => tags),
+    byOutcome: groups(tasks, (task) => allowedOutcomes(task).map(({ outcome }) => outcome)),
+    byPolicy: groups(
+      tasks,
+      ({ policies }) => policies,
+      release.policies.map(({ id }) => id),
+    ),
+    byTool: groups(tasks, ({ reference }) => reference?.calls.map(({ tool }) => tool) ?? [], [
+      ...toolsByName(release).keys(),
+    ]),
+    listed: unique(
+      tasks.flatMap(allowedOutcomes).flatMap(({ reason_codes: codes }) => codes ?? []),
+    ),
+  };
+}
+
 export function coverageOf(
   release: Release,
+  { listed, ...ofTasks }: TaskCoverage,
   results: readonly CheckResult[],
   facts: ReadonlySet<string>,
 ): Coverage {
-  const tasks = release.tasks.map(({ value }) => value);
   const tools = [...toolsByName(release).values()];
   const guards = tools.flatMap(({ name: tool, guards: all = [] }) =>
     all.map(({ require, reason_code: reasonCode }, index) => {
@@ -49,25 +72,12 @@ export function coverageOf(
       return { isTripped, guard: { tool, index, require, reasonCode } };
     }),
   );
-  const reasonCodes = unique([
-    ...guards.map(({ guard }) => guard.reasonCode),
-    ...tasks.flatMap(allowedOutcomes).flatMap(({ reason_codes: codes }) => codes ?? []),
-  ]).sort(compareText);
+  const reasonCodes = unique([...guards.map(({ guard }) => guard.reasonCode), ...listed]).sort(
+    compareText,
+  );
 
   return {
-    tasks: tasks.length,
-    byTag: groups(tasks, ({ tags }) => tags),
-    byOutcome: groups(tasks, (task) => allowedOutcomes(task).map(({ outcome }) => outcome)),
-    byPolicy: groups(
-      tasks,
-      ({ policies }) => policies,
-      release.policies.map(({ id }) => id),
-    ),
-    byTool: groups(
-      tasks,
-      ({ reference }) => reference?.calls.map(({ tool }) => tool) ?? [],
-      tools.map(({ name }) => name),
-    ),
+    ...ofTasks,
     guards: {
       total: guards.length,
       untripped: guards.filter(({ isTripped }) => !isTripped).map(({ guard }) => guard),

@@ -1,6 +1,6 @@
 import type { SpecFile } from '../acceptance/read-spec';
 import { CheckContext, type CheckOptions } from '../checks/context';
-import { coverageOf } from '../checks/coverage';
+import { coverageOf, taskCoverageOf } from '../checks/coverage';
 import { checkEnvironment } from '../checks/environment/environment';
 import { checkEpisodes } from '../checks/episodes/episodes';
 import { checkReleaseFiles } from '../checks/files';
@@ -36,7 +36,7 @@ function like(pattern: RegExp): FindingCode[] {
   return CHECK_CODES.filter((code) => pattern.test(code));
 }
 
-const FAMILIES: readonly Family[] = [
+const FIRST_FAMILIES: readonly Family[] = [
   {
     label: 'files',
     codes: like(/^(file|line|signature)\./),
@@ -52,6 +52,10 @@ const FAMILIES: readonly Family[] = [
   },
   { label: 'tools', codes: like(/^tool\./), share: 0.01, check: checkTools },
   { label: 'policies', codes: like(/^policy\.(?!leak)/), share: 0.01, check: checkPolicies },
+];
+
+/** What these leave in memory grows with the release, so whatever holds all tasks at once goes first. */
+const LAST_FAMILIES: readonly Family[] = [
   { label: 'tasks', codes: like(/^task\./), share: 0.15, check: checkTasks },
   { label: 'episodes', codes: like(/^episode\./), share: 0.51, check: checkEpisodes },
   { label: 'handoff notes', codes: like(/^handoff\./), share: 0.01, check: checkHandoffs },
@@ -87,11 +91,13 @@ export async function runChecks(
   more: readonly Family[] = [],
 ): Promise<CheckReport> {
   const context = new CheckContext(release, options);
+  const ofTasks = taskCoverageOf(release);
   const byFamily: (readonly CheckResult[])[] = [];
   const families = [
     ...(context.runner.isExternal ? [ENVIRONMENT] : []),
-    ...FAMILIES,
+    ...FIRST_FAMILIES,
     specFamily(spec),
+    ...LAST_FAMILIES,
     ...more,
   ];
   const whole = families.reduce((sum, { share }) => sum + share, 0);
@@ -112,7 +118,8 @@ export async function runChecks(
   const codes = FINDING_CODES.filter((code) =>
     families.some((family) => family.codes.includes(code)),
   );
-  return { ...judgeRelease(found), ...found, codes, coverage: coverageOf(release, results, facts) };
+  const coverage = coverageOf(release, ofTasks, results, facts);
+  return { ...judgeRelease(found), ...found, codes, coverage };
 }
 
 async function readCounts(release: Release): Promise<ReadCounts> {
