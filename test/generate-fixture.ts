@@ -6,6 +6,7 @@ import { generateRelease, type Generated } from '../lib/core/generate/generate';
 import type { Release } from '../lib/core/release/release';
 import { runChecks } from '../lib/core/report/run-checks';
 import type { SqlConnection } from '../lib/core/sql/connection';
+import type { Hire } from '../lib/core/threads';
 import { NativeDatabase } from '../lib/node/duckdb';
 import { sqlOf } from './connection';
 
@@ -14,13 +15,17 @@ export interface GeneratedFiles extends Generated {
 }
 
 /** Generates in memory, on native DuckDB unless it is given another. */
-export async function generateFiles(spec: Spec, given?: SqlConnection): Promise<GeneratedFiles> {
+export async function generateFiles(
+  spec: Spec,
+  given?: SqlConnection,
+  hire?: Hire,
+): Promise<GeneratedFiles> {
   const files: Record<string, Bytes> = {};
   const write = async (path: string, chunks: AsyncIterable<Bytes>): Promise<void> => {
     files[path] = await collectBytes(chunks);
   };
   const sql = given ?? (await nativeDatabase());
-  return { ...(await generateRelease(spec, { write }, { sql })), files };
+  return { ...(await generateRelease(spec, { write }, { sql, ...(hire && { hire }) })), files };
 }
 
 export function checkAll(release: Release): Promise<CheckReport> {

@@ -23,3 +23,17 @@ test('full pages leave memory, and any range of the file reads back', async () =
   });
   await fc.assert(property, { seed: 18, numRuns: 20 });
 });
+
+test('two callers may write and read while a page is being stored', async () => {
+  const waiting: (() => void)[] = [];
+  const spool = new Spool(
+    'a',
+    (bytes) => new Promise((resolve) => waiting.push(() => resolve(memoryFile('page', bytes)))),
+  );
+  const pages = [1, 2].map((byte) => new Uint8Array(2 * 1024 * 1024).fill(byte));
+  const writes = pages.map((page) => spool.writeBytes(page));
+  const middle = (await spool.file()).slice(spool.size / 2 - 1, spool.size / 2 + 1);
+  for (const store of waiting.reverse()) store();
+  await Promise.all(writes);
+  expect([...(await middle)]).toEqual([1, 2]);
+});

@@ -71,6 +71,17 @@ test('a seed gives one sample, with a task of every family, and every task has t
   );
 });
 
+test('a sample of every task gives a count, and no estimate', () => {
+  const buyer = new Desk('Ada', tasks(5));
+  const [last = '', ...rest] = buyer.draw(5);
+  buyer.mark(rest, 'accepted');
+  expect(buyer.assessment.result()?.statement).toMatch(/^At most 20%/);
+  buyer.mark([last], 'rejected');
+  expect(buyer.assessment.result()?.statement).toBe(
+    'Every task was read, and 1 of 5 is rejected or queried.',
+  );
+});
+
 test('only accepted tasks of the sample count as good', () => {
   const buyer = new Desk('Ada', tasks(2000));
   expect(buyer.assessment.result()).toBeUndefined();

@@ -14,7 +14,7 @@ test('a domain name, a seed and a scale give a release that passes its checks', 
   expect(JSON.parse(ran.stdout)).toMatchObject({ release_id: manifest.release_id, tasks: 12 });
   expect(manifest).toMatchObject({ seed: '7' });
 
-  // A release carries the spec that makes it again, whichever thread makes its history.
+  // A release carries the spec that makes it again, whichever thread makes its tables.
   const env = { ...process.env, WAYBILL_THREADS: '1' };
   const again = waybill(['generate', join('pilot', 'spec.json'), '--out', 'again.zip'], {
     cwd,

@@ -12,6 +12,7 @@ import { SPEC_COLUMN_TYPES, type Spec } from '../../format/spec';
 import { readDomain } from '../read-domain';
 import { standIn } from '../rows/faker';
 import { RowMaker } from '../rows/maker';
+import { DAY_MS } from '../values';
 import type { TableOutline } from './outline';
 import { startFromFile, startFromName, startFromRelease, startFromSpec } from './start';
 import { writeDomain } from './write';
@@ -67,6 +68,17 @@ describe('a schema alone', () => {
       expect(row.score).toSatisfy((score: number) => score > 300 && score <= 850);
       expect(row.debt).toBeLessThan(0);
     }
+  });
+
+  test('names the constraints that its rows may break, and knows how old a pet is', async () => {
+    const sql = `CREATE TABLE pets (id int PRIMARY KEY, name text, owner text, born_on date, died_on date,
+      UNIQUE (name, owner), UNIQUE (id, name), CHECK (died_on > born_on))`;
+    const { text, notes } = await startFromFile(memoryFile('vet.sql', sql));
+    expect(notes).toContain(
+      'Its rows may break UNIQUE (name, owner) in pets; the check on died_on and born_on in pets.',
+    );
+    for (const { born_on: born } of rowsOf(text)('pets'))
+      expect(Date.parse(WORLD.today) - Date.parse(born as string)).toBeLessThan(14 * 366 * DAY_MS);
   });
 
   test('gives linked rows, through composite keys, cycles and self-links', async () => {
