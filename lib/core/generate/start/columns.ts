@@ -11,6 +11,8 @@ import type { Shape } from './outline';
 
 const FIRST_DAYS = [-120, -15];
 const LATER_DAYS = [0, 3];
+/** Each gets an hour of its own, which on the same day could be the earlier. */
+const LATER_TIMES = [1, 3];
 const SOME_NULLS = 0.3;
 const PRICE = /^(unit_)?price(_cents)?$/;
 const QUANTITY = /^(quantity|qty)$/;
@@ -230,14 +232,14 @@ export class ColumnWriter {
           !all.some(({ from }) => from.includes(one))
         );
       });
+    const later = shape.type === 'timestamp' ? LATER_TIMES : LATER_DAYS;
     const [first, above] = [firstOf(table), table.parent?.target];
     if (!links || table.key.includes(shape)) return { days: FIRST_DAYS };
-    if (first && first !== shape && isPlain(first.name))
-      return { days: LATER_DAYS, from: first.name };
+    if (first && first !== shape && isPlain(first.name)) return { days: later, from: first.name };
     const theirs = above?.parent && !above.parent.target.parent ? firstOf(above) : undefined;
     const holder = table.parent && this.linkNames.get(table.parent);
     return theirs && holder
-      ? { days: LATER_DAYS, from: memberOf(holder, theirs.name) }
+      ? { days: later, from: memberOf(holder, theirs.name) }
       : { days: FIRST_DAYS };
   }
 

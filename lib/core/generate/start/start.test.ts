@@ -32,9 +32,9 @@ CREATE TABLE visits (
 CREATE TABLE "visit notes" (patient_id uuid, seq int, body text, FOREIGN KEY (patient_id, seq) REFERENCES visits);
 `;
 
-function rowsOf(text: string): (table: string) => JsonObject[] {
+function rowsOf(text: string, customers = 12): (table: string) => JsonObject[] {
   const world = new RowMaker(domainOf(text)).world(WORLD, standIn);
-  const dossiers = customersOf(world, 12).map((draft) => draft.dossier());
+  const dossiers = customersOf(world, customers).map((draft) => draft.dossier());
   const shared = world.shared();
   return (table) => own(shared, table) ?? dossiers.flatMap((dossier) => dossier.rows(table));
 }
@@ -79,6 +79,16 @@ describe('a schema alone', () => {
     );
     for (const { born_on: born } of rowsOf(text)('pets'))
       expect(Date.parse(WORLD.today) - Date.parse(born as string)).toBeLessThan(14 * 366 * DAY_MS);
+  });
+
+  test('gives times that end after they start', async () => {
+    const sql =
+      'CREATE TABLE calls (id int PRIMARY KEY, starts_at timestamp NOT NULL, ends_at timestamp NOT NULL, note text)';
+    const calls = rowsOf((await startFromFile(memoryFile('calls.sql', sql))).text, 100)('calls');
+    expect(calls).toHaveLength(100);
+    expect(calls.filter((call) => (call.ends_at as string) <= (call.starts_at as string))).toEqual(
+      [],
+    );
   });
 
   test('gives linked rows, through composite keys, cycles and self-links', async () => {

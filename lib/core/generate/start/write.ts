@@ -41,6 +41,7 @@ export function writeDomain(
       writer.copied.length > 0 ? `. So do the labels in ${writer.copied.join(', ')}` : '';
     notes.push(
       `No row is copied. From the rows come only rounded ranges and shares, the names of nested fields and the form of ids${labels}.`,
+      'Nothing is learnt of how columns agree, or of how many rows each parent has. Write a `value` or a `count` where that matters.',
     );
   }
   if (writer.placeholders.length > 0)
