@@ -59,7 +59,7 @@ export interface Workshop {
   history(customer: CustomerOptions): Dossier;
   scenario(customer: CustomerOptions, slot: Slot, now: string): Scenario;
   /** The tables with `fixedRows`. They may hold totals over the dossiers. */
-  sharedRows(dossiers: Iterable<Dossier>): SharedRows;
+  sharedRows(dossiers: Iterable<Dossier>, pause?: () => Promise<void>): Promise<SharedRows>;
 }
 
 export interface Domain {

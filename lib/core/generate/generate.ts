@@ -3,7 +3,7 @@ import { jsonFileText, stringifyJson, type JsonObject } from '../format/json';
 import { parseJson } from '../format/parse-json';
 import { SPEC_PATH, type Spec } from '../format/spec';
 import type { Progress } from '../release/release';
-import type { SqlConnection } from '../sql/connection';
+import { yieldTurn, type SqlConnection } from '../sql/connection';
 import type { Hire } from '../threads';
 import { Plan } from './plan/plan';
 import { Stages } from './play/stage';
@@ -38,7 +38,7 @@ export async function generateRelease(
   { sql, progress, hire }: GenerateOptions,
 ): Promise<Generated> {
   progress?.('Planning', 0);
-  const plan = await Plan.of(spec);
+  const plan = await Plan.of(spec, Infinity, [], () => yieldTurn(sql));
   const { census, tasks } = plan;
   const episodes = plan.episodes + (spec.longest_episode ? 1 : 0);
 

@@ -47,21 +47,29 @@ export class Plan {
   readonly episodes: number;
   readonly mix: MixCell[];
   readonly census: Census;
-  readonly shared: SharedRows;
+  shared: SharedRows = {};
   private readonly leastHistories: number;
   private readonly currencies: string[];
   private readonly slots: Slot[];
 
   /**
    * `sample` limits how many dossiers are made, which makes the totals an estimate. `extra` are
-   * tasks besides those that the spec's mix deals.
+   * tasks besides those that the spec's mix deals. Totals take a pass over every customer, in which
+   * `pause` lets the host hear that it should stop.
    */
-  static async of(spec: Spec, sample = Infinity, extra: Slot[] = []): Promise<Plan> {
+  static async of(
+    spec: Spec,
+    sample = Infinity,
+    extra: Slot[] = [],
+    pause?: () => Promise<void>,
+  ): Promise<Plan> {
     const conflicts = specConflicts(spec);
     const domain = domainNamed(spec.domain);
     if (!domain || conflicts.length > 0) throw refusalOf('The spec', conflicts);
     const workshop = await domain.open(spec, worldOptionsOf(domain, spec));
-    return new Plan(spec, domain, workshop, sample, extra);
+    const plan = new Plan(spec, domain, workshop, sample, extra);
+    plan.shared = await workshop.sharedRows(plan.dossiers(sample), pause);
+    return plan;
   }
 
   private constructor(
@@ -90,7 +98,6 @@ export class Plan {
       scenario: (index) => this.taskAt(index, index).scenario,
       history,
     });
-    this.shared = workshop.sharedRows(this.dossiers(sample));
   }
 
   task(index: number): PlannedTask {

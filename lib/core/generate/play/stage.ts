@@ -2,13 +2,14 @@ import { collectBytes, type Bytes } from '../../bytes';
 import { own } from '../../collections';
 import { memorySource } from '../../files/source';
 import { openRelease, type Release } from '../../release/release';
-import type { SqlConnection } from '../../sql/connection';
+import { yieldTurn, type SqlConnection } from '../../sql/connection';
 import { Warehouse } from '../../tables/warehouse';
 import type { Plan, PlannedTask } from '../plan/plan';
 import { ReleaseWriter } from '../write/release-writer';
 
 /** Few enough that the engine holds each of their tables whole. */
 const TASKS_PER_STAGE = 400;
+const TASKS_PER_TURN = 25;
 
 /**
  * Plays tasks on small releases that hold only their own dossiers, in the layout of the real one.
@@ -28,7 +29,10 @@ export class Stages {
   ): AsyncGenerator<Bytes> {
     const size = Math.min(perStage, TASKS_PER_STAGE);
     for (let start = 0; start < tasks.length; start += size) {
-      const planned = tasks.slice(start, start + size).map((index) => this.plan.task(index));
+      const planned: PlannedTask[] = [];
+      for (const index of tasks.slice(start, start + size)) {
+        if (planned.push(this.plan.task(index)) % TASKS_PER_TURN === 0) await yieldTurn(this.sql);
+      }
       const files = await this.filesFor(planned);
       const warehouse = new Warehouse(this.sql);
       yield* await openRelease(memorySource(this.plan.name, files), warehouse)

@@ -5,6 +5,7 @@ import { threadHirer } from '../../../node/threads/crew';
 import type { Spec } from '../../format/spec';
 import type { Hire } from '../../threads';
 import { STARTER_TEXT } from '../built-in/texts';
+import { Plan } from '../plan/plan';
 import { readDomain } from '../read-domain';
 import type { Customer } from './encode-customers';
 
@@ -40,4 +41,20 @@ test('a mistake that only the thread meets keeps its place in the domain', async
   await expect(generateFiles(spec, undefined, threadHirer('1'))).rejects.toMatchObject({
     problems: [{ path: expect.arrayContaining(['customers', 'rare']) as string[] }],
   });
+});
+
+test('the pass that adds up totals pauses, so that it can be stopped', async () => {
+  const shops = `tables:
+  shops:
+    rows: 2
+    columns:
+      shop_id: { id: 'SH-#' }
+      members: { total: customers }
+`;
+  const text = STARTER_TEXT.replace('tables:\n', shops).replace(
+    '      standing:',
+    '      shop_id: { link: shops }\n      standing:',
+  );
+  const stop = (): Promise<void> => Promise.reject(new Error('Stopped.'));
+  await expect(Plan.of(specOf(text, 50_000_000), Infinity, [], stop)).rejects.toThrow('Stopped.');
 });
