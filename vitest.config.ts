@@ -31,8 +31,7 @@ export default defineConfig({
       resolve: { alias: { '@': fileURLToPath(new URL('.', import.meta.url)) } },
       test: {
         ...project,
-        // Every core is busy, so V8's helper threads only take time from the tests.
-        execArgv: [...SHORT_LIVED_WASM, '--no-turbo-inlining', '--single-threaded-gc'],
+        execArgv: SHORT_LIVED_WASM,
         unstubGlobals: true,
         unstubEnvs: true,
         // Only a guard against hangs: no test asserts on time.
