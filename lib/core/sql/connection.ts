@@ -18,7 +18,6 @@ export interface ParquetPlan {
 
 export type ByteRanges = Pick<SourceFile, 'slice'>;
 
-/** The core's whole view of DuckDB. */
 /** Keeps texts out of memory, and gives one back without waiting. */
 export interface Shelf {
   /** The size from which a file's entries belong there. */
@@ -28,6 +27,7 @@ export interface Shelf {
   get(place: number): string;
 }
 
+/** The core's whole view of DuckDB. */
 export interface SqlConnection {
   /** Runs one statement. Anything but text and integers must be cast to text in the statement. */
   query(sql: string, signal?: AbortSignal, yieldToUrgent?: YieldToUrgent): Promise<Cell[][]>;
