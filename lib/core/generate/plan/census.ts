@@ -1,7 +1,7 @@
 import { own } from '../../collections';
 import type { Spec } from '../../format/spec';
 import { formatCount } from '../../words';
-import type { Domain, Dossier } from '../domain';
+import type { Domain, Dossier, TableDefinition } from '../domain';
 import { DEFAULTS } from '../defaults';
 import { refuse } from '../rows/problems';
 import { countIn } from '../rows/table';
@@ -25,17 +25,20 @@ interface Population {
   history(index: number): Dossier;
 }
 
+/** Those that are not shared. Counts and encoders both go by this order. */
+export function customerTables({ tables }: Domain): TableDefinition[] {
+  return tables.filter(({ fixedRows }) => fixedRows === undefined);
+}
+
 /** The rows of each of a customer's tables so far, against the least that the spec asks for. */
 export class RowCounts {
   readonly tables: { name: string; least: number; rows: number }[];
 
   constructor(domain: Domain, spec: Spec) {
-    this.tables = domain.tables
-      .filter(({ fixedRows }) => fixedRows === undefined)
-      .map(({ name }) => {
-        const size = name === domain.mainTable ? (spec.size ?? DEFAULTS.size) : 0;
-        return { name, least: Math.max(size, own(spec.tables, name)?.min_rows ?? 0), rows: 0 };
-      });
+    this.tables = customerTables(domain).map(({ name }) => {
+      const size = name === domain.mainTable ? (spec.size ?? DEFAULTS.size) : 0;
+      return { name, least: Math.max(size, own(spec.tables, name)?.min_rows ?? 0), rows: 0 };
+    });
   }
 
   get isShort(): boolean {
@@ -50,7 +53,7 @@ export class RowCounts {
 
 /** How many past customers it takes for each table to have a row, if it is to have any soon. */
 export function historiesToFill(domain: Domain, history: Population['history']): number {
-  let empty = domain.tables.filter(({ fixedRows }) => fixedRows === undefined);
+  let empty = customerTables(domain);
   let needed = 0;
   for (let index = 0; index < MOST_TO_FILL && empty.length > 0; index += 1) {
     const dossier = history(index);

@@ -3,9 +3,9 @@ import type { Json } from '../../format/json';
 import type { Spec } from '../../format/spec';
 import type { ShapeProblem } from '../../format/values';
 import type { ThreadJob } from '../../threads';
-import type { Domain, Dossier, TableDefinition, Workshop } from '../domain';
+import type { Domain, Dossier, Workshop } from '../domain';
 import { domainNamed } from '../domains';
-import { RowCounts } from '../plan/census';
+import { customerTables, RowCounts } from '../plan/census';
 import { formatOf } from '../plan/conflicts';
 import { worldOptionsOf, type PastCustomer } from '../plan/plan';
 import { DomainError } from '../rows/problems';
@@ -37,10 +37,6 @@ export const ENCODE_CUSTOMERS: ThreadJob<Customer[], Encoded, { spec(): Promise<
     return customerEncoder(domain, spec, await domain.open(spec, worldOptionsOf(domain, spec)));
   },
 };
-
-export function customerTables({ tables }: Domain): TableDefinition[] {
-  return tables.filter(({ fixedRows }) => fixedRows === undefined);
-}
 
 export function valuesIn(domain: Domain, dossier: Dossier): Values {
   const tables = customerTables(domain);

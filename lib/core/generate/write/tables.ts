@@ -2,11 +2,11 @@ import { own } from '../../collections';
 import { Spool, type Stash } from '../../files/spool';
 import type { Crew, Hire } from '../../threads';
 import type { Dossier } from '../domain';
+import { customerTables } from '../plan/census';
 import type { PastCustomer, Plan } from '../plan/plan';
 import { DomainError } from '../rows/problems';
 import {
   customerEncoder,
-  customerTables,
   ENCODE_CUSTOMERS,
   valuesIn,
   type Customer,
