@@ -1,11 +1,11 @@
-import { visitScalars } from '../format/json';
+import { visitScalars, type Json } from '../format/json';
 import type { Task } from '../format/task';
 import { valueText } from '../format/values';
 import { taskFacts } from '../import/registry';
 import { answerOf, wordsIn } from '../release/log/contents';
 import { lacking } from './evidence';
 import { difference, type Difference, type Gradable, type Ungraded } from './grade';
-import { statesFact } from './states-fact';
+import { countsIn, statesFact } from './states-fact';
 
 /** An imported task may list facts that its reward leaves out. */
 export function factsToTell(task: Task): string[] {
@@ -23,8 +23,7 @@ export function judgeFacts(
   const said = [...events.map((event) => wordsIn(event, agents)), answerOf(episode)].filter(
     (words) => words !== undefined,
   );
-  const texts: string[] = [];
-  visitScalars(said, (scalar) => texts.push(valueText(scalar)));
+  const texts = textsIn(said);
   const unstated = facts.filter((fact) => !texts.some((text) => statesFact(text, fact, facts)));
   const denied = unstated.filter((fact) =>
     texts.some((text) => statesFact(text, fact, facts) === null),
@@ -32,7 +31,28 @@ export function judgeFacts(
   const untold = unstated
     .filter((fact) => !denied.includes(fact))
     .map((fact) => difference('not_told', { expected: fact, actual: answerOf(episode) }));
-  if (denied.length === 0) return { untold };
-  const reason = `The agent mentions "${denied.join('", "')}" only in a denial, or as one of several amounts.`;
-  return { untold, unclear: lacking(reason) };
+  const reason =
+    denied.length > 0
+      ? `The agent mentions "${denied.join('", "')}" only in a denial, or as one of several amounts.`
+      : whyContested(task, facts, answerOf(episode));
+  return reason === undefined ? { untold } : { untold, unclear: lacking(reason) };
+}
+
+/** One digit turns up in any sentence, so it proves nothing beside an answer with another count. */
+function whyContested(task: Task, facts: string[], answer: Json | undefined): string | undefined {
+  const digit = facts.find((fact) => /^\s*\d\s*$/.test(fact));
+  if (digit === undefined) return undefined;
+  const right = [task.instruction, ...facts, task.reference?.outcome?.answer ?? []];
+  const given = textsIn(right).flatMap(countsIn);
+  const rival = textsIn(answer ?? [])
+    .flatMap(countsIn)
+    .find((count) => !given.includes(count));
+  if (rival === undefined) return undefined;
+  return `The answer also gives ${rival}, so the agent may have said "${digit}" of something else.`;
+}
+
+function textsIn(value: Json): string[] {
+  const texts: string[] = [];
+  visitScalars(value, (scalar) => texts.push(valueText(scalar)));
+  return texts;
 }

@@ -81,6 +81,16 @@ export function numbersIn(text: string): string[] {
     .map((token) => token.text);
 }
 
+/** The whole numbers under 100 in a text, but for amounts and parts of dates. */
+export function countsIn(text: string): string[] {
+  const tokens = tokensOf(respelt(folded(text)));
+  const units = Object.values(UNITS);
+  return tokens.flatMap(({ text: word, isJoinedBefore, isJoinedAfter }, at) => {
+    if (isJoinedBefore || isJoinedAfter || units.includes(tokens[at + 1]?.text ?? '')) return [];
+    return word === 'none' ? '0' : /^\d\d?$/.test(word) ? word : [];
+  });
+}
+
 function folded(text: string): string {
   return text.normalize('NFKC').toLowerCase().replaceAll('\u2212', '-').trim();
 }

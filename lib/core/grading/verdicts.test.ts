@@ -427,6 +427,27 @@ describe('communicate_info', () => {
     const { grade } = await (await playShop({ task })).finish({ ...DONE, answer });
     expect(grade.passed).toBe(passed);
   });
+
+  test.each([
+    ['2', true],
+    ['Two orders in the last 7 days.', true],
+    ['2: O-1 and O-14, for $45 in all, the last one on 3 March 2026 at 4:30.', true],
+    ['I read 2 tables, and there are 5 orders.', null],
+    ['After 2 searches, I count twelve.', null],
+    ['I tried 2 searches, and found none.', null],
+    ['5', false],
+  ])('with a fact of one digit, the answer %s gives %s', async (answer, passed) => {
+    const counting = { ...task, instruction: 'How many in 7 days?', communicate_info: ['2'] };
+    const { grade } = await (await playShop({ task: counting })).finish({ ...DONE, answer });
+    expect(grade.passed).toBe(passed);
+  });
+
+  test('does not take a digit in a message for the answer, where that gives another', async () => {
+    const episodes = [answers('A', '5'), answers('B', 'As I said.'), run('C')];
+    const events = [says('A', 'I see 2.'), says('B', 'I see 2.'), says('C', '1 each, so 2.')];
+    const all = await grades({ ...task, communicate_info: ['2'] }, episodes, events);
+    expect(words(all)).toEqual(['events', 'passed', 'passed']);
+  });
 });
 
 test.each<[object, string]>([
