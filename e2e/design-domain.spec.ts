@@ -42,7 +42,7 @@ test('a buyer goes from DDL, through forms and pickers, to a sound pilot', async
   await pick('Add job', 'pay');
   await pick('Add rule', 'blocked');
   await expect(problems).toContainText(/Line \d+rules\.blocked\.require/);
-  await expect(app.section('Form')).toContainText('must not be empty');
+  await expect(app.section('Form')).toContainText('Needed');
   await pick('Add condition', 'shipper.standing');
   await page
     .getByLabel('The policy says', { exact: true })

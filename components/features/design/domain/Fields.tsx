@@ -41,24 +41,27 @@ export function Problems({
   path: JsonPath;
   except?: readonly (string | number)[];
 }): ReactNode {
-  const { problems } = useDomain();
-  return problems
-    .filter((one) => isWithin(one.path, path) && !except.includes(one.path[path.length] ?? ''))
-    .slice(0, PROBLEMS_SHOWN)
-    .map((problem, index) => (
-      <p key={index} className={styles.problem}>
-        <CircleAlert />
-        {describeShapeProblem({
-          ...problem,
-          path: problem.path.slice(
-            Math.max(
-              0,
-              path.findLastIndex((step) => typeof step === 'string'),
-            ),
+  const { domain, problems } = useDomain();
+  const found = problems.filter(
+    (one) => isWithin(one.path, path) && !except.includes(one.path[path.length] ?? ''),
+  );
+  // A field that is still to be filled in is no mistake.
+  if (found.length > 0 && valueAt(domain, path) === '')
+    return <p className={styles.needed}>Needed</p>;
+  return found.slice(0, PROBLEMS_SHOWN).map((problem, index) => (
+    <p key={index} className={styles.problem}>
+      <CircleAlert />
+      {describeShapeProblem({
+        ...problem,
+        path: problem.path.slice(
+          Math.max(
+            0,
+            path.findLastIndex((step) => typeof step === 'string'),
           ),
-        })}
-      </p>
-    ));
+        ),
+      })}
+    </p>
+  ));
 }
 
 /** These show the problems of their own parts. */

@@ -2,6 +2,7 @@ import { BookOpen, ClipboardList, Table2, Workflow } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { controlAt } from '@/components/editor/form-places';
 import { Button } from '@/components/ui/Button';
+import { Capped } from '@/components/ui/Capped';
 import { EmptyState, Loading, Notice, Spinner } from '@/components/ui/Feedback';
 import { Segmented } from '@/components/ui/Field';
 import { Page, PageBody, Toolbar } from '@/components/ui/Page';
@@ -18,6 +19,7 @@ import { SampleRows } from './SampleRows';
 import { Policies, TrialTasks } from './TrialTasks';
 import type { Trial } from './use-trial';
 
+const NOTES_SHOWN = 6;
 const TABS = [
   { value: 'tables', label: 'Tables' },
   { value: 'statuses', label: 'Statuses' },
@@ -81,11 +83,15 @@ export function TrialPane({ trial, place, notes = [] }: TrialPaneProps): ReactNo
         <Obstacle trial={trial} />
         {tab === 'tables' && notes.length > 0 && (
           <Notice actions={<Button onClick={dismissNotes}>Dismiss</Button>}>
-            <ul className={styles.notes} tabIndex={0} aria-label="Notes on the schema">
-              {notes.map((one, index) => (
-                <li key={index}>{one}</li>
-              ))}
-            </ul>
+            <Capped items={notes} limit={NOTES_SHOWN}>
+              {(some) => (
+                <ul className={styles.notes} aria-label="Notes on the schema">
+                  {some.map((one, index) => (
+                    <li key={index}>{one}</li>
+                  ))}
+                </ul>
+              )}
+            </Capped>
           </Notice>
         )}
         {shown ? (

@@ -39,10 +39,11 @@ export function useField(path: JsonPath): {
   set: (value: Json | undefined) => void;
 } {
   const { domain, problems, write } = useDomain();
+  const value = valueAt(domain, path);
   return {
-    value: valueAt(domain, path),
-    isInvalid: problems.some((problem) => isWithin(problem.path, path)),
-    set: (value) => write([[path, value]]),
+    value,
+    isInvalid: value !== '' && problems.some((problem) => isWithin(problem.path, path)),
+    set: (next) => write([[path, next]]),
   };
 }
 
