@@ -68,7 +68,7 @@ export function layOut(outlines: readonly TableOutline[], notes: string[]): Laid
       addKey(table, "has a key that two customers' rows could share", notes);
   }
   notes.unshift(
-    `${customer.name} is taken as the customer's table. All customers share the tables with "rows".`,
+    `${customer.name} is taken as the customers' table. They all share the tables that have "rows".`,
   );
   return [...owned, ...tables.filter(({ isShared }) => isShared)];
 }

@@ -110,7 +110,7 @@ describe('a schema alone', () => {
       new Set(['booked', 'seen']),
     );
     expect(notes).toEqual([
-      expect.stringContaining("patients is taken as the customer's table"),
+      expect.stringContaining("patients is taken as the customers' table"),
       'The table "visit notes" is named visit_notes.',
       'visit_notes has no key, so it is given visit_note_id.',
       'Give these values of your own, in place of their placeholders: sites.name.',
@@ -230,6 +230,20 @@ test('a release gives its shape, and no personal value or hidden truth', async (
   });
   expect([tables.audits?.hidden, Object.keys(tools)]).toEqual([true, ['get_member']]);
   expect(notes.join()).toMatch(/the labels in members\.tier\.,.*: members\.risk_level, audits\./);
+});
+
+test('ids of digits alone keep their length, and the first question reads well', async () => {
+  const books = Array.from({ length: 30 }, (_, at) => ({
+    isbn: `97801234${10_000 + at}`,
+    price_cents: 900 + at,
+  }));
+  const release = await openFiles({
+    'manifest.json': stringifyJson({ format: 'waybill/1', tables: { books: { key: 'isbn' } } }),
+    'state/books.jsonl': books.map((book) => stringifyJson(book)).join('\n'),
+  });
+  const { text } = await startFromRelease(release, sqlOf(release));
+  expect(rowsOf(text)('books')[0]?.isbn).toMatch(/^\d{13}$/);
+  expect(text).toContain('What is the price in cents of book {book.isbn}?');
 });
 
 test('a SQLite file is read with its log', async () => {

@@ -41,7 +41,7 @@ export function writeDomain(
       writer.copied.length > 0 ? `. So do the labels in ${writer.copied.join(', ')}` : '';
     notes.push(
       `No row is copied. From the rows come only rounded ranges and shares, the names of nested fields and the form of ids${labels}.`,
-      'Nothing is learnt of how columns agree, or of how many rows each parent has. Write a `value` or a `count` where that matters.',
+      'Nothing is learnt of how columns agree, or of how many rows each parent has. Write a "value" or a "count" where that matters.',
     );
   }
   if (writer.placeholders.length > 0)
@@ -185,13 +185,15 @@ function firstJob({ name, noun, key }: LaidTable, column: Shape): JsonObject {
   const asked = snakeCase(column.name)
     .replace(/_on$/, '_date')
     .replace(/_at$/, '_time')
-    .replace(/^born_/, 'birth_');
+    .replace(/^born_/, 'birth_')
+    .replace(/^(start|end)s_/, '$1_')
+    .replace(/(_in)?_(cents|ms|seconds|minutes|kg|km)$/, '_in_$2');
   const [thing, fact] = [noun, asked].map((text) => text.replaceAll('_', ' '));
   const id = key.map((part) => `{${memberOf(record, part.name)}}`).join(' / ');
   return {
     records: { [record]: name },
     jobs: {
-      [`tell_${plainName(snakeCase(column.name))}`]: {
+      [`tell_${plainName(asked)}`]: {
         about: record,
         wordings: [
           `What is the ${fact} of ${thing} ${id}?`,
