@@ -24,18 +24,20 @@ export async function runInBoth(
   releases: Pair,
   ids: readonly string[],
 ): Promise<ReferenceRuns> {
-  const runnable = ids.flatMap((id): Pair<Task>[] => {
+  const runnable = (id: string): Pair<Task>[] => {
     const { before, after } = mapPair(releases, (release) => release.task(id)?.value);
     if (!before || !after) return [];
     const tasks = { before, after: { ...after, reference: before.reference } };
     const obstacles = mapPair(releases, (release, side) => whyNotRunnable(release, tasks[side]));
     return (obstacles.before ?? obstacles.after) === undefined ? [tasks] : [];
-  });
+  };
 
   const affected: ReferenceRuns['affected'] = [];
-  for (const [index, batch] of [...batches(runnable, TASKS_PER_BATCH)].entries()) {
-    progress?.('Running the references in both', (index * TASKS_PER_BATCH) / runnable.length);
+  const run = new Set<string>();
+  for (const [index, some] of [...batches(ids, TASKS_PER_BATCH)].entries()) {
+    progress?.('Running the references in both', (index * TASKS_PER_BATCH) / ids.length);
     await yieldTurn(sql);
+    const batch = some.flatMap(runnable);
     const runs = await awaitPair(releases, (release, side) =>
       runScripts(
         release,
@@ -47,10 +49,10 @@ export async function runInBoth(
       ),
     );
     batch.forEach(({ after }, at) => {
+      run.add(after.task_id);
       const divergence = firstDivergence(mapPair(runs, (all) => all[at]?.events ?? []));
       if (divergence) affected.push({ id: after.task_id, ...divergence });
     });
   }
-  const run = new Set(runnable.map(({ after }) => after.task_id));
   return { affected, unknown: ids.filter((id) => !run.has(id)) };
 }

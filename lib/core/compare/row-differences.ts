@@ -1,4 +1,4 @@
-import { own } from '../collections';
+import { batches, own } from '../collections';
 import type { Json, JsonObject } from '../format/json';
 import { quoteLongNumbers } from '../format/long-numbers';
 import { keyLabel, isKey, type Key } from '../format/values';
@@ -14,6 +14,9 @@ import { awaitPair, mapPair, type Named, type Pair } from './parts';
 export const ROW_OPS = ['added', 'removed', 'changed'] as const;
 export type RowOp = (typeof ROW_OPS)[number];
 export type RowCounts = Record<RowOp, number>;
+
+/** DuckDB's time to plan one query grows as the square of its totals. */
+const TOTALS_PER_QUERY = 200;
 
 const CONDITIONS: Record<RowOp, string> = {
   added: 'pos_before IS NULL',
@@ -76,7 +79,9 @@ export class RowDifferences {
     ];
     // With `FILTER`, the memory would grow as the square of the columns.
     const totals = conditions.map((condition) => `count(nullif(${condition}, false))`);
-    const [row = []] = await sql.query(`SELECT ${totals.join(', ')} FROM ${this.sqlName}`);
+    const row = [];
+    for (const some of batches(totals, TOTALS_PER_QUERY))
+      row.push(...(await sql.query(`SELECT ${some.join(', ')} FROM ${this.sqlName}`)).flat());
     const [added = 0, removed = 0, changed = 0, ...byColumn] = row.map(Number);
     const columns = this.columns.map(({ name }, index): [string, number] => [
       name,
