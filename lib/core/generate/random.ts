@@ -1,5 +1,6 @@
 import { uniformInt } from 'pure-rand/distribution/uniformInt';
 import { xoroshiro128plus } from 'pure-rand/generator/xoroshiro128plus';
+import { fnv } from '../fnv';
 
 /** The generator's first outputs are close to its seed. */
 const WARM_UP = 4;
@@ -60,12 +61,9 @@ export function itemAt<T>(items: readonly T[], index: number): T {
   return item;
 }
 
-/** FNV-1a, with a last mix so that names which differ in one digit differ in every bit. */
+/** With a last mix, so that names which differ in one digit differ in every bit. */
 function hashOf(text: string): number {
-  let hash = 0x811c9dc5;
-  for (let index = 0; index < text.length; index += 1) {
-    hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
-  }
+  let hash = fnv(text);
   hash = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
   return hash ^ (hash >>> 13);
 }

@@ -1,19 +1,16 @@
 import { InputError } from '../errors';
+import { fnv } from '../fnv';
 import type { Episode } from '../format/episode';
 import { isJsonObject, stringifyJson, type Json } from '../format/json';
 import { recordedVerdict } from '../format/reward';
 import { shown } from '../format/shown';
 import { UniqueNames } from './names';
 
-/** Two lanes of FNV-1a, as 16 hex digits. It tells tasks apart, and guards nothing. */
+/** Two lanes of FNV-1a, as 16 hex digits. */
 function digestOf(value: Json | undefined): string {
   const text = stringifyJson(value ?? null, { sortKeys: true });
-  const lane = (prime: number): string => {
-    let hash = 0x811c9dc5;
-    for (let at = 0; at < text.length; at += 1) hash = Math.imul(hash ^ text.charCodeAt(at), prime);
-    return (hash >>> 0).toString(16).padStart(8, '0');
-  };
-  return lane(0x01000193) + lane(0x5bd1e995);
+  const lane = (prime?: number): string => (fnv(text, prime) >>> 0).toString(16).padStart(8, '0');
+  return lane() + lane(0x5bd1e995);
 }
 
 /** Files number their tasks from 0, so one number may stand for different tasks in two of them. */

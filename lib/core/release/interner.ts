@@ -1,10 +1,11 @@
+import { fnv } from '../fnv';
 import { jsonEqual, type Json } from '../format/json';
 import { typosOf } from '../format/typos';
 import type { Warehouse } from '../tables/warehouse';
 
-interface Read {
-  text: string;
-  value: unknown;
+export interface Content<T = unknown> {
+  readonly text: string;
+  readonly value: T;
 }
 
 /**
@@ -12,26 +13,27 @@ interface Read {
  * mostly hold the same tasks, and one copy of each takes half the memory.
  */
 export class Interner {
-  private readonly byText: Map<string, Read>;
-  private readonly own: Read[] = [];
+  private readonly byHash: Map<number, Content>;
+  private readonly own: Content[] = [];
 
   constructor({ cache, host }: Warehouse, path: string) {
     const key = ['interned', path];
     const first =
-      (host?.cache.get(key) as Read[] | undefined) ?? cache.memoize(key, () => this.own);
-    this.byText = new Map(first.map((read) => [read.text, read]));
+      (host?.cache.get(key) as Content[] | undefined) ?? cache.memoize(key, () => this.own);
+    // Not by the texts themselves, which may be on the shelf.
+    this.byHash = new Map(first.map((content) => [fnv(content.text), content]));
   }
 
-  /** The earlier copies of a text and its value where there are any, and otherwise these. */
-  intern<T>(text: string, value: T): { text: string; value: T } {
-    const earlier = this.byText.get(text);
+  /** The earlier copy of a text and its value where there is one, and otherwise what `keep` gives. */
+  intern<T>(read: Content<T>, keep: () => Content<T> = () => read): Content<T> {
+    const earlier = this.byHash.size > 0 ? this.byHash.get(fnv(read.text)) : undefined;
     // Another mapping may read the same text otherwise.
     const isSame =
-      earlier !== undefined &&
-      jsonEqual(earlier.value as Json, value as Json) &&
-      typosOf(earlier.value as object).length === typosOf(value as object).length;
-    const read = isSame ? (earlier as { text: string; value: T }) : { text, value };
-    this.own.push(read);
-    return read;
+      earlier?.text === read.text &&
+      jsonEqual(earlier.value as Json, read.value as Json) &&
+      typosOf(earlier.value as object).length === typosOf(read.value as object).length;
+    const content = isSame ? (earlier as Content<T>) : keep();
+    this.own.push(content);
+    return content;
   }
 }

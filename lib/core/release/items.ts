@@ -7,7 +7,7 @@ import type { SourceFile } from '../files/source';
 import type { JsonObject } from '../format/json';
 import type { Warehouse } from '../tables/warehouse';
 import { Interner } from './interner';
-import { ShelvedItem } from './shelved-item';
+import { ShelvedContent, ShelvedItem } from './shelved-item';
 
 /** A task, tool, note or waiver, with where it came from. */
 export interface Item<T> {
@@ -122,11 +122,13 @@ async function parseFile<T extends object>(
       }
       // A compressed file's size does not tell how large it is.
       length += entry.text.length;
+      const content = { text: entry.text, value: whole };
       if (shelf && Math.max(file.size, length) >= shelf.fromBytes) {
-        parsed.push(new ShelvedItem(entry, shelf, read));
+        const shelved = interner.intern(content, () => new ShelvedContent(entry, shelf, read));
+        parsed.push(new ShelvedItem(entry, shelved));
         continue;
       }
-      const { text, value } = interner.intern(entry.text, whole);
+      const { text, value } = interner.intern(content);
       parsed.push({ value, file: file.path, line, slot, text, before: text });
     }
   }

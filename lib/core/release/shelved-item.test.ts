@@ -45,6 +45,17 @@ test('a large file gives the same items and the same report from the shelf', asy
   expect(report).toEqual(await check(held));
 });
 
+test('two releases share the shelved items that are the same, wherever they stand', async () => {
+  const first = await openShelved(await soundFiles());
+  const { files } = new Planter(await soundFiles()).task('TASK-01', { instruction: 'Wait.' });
+  const moved = { ...files, 'tasks.jsonl': `\n${String(files['tasks.jsonl'])}` };
+  const second = await openRelease(memorySource('second', moved), first.tables.warehouse.guest());
+  expect(second.tasks[1]?.value).toBe(first.tasks[1]?.value);
+  expect([first, second].map(({ tasks }) => tasks[1]?.line)).toEqual([2, 3]);
+  expect(second.tasks[0]?.value.instruction).toBe('Wait.');
+  expect(first.tasks[0]?.value.instruction).not.toBe('Wait.');
+});
+
 test('an edit lands on a shelved item', async () => {
   const shelved = await openShelved(await soundFiles());
   const { file: path = '', slot = 0, before = '' } = shelved.task('TASK-02') ?? {};
