@@ -6,6 +6,7 @@ import { QueryError, type ReadOnlyQuery, type Relation } from '../query/read-onl
 import { relationOf, tablesMentioned } from '../query/relations';
 import { codeOf, mentions } from '../query/sql-text';
 import { prepareWithInstants } from '../query/with-instants';
+import type { Column } from '../tables/column';
 import { textSql } from '../tables/column-sql';
 import { isUnreadable } from '../tables/load-table';
 import { counted } from '../words';
@@ -178,25 +179,33 @@ function untypedColumn({ sql }: Invariant, relations: readonly Relation[]): stri
   )[0];
 }
 
-export async function rowsOf(
-  query: ReadOnlyQuery,
-): Promise<{ count: number; examples: Example[] }> {
+async function rowsOf(query: ReadOnlyQuery): Promise<{ count: number; examples: Example[] }> {
   const columns = await query.columns();
   const [[total] = []] = await query.run(columns, (rows) => `SELECT count(*) FROM ${rows}`);
   const count = Number(total);
-  if (count === 0) return { count, examples: [] };
+  const first = count === 0 ? [] : await firstRows(query, columns, MAX_EXAMPLES);
+  return { count, examples: first.map((row) => ({ text: exampleOf(row) })) };
+}
 
-  // Sorted, so that every run and both engines show the same rows.
+/** A row that an invariant finds, as each column's name and text. */
+export type FoundRow = [name: string, text: string][];
+
+/** Sorted, so that every run and both engines show the same rows. */
+export async function firstRows(
+  query: ReadOnlyQuery,
+  columns: readonly Column[],
+  limit: number,
+): Promise<FoundRow[]> {
   const texts = columns.map((column) => `left(${textSql(column)}, ${EXAMPLE_WIDTH})`).join(', ');
   const first = await query.run(
     columns,
-    (rows) => `SELECT ${texts} FROM ${rows} ORDER BY ALL LIMIT ${MAX_EXAMPLES}`,
+    (rows) => `SELECT ${texts} FROM ${rows} ORDER BY ALL LIMIT ${limit}`,
   );
-  const examples = first.map((cells) => {
-    const fields = columns.map(({ name }, index) => `${name} = ${cells[index] ?? 'null'}`);
-    return { text: shorten(fields.join(', '), EXAMPLE_WIDTH) };
-  });
-  return { count, examples };
+  return first.map((cells) => columns.map(({ name }, index) => [name, cells[index] ?? 'null']));
+}
+
+export function exampleOf(row: FoundRow): string {
+  return shorten(row.map(([name, text]) => `${name} = ${text}`).join(', '), EXAMPLE_WIDTH);
 }
 
 function siteOf({ release }: CheckContext, { id, sql }: Invariant, snapshot: string): Site {

@@ -1,7 +1,7 @@
 import { getOrInsert, groupBy, own, unique } from '../../collections';
 import { GENERATED_ID } from '../../engine/call/generated-ids';
 import { jsonEqual, token, type Json, type JsonObject } from '../../format/json';
-import { rowId, valueText, type Key } from '../../format/values';
+import { keyTexts, rowId, valueText, type Key } from '../../format/values';
 import type { Link } from '../../tables/table-store';
 import type { EndRow, EndState } from './end-state';
 import type { NumberedState } from './numbered-states';
@@ -28,6 +28,14 @@ function renamed(value: Json, number: number): Json {
   return typeof value === 'string'
     ? value.replace(GENERATED_ID, (id) => `${id[0]}${number + 1}${id.slice(1)}`)
     : value;
+}
+
+/** A text as it would be if the state were laid alone. */
+export function unrenamed(text: string, number: number): string {
+  return text.replace(GENERATED_ID, (id) => {
+    const first = id.replace(String(number + 1), '');
+    return renamed(first, number) === id ? first : id;
+  });
 }
 
 function ownKey({ key, start }: EndRow, number: number): Key {
@@ -140,25 +148,45 @@ function plusChanges(values: JsonObject, { start, end }: EndRow): JsonObject {
   return Object.fromEntries(sums);
 }
 
+/** The rows that a state changes or links to, as each one's table and key. */
+function touchedBy({ rows, number }: NumberedState, links: readonly Link[]): [string, Key][] {
+  return rows.flatMap((one): [string, Key][] => {
+    const { table, key, start, end } = withOwnIds(one, number);
+    const targets = links
+      .filter(({ from }) => from === table)
+      .flatMap(({ path, to }) =>
+        [start, end].flatMap((row): [string, Key][] => {
+          const value = own(row ?? undefined, path) ?? null;
+          return value === null ? [] : [[to, valueText(value)]];
+        }),
+      );
+    return [[table, key], ...targets];
+  });
+}
+
+/** The texts of the keys of the rows that more than one state changes or links to. */
+export async function sharedKeys(states: States, links: readonly Link[]): Promise<Set<string>> {
+  const firstToTouch = new Map<string, number>();
+  const shared = new Set<string>();
+  for await (const state of states) {
+    for (const [table, key] of touchedBy(state, links)) {
+      if (getOrInsert(firstToTouch, rowId(table, key), () => state.number) === state.number)
+        continue;
+      for (const text of keyTexts(key)) shared.add(text);
+    }
+  }
+  return shared;
+}
+
 /**
  * Two states that change one row, or link to one, can hide each other's fault, as when one raises a
  * total too far and the other too little. Any two such states are apart in one of these sets.
  */
 export async function partingSets(states: States, links: readonly Link[]): Promise<number[][]> {
-  const linksFrom = groupBy(links, ({ from }) => from);
-  const touched = ({ table, key, start, end }: EndRow): string[] => [
-    rowId(table, key),
-    ...(linksFrom.get(table) ?? []).flatMap(({ path, to }) =>
-      [start, end].flatMap((row) => {
-        const value = own(row ?? undefined, path) ?? null;
-        return value === null ? [] : [rowId(to, valueText(value))];
-      }),
-    ),
-  ];
   const nextRank = new Map<string, number>();
   const sets: number[][] = [];
   for await (const state of states) {
-    const ids = state.rows.flatMap((row) => touched(withOwnIds(row, state.number)));
+    const ids = touchedBy(state, links).map(([table, key]) => rowId(table, key));
     const rank = ids.reduce((most, id) => Math.max(most, nextRank.get(id) ?? 0), 0);
     for (const id of ids) nextRank.set(id, rank + 1);
     // Two ranks differ in some bit.
