@@ -47,7 +47,7 @@ async function breachesOf(sql: string, tasks: JsonObject[]): Promise<string[]> {
     .map(({ subject, message }) => `${subject} ${/as in (.*)\./.exec(message)?.[1]}`);
 }
 
-const OVER_LIMIT = 'SELECT account_id FROM charges GROUP BY account_id HAVING sum(amount) > 1000';
+const OVER_LIMIT = 'SELECT account_id FROM charges GROUP BY account_id HAVING sum(amount) > 100000';
 
 test('many states at fault take few trials, and each is shown with the ids that it wrote', async () => {
   const trials = vi.spyOn(Warehouse.prototype, 'drop');
@@ -64,7 +64,9 @@ test('many states at fault take few trials, and each is shown with the ids that 
 });
 
 test('a state that passes a limit only with the help of others is not blamed', async () => {
-  const tasks = times((at) => (at < 10 ? charging(at, 2000) : charging(99, at === 50 ? 1000 : 1)));
+  const tasks = times((at) =>
+    at < 10 ? charging(at, 200_000) : charging(99, at === 50 ? 100_000 : at),
+  );
   expect(await breachesOf(OVER_LIMIT, tasks)).toEqual(
     times((at) => `T${at} account_id = A-${at}`).slice(0, 10),
   );
@@ -72,8 +74,10 @@ test('a state that passes a limit only with the help of others is not blamed', a
 
 test('a fault that a task starts with is not traced to it', async () => {
   const seeded = (at: number): JsonObject => ({
-    seed_changes: [{ table: 'charges', key: `C-${at}`, set: { amount: at % 4 === 0 ? 2000 : 1 } }],
+    seed_changes: [
+      { table: 'charges', key: `C-${at}`, set: { amount: at % 4 === 0 ? 200_000 : 1 } },
+    ],
   });
-  const tasks = times((at) => charging(at, at < 2 ? 2000 : 1, seeded(at))).slice(0, 40);
+  const tasks = times((at) => charging(at, at < 2 ? 200_000 : 1, seeded(at))).slice(0, 40);
   expect(await breachesOf(OVER_LIMIT, tasks)).toEqual(['T1 account_id = A-1']);
 });
