@@ -38,7 +38,7 @@ export async function generateRelease(
   { sql, progress, hire }: GenerateOptions,
 ): Promise<Generated> {
   progress?.('Planning', 0);
-  const plan = await Plan.of(spec, Infinity, [], () => yieldTurn(sql));
+  const plan = await Plan.of(spec, { pause: () => yieldTurn(sql) });
   const { census, tasks } = plan;
   const episodes = plan.episodes + (spec.longest_episode ? 1 : 0);
 

@@ -51,7 +51,7 @@ export async function previewSpec(spec: Spec, example = 0): Promise<SpecPreview>
   const summary = summaryOf(domainNamed(spec.domain));
   if (conflicts.length > 0) return { domain: summary, conflicts };
 
-  const plan = await Plan.of(spec, DOSSIERS_COUNTED);
+  const plan = await Plan.of(spec, { sample: DOSSIERS_COUNTED });
   const { domain, census, mix, tasks } = plan;
   const tally = (names: string[], nameOf: (cell: MixCell) => string): Record<string, number> => {
     const counts = Object.fromEntries(names.map((name) => [name, 0]));

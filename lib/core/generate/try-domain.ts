@@ -99,7 +99,8 @@ async function tablesAlone(value: JsonObject, seed: string): Promise<SampleTable
     const dossiers = Array.from({ length: CUSTOMERS }, (_, position) =>
       world.customer({ name: ['history', position], position, today, currency }).dossier(),
     );
-    return sampled(maker.tables, dossiers, world.shared(dossiers));
+    await world.addUp(dossiers);
+    return sampled(maker.tables, dossiers, world.shared());
   } catch (error) {
     // They are among the whole domain's problems already.
     problemsOf(error);
@@ -116,7 +117,7 @@ export async function sampleDomain(
   try {
     if (problems.length === 0) {
       const spec = { ...settings, domain: value, size: 0, tasks: 0, episodes: 0 };
-      const plan = await Plan.of(spec, CUSTOMERS);
+      const plan = await Plan.of(spec, { sample: CUSTOMERS });
       const tables = sampled(plan.domain.tables, [...plan.dossiers(CUSTOMERS)], plan.shared);
       return { problems, tables, policies: plan.workshop.policies };
     }
@@ -164,7 +165,7 @@ export async function tryDomain(
   const count = TASKS_DEALT + extra.length;
   const tasks: TrialTask[] = [];
   try {
-    const plan = await Plan.of(spec, count + CUSTOMERS, extra);
+    const plan = await Plan.of(spec, { sample: count + CUSTOMERS, extra });
     const stages = new Stages(plan, sql).each(
       [...Array(count).keys()],
       count,

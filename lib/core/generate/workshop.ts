@@ -25,7 +25,6 @@ import { DomainError, refuse } from './rows/problems';
 import type { Dossier, SharedRows } from './rows/table';
 import type { CustomerOptions, World, WorldOptions } from './rows/world';
 
-const CUSTOMERS_PER_PAUSE = 200;
 const MOST_ATTEMPTS = 40;
 /** After these, another of the family's variants may do. */
 const ATTEMPTS_AS_DEALT = 10;
@@ -67,16 +66,9 @@ export class Workshop implements AtWork {
 
   async sharedRows(dossiers: Iterable<Dossier>, pause?: () => Promise<void>): Promise<SharedRows> {
     const { world } = this;
-    if (!world.hasTotals) return world.shared();
-    const tally = world.tally();
-    let count = 0;
-    for (const dossier of dossiers) {
-      tally.add(dossier);
-      if ((count += 1) % CUSTOMERS_PER_PAUSE === 0) await pause?.();
-    }
-    tally.finish();
+    await world.addUp(dossiers, pause);
     const rows = world.shared();
-    this.totalled = new SharedSource(rows);
+    if (world.hasTotals) this.totalled = new SharedSource(rows);
     return rows;
   }
 

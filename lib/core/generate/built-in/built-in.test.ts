@@ -121,7 +121,10 @@ describe.each(Object.entries(BUILT_IN_TEXTS))('%s', (name, text) => {
 });
 
 test('twins are found where two policies give different limits', async () => {
-  const plan = await Plan.of({ ...defaultSpec('freight'), tasks: 300, difficulty: 'easy' }, 1);
+  const plan = await Plan.of(
+    { ...defaultSpec('freight'), tasks: 300, difficulty: 'easy' },
+    { sample: 1 },
+  );
   const { slot, scenario } = plan.task(146);
   expect(slot).toMatchObject({ complications: ['conflicting_policies'], twin: { index: 260 } });
   expect(scenario.finish).toEqual({ outcome: 'paid' });
@@ -130,7 +133,7 @@ test('twins are found where two policies give different limits', async () => {
 
 test('tasks and office dates fall on weekdays, unless there are none to choose', async () => {
   const isWeekend = (day: unknown): boolean => new Date(String(day)).getUTCDay() % 6 === 0;
-  const plan = await Plan.of({ ...defaultSpec('freight'), tasks: 20 }, 1);
+  const plan = await Plan.of({ ...defaultSpec('freight'), tasks: 20 }, { sample: 1 });
   const planned = Array.from({ length: plan.tasks }, (_, index) => plan.task(index));
   expect(planned.map(({ task }) => task.now).filter(isWeekend)).toEqual([]);
   const shipments = planned.flatMap(({ scenario }) => scenario.rows('shipments'));
@@ -138,6 +141,6 @@ test('tasks and office dates fall on weekdays, unless there are none to choose',
   expect(delivered.filter(isWeekend).length).toBeLessThan(delivered.length / 20);
 
   const dates = { from: '2026-03-07', to: '2026-03-08' };
-  const weekend = await Plan.of({ ...defaultSpec('freight'), dates }, 1);
+  const weekend = await Plan.of({ ...defaultSpec('freight'), dates }, { sample: 1 });
   expect(weekend.task(0).task.now).toSatisfy(isWeekend);
 });

@@ -39,6 +39,15 @@ export function worldOptionsOf(domain: Domain, spec: Spec): WorldOptions {
   };
 }
 
+interface PlanOptions {
+  /** Limits how many dossiers are made, which makes the totals an estimate. */
+  sample?: number;
+  /** Tasks besides those that the spec's mix deals. */
+  extra?: Slot[];
+  /** Totals take a pass over every customer, in which this lets the host hear that it should stop. */
+  pause?: () => Promise<void>;
+}
+
 /** A possible spec, worked out so far that any dossier or task can be made alone, at any time. */
 export class Plan {
   readonly name: string;
@@ -52,16 +61,9 @@ export class Plan {
   private readonly currencies: string[];
   private readonly slots: Slot[];
 
-  /**
-   * `sample` limits how many dossiers are made, which makes the totals an estimate. `extra` are
-   * tasks besides those that the spec's mix deals. Totals take a pass over every customer, in which
-   * `pause` lets the host hear that it should stop.
-   */
   static async of(
     spec: Spec,
-    sample = Infinity,
-    extra: Slot[] = [],
-    pause?: () => Promise<void>,
+    { sample = Infinity, extra = [], pause }: PlanOptions = {},
   ): Promise<Plan> {
     const conflicts = specConflicts(spec);
     const domain = domainNamed(spec.domain);

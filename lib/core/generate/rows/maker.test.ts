@@ -17,7 +17,8 @@ async function rowsOf(
 ): Promise<(table: string) => JsonObject[]> {
   const world = (await new RowMaker(domainOf(yaml)).ready()).world({ ...WORLD, seed });
   const dossiers = customersOf(world, count).map((draft) => draft.dossier());
-  const shared = world.shared(dossiers);
+  await world.addUp(dossiers);
+  const shared = world.shared();
   return (table) => own(shared, table) ?? dossiers.flatMap((dossier) => dossier.rows(table));
 }
 

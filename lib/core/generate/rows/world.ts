@@ -9,6 +9,7 @@ import type { Cell, Dossier, SharedRows, Table } from './table';
 
 /** Well within the stack of any engine. */
 const MOST_DEPTH = 100;
+const CUSTOMERS_PER_PAUSE = 200;
 
 /** A cell, or a step of the history. */
 type Computed = Pick<Cell, 'path' | 'isTotalled'>;
@@ -73,13 +74,8 @@ export class World {
     return new Draft(this, this.schema.customer, circumstances, own, called);
   }
 
-  /** Totals are 0 until they have been given the dossiers, which are read only for them. */
-  shared(dossiers?: Iterable<Dossier>): SharedRows {
-    if (dossiers && this.hasTotals) {
-      const tally = this.tally();
-      for (const dossier of dossiers) tally.add(dossier);
-      tally.finish();
-    }
+  /** Totals are 0 until they have been added up. */
+  shared(): SharedRows {
     const rows = this.common.dossier();
     const tables = [...this.schema.tables.values()].filter(({ isShared }) => isShared);
     const shared = Object.fromEntries(tables.map(({ name }) => [name, rows.rows(name)]));
@@ -88,22 +84,20 @@ export class World {
     return shared;
   }
 
-  /** For whoever already passes over every customer. */
-  tally(): { add(dossier: Dossier): void; finish(): void } {
+  /** Reads the dossiers only if there are totals. `pause` lets the host hear that it should stop. */
+  async addUp(dossiers: Iterable<Dossier>, pause?: () => Promise<void>): Promise<void> {
+    if (!this.hasTotals) return;
     const totals = new Map<Cell, Map<unknown, number>>();
-    return {
-      add: (dossier) => {
-        for (const { cell, parts } of this.schema.totals) {
-          const sums = getOrInsert(totals, cell, () => new Map<unknown, number>());
-          for (const [key, part] of parts(dossier, this))
-            sums.set(key, (sums.get(key) ?? 0) + part);
-        }
-      },
-      finish: () => {
-        this.totals = totals;
-        this.common.forget();
-      },
-    };
+    let count = 0;
+    for (const dossier of dossiers) {
+      for (const { cell, parts } of this.schema.totals) {
+        const sums = getOrInsert(totals, cell, () => new Map<unknown, number>());
+        for (const [key, part] of parts(dossier, this)) sums.set(key, (sums.get(key) ?? 0) + part);
+      }
+      if ((count += 1) % CUSTOMERS_PER_PAUSE === 0) await pause?.();
+    }
+    this.totals = totals;
+    this.common.forget();
   }
 
   total(cell: Cell, row: Row): number {

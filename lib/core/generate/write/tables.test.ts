@@ -56,5 +56,5 @@ test('the pass that adds up totals pauses, so that it can be stopped', async () 
     '      shop_id: { link: shops }\n      standing:',
   );
   const stop = (): Promise<void> => Promise.reject(new Error('Stopped.'));
-  await expect(Plan.of(specOf(text, 50_000_000), Infinity, [], stop)).rejects.toThrow('Stopped.');
+  await expect(Plan.of(specOf(text, 50_000_000), { pause: stop })).rejects.toThrow('Stopped.');
 });
