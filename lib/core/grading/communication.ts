@@ -7,6 +7,11 @@ import { lacking } from './evidence';
 import { difference, type Difference, type Gradable, type Ungraded } from './grade';
 import { countsIn, statesFact } from './states-fact';
 
+const DIGIT = /^\s*\d\s*$/;
+const LIST_NUMBERS = /^\s*\d+[.)] (?=\S)/gm;
+const BOUND = /\b(?:(?:more|less|fewer) than|at (?:least|most)) \d\b/i;
+const ALONE = /^\W*(?:(?:just|only|exactly) )?n?one\W*$/i;
+
 /** An imported task may list facts that its reward leaves out. */
 export function factsToTell(task: Task): string[] {
   return taskFacts(task).gradedOn.includes('facts') ? (task.communicate_info ?? []) : [];
@@ -24,31 +29,44 @@ export function judgeFacts(
     (words) => words !== undefined,
   );
   const texts = textsIn(said);
-  const unstated = facts.filter((fact) => !texts.some((text) => statesFact(text, fact, facts)));
-  const denied = unstated.filter((fact) =>
-    texts.some((text) => statesFact(text, fact, facts) === null),
-  );
-  const untold = unstated
-    .filter((fact) => !denied.includes(fact))
-    .map((fact) => difference('not_told', { expected: fact, actual: answerOf(episode) }));
-  const reason =
-    denied.length > 0
-      ? `The agent mentions "${denied.join('", "')}" only in a denial, or as one of several amounts.`
-      : whyContested(task, facts, answerOf(episode));
-  return reason === undefined ? { untold } : { untold, unclear: lacking(reason) };
+  const answer = textsIn(answerOf(episode) ?? []).join('\n');
+  const untold: Difference[] = [];
+  const doubts: string[] = [];
+  for (const fact of facts) {
+    const mentions = texts.map((text) => statesFact(text, fact, facts));
+    const isStated = mentions.includes(true) || (mentions.includes(null) && null);
+    const verdict = DIGIT.test(fact) ? judgeDigit(task, fact.trim(), answer, isStated) : isStated;
+    if (verdict === false)
+      untold.push(difference('not_told', { expected: fact, actual: answerOf(episode) }));
+    else if (verdict === null)
+      doubts.push(`The agent mentions "${fact}" only in a denial, or as one of several amounts.`);
+    else if (verdict !== true) doubts.push(verdict);
+  }
+  return doubts.length === 0 ? { untold } : { untold, unclear: lacking(doubts.join(' ')) };
 }
 
-/** One digit turns up in any sentence, so it proves nothing beside an answer with another count. */
-function whyContested(task: Task, facts: string[], answer: Json | undefined): string | undefined {
-  const digit = facts.find((fact) => /^\s*\d\s*$/.test(fact));
-  if (digit === undefined) return undefined;
-  const right = [task.instruction, ...facts, task.reference?.outcome?.answer ?? []];
+/**
+ * One digit turns up in any sentence, and 0 and 1 have words that mean other things too. So the
+ * answer must give no other count. A text says why it cannot be told.
+ */
+function judgeDigit(
+  task: Task,
+  digit: string,
+  answer: string,
+  isStated: boolean | null,
+): boolean | null | string {
+  const right = [task.instruction, ...factsToTell(task), task.reference?.outcome?.answer ?? []];
   const given = textsIn(right).flatMap(countsIn);
-  const rival = textsIn(answer ?? [])
-    .flatMap(countsIn)
-    .find((count) => !given.includes(count));
-  if (rival === undefined) return undefined;
-  return `The answer also gives ${rival}, so the agent may have said "${digit}" of something else.`;
+  const unlisted = countsIn(answer.replace(LIST_NUMBERS, ''));
+  const counts = unlisted.includes(digit) ? unlisted : countsIn(answer);
+  if (isStated === null || (!isStated && !counts.includes(digit))) return isStated;
+  const rival = counts.find((count) => !given.includes(count));
+  if (rival !== undefined)
+    return `The answer may also give ${rival}, so the agent may have said "${digit}" of something else.`;
+  if (BOUND.test(answer)) return `The answer gives a bound, which may not be "${digit}" itself.`;
+  return (
+    isStated || ALONE.test(answer) || `The answer has a word that may or may not mean "${digit}".`
+  );
 }
 
 function textsIn(value: Json): string[] {

@@ -23,6 +23,8 @@ const CURRENCY_FIRST =
   /(?<![\p{L}\d])(-?)(?:us(?=\$))?([$€£]|usd|eur|gbp) ?(\d+(?:[.,'’]\d+)*)(?![.,'’ ]?\d|k\b| (?:thousand|[mb]illion))/gu;
 /** Without `one`, which is as often a pronoun. */
 const NUMBER_WORDS = 'zero - two three four five six seven eight nine ten eleven twelve'.split(' ');
+const COUNT_WORDS: Record<string, string> = { no: '0', none: '0', one: '1', single: '1' };
+const PRONOUN = /\b(?:the(?: \p{L}+)?|this|that|each|which) one\b/gu;
 const SPELT_OUT = new RegExp(
   String.raw`(?<!ty[- ]|(?:hundred|thousand) (?:and )?)\b(${NUMBER_WORDS.filter((word) => word !== '-').join('|')})\b`,
   'g',
@@ -81,13 +83,13 @@ export function numbersIn(text: string): string[] {
     .map((token) => token.text);
 }
 
-/** The whole numbers under 100 in a text, but for amounts and parts of dates. */
+/** What may be counts in a text: whole numbers under 100, but for amounts and parts of dates. */
 export function countsIn(text: string): string[] {
-  const tokens = tokensOf(respelt(folded(text)));
+  const tokens = tokensOf(respelt(folded(text)).replace(PRONOUN, ''));
   const units = Object.values(UNITS);
   return tokens.flatMap(({ text: word, isJoinedBefore, isJoinedAfter }, at) => {
     if (isJoinedBefore || isJoinedAfter || units.includes(tokens[at + 1]?.text ?? '')) return [];
-    return word === 'none' ? '0' : /^\d\d?$/.test(word) ? word : [];
+    return own(COUNT_WORDS, word) ?? (/^\d\d?$/.test(word) ? word : []);
   });
 }
 

@@ -435,11 +435,27 @@ describe('communicate_info', () => {
     ['I read 2 tables, and there are 5 orders.', null],
     ['After 2 searches, I count twelve.', null],
     ['I tried 2 searches, and found none.', null],
+    ['No orders are open. All 2 were shipped.', null],
+    ['One is open; two were shipped.', null],
+    ['More than 2.', null],
+    ['2 orders:\n1. O-1\n2. O-14', true],
+    ['These:\n1. O-1\n2. O-14\n3. O-20', null],
     ['5', false],
   ])('with a fact of one digit, the answer %s gives %s', async (answer, passed) => {
     const counting = { ...task, instruction: 'How many in 7 days?', communicate_info: ['2'] };
     const { grade } = await (await playShop({ task: counting })).finish({ ...DONE, answer });
     expect(grade.passed).toBe(passed);
+  });
+
+  test.each([
+    ['1', 'Just one.', true],
+    ['0', 'None.', true],
+    ['1', 'A single order is open.', null],
+    ['0', 'They have no orders.', null],
+    ['0', 'One.', false],
+  ])('the fact %s with the answer %s gives %s', async (fact, answer, passed) => {
+    const played = await playShop({ task: { ...task, communicate_info: [fact] } });
+    expect((await played.finish({ ...DONE, answer })).grade.passed).toBe(passed);
   });
 
   test('does not take a digit in a message for the answer, where that gives another', async () => {

@@ -80,7 +80,10 @@ export function verify(
     terms: { ...terms, rules: job.rules.filter(order.inForce) },
     keys,
     decoy: cast.decoys[0]?.key,
-    instruction,
+    // Grading cannot tell which of two small numbers in a sentence is the answer.
+    instruction: /^\d\d?$/.test(judgement.answer.join(' '))
+      ? `${instruction} Answer with the number alone.`
+      : instruction,
     description,
     judgement,
     events,
