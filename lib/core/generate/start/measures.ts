@@ -13,7 +13,7 @@ const CATEGORIES = { most: 12, leastRows: 5, leastShare: 0.9, longest: 30 };
 /** Of fewer rows, a range would come close to somebody's own figure. */
 const LEAST_FOR_RANGE = 20;
 const LEFT_OUT = 0.05;
-const PREFIXED = /^(#?[A-Za-z]{1,6}[-_]?|(?=\d{5}))(\d{2,20})$/;
+const PREFIXED = /^(#?[A-Za-z]{1,6}[-_]?|)(\d{2,20})$/;
 
 export function isTruth(name: string): boolean {
   return soundsLikeTruth(name) || TRUTH.test(snakeCase(name));
