@@ -1,9 +1,13 @@
 import { groupBy } from '../collections';
 import type { Handoff } from '../format/handoff';
-import { claimedRecords, handoffManifestSchema, unchangedClaims } from '../format/handoff-manifest';
+import {
+  claimedRecords,
+  firstChanges,
+  handoffManifestSchema,
+  unchangedClaims,
+} from '../format/handoff-manifest';
 import { describeShapeProblem, shapeProblems } from '../format/values';
 import { inBatches } from '../release/episode-batches';
-import type { RecordedEpisode } from '../release/episode-log';
 import type { Item } from '../release/items';
 import type { CheckContext } from './context';
 import type { Place } from './finding';
@@ -72,9 +76,12 @@ async function claimResults(
       sql,
       summaries.map(({ id }) => id),
     );
-    episodes.forEach((recorded, index) => {
+    episodes.forEach(({ episode, events }, index) => {
+      const changed = firstChanges(events);
       const items = byEpisode.get(summaries[index]) ?? [];
-      results.push(items.flatMap((item) => unsupportedClaims(context, item, recorded)));
+      results.push(
+        items.flatMap((item) => unsupportedClaims(context, item, episode.episode_id, changed)),
+      );
     });
   }
   return results.flat();
@@ -83,13 +90,13 @@ async function claimResults(
 function unsupportedClaims(
   context: CheckContext,
   item: Item<Handoff>,
-  { episode: { episode_id: id }, events }: RecordedEpisode,
+  id: string,
+  changed: ReadonlyMap<string, number>,
 ): CheckResult[] {
   const seq = item.value.seq ?? undefined;
-  const soFar = events.filter((event) => event.seq <= (seq ?? Infinity));
   const place: Place = { kind: 'episode', id, ...(seq !== undefined && { seq }) };
   const when = seq === undefined ? 'never changed it' : `had not changed it by event ${seq}`;
-  return unchangedClaims(item.value.manifest, context.release.tables.names, soFar)
+  return unchangedClaims(item.value.manifest, context.release.tables.names, changed, seq)
     .map((claim) => `changed_artifacts names ${claim}, but ${id} ${when}.`)
     .map((message) => rawFinding('handoff.unsupported', { ...siteOf(item), place }, message));
 }

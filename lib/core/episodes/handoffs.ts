@@ -1,7 +1,12 @@
 import { unique } from '../collections';
 import { AGENT, isOutcome, type EpisodeEvent } from '../format/episode';
 import type { Handoff } from '../format/handoff';
-import { NOTE_SCHEMA_VERSION, recordReference, unchangedClaims } from '../format/handoff-manifest';
+import {
+  firstChanges,
+  NOTE_SCHEMA_VERSION,
+  recordReference,
+  unchangedClaims,
+} from '../format/handoff-manifest';
 import type { JsonObject } from '../format/json';
 import { valueText } from '../format/values';
 import type { Inspection } from '../release/context';
@@ -32,7 +37,10 @@ export async function unsupportedEntries(
         !events.some((event) => event.tool === tool && event.outcome === outcome)
       );
     });
-  return [...unchangedClaims(handoff.manifest, release.tables.names, events), ...results];
+  return [
+    ...unchangedClaims(handoff.manifest, release.tables.names, firstChanges(events)),
+    ...results,
+  ];
 }
 
 /** A valid note from what the agent had done and seen by an event, for a person to finish. */

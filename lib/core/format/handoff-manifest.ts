@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { getOrInsert } from '../collections';
 import { parseMoment } from './dates';
 import type { EpisodeEvent } from './episode';
 import { isInteger, type JsonObject } from './json';
@@ -45,10 +46,10 @@ export function recordReference({ table, key }: { table: string; key: Key }): st
 }
 
 /** An entry may say more after the record, as in `orders/O-1: shipped`. */
+const RECORD_ENDS = /$|[\s:,;(]|\.(?!\d)/g;
+
 export function namesRecord(entry: string, reference: string): boolean {
-  return (
-    entry.startsWith(reference) && /^($|[\s:,;(]|\.(\D|$))/.test(entry.slice(reference.length))
-  );
+  return entry.startsWith(reference) && entry.slice(reference.length).search(RECORD_ENDS) === 0;
 }
 
 /** The entries of `changed_artifacts` that name records. Others may be paths of files. */
@@ -59,13 +60,23 @@ export function claimedRecords(manifest: JsonObject, tables: readonly string[]):
     .filter((entry) => tables.some((table) => entry.startsWith(`${table}/`)));
 }
 
+/** For each record that some events change, the `seq` of the first. They are in order. */
+export function firstChanges(events: readonly EpisodeEvent[]): Map<string, number> {
+  const first = new Map<string, number>();
+  for (const { changes, seq } of events)
+    for (const change of changes) getOrInsert(first, recordReference(change), () => seq);
+  return first;
+}
+
 export function unchangedClaims(
   manifest: JsonObject,
   tables: readonly string[],
-  events: readonly EpisodeEvent[],
+  changed: ReadonlyMap<string, number>,
+  bySeq = Infinity,
 ): string[] {
-  const changed = events.flatMap(({ changes }) => changes).map(recordReference);
+  const isChanged = (reference: string): boolean => (changed.get(reference) ?? NaN) <= bySeq;
   return claimedRecords(manifest, tables).filter(
-    (claim) => !changed.some((reference) => namesRecord(claim, reference)),
+    (claim) =>
+      ![...claim.matchAll(RECORD_ENDS)].some(({ index }) => isChanged(claim.slice(0, index))),
   );
 }
