@@ -58,7 +58,7 @@ export async function* judgeInBatches<Setting, Result>(
     return;
   }
   try {
-    const packTasks = taskPacker(release);
+    const packTasks = await taskPacker(inspection);
     yield* overlapping(inBatches(summaries), crew.width, async (batch) => {
       signal?.throwIfAborted();
       const episodes = await log.pack(sql, idsOf(batch));

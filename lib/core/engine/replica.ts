@@ -1,5 +1,5 @@
 import type { Bytes } from '../bytes';
-import { getOrInsert, groupBy, unique } from '../collections';
+import { batches, getOrInsert, unique } from '../collections';
 import { readAll, type SourceFile } from '../files/source';
 import { agentTaskId } from '../format/agent-task-id';
 import type { Task } from '../format/task';
@@ -13,6 +13,8 @@ import type { TableData } from '../tables/load-table';
 import { TableStore, type TableFile } from '../tables/table-store';
 import { Warehouse } from '../tables/warehouse';
 import { RowFinder, type RowIndex } from './state/row-finder';
+
+const TASKS_PER_TURN = 5_000;
 
 /** Typos are kept under a symbol, which a copy between threads loses. */
 export type PackedItem<T> = Item<T> & { typos: readonly Typo[] };
@@ -101,10 +103,17 @@ function unpackItem<T extends object>({ typos, ...item }: PackedItem<T>): Item<T
  * Packs every task that has one of some ids, since a namesake makes a task untrusted. The release's
  * first comes too, so that a thread can tell whether there are any.
  */
-export function taskPacker({
-  tasks,
-}: Release): (ids: readonly (string | null)[]) => PackedItem<Task>[] {
-  const byId = groupBy(tasks, ({ value }) => agentTaskId(value.task_id));
+export async function taskPacker({
+  release: { tasks },
+  sql,
+}: Inspection): Promise<(ids: readonly (string | null)[]) => PackedItem<Task>[]> {
+  const byId = new Map<string, Item<Task>[]>();
+  for (const some of batches(tasks, TASKS_PER_TURN)) {
+    // Shelved tasks that were parsed can be let go only between turns.
+    await sql.turn?.();
+    for (const task of some)
+      getOrInsert(byId, agentTaskId(task.value.task_id), () => []).push(task);
+  }
   return (ids) => {
     const named = unique(ids).flatMap((id) => byId.get(agentTaskId(id ?? '')) ?? []);
     return unique([...tasks.slice(0, 1), ...named]).map(packItem);
