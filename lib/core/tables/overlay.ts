@@ -1,7 +1,7 @@
 import { batches, own } from '../collections';
 import { isInteger, stringifyJson, type Json, type JsonObject } from '../format/json';
 import { keyTexts, valueText, type Key } from '../format/values';
-import { queryNumber, type SqlConnection } from '../sql/connection';
+import { queryNumber, type Cell, type SqlConnection } from '../sql/connection';
 import { allOf } from '../sql/quote';
 import { columnId, type Column } from './column';
 import { jsonSql } from './column-sql';
@@ -10,7 +10,6 @@ import { keyTextSql } from './rows';
 import type { Table } from './table-store';
 import type { Access } from './warehouse';
 
-const MAX_ROWS_KEPT_IN_ORDER = 10_000;
 const ROWS_PER_APPEND = 5_000;
 
 export interface ChangedRow {
@@ -28,25 +27,13 @@ export async function overlayTable(
   if (changed.length === 0 || table.key.length === 0) return table;
   const keyIds = table.key.map(({ id }) => id);
   const cacheKey = ['overlay', table.sqlName, keyIds, stringifyJson(changed)];
-  const data = await access.warehouse.share(access.sql, cacheKey, (sql, sqlName) =>
-    createOverlay(sql, sqlName, table, changed),
-  );
+  const data = await access.warehouse.share(access.sql, cacheKey, async (sql, sqlName) => {
+    const overlay = await Overlay.start(sql, sqlName, table);
+    await overlay.add(changed);
+    const columns = await overlay.finish(true);
+    return { sqlName, columns, rows: await queryNumber(sql, `SELECT count(*) FROM ${sqlName}`) };
+  });
   return overlaid(table, data);
-}
-
-/**
- * As `overlayTable`, but only for queries, and not cached: the caller drops `sqlName`. A large
- * table's rows come in any order, since DuckDB would sort them all for each statement.
- */
-export async function withOverlay(
-  sql: SqlConnection,
-  sqlName: string,
-  table: Table,
-  changed: readonly ChangedRow[],
-): Promise<Table> {
-  if (changed.length === 0 || table.key.length === 0) return table;
-  const isInOrder = table.rows <= MAX_ROWS_KEPT_IN_ORDER;
-  return overlaid(table, await createOverlay(sql, sqlName, table, changed, isInOrder));
 }
 
 function overlaid(table: Table, data: Pick<Table, 'sqlName' | 'columns' | 'rows'>): Table {
@@ -61,70 +48,118 @@ function overlaid(table: Table, data: Pick<Table, 'sqlName' | 'columns' | 'rows'
   };
 }
 
-async function createOverlay(
-  sql: SqlConnection,
-  sqlName: string,
-  table: Table,
-  changed: readonly ChangedRow[],
-  isInOrder = true,
-): Promise<Pick<Table, 'sqlName' | 'columns' | 'rows'>> {
-  const rows = changed.flatMap(({ row }) => (row ? [row] : []));
-  const named = new Set(table.columns.map(({ name }) => name));
-  for (const row of rows) for (const name of Object.keys(row)) named.add(name);
-  const names = [...named];
-  const staged = `${sqlName}_rows`;
-  const keyIds = table.key.map((_, index) => `key${index}`);
-  // Each value is staged both as plain text and as JSON, since its column's type is not settled yet.
-  await createTextTable(sql, staged, [
-    ...keyIds,
-    'kept',
-    ...names.flatMap((_, index) => [`text${index}`, `json${index}`]),
-  ]);
-  const cellsOf = ({ key, row }: ChangedRow): (string | null)[] => [
-    ...keyIds.map((_, index) => keyTexts(key)[index] ?? null),
-    row && 'yes',
-    ...names
-      .map((name) => own(row ?? undefined, name) ?? null)
-      .flatMap((value) =>
-        value === null ? [null, null] : [valueText(value), stringifyJson(value)],
-      ),
-  ];
-  for (const some of batches(changed, ROWS_PER_APPEND))
-    await sql.appendText(staged, some.map(cellsOf));
+/** Makes the view. It takes its rows a few at a time, and holds none of them. */
+export class Overlay {
+  private readonly names: string[];
+  /** The columns that are given a value of another kind, and one that their type may not hold. */
+  private readonly mixed = new Set<number>();
+  private readonly doubted = new Set<number>();
 
-  const columns: Column[] = [];
-  const [untouched, touched]: [string[], string[]] = [[], []];
-  for (const [index, name] of names.entries()) {
-    const stored = table.columns[index];
-    const values = rows.map((row) => own(row, name) ?? null);
-    const cast = stored && `TRY_CAST(text${index} AS ${stored.type})`;
-    const keepsType =
-      stored !== undefined &&
-      values.every((value) => isOfKind(value, stored)) &&
-      (stored.type === 'VARCHAR' ||
-        values.every((value) => value === null) ||
-        (await queryNumber(
-          sql,
-          `SELECT count(text${index}) - count(${cast ?? ''}) FROM ${staged}`,
-        )) === 0);
-    // A value that its column cannot hold turns the column into JSON, so that it shows as it was logged.
-    columns.push(keepsType ? stored : { name, id: columnId(index), kind: 'json', type: 'VARCHAR' });
-    untouched.push(
-      `${keepsType ? stored.id : stored ? jsonSql(stored) : 'CAST(NULL AS VARCHAR)'} AS ${columnId(index)}`,
-    );
-    touched.push(keepsType && cast ? cast : `json${index}`);
+  private constructor(
+    private readonly sql: SqlConnection,
+    readonly sqlName: string,
+    private readonly staged: string,
+    private readonly table: Table,
+  ) {
+    this.names = table.columns.map(({ name }) => name);
   }
 
-  const matches = allOf(table.key.map((column, index) => `${keyTextSql(column)} = key${index}`));
-  const joined = `SELECT coalesce(pos, ${table.rows} + ${staged}.rowid), ${touched.join(', ')}
-    FROM ${staged} LEFT JOIN ${table.sqlName} ON ${matches} WHERE kept IS NOT NULL`;
-  const position = isInOrder ? 'row_number() OVER (ORDER BY pos) - 1' : 'pos';
-  await sql.query(
-    `CREATE VIEW ${sqlName} AS SELECT ${position} AS pos, * EXCLUDE (pos) FROM (
-       SELECT pos, ${untouched.join(', ')} FROM ${table.sqlName} ANTI JOIN ${staged} ON ${matches}
-       UNION ALL ${joined})`,
-  );
-  return { sqlName, columns, rows: await queryNumber(sql, `SELECT count(*) FROM ${sqlName}`) };
+  static async start(sql: SqlConnection, sqlName: string, table: Table): Promise<Overlay> {
+    const staged = `${sqlName}_rows`;
+    await createTextTable(sql, staged, [
+      ...table.key.map((_, index) => `key${index}`),
+      'kept',
+      ...table.columns.flatMap((_, index) => stagedColumns(index)),
+    ]);
+    return new Overlay(sql, sqlName, staged, table);
+  }
+
+  async add(changed: readonly ChangedRow[]): Promise<void> {
+    const { sql, staged, names } = this;
+    const named = new Set(names);
+    for (const { row } of changed) for (const name of Object.keys(row ?? {})) named.add(name);
+    for (const name of [...named].slice(names.length)) {
+      for (const column of stagedColumns(names.push(name) - 1))
+        await sql.query(`ALTER TABLE ${staged} ADD COLUMN ${column} VARCHAR`);
+    }
+    for (const some of batches(changed, ROWS_PER_APPEND))
+      await sql.appendText(
+        staged,
+        some.map((one) => this.cellsOf(one)),
+      );
+  }
+
+  /** Rows in order cost a sort of them all for each statement. */
+  async finish(isInOrder: boolean): Promise<Column[]> {
+    const { sql, sqlName, staged, table } = this;
+    const columns: Column[] = [];
+    const [untouched, touched]: [string[], string[]] = [[], []];
+    for (const [index, name] of this.names.entries()) {
+      const stored = table.columns[index];
+      const id = columnId(index);
+      if (stored && (await this.keepsType(index, stored))) {
+        columns.push(stored);
+        untouched.push(`${stored.id} AS ${id}`);
+        touched.push(castSql(index, stored));
+      } else {
+        // A value that its column cannot hold turns the column into JSON, so that it shows as it was logged.
+        columns.push({ name, id, kind: 'json', type: 'VARCHAR' });
+        untouched.push(`${stored ? jsonSql(stored) : 'CAST(NULL AS VARCHAR)'} AS ${id}`);
+        touched.push(`json${index}`);
+      }
+    }
+
+    const matches = allOf(table.key.map((column, index) => `${keyTextSql(column)} = key${index}`));
+    const joined = `SELECT coalesce(pos, ${table.rows} + ${staged}.rowid), ${touched.join(', ')}
+      FROM ${staged} LEFT JOIN ${table.sqlName} ON ${matches} WHERE kept IS NOT NULL`;
+    const position = isInOrder ? 'row_number() OVER (ORDER BY pos) - 1' : 'pos';
+    await sql.query(
+      `CREATE VIEW ${sqlName} AS SELECT ${position} AS pos, * EXCLUDE (pos) FROM (
+         SELECT pos, ${untouched.join(', ')} FROM ${table.sqlName} ANTI JOIN ${staged} ON ${matches}
+         UNION ALL ${joined})`,
+    );
+    return columns;
+  }
+
+  async drop(): Promise<void> {
+    await this.sql.query(`DROP VIEW IF EXISTS ${this.sqlName}`);
+    await this.sql.query(`DROP TABLE ${this.staged}`);
+  }
+
+  private cellsOf({ key, row }: ChangedRow): Cell[] {
+    const { names, table } = this;
+    const texts = keyTexts(key);
+    const cells: Cell[] = [...table.key.map((_, index) => texts[index] ?? null), row && 'yes'];
+    for (const [index, name] of names.entries()) {
+      const [value, stored] = [own(row ?? undefined, name) ?? null, table.columns[index]];
+      if (row && stored && !isOfKind(value, stored)) this.mixed.add(index);
+      if (value === null) cells.push(null, null);
+      else cells.push(valueText(value), stringifyJson(value));
+      if (value !== null && stored && !fitsSurely(value, stored)) this.doubted.add(index);
+    }
+    return cells;
+  }
+
+  private async keepsType(index: number, stored: Column): Promise<boolean> {
+    if (this.mixed.has(index)) return false;
+    if (!this.doubted.has(index)) return true;
+    const lost = `count(text${index}) - count(${castSql(index, stored)})`;
+    return (await queryNumber(this.sql, `SELECT ${lost} FROM ${this.staged}`)) === 0;
+  }
+}
+
+/** Each value is staged both as plain text and as JSON, since its column's type is not settled yet. */
+function stagedColumns(index: number): string[] {
+  return [`text${index}`, `json${index}`];
+}
+
+function castSql(index: number, { type }: Column): string {
+  return `TRY_CAST(text${index} AS ${type})`;
+}
+
+/** For a value of the column's kind. Any other takes a query to tell. */
+function fitsSurely(value: Json, { type }: Column): boolean {
+  return type === 'VARCHAR' || (type === 'BIGINT' && Number.isSafeInteger(value));
 }
 
 function isOfKind(value: Json, { kind }: Column): boolean {

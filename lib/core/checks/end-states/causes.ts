@@ -1,13 +1,21 @@
-import { groupBy } from '../../collections';
-
 /** Fewer would take more rounds, and each round lays every state over the tables once. */
-const GROUPS = 8;
+export const GROUPS = 8;
+
+/** Each round deals all the items into groups by one digit of their place, the lowest first. */
+export function roundsOf<Item>(items: readonly Item[]): Item[][][] {
+  const rounds: Item[][][] = [];
+  for (let unit = 1; unit < items.length; unit *= GROUPS) {
+    const groups: Item[][] = [];
+    items.forEach((item, at) => (groups[Math.floor(at / unit) % GROUPS] ??= []).push(item));
+    rounds.push(groups);
+  }
+  return rounds;
+}
 
 /**
- * Finds the one cause of each effect, in a few rounds however many there are. Each round deals the
- * candidates into groups by one digit of their place, and the group that shows an effect gives that
- * digit of its cause. It gives up as soon as the groups do not show just the effects of the whole,
- * each once, since some candidates then act on each other.
+ * Finds the one cause of each effect, in a few rounds however many there are: the group that shows
+ * an effect gives a digit of its cause's place. It gives up as soon as a round does not show just
+ * the effects of the whole, each once, since some candidates then act on each other.
  */
 export async function causesOf<Candidate>(
   effects: readonly string[],
@@ -15,15 +23,14 @@ export async function causesOf<Candidate>(
   effectsOf: (some: Candidate[]) => Promise<readonly string[] | undefined>,
 ): Promise<Map<string, Candidate> | undefined> {
   const places = new Map(effects.map((effect) => [effect, 0]));
-  for (let unit = 1; unit < candidates.length; unit *= GROUPS) {
+  for (const [round, groups] of roundsOf(candidates).entries()) {
     const unseen = new Set(effects);
-    const groups = groupBy([...candidates.entries()], ([at]) => Math.floor(at / unit) % GROUPS);
-    for (const [digit, group] of groups) {
-      const shown = await effectsOf(group.map(([, candidate]) => candidate));
+    for (const [digit, group] of groups.entries()) {
+      const shown = await effectsOf(group);
       if (!shown) return undefined;
       for (const effect of new Set(shown)) {
         if (!unseen.delete(effect)) return undefined;
-        places.set(effect, (places.get(effect) ?? 0) + digit * unit);
+        places.set(effect, (places.get(effect) ?? 0) + digit * GROUPS ** round);
       }
     }
     if (unseen.size > 0) return undefined;

@@ -1,10 +1,7 @@
 import { CallError } from '../../engine/call-error';
 import { hasSnapshot, NO_SNAPSHOT } from '../../engine/runnable';
 import { settleAll, Snapshot } from '../../engine/state/snapshot';
-import type { EventChange, ExpectedChange } from '../../format/change';
-import { AGENT, type EpisodeEvent } from '../../format/episode';
-import { keyColumns } from '../../format/manifest';
-import { allowedOutcomes, expectedDiffs, type StateDiff, type Task } from '../../format/task';
+import { allowedOutcomes, expectedDiffs, type Task } from '../../format/task';
 import { eventsFor, restsOnEndRows, unloggedChange } from '../../grading/end-rows';
 import { History } from '../../grading/history';
 import type { Release } from '../../release/release';
@@ -13,7 +10,8 @@ import { replayAll } from '../episodes/replay-all';
 import { derivedResult, episodeSite, type EpisodeSubject } from '../episodes/subject';
 import { notApplicable, sentence, skip, type CheckResult, type Site } from '../results';
 import type { TaskSubject } from '../tasks/subject';
-import { endStateFact, isWatched } from './end-state';
+import { endStateFact } from './end-state';
+import { eventsMaking, leavesOpen } from './expected';
 import { CODE, episodeBreach, taskBreach } from './invariants';
 import { newOrphans, strandedRows } from './links';
 
@@ -27,7 +25,7 @@ interface Ending {
   /** Throws `ROWS_NEEDED` until its rows are fetched. */
   history: () => History;
   /** Its values may be other than those given, so only its links can be tested. */
-  isOpen?: (history: History) => boolean;
+  isOpen?: () => boolean;
 }
 
 function hasRules({ invariants, tables }: Release): boolean {
@@ -48,7 +46,7 @@ async function resultsOf(
       try {
         const history = replay();
         const orphans = newOrphans(release, history).map((clause) => report(site, clause));
-        const state = isOpen?.(history)
+        const state = isOpen?.()
           ? [skip([CODE], LEFT_OPEN, site.subject)]
           : endStateFact(
               release,
@@ -110,50 +108,14 @@ function endingsOf(release: Release, { site, task, run, isSolved }: TaskSubject)
       site,
       task,
       snapshot,
-      history: () => new History(snapshot, eventsMaking(task, state)),
-      isOpen: (history) => leavesOpen(release, state, history),
+      history: () => new History(snapshot, eventsMaking(task, state, snapshot)),
+      isOpen: () => leavesOpen(release, state, snapshot),
     }));
   if (!usesRun) return written;
   return [
     { site, task, snapshot, history: () => new History(snapshot, run.events, [], run.start) },
     ...written,
   ];
-}
-
-function eventsMaking({ events }: Task, { changes }: StateDiff): EpisodeEvent[] {
-  const literal = changes.flatMap(({ table, key, op, set, count }, index): EventChange[] =>
-    count === undefined ? [{ table, key: key ?? -1 - index, op, set }] : [],
-  );
-  const head = { episode_id: 'expected', actor: AGENT };
-  return [
-    { ...head, seq: 1, type: 'scheduled', changes: events.flatMap((event) => event.changes ?? []) },
-    { ...head, seq: 2, type: 'call', changes: literal },
-  ];
-}
-
-/** Whether a run may pass with other values than those written, in anything that an invariant reads. */
-function leavesOpen(release: Release, state: StateDiff, { snapshot }: History): boolean {
-  const isLoose = ({ table, op, set, count, conditions }: ExpectedChange): boolean => {
-    if (count !== undefined) return isWatched(release, table);
-    const keys = keyColumns(release.tables.spec(table));
-    const unset =
-      op === 'insert' && snapshot.has(table)
-        ? Object.keys(snapshot.table(table).schema.blank).filter(
-            (name) => !Object.hasOwn(set, name) && !keys.includes(name),
-          )
-        : [];
-    return [...unset, ...Object.keys(conditions ?? {})].some((column) =>
-      isWatched(release, table, column),
-    );
-  };
-  const isIgnored = (table: string): boolean =>
-    (state.ignore ?? []).some((name) =>
-      name === table
-        ? isWatched(release, table)
-        : name.startsWith(`${table}.`) && isWatched(release, table, name.slice(table.length + 1)),
-    );
-  const mayChangeOthers = state.allow_other_rows === true && release.invariants.length > 0;
-  return mayChangeOthers || state.changes.some(isLoose) || release.tables.names.some(isIgnored);
 }
 
 /** As in grading, an episode whose calls state no change ends as its `end_rows` say. */

@@ -1,8 +1,9 @@
 import { memoize } from '../../cache';
 import { getOrInsert, setOwn } from '../../collections';
+import { isGeneratedId } from '../../engine/call/generated-ids';
 import { jsonEqual, stringifyJson, type JsonObject } from '../../format/json';
 import { keyColumns } from '../../format/manifest';
-import type { Key } from '../../format/values';
+import { keyTexts, type Key } from '../../format/values';
 import type { RowHistory } from '../../grading/history';
 import { tablesMentioned } from '../../query/relations';
 import { codeOf, mentions } from '../../query/sql-text';
@@ -26,6 +27,8 @@ export interface EndState {
   rows: EndRow[];
   /** The task changes the snapshot before it starts, so an invariant may fail already then. */
   isSeeded: boolean;
+  /** The generated ids of the rows that it inserts. A stored id may look like one too. */
+  newIds: string[];
 }
 
 /** Says whether some invariant may read a column. */
@@ -93,6 +96,7 @@ export function endStateFact(
     snapshot,
     rows: [...rows, ...seededRows],
     isSeeded: seededRows.length > 0,
+    newIds: changed.flatMap(({ key, start }) => (start ? [] : keyTexts(key))).filter(isGeneratedId),
   };
   return [fact(WRITTEN + stringifyJson(state))];
 }

@@ -3,10 +3,9 @@ import type { CheckContext } from '../context';
 import { rawFinding, sentence, skip, type CheckResult, type Site } from '../results';
 import { layersOf } from './layers';
 import { endStatesIn, statesNumbered } from './numbered-states';
-import { Trials, type Outcome } from './trials';
+import { Search, TOO_MANY, type Outcome } from './search';
 
 export const CODE = 'task.breaks-invariant';
-const TOO_MANY = 'Too many end states had to be tried one by one against the invariants.';
 
 /** Tests the end states that some tasks' or episodes' results stand for. */
 export async function breachesOf<Holder>(
@@ -24,9 +23,12 @@ export async function breachesOf<Holder>(
   const statesOf = (holder: Holder): number[] => endStatesIn(results.get(holder) ?? []);
   const numbers = unique(holders.flatMap(statesOf));
   const untested = numbers.filter((number) => !outcomes.has(number));
-  const trials = new Trials(context, outcomes);
-  for (const layer of await layersOf(statesNumbered(context, untested)))
-    await trials.testLayer(layer);
+  const search = new Search(context);
+  for (const layer of await layersOf(statesNumbered(context, untested))) {
+    // A later run has trials to spend on those that this one could not settle.
+    for (const [number, outcome] of await search.outcomesOf(layer))
+      if (outcome !== TOO_MANY) outcomes.set(number, outcome);
+  }
   return holders.flatMap((holder) =>
     statesOf(holder).flatMap((number) => {
       const outcome = outcomes.get(number) ?? TOO_MANY;

@@ -15,7 +15,7 @@ function stateOf(at: number): EndState {
     { table: 'orders', key: at % 3, start: { note: '' }, end: { note } },
     { table: 'totals', key: 1, start: { count: 10 }, end: { count: 10 + at } },
   ];
-  return { snapshot: 'base', isSeeded: false, rows };
+  return { snapshot: 'base', isSeeded: false, newIds: [], rows };
 }
 
 test('states are kept once, and laid so that no two change a row, but for a running total', async () => {
@@ -33,9 +33,12 @@ test('states are kept once, and laid so that no two change a row, but for a runn
   expect(layers.map(({ numbers }) => numbers)).toEqual(
     all.slice(0, 100).map((at) => [at * 3, at * 3 + 1, at * 3 + 2]),
   );
-  const [layer] = layers;
-  const laid = layer && (await together(statesNumbered(context, [299, 0, 151]), layer));
-  expect(laid?.map(({ end }) => end)).toEqual([
+  const ends = [];
+  for (const layer of layers.slice(0, 1)) {
+    for await (const laid of together(statesNumbered(context, [299, 0, 151]), layer))
+      ends.push(...laid.map(({ end }) => end));
+  }
+  expect(ends).toEqual([
     ...[0, 151, 299].map((at) => stateOf(at).rows[0]?.end),
     { count: 10 + 151 + 299 },
   ]);

@@ -1,13 +1,13 @@
-import { getOrInsert, groupBy, own, unique } from '../../collections';
+import { getOrInsert, groupBy, setOwn, unique } from '../../collections';
 import { GENERATED_ID } from '../../engine/call/generated-ids';
 import { jsonEqual, token, type Json, type JsonObject } from '../../format/json';
-import { keyTexts, rowId, valueText, type Key } from '../../format/values';
-import type { Link } from '../../tables/table-store';
+import { rowId, type Key } from '../../format/values';
 import type { EndRow, EndState } from './end-state';
 import type { NumberedState } from './numbered-states';
 
 /** A row whose counts this many states change is taken for a running total, and its changes are added up. */
 const HOT_ROW_STATES = 8;
+const ROWS_AT_ONCE = 5_000;
 
 /** States of one shape, in which no two change the same row, but for running totals. */
 export interface Layer {
@@ -21,37 +21,31 @@ export interface Layer {
 export type LaidRow = Omit<EndRow, 'start'>;
 
 /** States are large, so they are read again for each use, and none is held. */
-type States = AsyncIterable<NumberedState>;
+export type States = AsyncIterable<NumberedState>;
 
 /** Every episode numbers its new ids from 1, so states are given ids of their own to be laid together. */
-function renamed(value: Json, number: number): Json {
-  return typeof value === 'string'
-    ? value.replace(GENERATED_ID, (id) => `${id[0]}${number + 1}${id.slice(1)}`)
-    : value;
+function renamed(value: Json, { newIds, number }: NumberedState): Json {
+  if (typeof value !== 'string' || !newIds.includes(value)) return value;
+  return value.replace(GENERATED_ID, (id) => `${id[0]}${number + 1}${id.slice(1)}`);
 }
 
 /** A text as it would be if the state were laid alone. */
-export function unrenamed(text: string, number: number): string {
-  return text.replace(GENERATED_ID, (id) => {
-    const first = id.replace(String(number + 1), '');
-    return renamed(first, number) === id ? first : id;
-  });
+export function unrenamed(text: string, state: NumberedState): string {
+  return state.newIds.find((id) => renamed(id, state) === text) ?? text;
 }
 
-function ownKey({ key, start }: EndRow, number: number): Key {
-  if (start !== null) return key;
+function ownKey({ key }: EndRow, state: NumberedState): Key {
   return (
-    Array.isArray(key) ? key.map((part) => renamed(part, number)) : renamed(key, number)
+    Array.isArray(key) ? key.map((part) => renamed(part, state)) : renamed(key, state)
   ) as Key;
 }
 
-function withOwnIds(row: EndRow, number: number): EndRow {
-  const { table, start, end } = row;
-  const values = Object.entries(end ?? {}).map(([name, value]): [string, Json] => [
-    name,
-    value === start?.[name] ? value : renamed(value, number),
-  ]);
-  return { table, key: ownKey(row, number), start, end: end && Object.fromEntries(values) };
+function withOwnIds(row: EndRow, state: NumberedState): EndRow {
+  if (state.newIds.length === 0) return row;
+  const end = row.end && { ...row.end };
+  if (end)
+    for (const name of Object.keys(end)) setOwn(end, name, renamed(end[name] ?? null, state));
+  return { ...row, key: ownKey(row, state), end };
 }
 
 function changesOnlyCounts({ isSeeded }: EndState, { start, end }: EndRow): boolean {
@@ -86,11 +80,10 @@ interface Outline {
 }
 
 function outlineOf(state: NumberedState): Outline {
-  const { number } = state;
-  const outline: Outline = { number, counting: [], others: [] };
+  const outline: Outline = { number: state.number, counting: [], others: [] };
   for (const row of state.rows) {
     const ids = changesOnlyCounts(state, row) ? outline.counting : outline.others;
-    ids.push(rowId(row.table, ownKey(row, number)));
+    ids.push(rowId(row.table, ownKey(row, state)));
   }
   return outline;
 }
@@ -103,40 +96,50 @@ function layered(snapshot: string, alike: readonly Outline[]): Layer[] {
   const totals = new Set(
     [...counted].flatMap(([id, { length }]) => (length > HOT_ROW_STATES ? id : [])),
   );
-  // For each row, a bit for each layer that changes it.
-  const layersByRow = new Map<string, bigint>();
-  const layers: Layer[] = [];
-  for (const { number, counting, others } of alike) {
-    const ids = [...others, ...counting.filter((id) => !totals.has(id))];
-    const taken = ids.reduce((bits, id) => bits | (layersByRow.get(id) ?? 0n), 0n);
-    const firstFree = ~taken & (taken + 1n);
-    for (const id of ids) layersByRow.set(id, (layersByRow.get(id) ?? 0n) | firstFree);
-    const at = firstFree.toString(2).length - 1;
-    (layers[at] ??= { snapshot, numbers: [], totals }).numbers.push(number);
-  }
-  return layers;
+  const claims = alike.map(({ number, counting, others }): Claim => [
+    number,
+    [...others, ...counting.filter((id) => !totals.has(id))],
+  ]);
+  return apart(claims).map((numbers) => ({ snapshot, numbers, totals }));
 }
 
-/** The rows of several states of one layer, as if all had happened. */
-export async function together(states: States, { totals }: Layer): Promise<LaidRow[]> {
+/** A state's number, and the ids of what it may not share. */
+export type Claim = [number: number, ids: readonly string[]];
+
+/** Puts each state in the first set that has none of its ids yet. */
+export function apart(claims: readonly Claim[]): number[][] {
+  // For each id, a bit for each set that has it.
+  const setsById = new Map<string, bigint>();
+  const sets: number[][] = [];
+  for (const [number, ids] of claims) {
+    const taken = ids.reduce((bits, id) => bits | (setsById.get(id) ?? 0n), 0n);
+    const firstFree = ~taken & (taken + 1n);
+    for (const id of ids) setsById.set(id, (setsById.get(id) ?? 0n) | firstFree);
+    (sets[firstFree.toString(2).length - 1] ??= []).push(number);
+  }
+  return sets;
+}
+
+/** The rows of several states of one layer, as if all had happened, some at a time. */
+export async function* together(states: States, { totals }: Layer): AsyncGenerator<LaidRow[]> {
   const laid: LaidRow[] = [];
   const ofTotals = new Map<string, LaidRow>();
   const added: [string, EndRow][] = [];
   for await (const state of states) {
     for (const one of state.rows) {
-      const row = withOwnIds(one, state.number);
-      const { table, key, end } = row;
-      const id = rowId(table, key);
-      if (!totals.has(id)) laid.push({ table, key, end });
+      const row = withOwnIds(one, state);
+      const id = totals.size > 0 ? rowId(row.table, row.key) : '';
+      if (!totals.has(id)) laid.push(row);
       else if (changesOnlyCounts(state, one)) added.push([id, row]);
       else ofTotals.set(id, row);
     }
+    if (laid.length >= ROWS_AT_ONCE) yield laid.splice(0);
   }
   for (const [id, row] of added) {
     const soFar = ofTotals.get(id);
     ofTotals.set(id, soFar?.end ? { ...soFar, end: plusChanges(soFar.end, row) } : (soFar ?? row));
   }
-  return laid.concat([...ofTotals.values()]);
+  yield laid.concat([...ofTotals.values()]);
 }
 
 function plusChanges(values: JsonObject, { start, end }: EndRow): JsonObject {
@@ -146,52 +149,4 @@ function plusChanges(values: JsonObject, { start, end }: EndRow): JsonObject {
     return [name, isCount ? value + (to - from) : value];
   });
   return Object.fromEntries(sums);
-}
-
-/** The rows that a state changes or links to, as each one's table and key. */
-function touchedBy({ rows, number }: NumberedState, links: readonly Link[]): [string, Key][] {
-  return rows.flatMap((one): [string, Key][] => {
-    const { table, key, start, end } = withOwnIds(one, number);
-    const targets = links
-      .filter(({ from }) => from === table)
-      .flatMap(({ path, to }) =>
-        [start, end].flatMap((row): [string, Key][] => {
-          const value = own(row ?? undefined, path) ?? null;
-          return value === null ? [] : [[to, valueText(value)]];
-        }),
-      );
-    return [[table, key], ...targets];
-  });
-}
-
-/** The texts of the keys of the rows that more than one state changes or links to. */
-export async function sharedKeys(states: States, links: readonly Link[]): Promise<Set<string>> {
-  const firstToTouch = new Map<string, number>();
-  const shared = new Set<string>();
-  for await (const state of states) {
-    for (const [table, key] of touchedBy(state, links)) {
-      if (getOrInsert(firstToTouch, rowId(table, key), () => state.number) === state.number)
-        continue;
-      for (const text of keyTexts(key)) shared.add(text);
-    }
-  }
-  return shared;
-}
-
-/**
- * Two states that change one row, or link to one, can hide each other's fault, as when one raises a
- * total too far and the other too little. Any two such states are apart in one of these sets.
- */
-export async function partingSets(states: States, links: readonly Link[]): Promise<number[][]> {
-  const nextRank = new Map<string, number>();
-  const sets: number[][] = [];
-  for await (const state of states) {
-    const ids = touchedBy(state, links).map(([table, key]) => rowId(table, key));
-    const rank = ids.reduce((most, id) => Math.max(most, nextRank.get(id) ?? 0), 0);
-    for (const id of ids) nextRank.set(id, rank + 1);
-    // Two ranks differ in some bit.
-    for (let bit = 0; rank >> bit > 0; bit += 1)
-      if ((rank >> bit) % 2 === 1) (sets[bit] ??= []).push(state.number);
-  }
-  return sets;
 }

@@ -2,7 +2,7 @@ import { expect, test, vi } from 'vitest';
 import { check } from '../../../../test/check-fixture';
 import { openFiles } from '../../../../test/releases';
 import { jsonLinesText, type JsonObject } from '../../format/json';
-import { Warehouse } from '../../tables/warehouse';
+import { Overlay } from '../../tables/overlay';
 
 const STATES = 200;
 const times = <T>(make: (at: number) => T): T[] =>
@@ -10,7 +10,7 @@ const times = <T>(make: (at: number) => T): T[] =>
 const KINDS = { accounts: 'table', charges: 'table', tasks: 'tasks' };
 
 function charging(account: number, amount: number, more: JsonObject = {}): JsonObject {
-  const set = { account_id: `A-${account}`, amount };
+  const set = { account_id: `A-${account}`, amount, day: -1 };
   const changes = [{ table: 'charges', op: 'insert', key: 'C-N000001', set }];
   return { expected_state: { changes }, ...more };
 }
@@ -33,7 +33,7 @@ async function breachesOf(sql: string, tasks: JsonObject[]): Promise<string[]> {
     }),
     'accounts.jsonl': jsonLinesText(times((at) => ({ account_id: `A-${at}` }))),
     'charges.jsonl': jsonLinesText(
-      times((at) => ({ charge_id: `C-${at}`, account_id: `A-${at}`, amount: 0 })),
+      times((at) => ({ charge_id: `C-${at}`, account_id: `A-${at}`, amount: 0, day: at })),
     ),
     'tasks.jsonl': jsonLinesText(
       tasks.map((task, at) => ({ task_id: `T${at}`, instruction: `Job ${at}`, ...task })),
@@ -41,16 +41,17 @@ async function breachesOf(sql: string, tasks: JsonObject[]): Promise<string[]> {
   });
   const { findings, unchecked } = await check(release);
   const isOurs = ({ code }: { code: string }): boolean => code === 'task.breaks-invariant';
-  expect(unchecked.filter(isOurs)).toEqual([]);
+  const open = unchecked.filter(isOurs).map(({ subject }) => `${subject} unchecked`);
   return findings
     .filter(isOurs)
-    .map(({ subject, message }) => `${subject} ${/as in (.*)\./.exec(message)?.[1]}`);
+    .map(({ subject, message }) => `${subject} ${/as in (.*)\./.exec(message)?.[1]}`)
+    .concat(open);
 }
 
 const OVER_LIMIT = 'SELECT account_id FROM charges GROUP BY account_id HAVING sum(amount) > 100000';
 
 test('many states at fault take few trials, and each is shown with the ids that it wrote', async () => {
-  const trials = vi.spyOn(Warehouse.prototype, 'drop');
+  const trials = vi.spyOn(Overlay, 'start');
   const found = await breachesOf(
     'SELECT charge_id, amount FROM charges WHERE amount < 0',
     times((at) => charging(at, at % 2 === 1 ? -at : at)),
@@ -60,7 +61,7 @@ test('many states at fault take few trials, and each is shown with the ids that 
   expect(found).toEqual(
     times((at) => `T${at} charge_id = C-N000001, amount = -${at}`).filter((_, at) => at % 2 === 1),
   );
-  expect(length).toSatisfy((count: number) => count > 10 && count < 30);
+  expect(length).toSatisfy((count: number) => count > 10 && count < 35);
 });
 
 test('a state that passes a limit only with the help of others is not blamed', async () => {
@@ -80,4 +81,38 @@ test('a fault that a task starts with is not traced to it', async () => {
   });
   const tasks = times((at) => charging(at, at < 2 ? 200_000 : 1, seeded(at))).slice(0, 40);
   expect(await breachesOf(OVER_LIMIT, tasks)).toEqual(['T1 account_id = A-1']);
+});
+
+function changing(at: number, set: JsonObject): JsonObject {
+  return { expected_state: { changes: [{ table: 'charges', key: `C-${at}`, set }] } };
+}
+
+test('a state that frees a value does not hide one that takes it', async () => {
+  const tasks = times((at) => changing(at, { day: at + 1 }));
+  const found = await breachesOf('SELECT day FROM charges GROUP BY day HAVING count(*) > 1', tasks);
+  expect(found).toEqual(times((at) => `T${at} day = ${at + 1}`).slice(0, -1));
+});
+
+test.each([0, 1, 150])(
+  'a refund does not hide the charge of task %i to the same account',
+  async (guilty) => {
+    const tasks = times((at) => charging(0, at === guilty ? 100_001 : at === 7 ? -90_000 : at));
+    expect(await breachesOf(OVER_LIMIT, tasks)).toEqual([`T${guilty} account_id = A-0`]);
+  },
+);
+
+test('the ids that states have while they are together are no fault of theirs', async () => {
+  const tasks = times((at) => charging(at, at)).slice(0, 40);
+  expect(await breachesOf('SELECT amount FROM charges WHERE length(charge_id) > 9', tasks)).toEqual(
+    [],
+  );
+});
+
+test('a new row without a key leaves the other keys as they are, and its own spelling open', async () => {
+  const set = { account_id: 'A-1', amount: 1, day: 1 };
+  const tasks = [{ expected_state: { changes: [{ table: 'charges', op: 'insert', set }] } }];
+  const lost = "SELECT 1 WHERE NOT EXISTS (FROM charges WHERE charge_id = 'C-0')";
+  expect(await breachesOf(lost, tasks)).toEqual([]);
+  const misspelt = "SELECT charge_id FROM charges c WHERE c.charge_id NOT LIKE 'C-%'";
+  expect(await breachesOf(misspelt, tasks)).toEqual(['T0 unchecked']);
 });

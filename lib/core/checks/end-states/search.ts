@@ -1,0 +1,226 @@
+import { batches, groupBy } from '../../collections';
+import { jsonEqual, token } from '../../format/json';
+import type { Invariant } from '../../format/manifest';
+import { tablesMentioned } from '../../query/relations';
+import type { CheckContext } from '../context';
+import { exampleOf, resultsOfInvariant, type FoundRow } from '../invariants';
+import { causesOf, GROUPS } from './causes';
+import { together, unrenamed, type Layer } from './layers';
+import { statesNumbered, type NumberedState } from './numbered-states';
+import { partingsOf, sharedKeys } from './partings';
+import { runTrial, type Failure, type Trial } from './trial';
+
+/** Each trial runs the invariants on whole tables, so a large release is allowed fewer. */
+const MAX_TRIALS = 2_000;
+const MAX_ROWS_TRIED = 100_000_000;
+/** So many states that contend for one thing are each tried apart from the others. */
+const MOST_APART = { usual: 64, large: 8, largeFromRows: 100_000 };
+/** With fewer states, or fewer rows at fault, splitting is as quick as tracing. */
+const WORTH_TRACING = { states: 32, rows: 8 };
+const MAX_ROWS_TRACED = 50_000;
+const CONTROLS = 3;
+
+interface Breach {
+  invariant: Invariant;
+  example: string;
+}
+
+/** What a state breaks, or why that is not known. */
+export type Outcome = readonly Breach[] | string;
+
+const SOUND: Outcome = [];
+export const TOO_MANY = 'Too many end states had to be tried one by one against the invariants.';
+
+interface Fault {
+  id: string;
+  invariant: Invariant;
+  row: FoundRow;
+}
+
+/** Undefined where they are not all known. */
+function faultsIn(failing: readonly Failure[]): Fault[] | undefined {
+  if (failing.some(({ rows }) => rows.length === 0 || rows.length === MAX_ROWS_TRACED))
+    return undefined;
+  return failing.flatMap(({ invariant, rows }) =>
+    rows.map((row) => ({ id: token([invariant.id, invariant.sql, row]), invariant, row })),
+  );
+}
+
+/**
+ * Running each invariant for each state would take hours, so states are laid over the tables
+ * together. Where a set fails, its faults are traced to their states, or else it is split.
+ */
+export class Search {
+  private trials = 0;
+  private rowsTried = 0;
+  /** For the layer at hand, the states that are not sound. */
+  private found = new Map<number, Outcome>();
+
+  constructor(private readonly context: CheckContext) {}
+
+  async outcomesOf(layer: Layer): Promise<[number, Outcome][]> {
+    const { snapshot, numbers } = layer;
+    if (this.isSpent) return numbers.map((number) => [number, TOO_MANY]);
+    const held: Invariant[] = [];
+    // One that fails or cannot run at the start is reported for itself.
+    for (const invariant of this.context.release.invariants)
+      if ((await resultsOfInvariant(this.context, invariant, snapshot)).length === 0)
+        held.push(invariant);
+    this.found = new Map();
+    for (const [index, set] of (await this.setsOf(layer, held)).entries()) {
+      const { trials, rowsTried, found } = this;
+      const [left, known] = [set.filter((number) => !found.has(number)), found.size];
+      if (left.length > 0) await this.test({ ...layer, numbers: left }, held);
+      // Sets that hold count as one trial of the whole layer.
+      if (index > 0 && found.size === known) [this.trials, this.rowsTried] = [trials, rowsTried];
+    }
+    return numbers.map((number) => [number, this.found.get(number) ?? SOUND]);
+  }
+
+  private get isSpent(): boolean {
+    return this.trials >= MAX_TRIALS || this.rowsTried >= MAX_ROWS_TRIED;
+  }
+
+  private async setsOf(
+    { snapshot, numbers }: Layer,
+    invariants: readonly Invariant[],
+  ): Promise<number[][]> {
+    const { release } = this.context;
+    if (invariants.length === 0) return [];
+    if (numbers.length === 1) return [numbers];
+    let most = MOST_APART.usual;
+    for (const { table } of invariants.flatMap(({ sql }) =>
+      tablesMentioned(release, sql, snapshot),
+    ))
+      if ((await release.tables.get(table, snapshot)).rows >= MOST_APART.largeFromRows)
+        most = MOST_APART.large;
+    return partingsOf(numbers, () => this.read(numbers), release.tables.links, most);
+  }
+
+  private async test(layer: Layer, invariants: readonly Invariant[]): Promise<void> {
+    const { numbers } = layer;
+    if (numbers.length === 1) {
+      for await (const state of this.read(numbers)) await this.testAlone(state, invariants);
+      return;
+    }
+    const failing = await this.runTogether(layer, numbers, invariants);
+    const suspects = failing.map(({ invariant }) => invariant);
+    if (suspects.length === 0 || (await this.trace(layer, failing, suspects))) return;
+    for (const some of batches(numbers, Math.ceil(numbers.length / GROUPS))) {
+      if (this.isSpent) for (const number of some) this.found.set(number, TOO_MANY);
+      else await this.test({ ...layer, numbers: some }, suspects);
+    }
+  }
+
+  /** Settles a whole set, if each of its faults comes from one state. */
+  private async trace(
+    layer: Layer,
+    failing: readonly Failure[],
+    invariants: readonly Invariant[],
+  ): Promise<boolean> {
+    const { numbers } = layer;
+    const faults = faultsIn(failing) ?? [];
+    if (numbers.length < WORTH_TRACING.states || faults.length < WORTH_TRACING.rows) return false;
+    const causes = await causesOf(
+      faults.map(({ id }) => id),
+      numbers,
+      async (some) =>
+        this.isSpent
+          ? undefined
+          : faultsIn(await this.runTogether(layer, some, invariants))?.map(({ id }) => id),
+    );
+    if (!causes) return false;
+
+    const shared = await sharedKeys(this.read(numbers), this.context.release.tables.links);
+    const byState = groupBy(faults, ({ id }) => causes.get(id) ?? -1);
+    const traced = new Map<number, Breach[]>();
+    const doubted: number[] = [];
+    for await (const state of this.read([...byState.keys()])) {
+      const own = byState.get(state.number) ?? [];
+      // The fault may be there from the start, or be a limit that others helped to pass.
+      if (state.isSeeded || own.some(({ row }) => row.some(([, text]) => shared.has(text))))
+        doubted.push(state.number);
+      else traced.set(state.number, breachesIn(own, state));
+    }
+    if (!(await this.holdsAlone(traced, invariants))) return false;
+    for (const [number, breaches] of traced) this.found.set(number, breaches);
+    for await (const state of this.read(doubted)) {
+      if (this.isSpent) this.found.set(state.number, TOO_MANY);
+      else await this.testAlone(state, invariants);
+    }
+    return true;
+  }
+
+  /** Tries a few of each invariant's. One may fail on the ids that states have only while they are together. */
+  private async holdsAlone(
+    traced: ReadonlyMap<number, Breach[]>,
+    invariants: readonly Invariant[],
+  ): Promise<boolean> {
+    const examples = (outcome: Outcome = SOUND): string[] =>
+      typeof outcome === 'string' ? [] : outcome.map(({ example }) => example);
+    for (const invariant of invariants) {
+      const blamed = [...traced].flatMap(([number, breaches]) =>
+        breaches.some((one) => one.invariant === invariant) ? number : [],
+      );
+      const controls = blamed.filter((_, at) => at % Math.ceil(blamed.length / CONTROLS) === 0);
+      for await (const state of this.read(controls)) {
+        const alone = await this.outcomeAlone(state, invariants);
+        if (!jsonEqual(examples(alone), examples(traced.get(state.number)))) return false;
+      }
+    }
+    return true;
+  }
+
+  private async testAlone(state: NumberedState, invariants: readonly Invariant[]): Promise<void> {
+    const outcome = await this.outcomeAlone(state, invariants);
+    if (outcome.length > 0) this.found.set(state.number, outcome);
+  }
+
+  private async outcomeAlone(
+    { snapshot, rows, isSeeded }: NumberedState,
+    invariants: readonly Invariant[],
+  ): Promise<Outcome> {
+    const failing = await this.run({ snapshot, laid: [rows], invariants, limit: 1 });
+    const laid = [rows.map((row) => ({ ...row, end: row.start }))];
+    const atStart =
+      failing.length > 0 && isSeeded
+        ? await this.run({ snapshot, laid, invariants, limit: 1 })
+        : [];
+    const own = failing.filter(
+      ({ invariant }) => !atStart.some((one) => one.invariant === invariant),
+    );
+    const breaches = own.flatMap(({ invariant, rows: [row] }) =>
+      row ? [{ invariant, example: exampleOf(row) }] : [],
+    );
+    const unknown = `The invariant ${own[0]?.invariant.id} cannot run on its end state.`;
+    return own.length > 0 && breaches.length === 0 ? unknown : breaches;
+  }
+
+  private read(numbers: readonly number[]): AsyncGenerator<NumberedState> {
+    return statesNumbered(this.context, numbers);
+  }
+
+  private runTogether(
+    layer: Layer,
+    numbers: readonly number[],
+    invariants: readonly Invariant[],
+  ): Promise<Failure[]> {
+    const laid = together(this.read(numbers), layer);
+    return this.run({ snapshot: layer.snapshot, laid, invariants, limit: MAX_ROWS_TRACED });
+  }
+
+  private async run(trial: Trial): Promise<Failure[]> {
+    const { failing, rowsRead } = await runTrial(this.context, trial);
+    this.trials += 1;
+    this.rowsTried += rowsRead;
+    return failing;
+  }
+}
+
+/** Each invariant's first row. */
+function breachesIn(faults: readonly Fault[], state: NumberedState): Breach[] {
+  return [...groupBy(faults, ({ invariant }) => invariant)].map(([invariant, [first]]) => ({
+    invariant,
+    example: exampleOf((first?.row ?? []).map(([name, text]) => [name, unrenamed(text, state)])),
+  }));
+}
