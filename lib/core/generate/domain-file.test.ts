@@ -114,3 +114,21 @@ test('a fault that meets a question strikes a later episode', async () => {
   const { findings } = await checkAll(await openFiles(files));
   expect(findings.map(({ code }) => code)).toContain('episode.reset-leak');
 });
+
+test('an agent stops at a wrong record that has no answer, and a count is asked for alone', async () => {
+  const text = STARTER_TEXT.replace(
+    /When was.*\n.*/,
+    'When did {order.customer_id} get the {order.item}?\n    weight: 100\n    answer: "{[7].filter(one, order.total_cents > 10000)[0]}"',
+  );
+  const spec = specOf(text, {
+    tasks: 12,
+    episodes: 24,
+    families: { routine: 1 },
+    complications: {},
+  });
+  const { files } = await generateFiles(spec);
+  const textOf = (path: string): string => new TextDecoder().decode(files[path]);
+  expect(textOf('episodes.jsonl')).toMatch(/scripted-wrong-record.*"abandoned"/);
+  expect(textOf('tasks.jsonl')).toContain('? Answer with the number alone.');
+  expect((await checkAll(await openFiles(files))).findings).toEqual([]);
+});

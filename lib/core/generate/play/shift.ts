@@ -13,6 +13,7 @@ import { endingOf } from '../compile/jobs';
 import type { Rule } from '../compile/rules';
 import type { Step } from '../compile/steps';
 import { keyIn, matchOf } from '../compile/tables';
+import { DomainError } from '../rows/problems';
 import { ABANDONED, type Agent, type Conclusion, type Performance } from './agents';
 import type { Desk } from './desk';
 import type { Reader } from './reader';
@@ -50,7 +51,9 @@ export class Shift {
     const answer: string[] = [];
     for (const key of await this.find()) {
       await this.dither(key);
-      const { verdict, explanation, ...plan } = await this.decide(key);
+      const decided = await this.decide(key).catch((error: unknown) => this.stumble(key, error));
+      if (!decided) return { finish: { outcome: ABANDONED }, conclusions };
+      const { verdict, explanation, ...plan } = decided;
       const finish = finishOf([verdict]);
       conclusions.push({ record: { table: table.name, key }, finish, explanation });
       if (finish.outcome === ABANDONED) return { finish, conclusions };
@@ -114,6 +117,14 @@ export class Shift {
       await desk.say(`${keyLabel(key)} has changed since I read it. I will check it again.`);
       reader.forget();
     }
+  }
+
+  /** A domain's formulas need not work on a record that the job does not fit, or that breaks its rules. */
+  private async stumble(key: Key, error: unknown): Promise<undefined> {
+    const { takesWrongRecord, ignoresPolicies } = this.agent;
+    if (!(error instanceof DomainError) || !(takesWrongRecord ?? ignoresPolicies)) throw error;
+    await this.desk.say(`I cannot work this out for ${keyLabel(key)}, so I stopped.`);
+    return undefined;
   }
 
   private review(key: Key, refusedBy?: Rule): Promise<Plan> {
