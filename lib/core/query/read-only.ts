@@ -13,6 +13,8 @@ export interface Relation {
   sqlName: string;
   /** Under names that SQL can tell apart. */
   columns: Column[];
+  /** Where this is a view that lays a few rows over a table: that table. */
+  stored?: Pick<Relation, 'sqlName' | 'columns'>;
 }
 
 /** The others read files, run more SQL, or change how DuckDB logs and stores. */
@@ -120,9 +122,15 @@ export class ReadOnlyQuery {
     }));
   }
 
+  /** It needs no columns, and so saves a statement where there are mostly no rows. */
+  async isEmpty(): Promise<boolean> {
+    return (await this.run([], (rows) => `SELECT 1 FROM ${rows} LIMIT 1`)).length === 0;
+  }
+
   /** Runs a statement of our own, which `around` builds from the query's rows as a relation. */
   async run(columns: readonly Column[], around: (rows: string) => string): Promise<Cell[][]> {
-    const rows = `(${this.select()}) AS result(${columns.map(({ id }) => id).join(', ')})`;
+    const ids = columns.map(({ id }) => id).join(', ');
+    const rows = `(${this.select()}) AS result${ids && `(${ids})`}`;
     // An error in a value is located by its offset in the user's text, so blanks take that room.
     const blanks = this.text.replace(/[^\n\r]+/g, (line) => ' '.repeat(utf8(line).length));
     try {

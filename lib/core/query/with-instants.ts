@@ -1,7 +1,14 @@
 import { InputError } from '../errors';
 import { escapeRegExp } from '../regexp';
 import type { Column } from '../tables/column';
-import { instantsIn, isClockTime, spellingOf, timesIn, type Times } from '../tables/instants';
+import {
+  holdsOtherText,
+  instantsIn,
+  isClockTime,
+  spellingOf,
+  timesIn,
+  type Times,
+} from '../tables/instants';
 import type { Access } from '../tables/warehouse';
 import { QueryError, ReadOnlyQuery, type Relation } from './read-only';
 import { codeOf, mentions } from './sql-text';
@@ -33,6 +40,8 @@ export async function prepareWithInstants(
   const all: TimeColumn[] = [];
   for (const relation of relations) {
     for (const column of relation.columns.filter(({ name }) => mentions(code, name))) {
+      // What is known of the stored table saves a query for each view of it.
+      if (relation.stored && (await holdsOtherText(access, relation.stored, column))) continue;
       const times = await timesIn(access, relation, column);
       if (times) all.push({ ...times, relation, column });
     }

@@ -86,6 +86,15 @@ export function timesIn(
   });
 }
 
+/** Whether a column has text in it, and that is no times. */
+export async function holdsOtherText(access: Access, rows: Rows, column: Column): Promise<boolean> {
+  const { id, kind, type } = column;
+  if (kind !== 'text' || type !== 'VARCHAR' || (await timesIn(access, rows, column))) return false;
+  return access.warehouse.share(access.sql, ['has text', rows.sqlName, id], async (sql) => {
+    return (await sql.query(`SELECT 1 FROM ${rows.sqlName} WHERE ${id} <> '' LIMIT 1`)).length > 0;
+  });
+}
+
 /** For a column that `timesIn` has accepted. */
 export function instantsIn(access: Access, rows: Rows, column: Column): Promise<Instants> {
   const { id } = column;

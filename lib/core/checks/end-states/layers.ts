@@ -96,25 +96,29 @@ function layered(snapshot: string, alike: readonly Outline[]): Layer[] {
   const totals = new Set(
     [...counted].flatMap(([id, { length }]) => (length > HOT_ROW_STATES ? id : [])),
   );
-  const claims = alike.map(({ number, counting, others }): Claim => [
-    number,
-    [...others, ...counting.filter((id) => !totals.has(id))],
-  ]);
+  const claims = alike.map(({ number, counting, others }): Claim => {
+    const ids = [...others, ...counting.filter((id) => !totals.has(id))];
+    return { number, brings: ids, avoids: ids };
+  });
   return apart(claims).map((numbers) => ({ snapshot, numbers, totals }));
 }
 
-/** A state's number, and the ids of what it may not share. */
-export type Claim = [number: number, ids: readonly string[]];
+/** For a state, the ids of what it brings to a set, and of what it may not meet there. */
+export interface Claim {
+  number: number;
+  brings: string[];
+  avoids: string[];
+}
 
-/** Puts each state in the first set that has none of its ids yet. */
+/** Puts each state in the first set that will have it. */
 export function apart(claims: readonly Claim[]): number[][] {
   // For each id, a bit for each set that has it.
   const setsById = new Map<string, bigint>();
   const sets: number[][] = [];
-  for (const [number, ids] of claims) {
-    const taken = ids.reduce((bits, id) => bits | (setsById.get(id) ?? 0n), 0n);
+  for (const { number, brings, avoids } of claims) {
+    const taken = avoids.reduce((bits, id) => bits | (setsById.get(id) ?? 0n), 0n);
     const firstFree = ~taken & (taken + 1n);
-    for (const id of ids) setsById.set(id, (setsById.get(id) ?? 0n) | firstFree);
+    for (const id of brings) setsById.set(id, (setsById.get(id) ?? 0n) | firstFree);
     (sets[firstFree.toString(2).length - 1] ??= []).push(number);
   }
   return sets;

@@ -1,11 +1,14 @@
-import { getOrInsert, groupBy, own, unique } from '../../collections';
+import { getOrInsert, own } from '../../collections';
 import { jsonEqual, token, type JsonObject } from '../../format/json';
 import { keyTexts, rowId, valueText, type Key } from '../../format/values';
 import type { Link } from '../../tables/table-store';
 import { roundsOf } from './causes';
-import type { EndRow } from './end-state';
-import { apart, type States } from './layers';
+import { apart, type Claim, type States } from './layers';
 import type { NumberedState } from './numbered-states';
+
+/** States that both have and take one thing each need a set of their own. */
+const MOST_RIVALS = 16;
+const MOST_SETS = 64;
 
 /** The rows that a state changes or links to, as each one's table and key, but for its new ones. */
 function touchedBy({ rows, newIds }: NumberedState, links: readonly Link[]): [string, Key][] {
@@ -43,61 +46,84 @@ function cellsOf(table: string, row: JsonObject | null, except?: JsonObject | nu
   );
 }
 
-/**
- * For each thing that states may contend for, those states. It is a row that they change or link to,
- * or a value that one gives to a row and that another's row had, as when it frees a day that is full.
- */
-async function contests(
-  read: () => States,
-  links: readonly Link[],
-): Promise<Map<string, number[]>> {
-  const holders = new Map<string, number[]>();
-  const withValues = new Set<string>();
-  const contested = new Set<string>();
-  for await (const state of read()) {
-    const rows = touchedBy(state, links).map(([table, key]) => rowId(table, key));
-    const had = state.rows.flatMap(({ table, start }) => cellsOf(table, start));
-    for (const { table, start } of state.rows) if (start) withValues.add(table);
-    for (const id of rows) if (holders.has(id)) contested.add(id);
-    for (const id of unique([...rows, ...had]))
-      if (!holders.get(id)?.push(state.number)) holders.set(id, [state.number]);
-  }
-  const takers = new Map<string, number[]>();
-  const given = ({ table, start, end }: EndRow): string[] =>
-    withValues.has(table) ? cellsOf(table, end, start) : [];
-  for await (const { number, rows } of read()) {
-    for (const id of rows.flatMap(given))
-      if (holders.get(id)?.some((other) => other !== number))
-        getOrInsert(takers, id, () => []).push(number);
-  }
-  const ids = [...contested, ...takers.keys()];
-  return new Map(
-    ids.map((id) => [id, unique([...(holders.get(id) ?? []), ...(takers.get(id) ?? [])])]),
-  );
+/** Those who have something and those who take it. A row is both had and taken by all that touch it. */
+interface Contest {
+  holders: number[];
+  takers: number[];
 }
 
 /**
- * The sets in which to try some states, so that none hides another's fault. Those that contend for
- * something are in different sets. Where over `most` do, that would take too many, and they are
- * dealt out several ways, so that any two are apart at least once.
+ * States contend for a row that they change or link to, and for a value that one gives to a row and
+ * that another's row had, as when it frees a day that is full.
+ */
+async function contestsOf(read: () => States, links: readonly Link[]): Promise<Contest[]> {
+  const [byRow, byValue] = [new Map<string, number[]>(), new Map<string, number[]>()];
+  const withValues = new Set<string>();
+  const note = (lists: Map<string, number[]>, ids: string[], number: number): void => {
+    // Most have one state, and a list that starts empty takes room for many.
+    for (const id of new Set(ids)) if (!lists.get(id)?.push(number)) lists.set(id, [number]);
+  };
+  for await (const state of read()) {
+    const { rows, number } = state;
+    note(
+      byRow,
+      touchedBy(state, links).map(([table, key]) => rowId(table, key)),
+      number,
+    );
+    note(
+      byValue,
+      rows.flatMap(({ table, start }) => cellsOf(table, start)),
+      number,
+    );
+    for (const { table, start } of rows) if (start) withValues.add(table);
+  }
+  const taking = new Map<string, number[]>();
+  for await (const { rows, number } of read()) {
+    const given = rows.flatMap(({ table, start, end }) =>
+      withValues.has(table) ? cellsOf(table, end, start) : [],
+    );
+    note(
+      taking,
+      given.filter((id) => byValue.has(id)),
+      number,
+    );
+  }
+  return [
+    ...[...byRow.values()].flatMap((all) => (all.length > 1 ? { holders: all, takers: all } : [])),
+    ...[...taking].map(([id, takers]) => ({ holders: byValue.get(id) ?? [], takers })),
+  ];
+}
+
+/**
+ * The sets in which to try some states, so that none hides another's fault: one that takes something
+ * is never with one that had it. Where that would need too many sets, the states are dealt out in
+ * several ways, so that any two are apart at least once.
  */
 export async function partingsOf(
   numbers: readonly number[],
   read: () => States,
   links: readonly Link[],
-  most: number,
 ): Promise<number[][]> {
-  const all = [...(await contests(read, links))];
-  const claims = groupBy(
-    all.flatMap(([id, states]) =>
-      states.length > most ? [] : states.map((number) => ({ number, id })),
-    ),
-    ({ number }) => number,
+  const claims = new Map(
+    numbers.map((number): [number, Claim] => [number, { number, brings: [], avoids: [] }]),
   );
-  const sets = apart(
-    numbers.map((number) => [number, claims.get(number)?.map(({ id }) => id) ?? []]),
-  );
-  const crowded = new Set(all.flatMap(([, states]) => (states.length > most ? states : [])));
-  const dealt = roundsOf(numbers.filter((number) => crowded.has(number)));
-  return [...sets, ...dealt.flat()];
+  const claim = (states: readonly number[], brought: string, avoided: string): void => {
+    for (const number of states) {
+      claims.get(number)?.brings.push(brought);
+      claims.get(number)?.avoids.push(avoided);
+    }
+  };
+  const crowded = new Set<number>();
+  for (const [index, { holders, takers }] of (await contestsOf(read, links)).entries()) {
+    const all = new Set([...holders, ...takers]);
+    if (holders.length + takers.length - all.size > MOST_RIVALS) {
+      for (const number of all) crowded.add(number);
+    } else {
+      claim(holders, `had ${index}`, `taken ${index}`);
+      claim(takers, `taken ${index}`, `had ${index}`);
+    }
+  }
+  const sets = apart([...claims.values()]);
+  if (sets.length > MOST_SETS) return roundsOf(numbers).flat();
+  return [...sets, ...roundsOf(numbers.filter((number) => crowded.has(number))).flat()];
 }

@@ -1,7 +1,6 @@
 import { batches, groupBy } from '../../collections';
 import { jsonEqual, token } from '../../format/json';
 import type { Invariant } from '../../format/manifest';
-import { tablesMentioned } from '../../query/relations';
 import type { CheckContext } from '../context';
 import { exampleOf, resultsOfInvariant, type FoundRow } from '../invariants';
 import { causesOf, GROUPS } from './causes';
@@ -13,8 +12,6 @@ import { runTrial, type Failure, type Trial } from './trial';
 /** Each trial runs the invariants on whole tables, so a large release is allowed fewer. */
 const MAX_TRIALS = 2_000;
 const MAX_ROWS_TRIED = 100_000_000;
-/** So many states that contend for one thing are each tried apart from the others. */
-const MOST_APART = { usual: 64, large: 8, largeFromRows: 100_000 };
 /** With fewer states, or fewer rows at fault, splitting is as quick as tracing. */
 const WORTH_TRACING = { states: 32, rows: 8 };
 const MAX_ROWS_TRACED = 50_000;
@@ -67,7 +64,9 @@ export class Search {
       if ((await resultsOfInvariant(this.context, invariant, snapshot)).length === 0)
         held.push(invariant);
     this.found = new Map();
-    for (const [index, set] of (await this.setsOf(layer, held)).entries()) {
+    const { links } = this.context.release.tables;
+    const sets = held.length > 0 ? await partingsOf(numbers, () => this.read(numbers), links) : [];
+    for (const [index, set] of sets.entries()) {
       const { trials, rowsTried, found } = this;
       const [left, known] = [set.filter((number) => !found.has(number)), found.size];
       if (left.length > 0) await this.test({ ...layer, numbers: left }, held);
@@ -79,22 +78,6 @@ export class Search {
 
   private get isSpent(): boolean {
     return this.trials >= MAX_TRIALS || this.rowsTried >= MAX_ROWS_TRIED;
-  }
-
-  private async setsOf(
-    { snapshot, numbers }: Layer,
-    invariants: readonly Invariant[],
-  ): Promise<number[][]> {
-    const { release } = this.context;
-    if (invariants.length === 0) return [];
-    if (numbers.length === 1) return [numbers];
-    let most = MOST_APART.usual;
-    for (const { table } of invariants.flatMap(({ sql }) =>
-      tablesMentioned(release, sql, snapshot),
-    ))
-      if ((await release.tables.get(table, snapshot)).rows >= MOST_APART.largeFromRows)
-        most = MOST_APART.large;
-    return partingsOf(numbers, () => this.read(numbers), release.tables.links, most);
   }
 
   private async test(layer: Layer, invariants: readonly Invariant[]): Promise<void> {

@@ -57,11 +57,10 @@ export async function runTrial(
       await context.pause();
       const relations = [];
       for (const { name, table } of mentioned) {
-        const ready =
-          tables.get(table) ??
-          (await finished(await release.tables.get(table, snapshot), overlays.get(table)));
+        const stored = await release.tables.get(table, snapshot);
+        const ready = tables.get(table) ?? (await finished(stored, overlays.get(table)));
         tables.set(table, ready);
-        relations.push(relationOver(name, ready));
+        relations.push({ ...relationOver(name, ready), stored });
       }
       const rows = await rowsFound(context, invariant, relations, limit);
       if (rows?.length !== 0) failing.push({ invariant, rows: rows ?? [] });
@@ -90,6 +89,7 @@ async function rowsFound(
   const signal = options.signal ? AbortSignal.any([timeout, options.signal]) : timeout;
   try {
     const query = await prepareWithInstants(accessOf(context), invariant.sql, relations, signal);
+    if (await query.isEmpty()) return [];
     return await firstRows(query, await query.columns(), limit);
   } catch (error) {
     if (!(error instanceof InputError) && !timeout.aborted) throw error;
