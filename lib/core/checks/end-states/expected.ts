@@ -54,8 +54,7 @@ export function leavesOpen(release: Release, state: StateDiff, snapshot: Snapsho
     const { table, key, op, set, count, conditions } = change;
     if (count !== undefined) return isWatched(release, table);
     const keys = keyColumns(release.tables.spec(table));
-    const open =
-      key === undefined || key === null ? keys.filter((name) => !Object.hasOwn(set, name)) : [];
+    const open = key === undefined ? keys.filter((name) => !Object.hasOwn(set, name)) : [];
     if (open.length > 0 && isWatched(release, table)) {
       const isSpelt = release.invariants.some(({ sql }) =>
         open.some((name) => readsSpelling(codeOf(sql), name)),
