@@ -92,11 +92,12 @@ export function endStateFact(
   ).filter(({ start, end }) => !jsonEqual(start, end));
   const seededRows = watchedRows(release, seeded);
   if (rows.length === 0 && seededRows.every(({ start, end }) => jsonEqual(start, end))) return [];
-  const state: EndState = {
-    snapshot,
-    rows: [...rows, ...seededRows],
-    isSeeded: seededRows.length > 0,
-    newIds: changed.flatMap(({ key, start }) => (start ? [] : keyTexts(key))).filter(isGeneratedId),
-  };
+  const all = [...rows, ...seededRows];
+  const made = changed.flatMap(({ key, start }) => (start ? [] : keyTexts(key)));
+  // An id that no invariant sees would only tell equal states apart.
+  const isSeen = (id: string): boolean =>
+    all.some(({ end }) => Object.values(end ?? {}).includes(id));
+  const newIds = made.filter(isGeneratedId).filter(isSeen);
+  const state: EndState = { snapshot, rows: all, isSeeded: seededRows.length > 0, newIds };
   return [fact(WRITTEN + stringifyJson(state))];
 }
