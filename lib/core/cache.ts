@@ -85,8 +85,10 @@ export function memoizeText<T>(compute: (text: string) => T): (text: string) => 
   };
 }
 
-/** Runs `load` at most once, unless it fails. */
-export function once<T>(load: () => Promise<T>): () => Promise<T> {
+/** Runs `load` at most once, unless it fails. Only that call's arguments count. */
+export function once<T, Args extends unknown[] = []>(
+  load: (...args: Args) => Promise<T>,
+): (...args: Args) => Promise<T> {
   const cache = new Cache();
-  return () => cache.memoize(load, load);
+  return (...args) => cache.memoize(load, () => load(...args));
 }

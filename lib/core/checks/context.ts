@@ -50,6 +50,8 @@ export class CheckContext {
   /** A trial writes to a cache of its own, so that it displaces nothing of the open release's. */
   readonly cache: Cache<CheckEntry>;
   private readonly openCache: Cache<CheckEntry>;
+  /** By episode, the `seq` at which it first changes each record. Only for those that notes speak of. */
+  firstChanges = new Map<string, ReadonlyMap<string, number>>();
   /** How many checks have broken down. What was found while this rose is not kept. */
   failures = 0;
   /** The part of the whole run that the current family takes. */

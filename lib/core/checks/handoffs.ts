@@ -1,4 +1,4 @@
-import { groupBy } from '../collections';
+import { batches, groupBy } from '../collections';
 import type { Handoff } from '../format/handoff';
 import {
   claimedRecords,
@@ -13,6 +13,8 @@ import type { CheckContext } from './context';
 import type { Place } from './finding';
 import { notApplicable, rawFinding, sentence, skip, type CheckResult, type Site } from './results';
 import { typoResults } from './typos';
+
+const NOTES_PER_TURN = 2_000;
 
 export async function checkHandoffs(context: CheckContext): Promise<readonly CheckResult[]> {
   const { release, keys } = context;
@@ -54,45 +56,49 @@ function schemaResults(item: Item<Handoff>): CheckResult[] {
   );
 }
 
+function makesClaims({ release }: CheckContext, { manifest }: Handoff): boolean {
+  return claimedRecords(manifest, release.tables.names).length > 0;
+}
+
+export async function episodesWithClaims(context: CheckContext): Promise<Set<string>> {
+  const ids = new Set<string>();
+  for (const some of batches(context.release.handoffs, NOTES_PER_TURN)) {
+    await context.pause();
+    for (const { value } of some) if (makesClaims(context, value)) ids.add(value.episode_id ?? '');
+  }
+  return ids;
+}
+
 async function claimResults(
   context: CheckContext,
   handoffs: readonly Item<Handoff>[],
 ): Promise<CheckResult[]> {
-  const { release, sql } = context;
+  const { release, sql, firstChanges: known } = context;
   const log = await release.episodes();
-  const claiming = handoffs.filter(
-    ({ value }) => claimedRecords(value.manifest, release.tables.names).length > 0,
-  );
+  const claiming = handoffs.filter(({ value }) => makesClaims(context, value));
   const byEpisode = groupBy(claiming, ({ value }) => log.summaries.get(value.episode_id ?? ''));
-
+  const summaries = [...byEpisode.keys()].filter((summary) => summary !== undefined);
+  // Those that this run has checked need no second reading.
+  for (const batch of inBatches(summaries.filter(({ id }) => !known.has(id)))) {
+    await context.pause();
+    const ids = batch.map(({ id }) => id);
+    for (const { episode, events } of await log.read(sql, ids))
+      known.set(episode.episode_id, firstChanges(events));
+  }
   const results: CheckResult[][] = (byEpisode.get(undefined) ?? []).map(({ value }) => [
     skip(['handoff.unsupported'], 'The note names no episode of this release.', value.handoff_id),
   ]);
-  for (const summaries of inBatches(
-    [...byEpisode.keys()].filter((summary) => summary !== undefined),
-  )) {
+  for (const some of batches(summaries, NOTES_PER_TURN)) {
     await context.pause();
-    const episodes = await log.read(
-      sql,
-      summaries.map(({ id }) => id),
-    );
-    episodes.forEach(({ episode, events }, index) => {
-      const changed = firstChanges(events);
-      const items = byEpisode.get(summaries[index]) ?? [];
-      results.push(
-        items.flatMap((item) => unsupportedClaims(context, item, episode.episode_id, changed)),
-      );
-    });
+    for (const summary of some)
+      for (const item of byEpisode.get(summary) ?? [])
+        results.push(unsupportedClaims(context, item, summary.id));
   }
   return results.flat();
 }
 
-function unsupportedClaims(
-  context: CheckContext,
-  item: Item<Handoff>,
-  id: string,
-  changed: ReadonlyMap<string, number>,
-): CheckResult[] {
+function unsupportedClaims(context: CheckContext, item: Item<Handoff>, id: string): CheckResult[] {
+  const changed = context.firstChanges.get(id) ?? new Map<string, number>();
   const seq = item.value.seq ?? undefined;
   const place: Place = { kind: 'episode', id, ...(seq !== undefined && { seq }) };
   const when = seq === undefined ? 'never changed it' : `had not changed it by event ${seq}`;

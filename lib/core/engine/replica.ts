@@ -1,4 +1,5 @@
 import type { Bytes } from '../bytes';
+import { once } from '../cache';
 import { batches, getOrInsert, unique } from '../collections';
 import { readAll, type SourceFile } from '../files/source';
 import { agentTaskId } from '../format/agent-task-id';
@@ -17,7 +18,7 @@ import { RowFinder, type RowIndex } from './state/row-finder';
 const TASKS_PER_TURN = 5_000;
 
 /** Typos are kept under a symbol, which a copy between threads loses. */
-export type PackedItem<T> = Item<T> & { typos: readonly Typo[] };
+type PackedItem<T> = Item<T> & { typos: readonly Typo[] };
 
 /** `number` is its place among the release's files. */
 type FileFacts = Pick<SourceFile, 'path' | 'size' | 'encoding'> & { number: number };
@@ -37,6 +38,7 @@ interface Description {
 export interface ReleaseHost extends Pick<SqlConnection, 'query' | 'appendText'> {
   describe(): Promise<Description>;
   read(file: number): Promise<Bytes>;
+  tasks(ids: readonly string[]): Promise<PackedItem<Task>[]>;
   table(files: number[], declaredColumns: readonly string[]): Promise<TableData>;
   rowIndex(sqlName: string, columnId: string): Promise<RowIndex>;
   /** Begins the names of the tables that one thread makes. */
@@ -48,11 +50,13 @@ export function hostOf(inspection: Inspection): ReleaseHost {
   const { warehouse, sql } = accessOf(inspection);
   const files = unique([...release.files, ...release.tables.tableFiles.map(({ file }) => file)]);
   const lent = new Map<string, TableData>();
+  const packer = once(() => taskPacker(inspection));
   return {
     query: (statement) => sql.query(statement),
     appendText: (table, rows) => sql.appendText(table, rows),
     describe: () => Promise.resolve(describe(release, files)),
     read: (number) => readAll(known(files[number])),
+    tasks: async (ids) => (await packer())(ids),
     namespace: () => Promise.resolve(warehouse.newName()),
     async table(numbers, declaredColumns) {
       const parts = numbers.map((number) => known(files[number]));
@@ -103,10 +107,10 @@ function unpackItem<T extends object>({ typos, ...item }: PackedItem<T>): Item<T
  * Packs every task that has one of some ids, since a namesake makes a task untrusted. The release's
  * first comes too, so that a thread can tell whether there are any.
  */
-export async function taskPacker({
+async function taskPacker({
   release: { tasks },
   sql,
-}: Inspection): Promise<(ids: readonly (string | null)[]) => PackedItem<Task>[]> {
+}: Inspection): Promise<(ids: readonly string[]) => PackedItem<Task>[]> {
   const byId = new Map<string, Item<Task>[]>();
   for (const some of batches(tasks, TASKS_PER_TURN)) {
     // Shelved tasks that were parsed can be let go only between turns.
@@ -115,13 +119,13 @@ export async function taskPacker({
       getOrInsert(byId, agentTaskId(task.value.task_id), () => []).push(task);
   }
   return (ids) => {
-    const named = unique(ids).flatMap((id) => byId.get(agentTaskId(id ?? '')) ?? []);
+    const named = ids.flatMap((id) => byId.get(agentTaskId(id)) ?? []);
     return unique([...tasks.slice(0, 1), ...named]).map(packItem);
   };
 }
 
 /** Gives the host's release as far as judging episodes needs it: with only some tasks, and no log. */
-export type Replica = (tasks: readonly PackedItem<Task>[]) => Inspection;
+type Replica = (taskIds: readonly string[]) => Promise<Inspection>;
 
 export async function replicaOf(host: ReleaseHost): Promise<Replica> {
   const { plain, files, tools, tableFiles, specs } = await host.describe();
@@ -149,8 +153,8 @@ export async function replicaOf(host: ReleaseHost): Promise<Replica> {
     episodes: () => notHere('read the log'),
     withDraft: () => notHere('read a draft'),
   };
-  return (packed) => {
-    const tasks = packed.map(unpackItem);
+  return async (taskIds) => {
+    const tasks = (await host.tasks(unique(taskIds))).map(unpackItem);
     const byId = new Map(tasks.toReversed().map((task) => [agentTaskId(task.value.task_id), task]));
     return { sql, release: { ...whole, tasks, task: (id) => byId.get(agentTaskId(id)) } };
   };

@@ -71,10 +71,12 @@ export async function* gradeInBatches(
 ): AsyncGenerator<Grade[]> {
   const { inOrder } = await inspection.release.episodes();
   const grader = new Grader(inspection.release, tasks);
-  const alone = { width: 1, judge: (recorded: Gradable[]) => grader.grade(recorded) };
-  const inThreads = tasks ? undefined : { job: GRADE_EPISODES, setting: null };
-  for await (const [, grades] of judgeInBatches(inspection, inOrder, alone, inThreads))
-    yield grades;
+  const judges = {
+    settingOf: () => null,
+    alone: { width: 1, judge: (recorded: Gradable[]) => grader.grade(recorded) },
+    inThreads: tasks ? undefined : GRADE_EPISODES,
+  };
+  for await (const [, grades] of judgeInBatches(inspection, inOrder, judges)) yield grades;
 }
 
 export async function gradeRelease(

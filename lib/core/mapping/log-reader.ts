@@ -27,7 +27,6 @@ export function runInEpisode(line: JsonObject): string | undefined {
 
 /** Reads a log in order, to find what no single line shows, such as where a new run starts. */
 export class LogReader {
-  private readonly counts = new Map<string, number>();
   private readonly runs = new Map<string, Run>();
   private readonly tasks = new Map<string, string>();
   private readonly noted = new Set<string>();
@@ -46,9 +45,6 @@ export class LogReader {
     const { fields } = mapping.events;
     if (fields.episode_id === undefined)
       event.episode_id = this.runOf(entry, event, mapping.events);
-    const count = (this.counts.get(event.episode_id) ?? 0) + 1;
-    this.counts.set(event.episode_id, count);
-    if (fields.seq === undefined) event.seq = count;
     this.doubtChanges(entry, event, mapping.events);
     this.doubtTask(entry, event);
     return event;

@@ -1,26 +1,25 @@
 import type { Problem } from '../errors';
 import type { SourceFile } from '../files/source';
 import type { EpisodeEvent } from '../format/episode';
+import { stringifyJson } from '../format/json';
 import type { Mapping } from '../format/mapping';
-import { readEpisode } from '../mapping/episodes';
-import { LogReader } from '../mapping/log-reader';
-import { episodeTypos, eventTypos } from '../mapping/mapped-typos';
 import { findOwnLogs } from '../mapping/own-logs';
 import { filesOfKind } from '../mapping/resolve';
 import { yieldTurn, type SqlConnection } from '../sql/connection';
 import type { Hire } from '../threads';
 import {
   Assembly,
+  episodeOf,
   eventOf,
   type AssemblyPlan,
-  type FileTerms,
   type LogPosition,
   type PackedEpisodes,
   type RecordedEpisode,
 } from './log/assembly';
-import { LogContents } from './log/contents';
-import { EntryIndex, knownEntryCount, type Taker } from './log/entry-index';
-import { EpisodeIndex, type EpisodeSummary } from './log/episode-index';
+import { Census } from './log/census';
+import { EntryIndex, knownEntryCount, type Ahead } from './log/entry-index';
+import type { EpisodeSummary } from './log/episode-index';
+import type { Reading } from './log/first-reading';
 import {
   episodeGist,
   eventGist,
@@ -28,13 +27,10 @@ import {
   READ_GISTS,
   type EpisodeGist,
   type EventGist,
-  type GistCrew,
 } from './log/gists';
-import { LogTypos } from './log/log-typos';
-import { Losses } from './log/losses';
-import { numberingOf, type Numbering, type SeqRange } from './log/numbering';
 import { NO_ENTRY } from './log/page';
 import { scanEntries, type TextSearch } from './log/scan';
+import { canSkim, skimEpisodes, skimEvents } from './log/skim';
 
 export type { LogPosition, RecordedEpisode } from './log/assembly';
 export { isRefusal, type EpisodeSummary } from './log/episode-index';
@@ -44,65 +40,55 @@ export interface PlacedEvent {
   place: LogPosition;
 }
 
+export interface LogFiles {
+  files: readonly SourceFile[];
+  mapping: Mapping;
+  /** By path, as the manifest has them. */
+  statedRows: ReadonlyMap<string, number>;
+}
+
+/**
+ * Whoever needs every episode may be the first to parse them, so that none is parsed twice. It is
+ * given a log that has only been skimmed, to `pack` and to `confirm`.
+ */
+export type FirstReader = (skimmed: EpisodeLog) => Promise<void>;
+
 /** Episodes and their events. The lines stay in their files, and are parsed when asked for. */
 export class EpisodeLog {
-  readonly problems: Problem[] = [];
-  /** By episode, for the events that are read through a mapping. */
-  private readonly mappedSeqs = new Map<string, SeqRange>();
-  private numbering: Numbering | undefined;
-  private readonly typos = new LogTypos((problem) => this.problems.push(problem));
-  private readonly episodeIndex = new EpisodeIndex();
-  private readonly losses = new Losses(this.episodeIndex);
-  /** The first line of an episodes file that could not be read. */
-  private lostEpisode: Problem | undefined;
-  /** Nothing says which of the lines with such an id its events belong to. */
-  private readonly repeated = new Set<number>();
-  /** Apart, so that a run added in Waybill does not change how the release's own are graded. */
-  private readonly contents = { added: new LogContents(), others: new LogContents() };
+  private readonly census: Census;
   private readonly episodeLines = new EntryIndex();
   private readonly eventLines = new EntryIndex();
-  private readonly ownMapping: Pick<Mapping, 'tables'>;
+  /** How many episodes have only been skimmed. */
+  private unconfirmed = 0;
+  private isCutOff = false;
 
   private constructor(
     /** Differs between any two logs of one warehouse. */
     readonly id: string,
-    private readonly mapping: Mapping,
-    private readonly ownLogs: ReadonlySet<string>,
+    private readonly source: LogFiles,
+    ownLogs: ReadonlySet<string>,
   ) {
-    this.ownMapping = { tables: mapping.tables };
+    this.census = new Census(source.mapping, ownLogs);
   }
 
   static async load(
     sql: SqlConnection,
     id: string,
-    files: readonly SourceFile[],
-    mapping: Mapping,
-    statedRows: ReadonlyMap<string, number> = new Map(),
-    hire?: Hire,
+    source: LogFiles,
+    { hire, firstReader }: { hire?: Hire | undefined; firstReader?: FirstReader | undefined },
   ): Promise<EpisodeLog> {
-    const log = new EpisodeLog(id, mapping, await findOwnLogs(files));
-    const [episodes, events] = [
-      filesOfKind(files, mapping, 'episodes'),
-      filesOfKind(files, mapping, 'events'),
-    ];
-    const unmapped = [
-      ...episodes.filter(({ path }) => !log.mappingOf(path).episodes),
-      ...events.filter(({ path }) => !log.mappingOf(path).events),
-    ];
-    const bytes = unmapped.reduce((sum, { size }) => sum + size, 0);
-    const crew = bytes > 0 ? hire?.(READ_GISTS, {}, bytes) : undefined;
-    const reader = new LogReader((problem) => log.problems.push(problem));
-    try {
-      for (const file of episodes)
-        await log.episodeLines.add(sql, file, log.episodeTaker(file.path, reader, crew));
-      for (const file of events) {
-        await log.eventLines.add(sql, file, log.eventTaker(file.path, reader, crew));
-        log.endEvents(file, statedRows.get(file.path));
-      }
-    } finally {
-      await crew?.end();
+    const ownLogs = await findOwnLogs(source.files);
+    if (firstReader && canSkim(source.mapping.events)) {
+      const skimmed = new EpisodeLog(id, source, ownLogs);
+      if (await skimmed.skim(sql, firstReader)) return skimmed;
     }
+    const log = new EpisodeLog(id, source, ownLogs);
+    await log.parse(sql, hire);
     return log;
+  }
+
+  get problems(): readonly Problem[] {
+    return this.census.problems;
   }
 
   /** The size of its text. */
@@ -110,27 +96,21 @@ export class EpisodeLog {
     return this.episodeLines.bytes + this.eventLines.bytes;
   }
 
-  /** How the events that are read through a mapping are numbered. */
-  mappedNumbering(): Numbering {
-    if (this.mapping.events?.fields.seq === undefined) return 'none';
-    return (this.numbering ??= numberingOf([...this.mappedSeqs.values()]));
-  }
-
   get summaries(): ReadonlyMap<string, EpisodeSummary> {
-    return this.episodeIndex.summaries;
+    return this.census.episodes.summaries;
   }
 
   get inOrder(): readonly EpisodeSummary[] {
-    return this.episodeIndex.listed;
+    return this.census.episodes.listed;
   }
 
   /** The episode's index in `inOrder`, or -1. */
   positionOf(id: string): number {
-    return this.episodeIndex.find(id)?.number ?? -1;
+    return this.census.episodes.find(id)?.number ?? -1;
   }
 
   ofTask(taskId: string | null): readonly EpisodeSummary[] {
-    return this.episodeIndex.ofTask(taskId);
+    return this.census.episodes.ofTask(taskId);
   }
 
   /**
@@ -144,11 +124,11 @@ export class EpisodeLog {
   ): Promise<RecordedEpisode[]> {
     await yieldTurn(sql);
     const { plan, lines, events } = this.plan(ids);
-    const assembly = new Assembly(plan);
-    await this.episodeLines.read(sql, lines, (stored) => assembly.addLine(stored));
+    const assembly = new Assembly(plan.notes);
+    await this.episodeLines.read(sql, lines, (one) => assembly.addLine(one, episodeOf(one, plan)));
     if (events.length > maxEvents) events.sort((left, right) => left - right).splice(maxEvents);
-    await this.eventLines.read(sql, events, (stored) => assembly.addEvent(stored));
-    return assembly.finish();
+    await this.eventLines.read(sql, events, (one) => assembly.addEvent(one, eventOf(one, plan)));
+    return assembly.finish(plan);
   }
 
   /** As `read`, but leaves the parsing to whoever unpacks them. */
@@ -162,36 +142,27 @@ export class EpisodeLog {
     };
   }
 
-  /** With the numbers of the entries to read. */
-  private plan(ids: readonly string[]): { plan: AssemblyPlan; lines: number[]; events: number[] } {
-    const notes: AssemblyPlan['notes'] = new Map();
-    const [lines, events]: [number[], number[]] = [[], []];
-    for (const id of ids) {
-      const listing = this.episodeIndex.find(id);
-      if (!listing || notes.has(listing.number)) continue;
-      const { number, taskId, line, lastEvent } = listing;
-      const doubt = this.repeated.has(number)
-        ? 'another episode has the same id'
-        : this.losses.of(number, lastEvent !== NO_ENTRY);
-      notes.set(number, { id, taskId, typos: this.typos.of(id), doubt });
-      this.episodeLines.follow(line, lines);
-      this.eventLines.follow(lastEvent, events);
-    }
-    const termsOf = (mapping: FileTerms['mapping'], { facts }: LogContents): FileTerms => ({
-      mapping,
-      numbering: mapping.events ? this.mappedNumbering() : { from: 1 },
-      facts,
-    });
-    const terms = {
-      added: termsOf(this.ownMapping, this.contents.added),
-      others: termsOf(this.mapping, this.contents.others),
-    };
-    const { ownLogs, lostEpisode } = this;
-    return { plan: { notes, ownLogs, terms, lostEpisode }, lines, events };
+  /** Takes what parsing some skimmed episodes showed. */
+  confirm({ summaries, mappedSeqs, terms }: Reading): void {
+    const { census } = this;
+    for (const summary of summaries) census.episodes.revise(summary);
+    for (const [id, range] of mappedSeqs) census.mappedSeqs.set(id, range);
+    census.addFacts(terms);
+    this.unconfirmed -= summaries.length;
   }
 
-  private contentsOf(file: string): LogContents {
-    return this.contents[this.ownLogs.has(file) ? 'added' : 'others'];
+  /** Whether a reading of some of its episodes was on the terms that the whole log sets. */
+  bearsOut(terms: Reading['terms']): boolean {
+    const final = this.plan([]).plan.terms;
+    return stringifyJson({ ...final, ...terms }) === stringifyJson(final);
+  }
+
+  /** Two readings of one log put an episode together alike if this and their terms are the same. */
+  basisOf(id: string): string {
+    const listing = this.census.episodes.find(id);
+    if (!listing) return '';
+    const events = this.inOrder[listing.number]?.events;
+    return JSON.stringify([this.census.noteOf(id, listing), listing.line === NO_ENTRY, events]);
   }
 
   /** The events whose JSON text meets a search, in the order of the files, some at a time. */
@@ -200,85 +171,104 @@ export class EpisodeLog {
     search: TextSearch,
     word?: string,
   ): AsyncGenerator<PlacedEvent[]> {
+    const { plan } = this.plan([]);
     for await (const entries of scanEntries(sql, this.eventLines, search, word)) {
-      yield entries.map((stored) => ({
-        event: eventOf(stored, this.mappingOf(stored.file), this.episodeIndex.idAt(stored.episode)),
-        place: { file: stored.file, line: stored.line },
-      }));
+      yield entries.map((stored) => {
+        const event = eventOf(stored, plan);
+        event.episode_id = this.census.episodes.idAt(stored.episode);
+        return { event, place: { file: stored.file, line: stored.line } };
+      });
     }
   }
 
-  private mappingOf(file: string): FileTerms['mapping'] {
-    return this.ownLogs.has(file) ? this.ownMapping : this.mapping;
+  /** With the numbers of the entries to read. */
+  private plan(ids: readonly string[]): { plan: AssemblyPlan; lines: number[]; events: number[] } {
+    const { census } = this;
+    const notes: AssemblyPlan['notes'] = new Map();
+    const [lines, events]: [number[], number[]] = [[], []];
+    for (const id of ids) {
+      const listing = census.episodes.find(id);
+      if (!listing || notes.has(listing.number)) continue;
+      notes.set(listing.number, census.noteOf(id, listing));
+      this.episodeLines.follow(listing.line, lines);
+      this.eventLines.follow(listing.lastEvent, events);
+    }
+    return { plan: census.plan(notes, this.unconfirmed > 0 ? 'none' : undefined), lines, events };
   }
 
-  private episodeTaker(file: string, reader: LogReader, crew?: GistCrew): Taker<EpisodeGist> {
-    const { episodes } = this.mappingOf(file);
-    const contents = this.contentsOf(file);
-    return {
-      ahead: crew && !episodes ? gistReader(crew, 'episodes') : undefined,
-      read: (entry) => {
-        const episode = this.typos.read(entry, episodeTypos(entry.value, episodes), () =>
-          readEpisode(entry.value, episodes, file),
-        );
-        reader.doubtEpisode(entry);
-        return episodeGist(episode);
-      },
-      take: (gist, number) => {
-        contents.add(gist);
-        const namesake = this.episodeIndex.find(gist.summary.id);
-        if (namesake) this.repeated.add(namesake.number);
-        const episode = this.episodeIndex.addEpisode(gist.summary, number);
-        return { episode, previous: NO_ENTRY, count: 0 };
-      },
-      report: (problem) => {
-        this.problems.push(problem);
-        this.lostEpisode ??= problem;
-      },
-    };
+  /** Says whether every line turned out to be as it was skimmed, with nothing to report. */
+  private async skim(sql: SqlConnection, firstReader: FirstReader): Promise<boolean> {
+    const { census } = this;
+    await this.index(
+      sql,
+      (file) => skimEpisodes(file, census.mappingOf(file).episodes),
+      (file) => skimEvents(file, census.mappingOf(file).events),
+    );
+    if (this.problems.length > 0 || this.isCutOff) return false;
+    this.unconfirmed = this.inOrder.length;
+    if (this.unconfirmed > 0) await firstReader(this);
+    return this.unconfirmed === 0;
   }
 
-  private eventTaker(file: string, reader: LogReader, crew?: GistCrew): Taker<EventGist> {
-    const mapping = this.mappingOf(file);
-    const { events } = mapping;
-    const isCounted = events !== undefined && events.fields.seq === undefined;
-    const contents = this.contentsOf(file);
-    const idPath = events?.fields.episode_id ?? 'episode_id';
-    return {
-      ahead: crew && !events ? gistReader(crew, 'events') : undefined,
-      read: (entry) => {
-        const typos = eventTypos(entry.value, mapping);
-        const event = this.typos.read(entry, typos, () => reader.event(entry, mapping));
-        return eventGist(event, events?.agents);
-      },
-      take: (gist, number) => {
-        if (events) this.noteSeq(gist);
-        const { episode, previous } = this.episodeIndex.addEvent(gist, number);
-        contents.add(gist);
-        this.losses.read(episode, events ? undefined : gist.seq);
-        return { episode, previous, count: isCounted ? gist.seq : 0 };
-      },
-      report: (problem, text) => {
-        this.problems.push(problem);
-        this.losses.refused(problem, text, idPath.slice(idPath.lastIndexOf('.') + 1));
-      },
-    };
+  private async parse(sql: SqlConnection, hire: Hire | undefined): Promise<void> {
+    const isOwn = (kind: 'episodes' | 'events', file: string): boolean =>
+      !this.census.mappingOf(file)[kind];
+    const bytes = (['episodes', 'events'] as const)
+      .flatMap((kind) => this.filesOf(kind).filter(({ path }) => isOwn(kind, path)))
+      .reduce((sum, { size }) => sum + size, 0);
+    const crew = bytes > 0 ? hire?.(READ_GISTS, {}, bytes) : undefined;
+    try {
+      await this.index(
+        sql,
+        (file) => (crew && isOwn('episodes', file) ? gistReader(crew, 'episodes') : undefined),
+        (file) => (crew && isOwn('events', file) ? gistReader(crew, 'events') : undefined),
+      );
+    } finally {
+      await crew?.end();
+    }
   }
 
-  private endEvents(file: SourceFile, stated = 0): void {
+  private async index(
+    sql: SqlConnection,
+    episodesAhead: (file: string) => Ahead<EpisodeGist> | undefined,
+    eventsAhead: (file: string) => Ahead<EventGist> | undefined,
+  ): Promise<void> {
+    const { census } = this;
+    for (const file of this.filesOf('episodes')) {
+      await this.episodeLines.add(sql, file, {
+        ahead: episodesAhead(file.path),
+        read: (entry) => episodeGist(census.readEpisode(entry)),
+        take: (gist, entry) => {
+          const episode = census.addEpisode(file.path, gist, entry);
+          return { episode, previous: NO_ENTRY, count: 0 };
+        },
+        report: (problem) => census.refuseEpisode(problem),
+      });
+    }
+    for (const file of this.filesOf('events')) {
+      const { events } = census.mappingOf(file.path);
+      await this.eventLines.add(sql, file, {
+        ahead: eventsAhead(file.path),
+        read: (entry) => eventGist(census.readEvent(entry), events?.agents),
+        take: (gist, entry) => census.addEvent(file.path, gist, entry),
+        report: (problem, text) => census.refuseEvent(file.path, problem, text),
+      });
+      this.endEvents(file);
+    }
+  }
+
+  private filesOf(kind: 'episodes' | 'events'): SourceFile[] {
+    return filesOfKind(this.source.files, this.source.mapping, kind);
+  }
+
+  private endEvents(file: SourceFile): void {
+    const stated = this.source.statedRows.get(file.path) ?? 0;
     const held = knownEntryCount(file) ?? stated;
     if (held < stated) {
       const message = `it ends after ${held} of the ${stated} lines that the manifest states`;
-      this.losses.cutOff({ code: 'line.invalid', file: file.path, message });
+      this.census.losses.cutOff({ code: 'line.invalid', file: file.path, message });
+      this.isCutOff = true;
     }
-    this.losses.endFile();
-  }
-
-  private noteSeq({ id, seq }: EventGist): void {
-    const range = this.mappedSeqs.get(id) ?? { first: seq, last: seq, events: 0 };
-    range.first = Math.min(range.first, seq);
-    range.last = Math.max(range.last, seq);
-    range.events += 1;
-    this.mappedSeqs.set(id, range);
+    this.census.losses.endFile();
   }
 }

@@ -22,7 +22,7 @@ import type { TableStore } from '../tables/table-store';
 import type { Warehouse } from '../tables/warehouse';
 import { readContent, type Content } from './content';
 import { renamedFiles } from './drafted-files';
-import { EpisodeLog } from './episode-log';
+import { EpisodeLog, type FirstReader, type LogFiles } from './episode-log';
 import {
   declaredTables,
   fittedToImport,
@@ -65,7 +65,7 @@ export interface Release extends Content {
   /** The first task with that id, or that agents know by it. */
   task(id: string): Item<Task> | undefined;
   /** Loads the events when first called. */
-  episodes(): Promise<EpisodeLog>;
+  episodes(firstReader?: FirstReader): Promise<EpisodeLog>;
   /** The same files read with another draft. What is already loaded is not loaded again. */
   withDraft(draft: Draft): Promise<Release>;
   /** From the parts read so far. Tables and episodes have their own. */
@@ -196,14 +196,15 @@ export class ReleaseReader {
       ),
       tables,
       task: (id) => tasksById.get(agentTaskId(id)),
-      episodes: once(async () =>
-        this.loadEpisodes(
-          await renamedLogs({ ...whole, tables }),
-          whole.mapping,
-          statedRows(manifest, draft),
-          beside[0],
-        ),
-      ),
+      episodes: once(async (firstReader?: FirstReader) => {
+        const logs = await renamedLogs({ ...whole, tables });
+        const source = {
+          files: logs,
+          mapping: whole.mapping,
+          statedRows: statedRows(manifest, draft),
+        };
+        return this.loadEpisodes(source, beside[0], firstReader);
+      }),
       withDraft: (other) => this.read(other, { beside }),
       problems,
     };
@@ -255,12 +256,12 @@ export class ReleaseReader {
   }
 
   private loadEpisodes(
-    files: readonly SourceFile[],
-    mapping: Mapping,
-    rows: ReadonlyMap<string, number>,
+    source: LogFiles,
     passing: SourceFile | undefined,
+    firstReader: FirstReader | undefined,
   ): Promise<EpisodeLog> {
     const { warehouse } = this;
+    const { files, mapping } = source;
     const [episodes, events] = [
       filesOfKind(files, mapping, 'episodes'),
       filesOfKind(files, mapping, 'events'),
@@ -268,7 +269,8 @@ export class ReleaseReader {
     const reading = [mapping.episodes, mapping.events, mapping.events && mapping.tables];
     return warehouse.load(
       ['log', warehouse.identify(episodes), warehouse.identify(events), reading],
-      (sql, sqlName) => EpisodeLog.load(sql, sqlName, files, mapping, rows, warehouse.hire),
+      (sql, sqlName) =>
+        EpisodeLog.load(sql, sqlName, source, { hire: warehouse.hire, firstReader }),
       // A recording that grows gives a new log each time, which must go when its files do.
       passing && warehouse.cache.scope(passing),
     );

@@ -36,14 +36,9 @@ function like(pattern: RegExp): FindingCode[] {
   return CHECK_CODES.filter((code) => pattern.test(code));
 }
 
-const FIRST_FAMILIES: readonly Family[] = [
-  {
-    label: 'files',
-    codes: like(/^(file|line|signature)\./),
-    share: 0.15,
-    check: checkReleaseFiles,
-  },
-  { label: 'tables', codes: like(/^table\.(?!invariant|leak)/), share: 0.09, check: checkTables },
+/** The episodes come before all that needs their log, so that they can be checked as it loads. */
+const FAMILIES: readonly Family[] = [
+  { label: 'tables', codes: like(/^table\.(?!invariant|leak)/), share: 0.11, check: checkTables },
   {
     label: 'what is hidden',
     codes: like(/^(table|policy)\.leak/),
@@ -52,13 +47,15 @@ const FIRST_FAMILIES: readonly Family[] = [
   },
   { label: 'tools', codes: like(/^tool\./), share: 0.01, check: checkTools },
   { label: 'policies', codes: like(/^policy\.(?!leak)/), share: 0.01, check: checkPolicies },
-];
-
-/** What these leave in memory grows with the release, so whatever holds all tasks at once goes first. */
-const LAST_FAMILIES: readonly Family[] = [
   { label: 'tasks', codes: like(/^task\./), share: 0.15, check: checkTasks },
-  { label: 'episodes', codes: like(/^episode\./), share: 0.51, check: checkEpisodes },
+  { label: 'episodes', codes: like(/^episode\./), share: 0.6, check: checkEpisodes },
   { label: 'handoff notes', codes: like(/^handoff\./), share: 0.01, check: checkHandoffs },
+  {
+    label: 'files',
+    codes: like(/^(file|line|signature)\./),
+    share: 0.04,
+    check: checkReleaseFiles,
+  },
   { label: 'invariants', codes: like(/^table\.invariant/), share: 0.05, check: checkInvariants },
 ];
 
@@ -95,9 +92,8 @@ export async function runChecks(
   const byFamily: (readonly CheckResult[])[] = [];
   const families = [
     ...(context.runner.isExternal ? [ENVIRONMENT] : []),
-    ...FIRST_FAMILIES,
+    ...FAMILIES,
     specFamily(spec),
-    ...LAST_FAMILIES,
     ...more,
   ];
   const whole = families.reduce((sum, { share }) => sum + share, 0);

@@ -115,7 +115,7 @@ describe('worker threads', () => {
       return host.rowIndex(...args);
     };
     const snapshot = Snapshot.of(
-      (await replicaOf({ ...host, rowIndex }))([]).release.tables,
+      (await (await replicaOf({ ...host, rowIndex }))([])).release.tables,
       'base',
     );
     for (let amount = 0; amount < 60_000; amount += 6_000) {

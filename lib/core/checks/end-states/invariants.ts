@@ -11,7 +11,7 @@ export const CODE = 'task.breaks-invariant';
 export async function breachesOf<Holder>(
   context: CheckContext,
   holders: readonly Holder[],
-  results: ReadonlyMap<Holder, readonly CheckResult[]>,
+  resultsOf: (holder: Holder) => readonly CheckResult[],
   siteOf: (holder: Holder) => Site,
   report: (site: Site, clause: string) => CheckResult,
 ): Promise<CheckResult[]> {
@@ -20,7 +20,7 @@ export async function breachesOf<Holder>(
     [breachesOf, keys.state],
     () => new Map<number, Outcome>(),
   );
-  const statesOf = (holder: Holder): number[] => endStatesIn(results.get(holder) ?? []);
+  const statesOf = (holder: Holder): number[] => endStatesIn(resultsOf(holder));
   const numbers = unique(holders.flatMap(statesOf));
   const untested = numbers.filter((number) => !outcomes.has(number));
   const search = new Search(context);

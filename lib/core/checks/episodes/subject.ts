@@ -22,11 +22,6 @@ export function derivedResult(release: Release, codes: FindingCode[], id: string
     : skip(codes, DERIVED, id);
 }
 
-export interface ForeignLog {
-  files: ReadonlySet<string>;
-  numbering: Numbering;
-}
-
 export interface EpisodeSubject extends RecordedEpisode {
   id: string;
   task: Task | undefined;
@@ -47,16 +42,11 @@ export interface EpisodeSubject extends RecordedEpisode {
   endRecords?: (RecordRef | undefined)[] | undefined;
 }
 
-export function episodeSubject(
-  release: Release,
-  recorded: RecordedEpisode,
-  foreign: ForeignLog,
-): EpisodeSubject {
-  const { episode, place, events, eventPlaces, log } = recorded;
+export function episodeSubject(release: Release, recorded: RecordedEpisode): EpisodeSubject {
+  const { episode, place, events, eventPlaces, log, mappedNumbering } = recorded;
   const { snapshots } = release.tables;
   const task = release.task(episode.task_id ?? '')?.value;
   const snapshot = task?.seed_snapshot ?? (snapshots.length === 1 ? BASE_SNAPSHOT : '');
-  const isMapped = foreign.files.has(eventPlaces[0]?.file ?? '');
   return {
     episode,
     place,
@@ -66,11 +56,11 @@ export function episodeSubject(
     id: episode.episode_id,
     task,
     snapshot: snapshots.includes(snapshot) ? snapshot : undefined,
-    isMapped,
+    isMapped: mappedNumbering !== undefined,
     isDerived:
       episode.derived_changes === true ||
       events.some(({ changes }) => changes.some(({ derived }) => derived)),
-    numbering: isMapped ? foreign.numbering : { from: 1 },
+    numbering: mappedNumbering ?? { from: 1 },
     history: undefined,
     targets: undefined,
     endRecords: undefined,

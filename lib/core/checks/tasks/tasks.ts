@@ -75,7 +75,7 @@ export async function checkTasks(
   return [
     ...typos,
     ...(await context.guard(['task.breaks-invariant'], undefined, () =>
-      breachesOf(context, tasks, results, taskSite, taskBreach),
+      breachesOf(context, tasks, (task) => results.get(task) ?? [], taskSite, taskBreach),
     )),
     ...repeatedIds(tasks),
     ...(await context.guard(['task.duplicate', 'task.contradiction'], undefined, () =>

@@ -21,14 +21,20 @@ export interface RecordedEpisode {
   events: EpisodeEvent[];
   eventPlaces: LogPosition[];
   log?: LogFacts | undefined;
+  /** Only where its events are read through a mapping. */
+  mappedNumbering?: Numbering | undefined;
 }
 
+export type LogMapping = Pick<Mapping, 'episodes' | 'events' | 'tables'>;
+
 /** How the lines of one file are read. */
-export interface FileTerms {
-  mapping: Pick<Mapping, 'episodes' | 'events' | 'tables'>;
+interface FileTerms {
+  mapping: LogMapping;
   numbering: Numbering;
   facts: LogFacts;
 }
+
+export type LogTerms = Record<'added' | 'others', FileTerms>;
 
 /** What only reading the whole log could tell of one episode. */
 export interface EpisodeNote {
@@ -38,15 +44,15 @@ export interface EpisodeNote {
   typos: readonly Typo[] | undefined;
   /** Why its events may not all be its own, or not all be there, as a clause. */
   doubt: string | undefined;
+  /** Where it has no line of its own, the first that could not be read. */
+  lostLine: Problem | undefined;
 }
 
 export interface AssemblyPlan {
   /** By the episodes' numbers, in the order in which they are wanted. */
   notes: Map<number, EpisodeNote>;
   ownLogs: ReadonlySet<string>;
-  terms: Record<'added' | 'others', FileTerms>;
-  /** The first line of an episodes file that could not be read. */
-  lostEpisode: Problem | undefined;
+  terms: LogTerms;
 }
 
 /** Some episodes with their lines still as text, fit to be sent to another thread. */
@@ -57,76 +63,73 @@ export interface PackedEpisodes {
 }
 
 export function unpackEpisodes({ plan, lines, events }: PackedEpisodes): RecordedEpisode[] {
-  const assembly = new Assembly(plan);
-  // Taken out, so that the bytes can go while the episodes are worked on.
-  for (const packed of lines.splice(0))
-    for (const stored of unpackEntries(packed)) assembly.addLine(stored);
-  for (const packed of events.splice(0))
-    for (const stored of unpackEntries(packed)) assembly.addEvent(stored);
-  return assembly.finish();
+  const assembly = new Assembly(plan.notes);
+  for (const stored of unpackEntries(lines)) assembly.addLine(stored, episodeOf(stored, plan));
+  for (const stored of unpackEntries(events)) assembly.addEvent(stored, eventOf(stored, plan));
+  return assembly.finish(plan);
 }
 
-export function eventOf(
-  stored: StoredEntry,
-  mapping: FileTerms['mapping'],
-  id: string,
-): EpisodeEvent {
-  const event = readEvent(parseStored(stored), mapping, () => stored.count, stored.file);
-  // Which run a line belongs to may have taken the lines before it to tell.
-  event.episode_id = id;
-  return event;
+export function partOf(ownLogs: ReadonlySet<string>, file: string): keyof LogTerms {
+  return ownLogs.has(file) ? 'added' : 'others';
 }
 
-/** Puts episodes together from their lines. Each one's own line comes before its events. */
+function termsOf({ ownLogs, terms }: AssemblyPlan, file: string): FileTerms {
+  return terms[partOf(ownLogs, file)];
+}
+
+export function episodeOf(stored: StoredEntry, plan: AssemblyPlan): Episode {
+  const { file } = stored;
+  return readEpisode(parseStored(stored), termsOf(plan, file).mapping.episodes, file);
+}
+
+export function eventOf(stored: StoredEntry, plan: AssemblyPlan): EpisodeEvent {
+  const { file, count } = stored;
+  return readEvent(parseStored(stored), termsOf(plan, file).mapping, () => count, file);
+}
+
+/** Puts episodes together from their lines. */
 export class Assembly {
-  private readonly found = new Map<number, RecordedEpisode & { id: string }>();
+  private readonly found = new Map<number, RecordedEpisode>();
 
-  constructor(private readonly plan: AssemblyPlan) {
-    for (const [number, { id, taskId }] of plan.notes) {
-      const episode = { episode_id: id, task_id: taskId };
-      this.found.set(number, { id, episode, place: undefined, events: [], eventPlaces: [] });
+  constructor(notes: AssemblyPlan['notes']) {
+    for (const [number, { id }] of notes) {
+      const episode = { episode_id: id };
+      this.found.set(number, { episode, place: undefined, events: [], eventPlaces: [] });
     }
   }
 
-  addLine(stored: StoredEntry): void {
-    const { file, line } = stored;
-    const recorded = this.found.get(stored.episode);
+  addLine({ episode: number, file, line }: StoredEntry, episode: Episode): void {
+    const recorded = this.found.get(number);
     if (!recorded) return;
-    const episode = readEpisode(parseStored(stored), this.termsOf(file).mapping.episodes, file);
-    episode.task_id ??= recorded.episode.task_id;
     recorded.episode = episode;
     recorded.place = { file, line };
   }
 
-  addEvent(stored: StoredEntry): void {
-    const { file, line } = stored;
-    const recorded = this.found.get(stored.episode);
-    recorded?.events.push(eventOf(stored, this.termsOf(file).mapping, recorded.id));
-    recorded?.eventPlaces.push({ file, line });
+  addEvent({ episode: number, file, line }: StoredEntry, event: EpisodeEvent): void {
+    const recorded = this.found.get(number);
+    if (!recorded) return;
+    // Which run a line belongs to may have taken the lines before it to tell.
+    event.episode_id = recorded.episode.episode_id;
+    recorded.events.push(event);
+    recorded.eventPlaces.push({ file, line });
   }
 
-  finish(): RecordedEpisode[] {
+  finish(plan: AssemblyPlan): RecordedEpisode[] {
     return [...this.found].map(([number, { episode: read, place, events, eventPlaces }]) => {
-      const { typos, doubt } = this.plan.notes.get(number) ?? {};
+      const { taskId = null, typos, doubt, lostLine } = plan.notes.get(number) ?? {};
+      read.task_id ??= taskId;
       const episode = typos ? withTypos(read, typos) : read;
       const recorded = completeEpisode({ episode, place, events, eventPlaces });
-      recorded.log = this.factsOf(recorded, doubt);
+      const [first] = recorded.eventPlaces;
+      const { mapping, facts, numbering } = termsOf(plan, (first ?? place)?.file ?? '');
+      const fault =
+        doubt ??
+        sequenceProblem(events, numbering) ??
+        (lostLine && `its own line may be ${describeProblem(lostLine)}`);
+      recorded.log = fault === undefined ? facts : { ...facts, fault };
+      if (first && mapping.events) recorded.mappedNumbering = numbering;
       return recorded;
     });
-  }
-
-  private factsOf({ place, events, eventPlaces }: RecordedEpisode, doubt?: string): LogFacts {
-    const { facts, numbering } = this.termsOf((eventPlaces[0] ?? place)?.file ?? '');
-    const lost = place ? undefined : this.plan.lostEpisode;
-    const fault =
-      doubt ??
-      sequenceProblem(events, numbering) ??
-      (lost && `its own line may be ${describeProblem(lost)}`);
-    return fault === undefined ? facts : { ...facts, fault };
-  }
-
-  private termsOf(file: string): FileTerms {
-    return this.plan.terms[this.plan.ownLogs.has(file) ? 'added' : 'others'];
   }
 }
 

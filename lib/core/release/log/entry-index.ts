@@ -38,8 +38,15 @@ export interface Taker<Gist> {
   take(gist: Gist, number: number): Omit<KnownFacts, 'isPlain'>;
   /** Is given a refused line's text too. */
   report: (problem: Problem, text?: string) => void;
-  /** Reads many at once in other threads: all that are plain JSON and have nothing to report. */
-  ahead: { width: number; read(spans: Span[]): Promise<(Gist | undefined)[]> } | undefined;
+  ahead: Ahead<Gist> | undefined;
+}
+
+/** Gives the gists of many entries at once. Any that it leaves out is read in its turn. */
+export interface Ahead<Gist> {
+  width: number;
+  /** Whether `JSON.parse` is known to read those entries exactly. */
+  isPlain: boolean;
+  read(spans: Span[]): Promise<(Gist | undefined)[]>;
 }
 
 /** Entries of one file, end to end. Between threads, bytes are copied far sooner than objects. */
@@ -196,19 +203,19 @@ export function storedEntry(page: Page, entry: number, bytes: Bytes, base: numbe
   return { file: page.file, text, line, episode, count, isPlain };
 }
 
-export function* unpackEntries({ file, bytes, facts }: PackedEntries): Generator<StoredEntry> {
-  let end = 0;
-  for (let at = 0; at < facts.length; at += 5) {
-    const [length = 0, line = 0, episode = 0, count = 0, isPlain = 0] = facts.subarray(at, at + 5);
-    end += length;
-    yield {
-      file,
-      text: decodeUtf8(bytes.subarray(end - length, end)),
-      line,
-      episode,
-      count,
-      isPlain,
-    };
+/** Empties the list, so that the bytes can go while the episodes are worked on. */
+export function* unpackEntries(packed: PackedEntries[]): Generator<StoredEntry> {
+  for (const { file, bytes, facts } of packed.splice(0)) {
+    let end = 0;
+    for (let at = 0; at < facts.length; at += 5) {
+      const [length = 0, line = 0, episode = 0, count = 0, isPlain = 0] = facts.subarray(
+        at,
+        at + 5,
+      );
+      end += length;
+      const text = decodeUtf8(bytes.subarray(end - length, end));
+      yield { file, text, line, episode, count, isPlain };
+    }
   }
 }
 
@@ -224,7 +231,7 @@ function takeSpan<Gist>(
 ): KnownFacts | undefined {
   let text: string | undefined;
   try {
-    let [gist, isPlain] = [known, 1];
+    let [gist, isPlain] = [known, Number(taker.ahead?.isPlain)];
     if (gist === undefined) {
       text = spanText(span);
       const plain = parsePlainJson(text);

@@ -79,15 +79,21 @@ export class EpisodeIndex {
     return this.enrol(summary, entry);
   }
 
-  /** Gives the number of the event's episode, and the entry of its event before this one. */
-  addEvent(event: CountedEvent, entry: number): { episode: number; previous: number } {
+  /** Gives the number of the event's episode, the entry of its event before this one, and how many it now has. */
+  addEvent(event: CountedEvent, entry: number): Record<'episode' | 'previous' | 'events', number> {
     const { id } = event;
     const episode = this.numbers.get(id) ?? this.enrol(summaryOf({ episode_id: id }), NO_ENTRY);
     const previous = this.lastEvents[episode] ?? NO_ENTRY;
     this.lastEvents[episode] = entry;
     const summary = this.listed[episode];
     if (summary) countEvent(summary, event);
-    return { episode, previous };
+    return { episode, previous, events: summary?.events ?? 0 };
+  }
+
+  /** Puts what reading an episode showed in place of what skimming it did. */
+  revise(summary: EpisodeSummary): void {
+    const known = this.summaries.get(summary.id);
+    if (known) Object.assign(known, this.withSharedNames(summary), { id: known.id });
   }
 
   /** One copy of a name that many episodes have. */
@@ -97,12 +103,16 @@ export class EpisodeIndex {
     return this.names.get(name) ?? name;
   }
 
-  private enrol(summary: EpisodeSummary, line: number): number {
-    const number = this.listed.length;
+  private withSharedNames(summary: EpisodeSummary): EpisodeSummary {
     summary.taskId = this.shared(summary.taskId);
     summary.agent = this.shared(summary.agent);
     summary.outcome = this.shared(summary.outcome);
-    this.summaries.set(summary.id, summary);
+    return summary;
+  }
+
+  private enrol(summary: EpisodeSummary, line: number): number {
+    const number = this.listed.length;
+    this.summaries.set(summary.id, this.withSharedNames(summary));
     this.numbers.set(summary.id, number);
     this.listed.push(summary);
     this.lines.push(line);

@@ -9,7 +9,7 @@ import { runInEpisode } from '../../mapping/log-reader';
 import { episodeTypos, eventTypos } from '../../mapping/mapped-typos';
 import type { Crew, ThreadJob } from '../../threads';
 import { factsOfEpisode, factsOfEvent, type LogFacts } from './contents';
-import type { Taker } from './entry-index';
+import type { Ahead } from './entry-index';
 import { summaryOf, type CountedEvent, type EpisodeSummary } from './episode-index';
 
 /** All that the log keeps of a line. */
@@ -64,9 +64,10 @@ export const READ_GISTS: ThreadJob<Lines, Gists, object> = {
 export function gistReader<Kind extends Lines['kind']>(
   crew: GistCrew,
   kind: Kind,
-): Taker<GistOf<Kind>>['ahead'] {
+): Ahead<GistOf<Kind>> {
   return {
     width: crew.width * CHUNKS_PER_BATCH,
+    isPlain: true,
     read(spans) {
       const lines = spans.map(({ bytes }) => bytes ?? new Uint8Array());
       const lengths = lines.map(({ length }) => length);
