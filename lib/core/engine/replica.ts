@@ -156,7 +156,9 @@ export async function replicaOf(host: ReleaseHost): Promise<Replica> {
   return async (taskIds) => {
     const tasks = (await host.tasks(unique(taskIds))).map(unpackItem);
     const byId = new Map(tasks.toReversed().map((task) => [agentTaskId(task.value.task_id), task]));
-    return { sql, release: { ...whole, tasks, task: (id) => byId.get(agentTaskId(id)) } };
+    const task: Release['task'] = (id) => byId.get(agentTaskId(id));
+    // A literal that begins with a spread has a new shape each time, which undoes V8's optimising.
+    return { sql, release: { tasks, task, ...whole } };
   };
 }
 

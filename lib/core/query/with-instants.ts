@@ -1,5 +1,4 @@
 import { InputError } from '../errors';
-import { escapeRegExp } from '../regexp';
 import type { Column } from '../tables/column';
 import {
   holdsOtherText,
@@ -11,7 +10,7 @@ import {
 } from '../tables/instants';
 import type { Access } from '../tables/warehouse';
 import { QueryError, ReadOnlyQuery, type Relation } from './read-only';
-import { codeOf, mentions } from './sql-text';
+import { codeOf, mentions, referenceTo } from './sql-text';
 
 const COMPARES =
   /[<>=]|\b(between|order\s+by|group\s+by|distinct|in|using|min|max|greatest|least)\b/i;
@@ -110,21 +109,17 @@ async function typedRelations(
   }));
 }
 
-function referenceTo({ name }: Column): string {
-  return String.raw`(?<![\w"])(?:[\w"]+\.)?"?${escapeRegExp(name)}"?(?![\w"])`;
-}
-
 function standsBeside(code: string, column: Column, operator: string): boolean {
-  const reference = referenceTo(column);
+  const reference = referenceTo(column.name);
   const pattern = String.raw`${reference}\s*(?:not\s+|is\s+(?:not\s+)?)?(?:${operator})|(?:${operator})\s*${reference}`;
   return new RegExp(pattern, 'i').test(code);
 }
 
 function isOrdered(code: string, column: Column): boolean {
   const lead = String.raw`\border\s+by\s+(?:[\w". ]+,\s*)?|\b(?:min|max|greatest|least|coalesce)\s*\((?:[\w"., ]+,)?\s*|\bbetween\s+\S+\s+and\s+`;
-  const isLed = new RegExp(`(?:${lead})${referenceTo(column)}`, 'i').test(code);
+  const isLed = new RegExp(`(?:${lead})${referenceTo(column.name)}`, 'i').test(code);
   // Under another name, it may be any of the things that the query orders.
-  const renaming = String.raw`${referenceTo(column)}\s+(?:as\s+[\w"]+|(?!from\b)[\w"]+\s*(?:,|from\b))`;
+  const renaming = String.raw`${referenceTo(column.name)}\s+(?:as\s+[\w"]+|(?!from\b)[\w"]+\s*(?:,|from\b))`;
   const mayBeRenamed =
     new RegExp(renaming, 'i').test(code) &&
     new RegExp(String.raw`${ORDERS}|\border\s+by\b|\b(?:min|max)\s*\(`, 'i').test(code);
@@ -133,7 +128,7 @@ function isOrdered(code: string, column: Column): boolean {
 
 /** The uses that DuckDB would accept of a timestamp too, and then fail on or answer differently. */
 function isUsedAsText(text: string, column: Column): boolean {
-  const reference = referenceTo(column);
+  const reference = referenceTo(column.name);
   const asText = String.raw`\s*(?:\|\||(?:::|\bas\s)\s*(?:varchar|text|string)\b)`;
   const noTime = String.raw`\s*'(?!\d{4}-\d\d-\d\d|\d\d:\d\d|%)`;
   const againstText = String.raw`\s*(?:[<>=!]+|,|(?:not\s+)?in\s*\(|between)${noTime}`;

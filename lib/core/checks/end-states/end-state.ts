@@ -3,7 +3,7 @@ import { getOrInsert, setOwn } from '../../collections';
 import { isGeneratedId } from '../../engine/call/generated-ids';
 import { jsonEqual, stringifyJson, type JsonObject } from '../../format/json';
 import { keyColumns } from '../../format/manifest';
-import { keyTexts, type Key } from '../../format/values';
+import { keyTexts, valueText, type Key } from '../../format/values';
 import type { RowHistory } from '../../grading/history';
 import { tablesMentioned } from '../../query/relations';
 import { codeOf, mentions } from '../../query/sql-text';
@@ -27,8 +27,8 @@ export interface EndState {
   rows: EndRow[];
   /** The task changes the snapshot before it starts, so an invariant may fail already then. */
   isSeeded: boolean;
-  /** The generated ids of the rows that it inserts. A stored id may look like one too. */
-  newIds: string[];
+  /** Its values that look like the work of `newId`. A stored id may look so too. */
+  generated: string[];
 }
 
 /** Says whether some invariant may read a column. */
@@ -86,18 +86,23 @@ export function endStateFact(
   changed: readonly RowHistory[],
   seeded: readonly RowHistory[],
 ): CheckResult[] {
+  const isSeeded = new Set(seeded);
   const rows = watchedRows(
     release,
-    changed.filter((row) => !seeded.includes(row)),
+    changed.filter((row) => !isSeeded.has(row)),
   ).filter(({ start, end }) => !jsonEqual(start, end));
   const seededRows = watchedRows(release, seeded);
   if (rows.length === 0 && seededRows.every(({ start, end }) => jsonEqual(start, end))) return [];
   const all = [...rows, ...seededRows];
-  const made = changed.flatMap(({ key, start }) => (start ? [] : keyTexts(key)));
-  // An id that no invariant sees would only tell equal states apart.
-  const isSeen = (id: string): boolean =>
-    all.some(({ end }) => Object.values(end ?? {}).includes(id));
-  const newIds = made.filter(isGeneratedId).filter(isSeen);
-  const state: EndState = { snapshot, rows: all, isSeeded: seededRows.length > 0, newIds };
+  const generated = new Set<string>();
+  for (const { key, end } of all)
+    for (const value of end ? Object.values(end) : keyTexts(key))
+      if (isGeneratedId(value)) generated.add(valueText(value));
+  const state: EndState = {
+    snapshot,
+    rows: all,
+    isSeeded: seededRows.length > 0,
+    generated: [...generated],
+  };
   return [fact(WRITTEN + stringifyJson(state))];
 }

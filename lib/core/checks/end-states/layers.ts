@@ -1,8 +1,8 @@
 import { getOrInsert, groupBy, setOwn, unique } from '../../collections';
-import { GENERATED_ID } from '../../engine/call/generated-ids';
 import { jsonEqual, token, type Json, type JsonObject } from '../../format/json';
-import { rowId, type Key } from '../../format/values';
+import { keyTexts, rowId, type Key } from '../../format/values';
 import type { EndRow, EndState } from './end-state';
+import type { OwnIds } from './new-ids';
 import type { NumberedState } from './numbered-states';
 
 /** A row whose counts this many states change is taken for a running total, and its changes are added up. */
@@ -23,29 +23,18 @@ export type LaidRow = Omit<EndRow, 'start'>;
 /** States are large, so they are read again for each use, and none is held. */
 export type States = AsyncIterable<NumberedState>;
 
-/** Every episode numbers its new ids from 1, so states are given ids of their own to be laid together. */
-function renamed(value: Json, { newIds, number }: NumberedState): Json {
-  if (typeof value !== 'string' || !newIds.includes(value)) return value;
-  return value.replace(GENERATED_ID, (id) => `${id[0]}${number + 1}${id.slice(1)}`);
-}
-
-/** A text as it would be if the state were laid alone. */
-export function unrenamed(text: string, state: NumberedState): string {
-  return state.newIds.find((id) => renamed(id, state) === text) ?? text;
-}
-
-function ownKey({ key }: EndRow, state: NumberedState): Key {
-  return (
-    Array.isArray(key) ? key.map((part) => renamed(part, state)) : renamed(key, state)
-  ) as Key;
-}
-
-function withOwnIds(row: EndRow, state: NumberedState): EndRow {
-  if (state.newIds.length === 0) return row;
+function renamed(row: EndRow, ids: ReadonlyMap<string, string>): EndRow {
+  if (ids.size === 0) return row;
+  const own = (value: Json): Json => (typeof value === 'string' && ids.get(value)) || value;
+  const { table, key, start } = row;
   const end = row.end && { ...row.end };
-  if (end)
-    for (const name of Object.keys(end)) setOwn(end, name, renamed(end[name] ?? null, state));
-  return { ...row, key: ownKey(row, state), end };
+  if (end) for (const name of Object.keys(end)) setOwn(end, name, own(end[name] ?? null));
+  return { table, key: (Array.isArray(key) ? key.map(own) : own(key)) as Key, start, end };
+}
+
+/** Such a row is the state's alone. */
+export function isNewKey({ newIds }: NumberedState, key: Key): boolean {
+  return newIds.size > 0 && keyTexts(key).some((text) => newIds.has(text));
 }
 
 function changesOnlyCounts({ isSeeded }: EndState, { start, end }: EndRow): boolean {
@@ -82,8 +71,9 @@ interface Outline {
 function outlineOf(state: NumberedState): Outline {
   const outline: Outline = { number: state.number, counting: [], others: [] };
   for (const row of state.rows) {
+    if (isNewKey(state, row.key)) continue;
     const ids = changesOnlyCounts(state, row) ? outline.counting : outline.others;
-    ids.push(rowId(row.table, ownKey(row, state)));
+    ids.push(rowId(row.table, row.key));
   }
   return outline;
 }
@@ -125,13 +115,18 @@ export function apart(claims: readonly Claim[]): number[][] {
 }
 
 /** The rows of several states of one layer, as if all had happened, some at a time. */
-export async function* together(states: States, { totals }: Layer): AsyncGenerator<LaidRow[]> {
+export async function* together(
+  states: States,
+  { totals }: Layer,
+  ownIds: OwnIds,
+): AsyncGenerator<LaidRow[]> {
   const laid: LaidRow[] = [];
   const ofTotals = new Map<string, LaidRow>();
   const added: [string, EndRow][] = [];
   for await (const state of states) {
+    const ids = await ownIds.of(state);
     for (const one of state.rows) {
-      const row = withOwnIds(one, state);
+      const row = renamed(one, ids);
       const id = totals.size > 0 ? rowId(row.table, row.key) : '';
       if (!totals.has(id)) laid.push(row);
       else if (changesOnlyCounts(state, one)) added.push([id, row]);

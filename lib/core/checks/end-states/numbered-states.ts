@@ -6,12 +6,15 @@ import { parseJson } from '../../format/parse-json';
 import type { CheckContext } from '../context';
 import { fact, type CheckResult } from '../results';
 import { WRITTEN, type EndState } from './end-state';
+import { storedIds } from './new-ids';
 
 const PREFIX = 'end state ';
 const BYTES_PER_READ = 1024 * 1024;
 
 export interface NumberedState extends EndState {
   number: number;
+  /** Those of `generated` that the snapshot does not have. */
+  newIds: ReadonlySet<string>;
 }
 
 /**
@@ -45,7 +48,7 @@ class States {
   }
 
   /** `numbers` rise. */
-  async *read(numbers: readonly number[]): AsyncGenerator<NumberedState> {
+  async *read(numbers: readonly number[]): AsyncGenerator<[number, EndState]> {
     const file = await this.texts.file();
     let [base, bytes] = [0, new Uint8Array()];
     for (const number of numbers) {
@@ -55,7 +58,7 @@ class States {
         bytes = await file.slice(start, end + BYTES_PER_READ);
       }
       const text = decodeUtf8(bytes.subarray(start - base, end - base));
-      yield { ...(parseJson(text) as unknown as EndState), number };
+      yield [number, parseJson(text) as unknown as EndState];
     }
   }
 }
@@ -96,5 +99,10 @@ export async function* statesNumbered(
   context: CheckContext,
   numbers: readonly number[],
 ): AsyncGenerator<NumberedState> {
-  yield* (await statesOf(context)).read(numbers.toSorted((left, right) => left - right));
+  const states = (await statesOf(context)).read(numbers.toSorted((left, right) => left - right));
+  for await (const [number, state] of states) {
+    const stored =
+      state.generated.length > 0 ? await storedIds(context, state.snapshot) : undefined;
+    yield { number, newIds: new Set(state.generated.filter((id) => !stored?.has(id))), ...state };
+  }
 }

@@ -3,7 +3,7 @@ import { jsonEqual, token, type JsonObject } from '../../format/json';
 import { keyTexts, rowId, valueText, type Key } from '../../format/values';
 import type { Link } from '../../tables/table-store';
 import { roundsOf } from './causes';
-import { apart, type Claim, type States } from './layers';
+import { apart, isNewKey, type Claim, type States } from './layers';
 import type { NumberedState } from './numbered-states';
 
 /** States that both have and take one thing each need a set of their own. */
@@ -11,9 +11,9 @@ const MOST_RIVALS = 16;
 const MOST_SETS = 64;
 
 /** The rows that a state changes or links to, as each one's table and key, but for its new ones. */
-function touchedBy({ rows, newIds }: NumberedState, links: readonly Link[]): [string, Key][] {
+function touchedBy(state: NumberedState, links: readonly Link[]): [string, Key][] {
   const touched: [string, Key][] = [];
-  for (const { table, key, start, end } of rows) {
+  for (const { table, key, start, end } of state.rows) {
     touched.push([table, key]);
     for (const { path, to } of links.filter(({ from }) => from === table)) {
       for (const row of [start, end]) {
@@ -22,7 +22,7 @@ function touchedBy({ rows, newIds }: NumberedState, links: readonly Link[]): [st
       }
     }
   }
-  return touched.filter(([, key]) => !keyTexts(key).some((text) => newIds.includes(text)));
+  return touched.filter(([, key]) => !isNewKey(state, key));
 }
 
 /** The texts of the keys of the rows that more than one state changes or links to. */
@@ -104,6 +104,7 @@ export async function partingsOf(
   read: () => States,
   links: readonly Link[],
 ): Promise<number[][]> {
+  if (numbers.length === 1) return [[...numbers]];
   const claims = new Map(
     numbers.map((number): [number, Claim] => [number, { number, brings: [], avoids: [] }]),
   );

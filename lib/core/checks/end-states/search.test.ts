@@ -16,7 +16,11 @@ function charging(account: number, amount: number, more: JsonObject = {}): JsonO
 }
 
 /** Each breach, as its task and its example. */
-async function breachesOf(sql: string, tasks: JsonObject[]): Promise<string[]> {
+async function breachesOf(
+  sql: string,
+  tasks: JsonObject[],
+  stored: JsonObject[] = [],
+): Promise<string[]> {
   const release = await openFiles({
     'manifest.json': JSON.stringify({
       format: 'waybill/1',
@@ -33,7 +37,12 @@ async function breachesOf(sql: string, tasks: JsonObject[]): Promise<string[]> {
     }),
     'accounts.jsonl': jsonLinesText(times((at) => ({ account_id: `A-${at}` }))),
     'charges.jsonl': jsonLinesText(
-      times((at) => ({ charge_id: `C-${at}`, account_id: `A-${at}`, amount: 0, day: at })),
+      times((at): JsonObject => ({
+        charge_id: `C-${at}`,
+        account_id: `A-${at}`,
+        amount: 0,
+        day: at,
+      })).concat(stored),
     ),
     'tasks.jsonl': jsonLinesText(
       tasks.map((task, at) => ({ task_id: `T${at}`, instruction: `Job ${at}`, ...task })),
@@ -106,6 +115,42 @@ test('the ids that states have while they are together are no fault of theirs', 
   expect(await breachesOf('SELECT amount FROM charges WHERE length(charge_id) > 9', tasks)).toEqual(
     [],
   );
+});
+
+test('an invariant sees a new id at the length that it was written in', async () => {
+  const tasks = times((at) => charging(at, at));
+  const short = 'SELECT amount FROM charges WHERE length(charge_id) = 9 AND amount IN (3, 150)';
+  expect(await breachesOf(short, tasks)).toEqual(['T3 amount = 3', 'T150 amount = 150']);
+  // The states that are confirmed alone are all truly at fault.
+  const long = 'SELECT amount FROM charges WHERE length(charge_id) > 9 OR amount IN (1, 68, 135)';
+  const sound = times((at) => charging(at, at + 1));
+  expect(await breachesOf(long, sound)).toEqual(
+    [1, 68, 135].map((amount) => `T${amount - 1} amount = ${amount}`),
+  );
+});
+
+test('new ids collide neither with each other nor with stored ones, in any column', async () => {
+  const stored = [1, 2].map((at) => ({
+    charge_id: `C-N00000${at + 1}`,
+    note: `R-N00000${at + 1}`,
+  }));
+  const tasks = times((at) => {
+    const set = { note: at === 77 ? 'R-N000002' : 'R-N000001' };
+    return {
+      expected_state: { changes: [{ table: 'charges', op: 'insert', key: 'C-N000001', set }] },
+    };
+  }).map((task, at) => ({
+    ...task,
+    seed_changes: [{ table: 'charges', key: `C-${at}`, set: { note: `${at}` } }],
+  }));
+  const trials = vi.spyOn(Overlay, 'start');
+  const repeated =
+    'SELECT note FROM charges WHERE note IS NOT NULL GROUP BY note HAVING count(*) > 1';
+  const found = await breachesOf(repeated, tasks, stored);
+  const { length } = trials.mock.calls;
+  trials.mockRestore();
+  expect(found).toEqual(['T77 note = R-N000002']);
+  expect(length).toBeLessThan(35);
 });
 
 test('a new row without a key leaves the other keys as they are, and its own spelling open', async () => {

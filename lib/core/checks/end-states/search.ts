@@ -4,7 +4,8 @@ import type { Invariant } from '../../format/manifest';
 import type { CheckContext } from '../context';
 import { exampleOf, resultsOfInvariant, type FoundRow } from '../invariants';
 import { causesOf, GROUPS } from './causes';
-import { together, unrenamed, type Layer } from './layers';
+import { together, type Layer } from './layers';
+import { OwnIds, storedIds } from './new-ids';
 import { statesNumbered, type NumberedState } from './numbered-states';
 import { partingsOf, sharedKeys } from './partings';
 import { runTrial, type Failure, type Trial } from './trial';
@@ -52,6 +53,7 @@ export class Search {
   private rowsTried = 0;
   /** For the layer at hand, the states that are not sound. */
   private found = new Map<number, Outcome>();
+  private ownIds = this.freshIds();
 
   constructor(private readonly context: CheckContext) {}
 
@@ -64,6 +66,7 @@ export class Search {
       if ((await resultsOfInvariant(this.context, invariant, snapshot)).length === 0)
         held.push(invariant);
     this.found = new Map();
+    this.ownIds = this.freshIds();
     const { links } = this.context.release.tables;
     const sets = held.length > 0 ? await partingsOf(numbers, () => this.read(numbers), links) : [];
     for (const [index, set] of sets.entries()) {
@@ -74,6 +77,10 @@ export class Search {
       if (index > 0 && found.size === known) [this.trials, this.rowsTried] = [trials, rowsTried];
     }
     return numbers.map((number) => [number, this.found.get(number) ?? SOUND]);
+  }
+
+  private freshIds(): OwnIds {
+    return new OwnIds((snapshot) => storedIds(this.context, snapshot));
   }
 
   private get isSpent(): boolean {
@@ -123,7 +130,7 @@ export class Search {
       // The fault may be there from the start, or be a limit that others helped to pass.
       if (state.isSeeded || own.some(({ row }) => row.some(([, text]) => shared.has(text))))
         doubted.push(state.number);
-      else traced.set(state.number, breachesIn(own, state));
+      else traced.set(state.number, breachesIn(own, await this.ownIds.of(state)));
     }
     if (!(await this.holdsAlone(traced, invariants))) return false;
     for (const [number, breaches] of traced) this.found.set(number, breaches);
@@ -188,7 +195,7 @@ export class Search {
     numbers: readonly number[],
     invariants: readonly Invariant[],
   ): Promise<Failure[]> {
-    const laid = together(this.read(numbers), layer);
+    const laid = together(this.read(numbers), layer, this.ownIds);
     return this.run({ snapshot: layer.snapshot, laid, invariants, limit: MAX_ROWS_TRACED });
   }
 
@@ -200,10 +207,11 @@ export class Search {
   }
 }
 
-/** Each invariant's first row. */
-function breachesIn(faults: readonly Fault[], state: NumberedState): Breach[] {
+/** Each invariant's first row, with the ids that the state wrote. */
+function breachesIn(faults: readonly Fault[], ownIds: ReadonlyMap<string, string>): Breach[] {
+  const written = new Map([...ownIds].map(([id, own]) => [own, id]));
   return [...groupBy(faults, ({ invariant }) => invariant)].map(([invariant, [first]]) => ({
     invariant,
-    example: exampleOf((first?.row ?? []).map(([name, text]) => [name, unrenamed(text, state)])),
+    example: exampleOf((first?.row ?? []).map(([name, text]) => [name, written.get(text) ?? text])),
   }));
 }

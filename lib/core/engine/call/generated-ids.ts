@@ -1,12 +1,12 @@
 import type { Json } from '../../format/json';
 
 const MARK = 'N';
-const DIGITS = 6;
+export const ID_DIGITS = 6;
 /** DuckDB reads it too. */
-export const GENERATED_ID = new RegExp(`${MARK}[0-9]{${DIGITS},}$`);
+export const GENERATED_ID = new RegExp(`${MARK}[0-9]{${ID_DIGITS},}$`);
 
 export function generatedId(prefix: string, number: number): string {
-  return prefix + MARK + String(number).padStart(DIGITS, '0');
+  return prefix + MARK + String(number).padStart(ID_DIGITS, '0');
 }
 
 /** Whether a value looks like the work of `newId`, and so depends on the order of calls. */

@@ -119,7 +119,7 @@ export class Shift {
     }
   }
 
-  /** A domain's formulas need not work on a record that the job does not fit, or that breaks its rules. */
+  /** A domain's formulas and reads need not work on a record that the job does not fit, or that breaks its rules. */
   private async stumble(key: Key, error: unknown): Promise<undefined> {
     const { takesWrongRecord, ignoresPolicies } = this.agent;
     if (!(error instanceof DomainError) || !(takesWrongRecord ?? ignoresPolicies)) throw error;
