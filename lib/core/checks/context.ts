@@ -1,4 +1,5 @@
 import { Cache } from '../cache';
+import { batches, getOrInsert } from '../collections';
 import type { Environment } from '../environment/environment';
 import { Runner } from '../environment/runner';
 import { messageOf } from '../errors';
@@ -9,6 +10,8 @@ import { yieldTurn, type SqlConnection } from '../sql/connection';
 import { CacheKeys } from './cache-keys';
 import type { CheckProgress } from './finding';
 import { brokeDown, condense, sentence, type CheckResult } from './results';
+
+const ITEMS_PER_TURN = 2_000;
 
 export interface CheckOptions {
   /** The connection for the checks' own queries. */
@@ -92,6 +95,22 @@ export class CheckContext {
     this.options.signal?.throwIfAborted();
     await yieldTurn(this.sql);
     this.options.signal?.throwIfAborted();
+  }
+
+  /** For all tasks or notes. Shelved ones that were parsed can be let go only between turns. */
+  async mapInTurns<T, U>(items: readonly T[], work: (item: T) => U): Promise<U[]> {
+    const all: U[] = [];
+    for (const some of batches(items, ITEMS_PER_TURN)) {
+      await this.pause();
+      for (const item of some) all.push(work(item));
+    }
+    return all;
+  }
+
+  async groupInTurns<T, K>(items: readonly T[], keyOf: (item: T) => K): Promise<Map<K, T[]>> {
+    const groups = new Map<K, T[]>();
+    await this.mapInTurns(items, (item) => getOrInsert(groups, keyOf(item), () => []).push(item));
+    return groups;
   }
 
   /** A check that breaks down is listed as unchecked, and the others go on. */

@@ -1,4 +1,3 @@
-import { batches, groupBy } from '../collections';
 import type { Handoff } from '../format/handoff';
 import {
   claimedRecords,
@@ -14,7 +13,7 @@ import type { Place } from './finding';
 import { notApplicable, rawFinding, sentence, skip, type CheckResult, type Site } from './results';
 import { typoResults } from './typos';
 
-const NOTES_PER_TURN = 2_000;
+const NO_EPISODE = 'The note names no episode of this release.';
 
 export async function checkHandoffs(context: CheckContext): Promise<readonly CheckResult[]> {
   const { release, keys } = context;
@@ -30,8 +29,8 @@ export async function checkHandoffs(context: CheckContext): Promise<readonly Che
     ];
   }
   const written = handoffs.map(({ text: json, file, line }) => [keys.number(json), file, line]);
-  const invalid = await context.once(['handoff.invalid'], undefined, written, () =>
-    Promise.resolve(handoffs.flatMap(schemaResults)),
+  const invalid = await context.once(['handoff.invalid'], undefined, written, async () =>
+    (await context.mapInTurns(handoffs, schemaResults)).flat(),
   );
   const unsupported = await context.guard(['handoff.unsupported'], undefined, async () => {
     const inputs = [written, tables.names, (await release.episodes()).id];
@@ -39,8 +38,8 @@ export async function checkHandoffs(context: CheckContext): Promise<readonly Che
       claimResults(context, handoffs),
     );
   });
-  const typos = handoffs.flatMap((item) => typoResults(item.value, siteOf(item)));
-  return [...typos, ...invalid, ...unsupported];
+  const typos = await context.mapInTurns(handoffs, (item) => typoResults(item.value, siteOf(item)));
+  return [...typos.flat(), ...invalid, ...unsupported];
 }
 
 function siteOf({ value, file, line }: Item<Handoff>): Site {
@@ -56,17 +55,17 @@ function schemaResults(item: Item<Handoff>): CheckResult[] {
   );
 }
 
-function makesClaims({ release }: CheckContext, { manifest }: Handoff): boolean {
-  return claimedRecords(manifest, release.tables.names).length > 0;
-}
-
-export async function episodesWithClaims(context: CheckContext): Promise<Set<string>> {
-  const ids = new Set<string>();
-  for (const some of batches(context.release.handoffs, NOTES_PER_TURN)) {
-    await context.pause();
-    for (const { value } of some) if (makesClaims(context, value)) ids.add(value.episode_id ?? '');
-  }
-  return ids;
+/** Those that claim to have changed records, by the id of their episode. */
+export async function claimingNotes(
+  context: CheckContext,
+  handoffs: readonly Item<Handoff>[],
+): Promise<Map<string, Item<Handoff>[]>> {
+  const { names } = context.release.tables;
+  const byEpisode = await context.groupInTurns(handoffs, ({ value }) =>
+    claimedRecords(value.manifest, names).length > 0 ? (value.episode_id ?? '') : undefined,
+  );
+  byEpisode.delete(undefined);
+  return byEpisode as Map<string, Item<Handoff>[]>;
 }
 
 async function claimResults(
@@ -75,30 +74,31 @@ async function claimResults(
 ): Promise<CheckResult[]> {
   const { release, sql, firstChanges: known } = context;
   const log = await release.episodes();
-  const claiming = handoffs.filter(({ value }) => makesClaims(context, value));
-  const byEpisode = groupBy(claiming, ({ value }) => log.summaries.get(value.episode_id ?? ''));
-  const summaries = [...byEpisode.keys()].filter((summary) => summary !== undefined);
+  const byEpisode = await claimingNotes(context, handoffs);
   // Those that this run has checked need no second reading.
-  for (const batch of inBatches(summaries.filter(({ id }) => !known.has(id)))) {
+  const unread = [...byEpisode.keys()].filter((id) => !known.has(id));
+  for (const batch of inBatches(unread.flatMap((id) => log.summaries.get(id) ?? []))) {
     await context.pause();
     const ids = batch.map(({ id }) => id);
     for (const { episode, events } of await log.read(sql, ids))
       known.set(episode.episode_id, firstChanges(events));
   }
-  const results: CheckResult[][] = (byEpisode.get(undefined) ?? []).map(({ value }) => [
-    skip(['handoff.unsupported'], 'The note names no episode of this release.', value.handoff_id),
-  ]);
-  for (const some of batches(summaries, NOTES_PER_TURN)) {
-    await context.pause();
-    for (const summary of some)
-      for (const item of byEpisode.get(summary) ?? [])
-        results.push(unsupportedClaims(context, item, summary.id));
-  }
+  const results = await context.mapInTurns([...byEpisode], ([id, items]) =>
+    items.flatMap((item): CheckResult[] => {
+      const changed = known.get(id);
+      if (changed) return unsupportedClaims(context, item, id, changed);
+      return [skip(['handoff.unsupported'], NO_EPISODE, item.value.handoff_id)];
+    }),
+  );
   return results.flat();
 }
 
-function unsupportedClaims(context: CheckContext, item: Item<Handoff>, id: string): CheckResult[] {
-  const changed = context.firstChanges.get(id) ?? new Map<string, number>();
+function unsupportedClaims(
+  context: CheckContext,
+  item: Item<Handoff>,
+  id: string,
+  changed: ReadonlyMap<string, number>,
+): CheckResult[] {
   const seq = item.value.seq ?? undefined;
   const place: Place = { kind: 'episode', id, ...(seq !== undefined && { seq }) };
   const when = seq === undefined ? 'never changed it' : `had not changed it by event ${seq}`;

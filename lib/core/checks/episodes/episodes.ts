@@ -13,7 +13,7 @@ import { CheckContext } from '../context';
 import { EPISODE_END_STATES } from '../end-states/checks';
 import { breachesOf, episodeBreach } from '../end-states/invariants';
 import { withNumberedStates } from '../end-states/numbered-states';
-import { episodesWithClaims } from '../handoffs';
+import { claimingNotes } from '../handoffs';
 import { notApplicable, type CheckResult, type Site } from '../results';
 import { AGAINST_CONTRACTS } from './contract';
 import { END_ROWS } from './end-rows';
@@ -80,7 +80,7 @@ export async function checkEpisodes(
   const { release, sql, options, runner } = context;
   const inspection = { release, sql, signal: options.signal };
   const isOneOff = options.isLastRun && !runner.isExternal;
-  const claimed = only ? undefined : await episodesWithClaims(context);
+  const claimed = only ? undefined : await claimingNotes(context, release.handoffs);
   const judges: Judges<string[], CheckedBatch> = {
     settingOf: (ids) => ids.filter((id) => claimed?.has(id)),
     alone: { width: BATCHES_AT_ONCE, judge: (...batch) => checkBatch(context, ...batch) },

@@ -60,7 +60,10 @@ export async function checkLookAlikes(
 ): Promise<CheckResult[]> {
   const wanted = new Set(only);
   const results: CheckResult[] = [];
-  for (const [text, alike] of groupBy(context.release.tasks, ({ value }) => instructionOf(value))) {
+  const { tasks } = context.release;
+  for (const [text, alike] of await context.groupInTurns(tasks, ({ value }) =>
+    instructionOf(value),
+  )) {
     if (alike.length < 2 || text === '' || !alike.some((item) => wanted.has(item))) continue;
     const distinct: Item<Task>[] = [];
     for (const [first, ...copies] of groupBy(alike, ({ value }) => wholeOf(value)).values()) {

@@ -1,4 +1,4 @@
-import { batches, groupBy } from '../../collections';
+import { batches } from '../../collections';
 import { CHECK_CODES } from '../../format/catalogue';
 import type { Task } from '../../format/task';
 import type { Item } from '../../release/items';
@@ -71,13 +71,13 @@ export async function checkTasks(
       }
     });
   }
-  const typos = tasks.flatMap((item) => typoResults(item.value, taskSite(item)));
+  const typos = await context.mapInTurns(tasks, (item) => typoResults(item.value, taskSite(item)));
   return [
-    ...typos,
+    ...typos.flat(),
     ...(await context.guard(['task.breaks-invariant'], undefined, () =>
       breachesOf(context, tasks, (task) => results.get(task) ?? [], taskSite, taskBreach),
     )),
-    ...repeatedIds(tasks),
+    ...repeatedIds(await context.groupInTurns(tasks, ({ value }) => value.task_id)),
     ...(await context.guard(['task.duplicate', 'task.contradiction'], undefined, () =>
       checkLookAlikes(context, tasks),
     )),
@@ -85,8 +85,8 @@ export async function checkTasks(
   ];
 }
 
-function repeatedIds(tasks: readonly Item<Task>[]): CheckResult[] {
-  return [...groupBy(tasks, ({ value }) => value.task_id).values()].flatMap((items) => {
+function repeatedIds(byId: ReadonlyMap<string, Item<Task>[]>): CheckResult[] {
+  return [...byId.values()].flatMap((items) => {
     const [first, second] = items;
     if (!first || !second) return [];
     const examples = items.slice(0, MAX_EXAMPLES).map(({ file, line }): Example => {
