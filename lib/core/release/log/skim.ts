@@ -10,6 +10,7 @@ import type { EpisodeGist, EventGist } from './gists';
 
 const OWN_FIELDS: EpisodeMapping = { fields: { episode_id: 'episode_id' } };
 const NO_FACTS = { hasOutcomes: false, hasChanges: false, hasWords: false };
+const LINES_PER_SAMPLE = 1_000;
 const decoder = new TextDecoder();
 
 /** Without a field for it, only the lines before tell which run an event belongs to. */
@@ -41,8 +42,8 @@ export function skimEvents(file: string, mapping: EpisodeMapping | undefined): A
 }
 
 /**
- * Gives gists that hold only a guess at each line's episode. A chunk's first line is left to be read,
- * as a sample: it shows early what the log records, and whether every line has some fault.
+ * Gives gists that hold only a guess at each line's episode. A few lines are left to be read,
+ * as a sample: they show early what the log records, and whether every line has some fault.
  */
 function skimmer<Gist>(
   file: string,
@@ -50,13 +51,15 @@ function skimmer<Gist>(
   gistOf: (id: string) => Gist,
 ): Ahead<Gist> {
   const guess = idGuesser(file, mapping);
+  let count = 0;
   return {
     width: 1,
     isPlain: false,
     read: (spans) =>
       Promise.resolve(
-        spans.map(({ bytes }, at) => {
-          const id = at > 0 && bytes ? guess(bytes) : undefined;
+        spans.map(({ bytes }) => {
+          count += 1;
+          const id = count % LINES_PER_SAMPLE !== 1 && bytes ? guess(bytes) : undefined;
           return id === undefined ? undefined : gistOf(id);
         }),
       ),
