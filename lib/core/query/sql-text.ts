@@ -30,14 +30,6 @@ export function referenceTo(name: string): string {
   return String.raw`(?<![\w"])(?:[\w"]+\.)?"?${namePattern(name)}"?(?![\w"])`;
 }
 
-/** Whether the query looks at how a column's values are written, or at their size, and not only at which are equal. */
-export function readsSpelling(code: string, name: string): boolean {
-  const column = referenceTo(name);
-  const operator = String.raw`(?:not\s+|!)?(?:i?like|similar|glob|between|~|\^@|\[|::|[<>]=?\s*-?\d)`;
-  const call = String.raw`\b(?:regexp\w*|len(?:gth)?|\w+_with|prefix|suffix|contains|left|right|substr\w*|(?:try_)?cast|upper|lower)\s*\(`;
-  return new RegExp(String.raw`${column}\s*${operator}|${call}\s*${column}`, 'i').test(code);
-}
-
 /** Whether the name stands after FROM or JOIN, and the query does not define it itself. */
 export function readsFrom(text: string, name: string): boolean {
   const code = codeOf(text);

@@ -6,7 +6,8 @@ import { AGENT, type EpisodeEvent } from '../../format/episode';
 import { keyColumns } from '../../format/manifest';
 import type { StateDiff, Task } from '../../format/task';
 import { isKey, type Key } from '../../format/values';
-import { codeOf, readsSpelling } from '../../query/sql-text';
+import { useOf } from '../../query/column-use';
+import { mentions } from '../../query/sql-text';
 import type { Release } from '../../release/release';
 import { isWatched } from './end-state';
 
@@ -56,8 +57,8 @@ export function leavesOpen(release: Release, state: StateDiff, snapshot: Snapsho
     const keys = keyColumns(release.tables.spec(table));
     const open = key === undefined ? keys.filter((name) => !Object.hasOwn(set, name)) : [];
     if (open.length > 0 && isWatched(release, table)) {
-      const isSpelt = release.invariants.some(({ sql }) =>
-        open.some((name) => readsSpelling(codeOf(sql), name)),
+      const isSpelt = release.invariants.some(
+        ({ sql }) => mentions(sql, table) && open.some((name) => useOf(sql, name) === 'spelling'),
       );
       if (isSpelt || standInKey(snapshot, change, 0) === undefined) return true;
     }

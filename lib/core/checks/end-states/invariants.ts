@@ -23,12 +23,10 @@ export async function breachesOf<Holder>(
   const statesOf = (holder: Holder): number[] => endStatesIn(resultsOf(holder));
   const numbers = unique(holders.flatMap(statesOf));
   const untested = numbers.filter((number) => !outcomes.has(number));
-  const search = new Search(context);
-  for (const layer of await layersOf(statesNumbered(context, untested))) {
-    // A later run has trials to spend on those that this one could not settle.
-    for (const [number, outcome] of await search.outcomesOf(layer))
-      if (outcome !== TOO_MANY) outcomes.set(number, outcome);
-  }
+  const layers = await layersOf(statesNumbered(context, untested));
+  // A later run has trials to spend on those that this one could not settle.
+  for (const [number, outcome] of await new Search(context).outcomesOf(layers))
+    if (outcome !== TOO_MANY) outcomes.set(number, outcome);
   return holders.flatMap((holder) =>
     statesOf(holder).flatMap((number) => {
       const outcome = outcomes.get(number) ?? TOO_MANY;

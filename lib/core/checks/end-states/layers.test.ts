@@ -6,7 +6,6 @@ import { CheckContext } from '../context';
 import { fact } from '../results';
 import { WRITTEN, type EndState } from './end-state';
 import { layersOf, together } from './layers';
-import { OwnIds } from './new-ids';
 import { endStatesIn, statesNumbered, withNumberedStates } from './numbered-states';
 
 /** Each is long, so that a few hundred fill several pages of their file. */
@@ -35,9 +34,8 @@ test('states are kept once, and laid so that no two change a row, but for a runn
     all.slice(0, 100).map((at) => [at * 3, at * 3 + 1, at * 3 + 2]),
   );
   const ends = [];
-  const ownIds = new OwnIds(() => Promise.resolve(new Set()));
   for (const layer of layers.slice(0, 1)) {
-    for await (const laid of together(statesNumbered(context, [299, 0, 151]), layer, ownIds))
+    for await (const laid of together(statesNumbered(context, [299, 0, 151]), layer))
       ends.push(...laid.map(({ end }) => end));
   }
   expect(ends).toEqual([

@@ -2,7 +2,7 @@ import { getOrInsert, groupBy, setOwn, unique } from '../../collections';
 import { jsonEqual, token, type Json, type JsonObject } from '../../format/json';
 import { keyTexts, rowId, type Key } from '../../format/values';
 import type { EndRow, EndState } from './end-state';
-import type { OwnIds } from './new-ids';
+import type { IdColumns, OwnIds } from './new-ids';
 import type { NumberedState } from './numbered-states';
 
 /** A row whose counts this many states change is taken for a running total, and its changes are added up. */
@@ -12,6 +12,7 @@ const ROWS_AT_ONCE = 5_000;
 /** States of one shape, in which no two change the same row, but for running totals. */
 export interface Layer {
   snapshot: string;
+  idColumns: IdColumns;
   numbers: number[];
   /** The ids of the rows that are running totals. */
   totals: ReadonlySet<string>;
@@ -23,8 +24,8 @@ export type LaidRow = Omit<EndRow, 'start'>;
 /** States are large, so they are read again for each use, and none is held. */
 export type States = AsyncIterable<NumberedState>;
 
-function renamed(row: EndRow, ids: ReadonlyMap<string, string>): EndRow {
-  if (ids.size === 0) return row;
+function renamed(row: EndRow, ids: ReadonlyMap<string, string> | undefined): EndRow {
+  if (!ids?.size) return row;
   const own = (value: Json): Json => (typeof value === 'string' && ids.get(value)) || value;
   const { table, key, start } = row;
   const end = row.end && { ...row.end };
@@ -45,20 +46,28 @@ function changesOnlyCounts({ isSeeded }: EndState, { start, end }: EndRow): bool
   );
 }
 
-/** An insert and a delete could make up for each other in a count of the whole table. */
-function shapeOf({ snapshot, rows }: EndState): string {
-  const kinds = rows.map(({ table, start, end }) => token([table, start === null, end === null]));
-  return token([snapshot, unique(kinds).sort()]);
+function idColumnsOf({ rows, newIds }: NumberedState): IdColumns {
+  const found = new Map<string, [string, string]>();
+  for (const { table, end } of newIds.size > 0 ? rows : []) {
+    for (const [column, value] of Object.entries(end ?? {}))
+      if (typeof value === 'string' && newIds.has(value))
+        found.set(rowId(table, column), [table, column]);
+  }
+  return [...found].sort().map(([, place]) => place);
 }
 
+type Shape = Pick<Layer, 'snapshot' | 'idColumns'>;
+
 export async function layersOf(states: States): Promise<Layer[]> {
-  const byShape = new Map<string, { snapshot: string; outlines: Outline[] }>();
+  const byShape = new Map<string, { shape: Shape; outlines: Outline[] }>();
   for await (const state of states) {
-    const { snapshot } = state;
-    const alike = getOrInsert(byShape, shapeOf(state), () => ({ snapshot, outlines: [] }));
-    alike.outlines.push(outlineOf(state));
+    const shape = { snapshot: state.snapshot, idColumns: idColumnsOf(state) };
+    // An insert and a delete could make up for each other in a count of the whole table.
+    const kinds = state.rows.map(({ table, start, end }) => token([table, !start, !end]));
+    const id = JSON.stringify([shape, unique(kinds).sort()]);
+    getOrInsert(byShape, id, () => ({ shape, outlines: [] })).outlines.push(outlineOf(state));
   }
-  return [...byShape.values()].flatMap(({ snapshot, outlines }) => layered(snapshot, outlines));
+  return [...byShape.values()].flatMap(({ shape, outlines }) => layered(shape, outlines));
 }
 
 interface Outline {
@@ -78,7 +87,7 @@ function outlineOf(state: NumberedState): Outline {
   return outline;
 }
 
-function layered(snapshot: string, alike: readonly Outline[]): Layer[] {
+function layered(shape: Shape, alike: readonly Outline[]): Layer[] {
   const counted = groupBy(
     alike.flatMap(({ counting }) => counting),
     (id) => id,
@@ -90,7 +99,7 @@ function layered(snapshot: string, alike: readonly Outline[]): Layer[] {
     const ids = [...others, ...counting.filter((id) => !totals.has(id))];
     return { number, brings: ids, avoids: ids };
   });
-  return apart(claims).map((numbers) => ({ snapshot, numbers, totals }));
+  return apart(claims).map((numbers) => ({ ...shape, numbers, totals }));
 }
 
 /** For a state, the ids of what it brings to a set, and of what it may not meet there. */
@@ -118,13 +127,13 @@ export function apart(claims: readonly Claim[]): number[][] {
 export async function* together(
   states: States,
   { totals }: Layer,
-  ownIds: OwnIds,
+  ownIds?: OwnIds,
 ): AsyncGenerator<LaidRow[]> {
   const laid: LaidRow[] = [];
   const ofTotals = new Map<string, LaidRow>();
   const added: [string, EndRow][] = [];
   for await (const state of states) {
-    const ids = await ownIds.of(state);
+    const ids = ownIds?.of(state.number, state.newIds);
     for (const one of state.rows) {
       const row = renamed(one, ids);
       const id = totals.size > 0 ? rowId(row.table, row.key) : '';

@@ -1,6 +1,9 @@
 import { Cache, memoize } from '../../cache';
 import { getOrInsert } from '../../collections';
-import { GENERATED_ID, ID_DIGITS } from '../../engine/call/generated-ids';
+import { GENERATED_ID, ID_DIGITS, isGeneratedId } from '../../engine/call/generated-ids';
+import type { Invariant } from '../../format/manifest';
+import { testsEachRowAlone, useOf } from '../../query/column-use';
+import { mentions } from '../../query/sql-text';
 import { accessOf } from '../../release/context';
 import { quoteText } from '../../sql/quote';
 import { scan } from '../../tables/warehouse';
@@ -32,34 +35,43 @@ export function storedIds(context: CheckContext, snapshot: string): Promise<Read
   });
 }
 
-interface Maker {
-  number: number;
-  snapshot: string;
-  newIds: ReadonlySet<string>;
+/** The tables and columns in which some states have new ids. */
+export type IdColumns = readonly (readonly [table: string, column: string])[];
+
+/** How states with new ids can meet an invariant, the quickest first. */
+export const LAYINGS = ['renamed', 'as written', 'alone'] as const;
+export type Laying = (typeof LAYINGS)[number];
+
+/** Ids are renamed only where the invariant cannot tell. Written alike, they may stand only side by side. */
+export function layingFor({ sql }: Invariant, columns: IdColumns, hasStoredIds: boolean): Laying {
+  const namesOne = sql.split("'").some(isGeneratedId);
+  const canTell = columns.some(([table, column]) => {
+    if (!mentions(sql, table)) return false;
+    const use = useOf(sql, column);
+    return namesOne || use === 'spelling' || (use === 'order' && hasStoredIds);
+  });
+  if (!canTell) return 'renamed';
+  return testsEachRowAlone(sql) ? 'as written' : 'alone';
 }
 
-/**
- * Every episode numbers its new ids from 1, so states get ids of their own to be laid together.
- * An invariant may test how an id is written, so only its last digits change, while they last.
- */
+/** Every episode numbers its new ids from 1, so states get ids of their own, in the same order, to be laid together. */
 export class OwnIds {
   private readonly firstCounts = new Map<number, number>();
   private count = 1;
 
-  constructor(private readonly storedIn: (snapshot: string) => Promise<ReadonlySet<string>>) {}
+  constructor(private readonly stored: ReadonlySet<string>) {}
 
   /** By the state's new ids. It is the same each time. */
-  async of({ number, snapshot, newIds }: Maker): Promise<Map<string, string>> {
+  of(number: number, newIds: ReadonlySet<string>): Map<string, string> {
     const own = new Map<string, string>();
     if (newIds.size === 0) return own;
-    const stored = await this.storedIn(snapshot);
     let count = getOrInsert(this.firstCounts, number, () => this.count);
-    for (const id of newIds) {
+    for (const id of [...newIds].sort()) {
       let name: string;
       do {
         name = id.slice(0, -ID_DIGITS) + String(count).padStart(ID_DIGITS, '0');
         count += 1;
-      } while (stored.has(name));
+      } while (this.stored.has(name));
       own.set(id, name);
     }
     this.count = Math.max(this.count, count);

@@ -129,6 +129,23 @@ test('an invariant sees a new id at the length that it was written in', async ()
   );
 });
 
+test.each([
+  ["charge_id LIKE '%N000001'", true],
+  ["charge_id = 'C-N000001'", true],
+  ["charge_id < 'C-N000002'", true],
+  ["'for ' || charge_id = 'for C-N000001'", true],
+  ["charge_id LIKE '%N000001' AND account_id IN (SELECT account_id FROM accounts)", false],
+])('an invariant with %s sees the ids that were written', async (condition, isQuick) => {
+  const tasks = times((at) => charging(at, at)).slice(0, 60);
+  const trials = vi.spyOn(Overlay, 'start');
+  const sql = `SELECT amount FROM charges WHERE ${condition} AND amount = 47`;
+  const found = await breachesOf(sql, tasks);
+  const { length } = trials.mock.calls;
+  trials.mockRestore();
+  expect(found).toEqual(['T47 amount = 47']);
+  expect(length < 35).toBe(isQuick);
+});
+
 test('new ids collide neither with each other nor with stored ones, in any column', async () => {
   const stored = [1, 2].map((at) => ({
     charge_id: `C-N00000${at + 1}`,

@@ -5,7 +5,7 @@ import type { CheckContext } from '../context';
 import { exampleOf, resultsOfInvariant, type FoundRow } from '../invariants';
 import { causesOf, GROUPS } from './causes';
 import { together, type Layer } from './layers';
-import { OwnIds, storedIds } from './new-ids';
+import { layingFor, LAYINGS, OwnIds, storedIds, type Laying } from './new-ids';
 import { statesNumbered, type NumberedState } from './numbered-states';
 import { partingsOf, sharedKeys } from './partings';
 import { runTrial, type Failure, type Trial } from './trial';
@@ -53,22 +53,51 @@ export class Search {
   private rowsTried = 0;
   /** For the layer at hand, the states that are not sound. */
   private found = new Map<number, Outcome>();
-  private ownIds = this.freshIds();
+  /** Absent where its ids are laid as they are written. */
+  private ownIds: OwnIds | undefined;
 
   constructor(private readonly context: CheckContext) {}
 
-  async outcomesOf(layer: Layer): Promise<[number, Outcome][]> {
-    const { snapshot, numbers } = layer;
-    if (this.isSpent) return numbers.map((number) => [number, TOO_MANY]);
+  async outcomesOf(layers: readonly Layer[]): Promise<Map<number, Outcome>> {
+    const outcomes = new Map<number, Outcome>();
+    // The slowest way comes last, so that it cannot use up the trials that the others need.
+    for (const laying of LAYINGS) {
+      for (const layer of layers) {
+        this.found = new Map();
+        await this.tryLayer(layer, laying);
+        for (const number of layer.numbers)
+          outcomes.set(number, this.joined(outcomes.get(number), this.found.get(number)));
+      }
+    }
+    return outcomes;
+  }
+
+  /** A breach is told even where another invariant could not be tried. */
+  private joined(one = SOUND, other = SOUND): Outcome {
+    if (one.length === 0 || other.length === 0) return one.length > 0 ? one : other;
+    const { invariants } = this.context.release;
+    const placeOf = ({ invariant }: Breach): number => invariants.indexOf(invariant);
+    const breaches = [one, other].flatMap((each) => (typeof each === 'string' ? [] : each));
+    return breaches.length > 0
+      ? breaches.sort((left, right) => placeOf(left) - placeOf(right))
+      : one;
+  }
+
+  private async tryLayer(layer: Layer, laying: Laying): Promise<void> {
+    const { context } = this;
+    const { snapshot, numbers, idColumns } = layer;
+    const stored = idColumns.length > 0 ? await storedIds(context, snapshot) : new Set<string>();
     const held: Invariant[] = [];
-    // One that fails or cannot run at the start is reported for itself.
-    for (const invariant of this.context.release.invariants)
-      if ((await resultsOfInvariant(this.context, invariant, snapshot)).length === 0)
+    for (const invariant of context.release.invariants) {
+      if (layingFor(invariant, idColumns, stored.size > 0) !== laying) continue;
+      // One that fails or cannot run at the start is reported for itself.
+      if ((await resultsOfInvariant(context, invariant, snapshot)).length === 0)
         held.push(invariant);
-    this.found = new Map();
-    this.ownIds = this.freshIds();
-    const { links } = this.context.release.tables;
-    const sets = held.length > 0 ? await partingsOf(numbers, () => this.read(numbers), links) : [];
+    }
+    if (held.length === 0) return;
+    if (laying === 'alone' || this.isSpent) return this.testEach(numbers, held);
+    this.ownIds = laying === 'renamed' ? new OwnIds(stored) : undefined;
+    const sets = await partingsOf(numbers, () => this.read(numbers), context.release.tables.links);
     for (const [index, set] of sets.entries()) {
       const { trials, rowsTried, found } = this;
       const [left, known] = [set.filter((number) => !found.has(number)), found.size];
@@ -76,11 +105,6 @@ export class Search {
       // Sets that hold count as one trial of the whole layer.
       if (index > 0 && found.size === known) [this.trials, this.rowsTried] = [trials, rowsTried];
     }
-    return numbers.map((number) => [number, this.found.get(number) ?? SOUND]);
-  }
-
-  private freshIds(): OwnIds {
-    return new OwnIds((snapshot) => storedIds(this.context, snapshot));
   }
 
   private get isSpent(): boolean {
@@ -130,18 +154,15 @@ export class Search {
       // The fault may be there from the start, or be a limit that others helped to pass.
       if (state.isSeeded || own.some(({ row }) => row.some(([, text]) => shared.has(text))))
         doubted.push(state.number);
-      else traced.set(state.number, breachesIn(own, await this.ownIds.of(state)));
+      else traced.set(state.number, breachesIn(own, this.ownIds?.of(state.number, state.newIds)));
     }
     if (!(await this.holdsAlone(traced, invariants))) return false;
     for (const [number, breaches] of traced) this.found.set(number, breaches);
-    for await (const state of this.read(doubted)) {
-      if (this.isSpent) this.found.set(state.number, TOO_MANY);
-      else await this.testAlone(state, invariants);
-    }
+    await this.testEach(doubted, invariants);
     return true;
   }
 
-  /** Tries a few of each invariant's. One may fail on the ids that states have only while they are together. */
+  /** Tries a few of each invariant's, in case one fails only because states are together. */
   private async holdsAlone(
     traced: ReadonlyMap<number, Breach[]>,
     invariants: readonly Invariant[],
@@ -159,6 +180,16 @@ export class Search {
       }
     }
     return true;
+  }
+
+  private async testEach(
+    numbers: readonly number[],
+    invariants: readonly Invariant[],
+  ): Promise<void> {
+    for await (const state of this.read(numbers)) {
+      if (this.isSpent) this.found.set(state.number, TOO_MANY);
+      else await this.testAlone(state, invariants);
+    }
   }
 
   private async testAlone(state: NumberedState, invariants: readonly Invariant[]): Promise<void> {
@@ -208,7 +239,7 @@ export class Search {
 }
 
 /** Each invariant's first row, with the ids that the state wrote. */
-function breachesIn(faults: readonly Fault[], ownIds: ReadonlyMap<string, string>): Breach[] {
+function breachesIn(faults: readonly Fault[], ownIds = new Map<string, string>()): Breach[] {
   const written = new Map([...ownIds].map(([id, own]) => [own, id]));
   return [...groupBy(faults, ({ invariant }) => invariant)].map(([invariant, [first]]) => ({
     invariant,
