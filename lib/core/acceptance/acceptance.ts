@@ -6,7 +6,7 @@ import { specSchema, type Spec } from '../format/spec';
 import type { Release } from '../release/release';
 import { measureCurrencies } from './currencies';
 import { domainRequirements } from './domain';
-import { episodeRequirements } from './episodes';
+import { EPISODE_FIELDS, episodeRequirements } from './episodes';
 import { layoutRequirements } from './layout';
 import { requirement, unchecked, type Requirement } from './requirement';
 import { tableRequirements } from './tables';
@@ -21,6 +21,9 @@ export async function acceptance(
   { spec }: { spec: Spec },
 ): Promise<Requirement[]> {
   const { release } = inspection;
+  // These alone need no task, and to hold every task is dear.
+  if (Object.keys(spec).every((field) => EPISODE_FIELDS.includes(field)))
+    return episodeRequirements(release, spec);
   const requirements = [
     ...(await domainRequirements(inspection, spec)),
     ...(await taskRequirements(inspection, spec)),

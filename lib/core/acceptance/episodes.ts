@@ -4,6 +4,8 @@ import type { Release } from '../release/release';
 import { counted } from '../words';
 import { judged, requirement, type Measure, type Requirement } from './requirement';
 
+export const EPISODE_FIELDS = ['episodes', 'longest_episode'];
+
 /** The events are loaded only for a spec that asks about them. */
 export async function episodeRequirements(
   release: Release,

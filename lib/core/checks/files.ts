@@ -26,7 +26,7 @@ const AGAINST_MANIFEST: FindingCode[] = [
 /** The files as opened against their manifest and signature, and all that could not be read. */
 export async function checkReleaseFiles(context: CheckContext): Promise<CheckResult[]> {
   const { release, sql, keys } = context;
-  // Loading comes first, since it counts the log's lines too. DuckDB loads the tables meanwhile.
+  // Loading comes first, since it counts the log's lines too.
   context.report('Reading tables and events');
   await Promise.allSettled([release.episodes(), loadTables(context)]);
   const integrity = await context.guard(AGAINST_MANIFEST, undefined, () =>

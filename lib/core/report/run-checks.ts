@@ -36,28 +36,41 @@ function like(pattern: RegExp): FindingCode[] {
   return CHECK_CODES.filter((code) => pattern.test(code));
 }
 
-/** The episodes come before all that needs their log, so that they can be checked as it loads. */
-const FAMILIES: readonly Family[] = [
-  { label: 'tables', codes: like(/^table\.(?!invariant|leak)/), share: 0.11, check: checkTables },
-  {
-    label: 'what is hidden',
-    codes: like(/^(table|policy)\.leak/),
-    share: 0.01,
-    check: checkHidden,
-  },
-  { label: 'tools', codes: like(/^tool\./), share: 0.01, check: checkTools },
-  { label: 'policies', codes: like(/^policy\.(?!leak)/), share: 0.01, check: checkPolicies },
-  { label: 'tasks', codes: like(/^task\./), share: 0.15, check: checkTasks },
-  { label: 'episodes', codes: like(/^episode\./), share: 0.6, check: checkEpisodes },
-  { label: 'handoff notes', codes: like(/^handoff\./), share: 0.01, check: checkHandoffs },
-  {
-    label: 'files',
-    codes: like(/^(file|line|signature)\./),
-    share: 0.04,
-    check: checkReleaseFiles,
-  },
-  { label: 'invariants', codes: like(/^table\.invariant/), share: 0.05, check: checkInvariants },
-];
+/**
+ * The episodes come before all that needs their log, so that they can be checked as it loads. What
+ * they leave in memory grows with the release, so the spec, which holds all tasks at once, is earlier.
+ */
+function familiesFor(spec: SpecFile | undefined): Family[] {
+  const ofSpec = (part: 'log' | 'rest'): Family => ({
+    label: 'the spec',
+    codes: like(/^spec\./),
+    share: 0.005,
+    check: (context) => checkSpecs(context, spec, part),
+  });
+  return [
+    { label: 'tables', codes: like(/^table\.(?!invariant|leak)/), share: 0.08, check: checkTables },
+    {
+      label: 'what is hidden',
+      codes: like(/^(table|policy)\.leak/),
+      share: 0.01,
+      check: checkHidden,
+    },
+    { label: 'tools', codes: like(/^tool\./), share: 0.01, check: checkTools },
+    { label: 'policies', codes: like(/^policy\.(?!leak)/), share: 0.01, check: checkPolicies },
+    ofSpec('rest'),
+    { label: 'tasks', codes: like(/^task\./), share: 0.22, check: checkTasks },
+    { label: 'episodes', codes: like(/^episode\./), share: 0.62, check: checkEpisodes },
+    { label: 'handoff notes', codes: like(/^handoff\./), share: 0.01, check: checkHandoffs },
+    {
+      label: 'files',
+      codes: like(/^(file|line|signature)\./),
+      share: 0.02,
+      check: checkReleaseFiles,
+    },
+    { label: 'invariants', codes: like(/^table\.invariant/), share: 0.01, check: checkInvariants },
+    ofSpec('log'),
+  ];
+}
 
 /** It goes first, and takes about as long as all the others. */
 const ENVIRONMENT: Family = {
@@ -66,15 +79,6 @@ const ENVIRONMENT: Family = {
   share: 1,
   check: checkEnvironment,
 };
-
-function specFamily(spec: SpecFile | undefined): Family {
-  return {
-    label: 'the spec',
-    codes: like(/^spec\./),
-    share: 0.01,
-    check: (context) => checkSpecs(context, spec),
-  };
-}
 
 /**
  * Runs every check, reusing results that an edit has not affected. The release is checked against
@@ -92,8 +96,7 @@ export async function runChecks(
   const byFamily: (readonly CheckResult[])[] = [];
   const families = [
     ...(context.runner.isExternal ? [ENVIRONMENT] : []),
-    ...FAMILIES,
-    specFamily(spec),
+    ...familiesFor(spec),
     ...more,
   ];
   const whole = families.reduce((sum, { share }) => sum + share, 0);

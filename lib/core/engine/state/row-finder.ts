@@ -22,7 +22,7 @@ const MARK_PRIME = 0x9e3779b1;
 
 export interface RowIndex {
   /** A second hash for each row. Reusing the bucket's hash would give many false positives. */
-  marks: Int32Array;
+  marks: Int16Array;
   /** Hash chains: each bucket's last row, and each row's predecessor in its bucket. */
   lasts: Int32Array;
   earlier: Int32Array;
@@ -34,13 +34,13 @@ const lenders = new WeakMap<SqlConnection, Lender>();
 const findersOf = memoize<Column, [], Cache>(() => new Cache());
 
 /** Threads share such memory, where a host has it, and do not copy it. */
-function integers(count: number): Int32Array {
+function memory(bytes: number): ArrayBufferLike {
   const Memory = typeof SharedArrayBuffer === 'undefined' ? ArrayBuffer : SharedArrayBuffer;
-  return new Int32Array(new Memory(count * Int32Array.BYTES_PER_ELEMENT));
+  return new Memory(bytes);
 }
 
 /**
- * Where the rows with a given text in one column may lie, by two hashes of it. It takes 9 bytes a
+ * Where the rows with a given text in one column may lie, by two hashes of it. It takes 7 bytes a
  * row. Without it each fetch scans the table, and a release ten times the size takes a hundred
  * times as long. DuckDB's own indexes are several times as large, and cannot spill to disk.
  */
@@ -65,9 +65,9 @@ export class RowFinder {
     column: Column,
   ): Promise<RowFinder> {
     const finder = new RowFinder({
-      marks: integers(table.rows),
-      earlier: integers(table.rows),
-      lasts: integers(Math.ceil(table.rows / ROWS_PER_BUCKET)).fill(NONE),
+      marks: new Int16Array(memory(table.rows * 2)),
+      earlier: new Int32Array(memory(table.rows * 4)),
+      lasts: new Int32Array(memory(Math.ceil(table.rows / ROWS_PER_BUCKET) * 4)).fill(NONE),
     });
     const separator = quoteText(SEPARATOR);
     const hashed = `replace(right(${column.id}, ${HASHED_CHARACTERS}), ${separator}, '')`;
@@ -87,7 +87,7 @@ export class RowFinder {
     const { marks, lasts, earlier } = this.index;
     const places: number[] = [];
     for (const text of new Set(texts.map(hashedPart))) {
-      const mark = hashOf(text, 0, text.length, MARK_PRIME);
+      const mark = markOf(text, 0, text.length);
       let row = lasts[this.bucketOf(text, 0, text.length)] ?? NONE;
       for (; row !== NONE; row = earlier[row] ?? NONE) {
         if (marks[row] === mark && places.push(row) > limit) return undefined;
@@ -105,7 +105,7 @@ export class RowFinder {
       for (; cell[at] !== ' '; at += 1) row = row * 10 + cell.charCodeAt(at) - 0x30;
       const end = cell.indexOf(SEPARATOR, at);
       const bucket = this.bucketOf(cell, at + 1, end);
-      marks[row] = hashOf(cell, at + 1, end, MARK_PRIME);
+      marks[row] = markOf(cell, at + 1, end);
       earlier[row] = lasts[bucket] ?? NONE;
       lasts[bucket] = row;
       at = end + 1;
@@ -122,6 +122,10 @@ function hashedPart(text: string): string {
   const isShort = text.length <= HASHED_CHARACTERS;
   const end = isShort ? text : Array.from(text).slice(-HASHED_CHARACTERS).join('');
   return end.replaceAll(SEPARATOR, '');
+}
+
+function markOf(text: string, start: number, end: number): number {
+  return hashOf(text, start, end, MARK_PRIME) >> 16;
 }
 
 function hashOf(text: string, start: number, end: number, prime: number): number {

@@ -51,7 +51,15 @@ export class PageWriter {
       page.size += length + NEWLINE.length;
       page.copies.push(span.bytes, NEWLINE);
     }
-    page.facts.push({ start, length, line: span.line, episode, previous, count, isPlain });
+    page.facts.push(this.next, {
+      start,
+      length,
+      line: span.line,
+      episode,
+      previous,
+      count,
+      isPlain,
+    });
     this.next += 1;
   }
 

@@ -20,24 +20,49 @@ export interface EntryFacts {
   isPlain: number;
 }
 
-const FIELDS = { start: 0, length: 1, line: 2, episode: 3, previous: 4 };
-const WIDTH = Object.keys(FIELDS).length;
+const NAMES = ['start', 'length', 'line', 'episode', 'back', 'count'] as const;
+type Fields<T> = Record<(typeof NAMES)[number], T>;
+
+function fieldsOf<T>(make: (name: (typeof NAMES)[number]) => T): Fields<T> {
+  return Object.fromEntries(NAMES.map((name) => [name, make(name)])) as Fields<T>;
+}
 
 export class FactList {
-  readonly numbers: number[] = [];
-  readonly counts: number[] = [];
+  readonly fields = fieldsOf((): number[] => []);
 
-  push({ start, length, line, episode, previous, count, isPlain }: EntryFacts): void {
+  push(entry: number, facts: EntryFacts): void {
+    const { start, length, line, episode, back, count } = this.fields;
+    start.push(facts.start);
     // An entry is far shorter than 2^30 bytes, which leaves a bit to spare.
-    this.numbers.push(start, length * 2 + isPlain, line, episode, previous);
-    this.counts.push(count);
+    length.push(facts.length * 2 + facts.isPlain);
+    line.push(facts.line);
+    episode.push(facts.episode);
+    back.push(facts.previous === NO_ENTRY ? 0 : entry - facts.previous);
+    count.push(facts.count);
   }
 }
 
-/** A few megabytes of one file's entries. It holds 20 or 24 bytes for each, and none of their text. */
+/** Whole numbers, each in as few bytes as their range needs. */
+class Narrowed {
+  private readonly least: number;
+  private readonly excess: Uint8Array | Uint16Array | Uint32Array;
+
+  constructor(numbers: readonly number[]) {
+    const least = numbers.reduce((one, other) => Math.min(one, other));
+    const range = numbers.reduce((one, other) => Math.max(one, other)) - least;
+    const List = range < 2 ** 8 ? Uint8Array : range < 2 ** 16 ? Uint16Array : Uint32Array;
+    this.least = least;
+    this.excess = new List(range === 0 ? [] : numbers.map((number) => number - least));
+  }
+
+  at(index: number): number {
+    return this.least + (this.excess[index] ?? 0);
+  }
+}
+
+/** A few megabytes of one file's entries. It holds about a dozen bytes for each, and none of their text. */
 export class Page {
-  private readonly numbers: Int32Array;
-  private readonly counts: Int32Array | undefined;
+  private readonly fields: Fields<Narrowed>;
   /** The number after that of its last entry. */
   readonly end: number;
 
@@ -45,37 +70,35 @@ export class Page {
     readonly file: string,
     /** The number of its first entry. Entries are numbered through all the files. */
     readonly first: number,
-    { numbers, counts }: FactList,
+    { fields }: FactList,
     private readonly bytes: ByteRanges,
     private readonly offset: number,
   ) {
-    this.numbers = Int32Array.from(numbers);
-    this.counts = counts.some((count) => count !== 0) ? Int32Array.from(counts) : undefined;
-    this.end = first + numbers.length / WIDTH;
+    this.fields = fieldsOf((name) => new Narrowed(fields[name]));
+    this.end = first + fields.start.length;
   }
 
   facts(entry: number): EntryFacts {
-    const { numbers } = this;
-    const at = (entry - this.first) * WIDTH;
-    const length = numbers[at + FIELDS.length] ?? 0;
+    const { fields } = this;
+    const at = entry - this.first;
+    const [length, back] = [fields.length.at(at), fields.back.at(at)];
     return {
-      start: numbers[at + FIELDS.start] ?? 0,
+      start: fields.start.at(at),
       length: length >> 1,
-      line: numbers[at + FIELDS.line] ?? 0,
-      episode: numbers[at + FIELDS.episode] ?? 0,
-      previous: numbers[at + FIELDS.previous] ?? NO_ENTRY,
-      count: this.counts?.[entry - this.first] ?? 0,
+      line: fields.line.at(at),
+      episode: fields.episode.at(at),
+      previous: back === 0 ? NO_ENTRY : entry - back,
+      count: fields.count.at(at),
       isPlain: length & 1,
     };
   }
 
   startOf(entry: number): number {
-    return this.numbers[(entry - this.first) * WIDTH + FIELDS.start] ?? 0;
+    return this.fields.start.at(entry - this.first);
   }
 
   endOf(entry: number): number {
-    const length = this.numbers[(entry - this.first) * WIDTH + FIELDS.length] ?? 0;
-    return this.startOf(entry) + (length >> 1);
+    return this.startOf(entry) + (this.fields.length.at(entry - this.first) >> 1);
   }
 
   /** The bytes from the start of one entry to the end of another. */
