@@ -35,7 +35,9 @@ function amount(value: number, unit: Unit): string {
   if (unit === 'bytes') return formatBytes(value);
   if (unit === 'per second') return `${formatCount(Number(value.toPrecision(3)))}/s`;
   if (value < 1) return `${Number((value * 1000).toPrecision(2))} µs`;
-  return value < 1000 ? `${Math.round(value)} ms` : `${(value / 1000).toPrecision(3)} s`;
+  if (value < 1000) return `${Math.round(value)} ms`;
+  const seconds = (value / 1000).toPrecision(3);
+  return `${seconds.includes('e') ? formatCount(Number(seconds)) : seconds} s`;
 }
 
 function table(headings: string[], rows: string[][]): string {
