@@ -1,3 +1,4 @@
+import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { check, named } from '../../../test/check-fixture';
 import { textOf, type Files } from '../../../test/files';
@@ -62,6 +63,47 @@ test('edits are listed, settings stay as written, and a second seal changes noth
   expect(manifestIn(after)).toMatchObject({ tables: { notes: { key: 'note_id' } } });
   expect(named(await check(await openFiles(after)))).toEqual([]);
   expect((await seal(after)).writes).toEqual([]);
+});
+
+const NOTES = [{ note_id: 'N-1', order_id: 'O-1001' }];
+const RUNS = [{ episode_id: 'E-1', task_id: 'T-1' }];
+const SAID = [{ episode_id: 'E-1', seq: 1, type: 'message', actor: 'agent', text: 'Hello' }];
+
+test.each<[string, (rows: JsonObject[]) => Files[string]]>([
+  ['jsonl', jsonLinesText],
+  ['ndjson', jsonLinesText],
+  ['jsonl.gz', (rows) => new Uint8Array(gzipSync(jsonLinesText(rows)))],
+  ['json', (rows) => JSON.stringify(rows, null, 2)],
+])('files that are added at usual paths as .%s are sealed in their roles', async (ending, save) => {
+  const { after } = await seal({
+    ...STARTER,
+    [`state/notes.${ending}`]: save(NOTES),
+    [`episodes.${ending}`]: save(RUNS),
+    [`events/new.${ending}`]: save(SAID),
+  });
+  expect(manifestIn(after).files).toEqual(
+    expect.arrayContaining([
+      expect.objectContaining({ path: `state/notes.${ending}`, table: 'notes', rows: 1 }),
+      expect.objectContaining({ path: `episodes.${ending}`, kind: 'episodes', rows: 1 }),
+      expect.objectContaining({ path: `events/new.${ending}`, kind: 'events', rows: 1 }),
+    ]),
+  );
+  expect(named(await check(await openFiles(after)))).not.toContainEqual(
+    expect.stringMatching(/^file\./),
+  );
+});
+
+test.each<[string, Files[string], string]>([
+  ['state/notes.tsv', 'note_id\torder_id\nN-1\tO-1001\n', 'table'],
+  ['state/refunds.json', JSON.stringify(NOTES), 'unread'],
+  ['state/db.json', JSON.stringify({ notes: NOTES, runs: RUNS }), 'unread'],
+  ['events/new.csv', 'episode_id,seq\nE-1,1\n', 'unread'],
+  ['events/cut.json.gz', new Uint8Array(gzipSync(JSON.stringify(SAID))).slice(0, 14), 'events'],
+  ['extra/notes.jsonl', jsonLinesText(NOTES), 'unread'],
+  ['state/schema.json', JSON.stringify([{ name: 'order_id' }]), 'other'],
+])('%s, added to a sealed release, gets the kind that fits it', async (path, content, kind) => {
+  const { after } = await seal({ ...STARTER, [path]: content });
+  expect(manifestIn(after).files).toContainEqual(expect.objectContaining({ path, kind }));
 });
 
 test.each([{ format: 'waybill/1' }, { format: 'waybill/1', files: [] }, {}])(

@@ -8,6 +8,7 @@ import { BASE_SNAPSHOT } from '../format/task';
 import type { SqlConnection } from '../sql/connection';
 import { TableStore, type TableFile } from '../tables/table-store';
 import type { Warehouse } from '../tables/warehouse';
+import { rolesOfAdded } from './added-files';
 import { inferEpisodeMapping } from './episodes';
 import { defaultRole, inferFileRoles, stemOf } from './infer-files';
 import {
@@ -85,11 +86,15 @@ export async function resolveMapping(
   const unusual = foreign.filter(({ path }) => defaultRole(path).kind === 'other');
   const guessed =
     declared && !inputs.isUnsealed ? undefined : await inferFileRoles(declared ? unusual : foreign);
+  const statedRole = (path: string): FileRole | undefined =>
+    own(saved?.files, path) ?? declared?.roles.get(path);
+  const unlisted = guessed ? [] : unusual.filter(({ path }) => !statedRole(path));
+  const added = await rolesOfAdded(unlisted, files);
   const proposed = files.map(({ path }): [string, FileRole] => {
-    const stated = own(saved?.files, path) ?? declared?.roles.get(path);
+    const stated = statedRole(path);
     const guess = stated ? undefined : guessed?.roles.get(path);
     if (guess && guess.kind !== 'other') inferred.add('files');
-    return [path, completeRole(path, stated ?? guess ?? defaultRole(path))];
+    return [path, completeRole(path, stated ?? guess ?? added.get(path) ?? defaultRole(path))];
   });
   const roles = await withUnreadRoles(warehouse, inputs, proposed);
   const mapping: Mapping = { format: MAPPING_FORMAT, files: Object.fromEntries(roles), tables: {} };

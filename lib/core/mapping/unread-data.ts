@@ -1,4 +1,4 @@
-import { isJsonFile, sampleEntries } from '../files/entries';
+import { isJsonFile, isJsonLinesFile, sampleEntries } from '../files/entries';
 import { otherFormatOf } from '../files/other-formats';
 import { holdsRecords } from '../files/records';
 import { baseName, type SourceFile } from '../files/source';
@@ -55,6 +55,8 @@ export function isPolicyDocument(path: string): boolean {
 async function jsonHoldsData(file: SourceFile): Promise<boolean> {
   const [first] = await sampleEntries([file], 1);
   if (first && 'table' in first.value && 'row' in first.value) return false;
+  // Its one line is a row, where one object in a `.json` file may be settings.
+  if (first && isJsonLinesFile(file.path)) return true;
   const value = parseJson(await readText(file, MAX_SETTINGS_BYTES));
   if (Array.isArray(value)) return value.length > 0;
   return !(isJsonObject(value) && '$schema' in value) && holdsRecords(value);
