@@ -101,6 +101,12 @@ test.each<[string, Files[string], string]>([
   ['events/cut.json.gz', new Uint8Array(gzipSync(JSON.stringify(SAID))).slice(0, 14), 'events'],
   ['extra/notes.jsonl', jsonLinesText(NOTES), 'unread'],
   ['state/schema.json', JSON.stringify([{ name: 'order_id' }]), 'other'],
+  ['state/user_settings.json', JSON.stringify(NOTES), 'table'],
+  ['state/end/config.json', JSON.stringify(NOTES), 'table'],
+  ['state/shipping_manifest.json', JSON.stringify(NOTES), 'table'],
+  ['state/config.json', JSON.stringify({ retries: 3 }), 'other'],
+  ['state/manifest.json', JSON.stringify([{ path: 'orders.csv' }]), 'other'],
+  ['user_settings.json', JSON.stringify(NOTES), 'other'],
 ])('%s, added to a sealed release, gets the kind that fits it', async (path, content, kind) => {
   const { after } = await seal({ ...STARTER, [path]: content });
   expect(manifestIn(after).files).toContainEqual(expect.objectContaining({ path, kind }));

@@ -18,6 +18,8 @@ const PROSE_CODE_OR_MEDIA =
   /\.(md|markdown|rst|html?|pdf|docx?|odt|rtf|pptx?|png|jpe?g|gif|svg|webp|ico|mp[34]|wav|py[ci]?|ipynb|[cm]?[jt]sx?|css|sh|r|go|rs|java|lock|ini|cfg|sig|pub|pem|crc|cff)$/i;
 const AMONG_TABLES = /(^|\/)(state|tables)\/(.+\/)?[^/]+\.(txt|dat|tab|psv|html?)$/i;
 const DOCUMENT = /\.(rst|html?|pdf|docx?|odt|rtf)$/i;
+/** Among tables these are common names of tables too, so what the file holds decides. */
+const SETTINGS_OR_TABLE = /(^|\/)(state|tables)\/.*(config|settings|[-_]manifest)\.json$/i;
 /** Files that describe or build a release, whatever they hold. */
 const BOOKKEEPING = [
   /^(readme|licen[cs]e|notice|changelog|requirements)([-_.]\w+)?(\.txt)?$/i,
@@ -33,7 +35,8 @@ export async function holdsData(file: SourceFile): Promise<boolean> {
   if (HIDDEN.test(path)) return false;
   if (isParquetFile(path) || isCsvFile(path)) return true;
   const format = otherFormatOf(path);
-  const isBookkeeping = BOOKKEEPING.some((pattern) => pattern.test(baseName(path)));
+  const isBookkeeping =
+    !SETTINGS_OR_TABLE.test(path) && BOOKKEEPING.some((pattern) => pattern.test(baseName(path)));
   if (isBookkeeping && format?.name !== 'a workbook') return false;
   if (format) return true;
   if (AMONG_TABLES.test(path) && file.size > 0) return true;
