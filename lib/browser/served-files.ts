@@ -1,3 +1,4 @@
+import { batches } from '@/lib/core/collections';
 import { InputError, messageOf } from '@/lib/core/errors';
 import {
   RECORDED_INDEX,
@@ -11,6 +12,9 @@ import type { GivenFiles } from './given-files';
 import { describeEnvironment } from './relay-client';
 import { startToken } from './start-token';
 import type { ServedEnvironment } from './worker/environment';
+
+/** Asked for one by one, a thousand small files spend their time on waiting and on redrawing. */
+const FILES_AT_ONCE = 50;
 
 export interface Served extends Pick<ServedRelease, 'mapping' | 'usualUrl'> {
   given: GivenFiles;
@@ -33,13 +37,29 @@ async function get(path: string, what: string, signal?: AbortSignal): Promise<Re
   throw new InputError(`Cannot get ${what} from the terminal. ${cause}`);
 }
 
+/** The files at these addresses, in order. `onRead` hears how many bytes have come. */
+async function getFiles(
+  wanted: readonly { path: string; address: string }[],
+  signal?: AbortSignal,
+  onRead?: (bytes: number) => void,
+): Promise<GivenFiles['files']> {
+  const files: GivenFiles['files'] = [];
+  for (const batch of batches(wanted, FILES_AT_ONCE)) {
+    const read = batch.map(async ({ path, address }) => ({
+      path,
+      blob: await (await get(address, path, signal)).blob(),
+    }));
+    files.push(...(await Promise.all(read)));
+    onRead?.(files.reduce((sum, { blob }) => sum + blob.size, 0));
+  }
+  return files;
+}
+
 /** The folder of `--recorded`, unless it is still at the `known` version. */
 export async function fetchRecording(known?: string): Promise<FetchedRecording | undefined> {
   const index = (await (await get(RECORDED_INDEX, 'the recording')).json()) as ServedRecording;
   if (index.version === known) return undefined;
-  const files: GivenFiles['files'] = [];
-  for (const path of index.files)
-    files.push({ path, blob: await (await get(`recorded/${path}`, path)).blob() });
+  const files = await getFiles(index.files.map((path) => ({ path, address: `recorded/${path}` })));
   return { given: { name: index.name, files, skipped: [] }, version: index.version };
 }
 
@@ -49,13 +69,10 @@ export async function fetchServedFiles(progress: Progress, signal: AbortSignal):
   const total = served.files.reduce((sum, { size }) => sum + size, 0);
   refuseTooLargeForBrowser(served.name, total);
 
-  const files: GivenFiles['files'] = [];
-  let done = 0;
-  for (const [index, { path, size }] of served.files.entries()) {
-    progress(`Reading ${path}`, done / (total || 1));
-    files.push({ path, blob: await (await get(`release/${index}`, path, signal)).blob() });
-    done += size;
-  }
+  const wanted = served.files.map(({ path }, index) => ({ path, address: `release/${index}` }));
+  const files = await getFiles(wanted, signal, (bytes) =>
+    progress('Reading the files', bytes / (total || 1)),
+  );
   const { name, skipped, mapping, usualUrl } = served;
   const recorded = served.hasRecording ? await fetchRecording() : undefined;
   const release = { given: { name, files, skipped }, mapping, usualUrl, recorded };
