@@ -9,6 +9,12 @@ export function counted(count: number, noun: string, plural = `${noun}s`): strin
   return `${formatCount(count)} ${count === 1 ? noun : plural}`;
 }
 
+/** `a, b and 998 more`. */
+export function listFirst(all: readonly string[], limit: number, separator = ', '): string {
+  const more = all.length > limit ? ` and ${formatCount(all.length - limit)} more` : '';
+  return all.slice(0, limit).join(separator) + more;
+}
+
 export function formatBytes(bytes: number): string {
   const units = ['B', 'kB', 'MB', 'GB', 'TB'];
   const power = Math.min(units.length - 1, Math.floor(Math.log10(Math.max(bytes, 1)) / 3));

@@ -12,11 +12,12 @@ import { hasOtherRules } from '@/lib/core/compare/policies';
 import type { Scores } from '@/lib/core/compare/scores';
 import type { TableChange } from '@/lib/core/compare/tables';
 import { BASE_SNAPSHOT, taskLabel } from '@/lib/core/format/task';
-import { counted, formatCount } from '@/lib/core/words';
+import { counted, formatCount, listFirst } from '@/lib/core/words';
 import { targetView } from '@/lib/state/views';
 import styles from './Compare.module.css';
 import { useTabView, type Tab } from './place';
 
+const SNAPSHOTS_SHOWN = 5;
 const IDS_SHOWN = 30;
 const TONES: Record<Scores['answer'], Tone> = {
   yes: 'ok',
@@ -144,10 +145,11 @@ function linesOf({
 }
 
 function withNote({ id, schema, snapshots }: TableChange): Named & { note: string } {
-  const notes = snapshots.map(
+  const rows = snapshots.map(
     ({ id: name, counts }) =>
       describeRowCounts(counts) + (name === BASE_SNAPSHOT ? '' : ` in ${name}`),
   );
+  const notes = rows.length > 0 ? [listFirst(rows, SNAPSHOTS_SHOWN, '; ')] : [];
   if (schema.length > 0) notes.push(counted(schema.length, 'schema change'));
   return { id, note: notes.join('; ') };
 }

@@ -14,7 +14,7 @@ import { own } from '@/lib/core/collections';
 import { describeCounts } from '@/lib/core/episodes/triage';
 import { keyColumns } from '@/lib/core/format/manifest';
 import { BASE_SNAPSHOT } from '@/lib/core/format/task';
-import { counted, formatCount } from '@/lib/core/words';
+import { counted, formatCount, listFirst } from '@/lib/core/words';
 import { useRelease, useSummary } from '@/lib/state/release-context';
 import { formatRoute } from '@/lib/state/route';
 import { useHref } from '@/lib/state/router';
@@ -25,6 +25,8 @@ import { FirstSteps, type EpisodeFigures } from './FirstSteps';
 import { RunsOverview } from './RunsOverview';
 import { SignOffStatus } from './SignOffStatus';
 import { Verification } from './Verification';
+
+const SNAPSHOTS_SHOWN = 5;
 
 const ORIGINS = {
   waybill: 'waybill/1',
@@ -92,7 +94,7 @@ function Identity({ counts, grades }: EpisodeFigures): ReactNode {
           id === null ? <span className="faint">none until exported</span> : <code>{id}</code>,
         'Edited from': parent !== null && <code>{parent}</code>,
         Seed: seed ?? <span className="faint">not stated</span>,
-        Snapshots: snapshots.join(', '),
+        Snapshots: listFirst(snapshots, SNAPSHOTS_SHOWN),
         Tasks: <ViewLink view={{ screen: 'tasks' }}>{formatCount(taskCount)}</ViewLink>,
         Episodes: counts && (
           <>

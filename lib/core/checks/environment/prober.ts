@@ -9,6 +9,7 @@ import { isJsonObject, stringifyJson, type Json, type JsonObject } from '../../f
 import { shorten } from '../../format/shown';
 import { taskLabel, type Task } from '../../format/task';
 import { keyLabel } from '../../format/values';
+import { listFirst } from '../../words';
 import type { CheckContext } from '../context';
 import type { Place, ShownEpisode } from '../finding';
 import { MAX_EXAMPLES, rawFinding, type CheckResult } from '../results';
@@ -81,9 +82,7 @@ export function byLength(left: Played, right: Played): number {
 }
 
 export function listed(names: readonly string[]): string {
-  const all = unique(names);
-  const more = all.length - MAX_EXAMPLES;
-  return all.slice(0, MAX_EXAMPLES).join(', ') + (more > 0 ? ` and ${more} more` : '');
+  return listFirst(unique(names), MAX_EXAMPLES);
 }
 
 /** Such as `orders/O-1 (status, paid_cents)`. */

@@ -9,7 +9,7 @@ import type { Scorecard } from '../../quality/scorecard';
 import type { Release } from '../../release/release';
 import { COULD_NOT_TELL, scorecardPanels } from '../../report/scorecard-panels';
 import { uncheckedByReason } from '../../report/wording';
-import { counted, formatCount } from '../../words';
+import { counted, formatCount, listFirst } from '../../words';
 import type { Configs } from './configs';
 import { list, table, text } from './markdown';
 
@@ -56,8 +56,7 @@ const FOR_AGENTS =
   'This is the export for agents. It holds only what an agent under test may be given, so nothing can be graded with it.';
 
 function names(all: readonly string[]): string {
-  const more = all.length > NAMES_SHOWN ? ` and ${formatCount(all.length - NAMES_SHOWN)} more` : '';
-  return all.slice(0, NAMES_SHOWN).join(', ') + more;
+  return listFirst(all, NAMES_SHOWN);
 }
 
 function tallied(words: readonly string[]): string {
